@@ -1,0 +1,46 @@
+//! Writing a file whole or not at all.
+
+use crate::model::{Error, Result};
+use std::fs::File;
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+use tempfile::NamedTempFile;
+
+/// Writes beside `path`, then renames, so that a failure leaves the old file as it was.
+pub fn replace_file(path: &Path, fill: impl FnOnce(&mut File) -> std::io::Result<()>) -> Result<()> {
+    let target = behind_links(path);
+    let write = || {
+        let mut draft = draft_beside(&target)?;
+        fill(draft.as_file_mut())?;
+        if let Ok(old) = target.metadata() {
+            draft.as_file().set_permissions(old.permissions())?;
+        }
+        draft.as_file().sync_all()?;
+        draft.persist(&target).map(drop).map_err(|failed| failed.error)
+    };
+    write().map_err(Error::file(path))
+}
+
+pub fn check_writable(path: &Path) -> Result<()> {
+    if path.is_dir() {
+        return Err(Error::input(path.display(), "this is a folder; name a file"));
+    }
+    match draft_beside(&behind_links(path)) {
+        Ok(_) => Ok(()),
+        Err(error) if error.kind() == ErrorKind::NotFound => {
+            Err(Error::input(path.display(), "its folder does not exist"))
+        }
+        Err(error) => Err(Error::file(path)(error.kind().into())),
+    }
+}
+
+fn behind_links(path: &Path) -> PathBuf {
+    path.canonicalize().unwrap_or_else(|_| path.to_owned())
+}
+
+fn draft_beside(path: &Path) -> std::io::Result<NamedTempFile> {
+    // `create_new` gives the permissions of an ordinary new file.
+    tempfile::Builder::new()
+        .prefix(".holmberg-")
+        .make_in(path.parent().unwrap_or(Path::new(".")), |draft| File::create_new(draft))
+}

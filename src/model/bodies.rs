@@ -1,0 +1,183 @@
+//! All bodies, a column for each property, dense and in id order.
+
+use super::{Body, BodyId, Group, Look};
+use glam::DVec3;
+use std::collections::BTreeMap;
+
+/// Slots are 32-bit on the device, with room for flags.
+pub const MAX_BODIES: u64 = 1 << 30;
+
+/// What only a few bodies have.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Identity {
+    pub name: String,
+    pub look: Look,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Bodies {
+    pub id: Vec<BodyId>,
+    pub mass: Vec<f64>,
+    pub position: Vec<DVec3>,
+    pub velocity: Vec<DVec3>,
+    pub radius: Vec<f64>,
+    pub pinned: Vec<bool>,
+    /// Indices into `groups`.
+    pub group: Vec<u32>,
+    pub groups: Vec<Group>,
+    pub identities: BTreeMap<BodyId, Identity>,
+    group_by_name: BTreeMap<String, u32>,
+    next_id: BodyId,
+}
+
+/// Does the same to every column.
+macro_rules! each_column {
+    ($bodies:expr, $column:ident => $action:expr) => {
+        each_column!(@ $bodies, $column, $action, id mass position velocity radius pinned group)
+    };
+    (@ $bodies:expr, $column:ident, $action:expr, $($name:ident)*) => {
+        $({ let $column = &mut $bodies.$name; $action; })*
+    };
+}
+
+impl Bodies {
+    /// Host memory for one body, in bytes.
+    pub const BYTES_EACH: u64 = 77;
+
+    pub fn len(&self) -> usize {
+        self.id.len()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.id.is_empty()
+    }
+
+    pub fn slot(&self, id: BodyId) -> Option<usize> {
+        self.id.binary_search(&id).ok()
+    }
+
+    pub fn name(&self, slot: usize) -> &str {
+        let identity = self.identities.get(&self.id[slot]);
+        identity.map_or("", |identity| &identity.name)
+    }
+
+    pub fn group_of(&self, slot: usize) -> &Group {
+        &self.groups[self.group[slot] as usize]
+    }
+
+    /// The id that the next body will get.
+    pub fn next_id(&self) -> BodyId {
+        self.next_id
+    }
+
+    pub fn push(&mut self, body: Body) -> BodyId {
+        let id = self.next_id;
+        self.push_as(id, body);
+        id
+    }
+
+    /// Adds a body that brings its own id. Follow with [`Self::sort_by_id`].
+    pub fn push_as(&mut self, id: BodyId, body: Body) {
+        let group = self.group_named(&body.group);
+        self.next_id = self.next_id.max(id.saturating_add(1));
+        self.id.push(id);
+        self.mass.push(body.mass);
+        self.position.push(body.position);
+        self.velocity.push(body.velocity);
+        self.radius.push(body.radius);
+        self.pinned.push(body.pinned);
+        self.group.push(group);
+        if !body.name.is_empty() || body.look != Look::default() {
+            let (name, look) = (body.name, body.look);
+            self.identities.insert(id, Identity { name, look });
+        }
+    }
+
+    /// Adds `count` equal bodies at rest at the origin, and lends their positions and velocities.
+    pub fn push_crowd(
+        &mut self,
+        count: usize,
+        mass_each: f64,
+        group: Group,
+    ) -> (&mut [DVec3], &mut [DVec3]) {
+        let (start, end) = (self.len(), self.len() + count);
+        each_column!(self, column => column.reserve_exact(count));
+        self.id.extend((self.next_id..).take(count));
+        self.next_id += count as u64;
+        self.mass.resize(end, mass_each);
+        self.position.resize(end, DVec3::ZERO);
+        self.velocity.resize(end, DVec3::ZERO);
+        self.radius.resize(end, 0.0);
+        self.pinned.resize(end, false);
+        self.group.resize(end, self.groups.len() as u32);
+        self.groups.push(group);
+        (&mut self.position[start..], &mut self.velocity[start..])
+    }
+
+    pub fn remove(&mut self, slot: usize) {
+        self.identities.remove(&self.id[slot]);
+        each_column!(self, column => column.remove(slot));
+    }
+
+    pub fn sort_by_id(&mut self) {
+        if self.id.is_sorted() {
+            return;
+        }
+        let mut order: Vec<usize> = (0..self.len()).collect();
+        order.sort_by_key(|&slot| self.id[slot]);
+        each_column!(self, column => *column = order.iter().map(|&slot| column[slot]).collect());
+    }
+
+    pub fn total_mass(&self) -> f64 {
+        self.mass.iter().sum()
+    }
+
+    /// The mean position if every body is a tracer.
+    pub fn centre_of_mass(&self) -> DVec3 {
+        let total = self.total_mass();
+        let weight = |mass: f64| match total > 0.0 {
+            true => mass / total,
+            false => 1.0 / self.len() as f64,
+        };
+        let weighted = self.position.iter().zip(&self.mass);
+        weighted.map(|(&at, &mass)| at * weight(mass)).sum()
+    }
+
+    /// The median of each coordinate, which an escaper cannot drag away.
+    pub fn median_position(&self) -> DVec3 {
+        DVec3::from_array([0, 1, 2].map(|axis| self.quantile(0.5, |slot| self.position[slot][axis])))
+    }
+
+    /// The value that the share `below` of bodies stay under, from an even sample of them.
+    pub fn quantile(&self, below: f64, value: impl Fn(usize) -> f64) -> f64 {
+        const SAMPLE: usize = 20_000;
+        // An odd stride does not fall in step with two interleaved populations.
+        let stride = (self.len() / SAMPLE) | 1;
+        let mut values: Vec<f64> = (0..self.len()).step_by(stride).map(value).collect();
+        if values.is_empty() {
+            return 0.0;
+        }
+        let rank = ((values.len() as f64 * below) as usize).min(values.len() - 1);
+        *values.select_nth_unstable_by(rank, f64::total_cmp).1
+    }
+
+    fn group_named(&mut self, name: &str) -> u32 {
+        if let Some(&index) = self.group_by_name.get(name) {
+            return index;
+        }
+        let index = self.groups.len() as u32;
+        self.groups.push(Group::named(name));
+        self.group_by_name.insert(name.to_owned(), index);
+        index
+    }
+}
+
+impl FromIterator<Body> for Bodies {
+    fn from_iter<I: IntoIterator<Item = Body>>(listed: I) -> Self {
+        let mut bodies = Self::default();
+        for body in listed {
+            bodies.push(body);
+        }
+        bodies
+    }
+}

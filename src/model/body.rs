@@ -1,0 +1,67 @@
+//! One body, as a user describes it.
+
+use super::Look;
+use glam::DVec3;
+
+/// Names a body for life. Ids are never reused.
+pub type BodyId = u64;
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Body {
+    /// Zero makes a tracer, which feels gravity and exerts none.
+    pub mass: f64,
+    pub position: DVec3,
+    pub velocity: DVec3,
+    pub radius: f64,
+    /// A pinned body pulls on others and never moves.
+    pub pinned: bool,
+    pub name: String,
+    pub group: String,
+    pub look: Look,
+}
+
+impl Body {
+    pub fn new(mass: f64) -> Self {
+        Self {
+            mass,
+            ..Self::default()
+        }
+    }
+
+    pub fn at(mut self, position: impl Into<DVec3>) -> Self {
+        self.position = position.into();
+        self
+    }
+
+    pub fn moving(mut self, velocity: impl Into<DVec3>) -> Self {
+        self.velocity = velocity.into();
+        self
+    }
+
+    pub fn named(mut self, name: &str) -> Self {
+        self.name = name.to_owned();
+        self
+    }
+
+    pub fn pinned(mut self) -> Self {
+        self.pinned = true;
+        self
+    }
+
+    /// The cause, if no simulation can hold this body.
+    pub fn flaw(&self) -> Option<&'static str> {
+        if !(self.mass.is_finite() && self.mass >= 0.0) {
+            Some("mass must be a finite number, zero or more")
+        } else if !(self.radius.is_finite() && self.radius >= 0.0) {
+            Some("radius must be a finite number, zero or more")
+        } else if !self.position.is_finite() {
+            Some("position must be finite")
+        } else if !self.velocity.is_finite() {
+            Some("velocity must be finite")
+        } else if self.pinned && self.velocity != DVec3::ZERO {
+            Some("a pinned body cannot have a velocity")
+        } else {
+            None
+        }
+    }
+}

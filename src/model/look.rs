@@ -1,0 +1,80 @@
+//! How bodies appear. None of it affects their motion.
+
+use serde::Deserialize;
+
+/// An sRGB colour, written `"#rrggbb"`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(try_from = "String")]
+pub struct Colour(pub [u8; 3]);
+
+impl Colour {
+    pub const STARLIGHT: Self = Self([255, 222, 184]);
+
+    /// Linear light, 0 to 1.
+    pub fn linear(self) -> [f32; 3] {
+        self.0.map(|level| (f32::from(level) / 255.0).powf(2.2))
+    }
+}
+
+impl TryFrom<String> for Colour {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        let digits = text
+            .strip_prefix('#')
+            .filter(|digits| digits.len() == 6 && digits.bytes().all(|c| c.is_ascii_hexdigit()));
+        let value = digits.and_then(|digits| u32::from_str_radix(digits, 16).ok());
+        let [_, red, green, blue] = value
+            .ok_or_else(|| format!("{text:?} is not a colour such as \"#ffcc80\""))?
+            .to_be_bytes();
+        Ok(Self([red, green, blue]))
+    }
+}
+
+/// The surface of a body drawn as a sphere.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Skin {
+    Star,
+    Rocky,
+    Banded,
+    Icy,
+    BlackHole,
+}
+
+/// The renderer chooses whatever is left out.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Look {
+    pub colour: Option<Colour>,
+    pub skin: Option<Skin>,
+    pub trail: Option<bool>,
+}
+
+/// A population that shares a name and a look. Two galaxies' discs are two groups of one name.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Group {
+    pub name: String,
+    pub colour: Colour,
+    /// Dark matter is hidden unless asked for.
+    pub dark: bool,
+    /// How many of its bodies leave trails.
+    pub trails: usize,
+}
+
+impl Group {
+    /// A group with the look that its name suggests.
+    pub fn named(name: &str) -> Self {
+        let colour = match name {
+            "disc" => Colour([150, 190, 255]),
+            "bulge" => Colour([255, 205, 150]),
+            "halo" => Colour([150, 110, 255]),
+            _ => Colour::STARLIGHT,
+        };
+        Self {
+            name: name.to_owned(),
+            colour,
+            dark: name == "halo",
+            trails: 0,
+        }
+    }
+}

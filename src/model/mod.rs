@@ -1,0 +1,27 @@
+//! Plain data in f64 and the user's units, shared by every other module.
+
+mod bodies;
+mod body;
+mod camera;
+mod edit;
+mod error;
+mod look;
+mod settings;
+mod state;
+mod text;
+mod totals;
+mod units;
+
+pub use bodies::{Bodies, Identity, MAX_BODIES};
+pub use body::{Body, BodyId};
+pub use camera::Camera;
+pub use edit::Edit;
+pub use error::{Error, Result};
+pub use look::{Colour, Group, Look, Skin};
+pub use settings::{
+    ACCURACY_RANGE, Backend, DEFAULT_ACCURACY, Gravity, Integrator, Settings, check,
+};
+pub use state::{Presentation, State};
+pub use text::{brief, grouped, nearest};
+pub use totals::{Drift, Totals};
+pub use units::{Scale, TimeSpan, Units};

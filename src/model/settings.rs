@@ -1,0 +1,123 @@
+//! Physical and numerical choices. `None` leaves a choice to the simulation.
+
+use super::{Error, Result, Units};
+use clap::ValueEnum;
+use serde::{Deserialize, Serialize};
+use std::ops::RangeInclusive;
+
+pub const DEFAULT_ACCURACY: f64 = 1e-3;
+pub const ACCURACY_RANGE: RangeInclusive<f64> = 1e-5..=1e-2;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum)]
+pub enum Backend {
+    /// The CPU for a few bodies or with no adapter, else the GPU
+    #[default]
+    Auto,
+    /// Compute shaders on any adapter, software ones too
+    Gpu,
+    /// A direct sum in double precision
+    Cpu,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum, Deserialize, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Gravity {
+    /// Whichever is faster at the accuracy asked
+    #[default]
+    Auto,
+    /// Every pair
+    Direct,
+    /// The fast multipole method, on the GPU
+    Tree,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Integrator {
+    /// Adaptive 15th-order Gauss-Radau, on the CPU
+    Radau,
+    /// Second-order kick-drift-kick
+    Leapfrog,
+    /// Explicit Euler, for teaching: orbits spiral outwards
+    Euler,
+    /// Semi-implicit Euler, for teaching: first order, but orbits close
+    SemiImplicit,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Settings {
+    pub units: Option<Units>,
+    /// Overrides the units' gravitational constant.
+    pub g: Option<f64>,
+    /// Plummer length.
+    pub softening: Option<f64>,
+    pub gravity: Gravity,
+    /// Bound on the tree's median relative force error.
+    pub accuracy: f64,
+    pub integrator: Option<Integrator>,
+    /// One fixed step for all bodies.
+    pub dt: Option<f64>,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            units: None,
+            g: None,
+            softening: None,
+            gravity: Gravity::Auto,
+            accuracy: DEFAULT_ACCURACY,
+            integrator: None,
+            dt: None,
+        }
+    }
+}
+
+impl Settings {
+    pub fn gravitational_constant(&self) -> f64 {
+        self.g.unwrap_or(self.units.unwrap_or_default().g())
+    }
+
+    pub fn validate(&self) -> Result<()> {
+        let rules: [(&str, Option<f64>, check::Rule); 4] = [
+            ("G", self.g, check::not_negative),
+            ("softening", self.softening, check::not_negative),
+            ("accuracy", Some(self.accuracy), check::accuracy),
+            ("dt", self.dt, check::positive),
+        ];
+        for (name, value, rule) in rules {
+            let checked = value.map(rule).transpose();
+            checked.map_err(|cause| Error::input(name, cause))?;
+        }
+        Ok(())
+    }
+}
+
+/// Rules for numbers, shared by flags, scenes and tables.
+pub mod check {
+    pub type Rule = fn(f64) -> Result<f64, String>;
+
+    fn require(holds: bool, value: f64, wanted: &str) -> Result<f64, String> {
+        match holds && value.is_finite() {
+            true => Ok(value),
+            false => Err(format!("must be {wanted}, not {value}")),
+        }
+    }
+
+    pub fn finite(value: f64) -> Result<f64, String> {
+        require(true, value, "a finite number")
+    }
+
+    pub fn positive(value: f64) -> Result<f64, String> {
+        require(value > 0.0, value, "a finite number above zero")
+    }
+
+    pub fn not_negative(value: f64) -> Result<f64, String> {
+        require(value >= 0.0, value, "a finite number, zero or more")
+    }
+
+    pub fn accuracy(value: f64) -> Result<f64, String> {
+        let holds = super::ACCURACY_RANGE.contains(&value);
+        require(holds, value, "between 1e-5 and 1e-2")
+    }
+}

@@ -1,0 +1,44 @@
+//! Numbers and suggestions as people read them.
+
+/// Four significant digits, with an exponent only where plain digits would be long.
+pub fn brief(value: f64) -> String {
+    if value == 0.0 {
+        return "0".to_owned();
+    }
+    let rounded: f64 = format!("{value:.3e}").parse().unwrap_or(value);
+    if (1e-3..1e6).contains(&rounded.abs()) {
+        rounded.to_string()
+    } else {
+        format!("{rounded:e}")
+    }
+}
+
+/// A count with commas between its thousands.
+pub fn grouped(count: u64) -> String {
+    indicatif::HumanCount(count).to_string()
+}
+
+/// The known word that `typed` most likely means.
+pub fn nearest<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let typed = typed.to_lowercase();
+    let likeness = |word: &str| strsim::normalized_damerau_levenshtein(&typed, &word.to_lowercase());
+    known
+        .into_iter()
+        .max_by(|a, b| likeness(a).total_cmp(&likeness(b)))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn numbers_keep_four_digits() {
+        let shown = [0.0, 1.0, 0.123456, -98765.4, 1.23456e-7, 3e20].map(brief);
+        assert_eq!(shown, ["0", "1", "0.1235", "-98770", "1.235e-7", "3e20"]);
+    }
+
+    #[test]
+    fn a_slip_finds_its_word() {
+        assert_eq!(nearest("Raduis", ["mass", "radius", "name"]), Some("radius"));
+    }
+}

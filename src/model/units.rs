@@ -1,0 +1,175 @@
+//! Systems of units, and times written with a unit.
+
+use super::{brief, nearest};
+use clap::ValueEnum;
+use serde::{Deserialize, Serialize};
+use std::str::FromStr;
+
+/// SI values: CODATA 2018 for G, IAU 2012 and 2015 for the au and the parsec.
+const G_SI: f64 = 6.6743e-11;
+const AU: f64 = 1.495_978_707e11;
+const KILOPARSEC: f64 = 3.085_677_581_491_367e19;
+const DAY: f64 = 86_400.0;
+const YEAR: f64 = 365.25 * DAY;
+
+const TIME_UNITS: [(&str, f64); 8] = [
+    ("s", 1.0),
+    ("min", 60.0),
+    ("h", 3600.0),
+    ("d", DAY),
+    ("yr", YEAR),
+    ("kyr", 1e3 * YEAR),
+    ("Myr", 1e6 * YEAR),
+    ("Gyr", 1e9 * YEAR),
+];
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum, Deserialize, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Units {
+    /// G = 1
+    #[default]
+    Nbody,
+    /// Metres, kilograms, seconds
+    Si,
+    /// Astronomical units, solar masses, days
+    Solar,
+    /// Kiloparsecs, 1e10 solar masses, km/s
+    Galactic,
+}
+
+/// Factors for length, mass and time.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Scale {
+    pub length: f64,
+    pub mass: f64,
+    pub time: f64,
+}
+
+impl Units {
+    pub fn g(self) -> f64 {
+        match self {
+            Self::Nbody => 1.0,
+            Self::Si => G_SI,
+            // The Sun's GM in JPL's DE440.
+            Self::Solar => 2.959_122_082_841_195_6e-4,
+            Self::Galactic => 43_009.17,
+        }
+    }
+
+    /// The units in SI. The mass follows from G, so that a conversion leaves orbits exact.
+    pub fn in_si(self) -> Option<Scale> {
+        let (length, time) = match self {
+            Self::Nbody => return None,
+            Self::Si => (1.0, 1.0),
+            Self::Solar => (AU, DAY),
+            Self::Galactic => (KILOPARSEC, KILOPARSEC / 1e3),
+        };
+        let mass = self.g() / G_SI * length.powi(3) / (time * time);
+        Some(Scale { length, mass, time })
+    }
+
+    /// A time in the largest everyday unit that it fills.
+    pub fn show_time(self, time: f64) -> String {
+        let Some(scale) = self.in_si() else {
+            return brief(time);
+        };
+        let seconds = time * scale.time;
+        let reference = if time == 0.0 { scale.time / 1e3 } else { seconds.abs() };
+        let fitting = TIME_UNITS.iter().rfind(|(_, size)| reference >= *size);
+        let (name, size) = fitting.unwrap_or(&TIME_UNITS[0]);
+        format!("{} {name}", brief(seconds / size))
+    }
+
+    pub fn length_name(self) -> &'static str {
+        match self {
+            Self::Nbody => "",
+            Self::Si => "m",
+            Self::Solar => "au",
+            Self::Galactic => "kpc",
+        }
+    }
+}
+
+/// A time as typed: a bare number in the input's unit, or one such as `500Myr`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct TimeSpan {
+    amount: f64,
+    unit_seconds: Option<f64>,
+}
+
+impl TimeSpan {
+    pub fn bare(amount: f64) -> Self {
+        Self {
+            amount,
+            unit_seconds: None,
+        }
+    }
+
+    pub fn in_units(self, units: Units) -> Result<f64, String> {
+        match (self.unit_seconds, units.in_si()) {
+            (None, _) => Ok(self.amount),
+            (Some(seconds), Some(scale)) => Ok(self.amount * (seconds / scale.time)),
+            (Some(_), None) => Err(
+                "N-body units have no real time; give a bare number, or name the units".to_owned(),
+            ),
+        }
+    }
+}
+
+impl FromStr for TimeSpan {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let text = text.trim();
+        let digits = text.trim_end_matches(char::is_alphabetic);
+        let amount = digits.trim().parse::<f64>().ok().filter(|x| x.is_finite());
+        let amount = amount.ok_or_else(|| format!("{text:?} is not a time such as 2.5 or 500Myr"))?;
+        let unit = match &text[digits.len()..] {
+            "" => return Ok(Self::bare(amount)),
+            "day" | "days" => "d",
+            "y" | "year" | "years" => "yr",
+            unit => unit,
+        };
+        match TIME_UNITS.iter().find(|(name, _)| name.eq_ignore_ascii_case(unit)) {
+            Some(&(_, seconds)) => Ok(Self {
+                amount,
+                unit_seconds: Some(seconds),
+            }),
+            None => {
+                let guess = nearest(unit, TIME_UNITS.map(|(name, _)| name)).unwrap_or_default();
+                Err(format!("unknown unit of time {unit:?}; the nearest is {guess:?}"))
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn read(text: &str, units: Units) -> Result<f64, String> {
+        text.parse::<TimeSpan>()?.in_units(units)
+    }
+
+    #[test]
+    fn times_convert_to_the_input_unit() {
+        assert_eq!(read("2 years", Units::Solar), Ok(730.5));
+        assert_eq!(read("1e3", Units::Nbody), Ok(1000.0));
+        assert!((read("977.8Myr", Units::Galactic).unwrap() - 1.0).abs() < 1e-4);
+    }
+
+    #[test]
+    fn bad_times_are_refused() {
+        for text in ["", "nan", "inf", "Myr", "5 parsecs", "1e999"] {
+            assert!(read(text, Units::Si).is_err(), "{text}");
+        }
+        assert!(read("5Myr", Units::Nbody).is_err());
+    }
+
+    #[test]
+    fn mass_units_are_the_sun_and_ten_billion_of_it() {
+        let mass = |units: Units| units.in_si().unwrap().mass;
+        assert!((mass(Units::Solar) / 1.988_41e30 - 1.0).abs() < 1e-5);
+        assert!((mass(Units::Galactic) / mass(Units::Solar) / 1e10 - 1.0).abs() < 1e-6);
+    }
+}

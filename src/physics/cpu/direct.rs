@@ -1,0 +1,153 @@
+//! Every pair in f64. Each SIMD lane is a target, so the bits do not depend on the threads.
+
+use crate::model::Bodies;
+use glam::{DVec3, DVec4};
+use pulp::{Arch, Simd, WithSimd};
+use rayon::prelude::*;
+
+/// Targets summed together: a whole number of vectors on every instruction set.
+const LANES: usize = 8;
+/// Below this many pairs, waking threads costs more than it saves.
+const THREADED_PAIRS: usize = 60_000;
+
+#[derive(Clone, Copy)]
+struct Source {
+    position: DVec3,
+    gm: f64,
+    slot: usize,
+}
+
+pub struct DirectSum {
+    /// Tracers exert nothing and are left out.
+    sources: Vec<Source>,
+    pinned: Vec<usize>,
+    softening: f64,
+    arch: Arch,
+}
+
+/// The acceleration and, in `w`, the potential of the bodies in `slots`.
+pub fn exact_field(bodies: &Bodies, slots: &[usize], g: f64, softening: f64) -> Vec<DVec4> {
+    const SOURCES_AT_ONCE: usize = 1 << 18;
+    let mut total = vec![DVec4::ZERO; slots.len()];
+    let mut part = total.clone();
+    for start in (0..bodies.len()).step_by(SOURCES_AT_ONCE) {
+        let range = start..bodies.len().min(start + SOURCES_AT_ONCE);
+        let sum = DirectSum::over(bodies, range, g, softening);
+        sum.evaluate::<true, _>(&bodies.position, |index| slots[index], &mut part, |field| field);
+        total.iter_mut().zip(&part).for_each(|(total, part)| *total += *part);
+    }
+    total
+}
+
+impl DirectSum {
+    pub fn new(bodies: &Bodies, g: f64, softening: f64) -> Self {
+        Self::over(bodies, 0..bodies.len(), g, softening)
+    }
+
+    fn over(bodies: &Bodies, slots: std::ops::Range<usize>, g: f64, softening: f64) -> Self {
+        let source = |slot: usize| Source {
+            position: bodies.position[slot],
+            gm: g * bodies.mass[slot],
+            slot,
+        };
+        Self {
+            sources: slots.clone().map(source).filter(|source| source.gm > 0.0).collect(),
+            pinned: slots.filter(|&slot| bodies.pinned[slot]).collect(),
+            softening,
+            arch: Arch::new(),
+        }
+    }
+
+    /// The accelerations that move the bodies: zero for pinned ones.
+    pub fn accelerate(&mut self, position: &[DVec3], acceleration: &mut [DVec3]) {
+        self.move_sources(position);
+        self.evaluate::<false, _>(position, |slot| slot, acceleration, DVec4::truncate);
+        for &slot in &self.pinned {
+            acceleration[slot] = DVec3::ZERO;
+        }
+    }
+
+    /// Each body's acceleration and, in `w`, its potential.
+    pub fn field(&mut self, position: &[DVec3]) -> Vec<DVec4> {
+        self.move_sources(position);
+        let mut field = vec![DVec4::ZERO; position.len()];
+        self.evaluate::<true, _>(position, |slot| slot, &mut field, |field| field);
+        field
+    }
+
+    fn move_sources(&mut self, position: &[DVec3]) {
+        for source in &mut self.sources {
+            source.position = position[source.slot];
+        }
+    }
+
+    fn evaluate<const POTENTIAL: bool, T: Send>(
+        &self,
+        position: &[DVec3],
+        slot_of: impl Fn(usize) -> usize + Sync,
+        results: &mut [T],
+        keep: impl Fn(DVec4) -> T + Sync,
+    ) {
+        let fill = |(block, results): (usize, &mut [T])| {
+            let mut targets = [[0.0; LANES]; 4];
+            for lane in 0..results.len() {
+                let slot = slot_of(block * LANES + lane);
+                let values = position[slot].extend(slot as f64).to_array();
+                targets.iter_mut().zip(values).for_each(|(row, value)| row[lane] = value);
+            }
+            let sums = self.arch.dispatch(Block::<POTENTIAL> { sum: self, targets });
+            for (lane, result) in results.iter_mut().enumerate() {
+                *result = keep(DVec4::from_array(sums.map(|row| row[lane])));
+            }
+        };
+        match results.len() * self.sources.len() < THREADED_PAIRS {
+            true => results.chunks_mut(LANES).enumerate().for_each(fill),
+            false => results.par_chunks_mut(LANES).enumerate().for_each(fill),
+        }
+    }
+}
+
+/// Rows of x, y, z and slot go in; rows of ax, ay, az and potential come out.
+struct Block<'a, const POTENTIAL: bool> {
+    sum: &'a DirectSum,
+    targets: [[f64; LANES]; 4],
+}
+
+impl<const POTENTIAL: bool> WithSimd for Block<'_, POTENTIAL> {
+    type Output = [[f64; LANES]; 4];
+
+    #[inline(always)]
+    fn with_simd<S: Simd>(self, simd: S) -> Self::Output {
+        let mut sums = [[0.0; LANES]; 4];
+        let zero = simd.splat_f64s(0.0);
+        let softening_squared = simd.splat_f64s(self.sum.softening.powi(2));
+        for vector in 0..LANES / S::F64_LANES {
+            let target = |row: usize| S::as_simd_f64s(&self.targets[row]).0[vector];
+            let (x, y, z, slot) = (target(0), target(1), target(2), target(3));
+            let mut sum = [zero; 4];
+            for source in &self.sum.sources {
+                let dx = simd.sub_f64s(simd.splat_f64s(source.position.x), x);
+                let dy = simd.sub_f64s(simd.splat_f64s(source.position.y), y);
+                let dz = simd.sub_f64s(simd.splat_f64s(source.position.z), z);
+                let squared = simd.mul_add_e_f64s(dx, dx, softening_squared);
+                let squared = simd.mul_add_e_f64s(dy, dy, squared);
+                let squared = simd.mul_add_e_f64s(dz, dz, squared);
+                let cubed = simd.mul_f64s(squared, simd.sqrt_f64s(squared));
+                let pull = simd.div_f64s(simd.splat_f64s(source.gm), cubed);
+                let pull = simd.select_f64s(simd.equal_f64s(squared, zero), zero, pull);
+                sum[0] = simd.mul_add_e_f64s(pull, dx, sum[0]);
+                sum[1] = simd.mul_add_e_f64s(pull, dy, sum[1]);
+                sum[2] = simd.mul_add_e_f64s(pull, dz, sum[2]);
+                if POTENTIAL {
+                    let itself = simd.equal_f64s(slot, simd.splat_f64s(source.slot as f64));
+                    let depth = simd.select_f64s(itself, zero, simd.mul_f64s(pull, squared));
+                    sum[3] = simd.sub_f64s(sum[3], depth);
+                }
+            }
+            for (row, value) in sums.iter_mut().zip(sum) {
+                S::as_mut_simd_f64s(row).0[vector] = value;
+            }
+        }
+        sums
+    }
+}

@@ -1,0 +1,73 @@
+//! The two back ends, and what they share: the contract, the schemes and the step rule.
+
+pub mod cpu;
+pub mod gpu;
+mod scheme;
+mod step_rule;
+
+pub use scheme::Scheme;
+pub use step_rule::StepRule;
+
+use crate::model::{Integrator, Result, Totals};
+use glam::DVec3;
+use std::time::Instant;
+
+/// The physics with every choice made.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Method {
+    pub g: f64,
+    pub softening: f64,
+    pub integrator: Integrator,
+    /// `None` adapts the step.
+    pub dt: Option<f64>,
+    /// The accuracy asked of the tree; `None` sums every pair.
+    pub tree_accuracy: Option<f64>,
+}
+
+/// An engine takes whole steps until the next would pass either limit.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Goal {
+    pub time: f64,
+    pub steps: u64,
+}
+
+/// An engine's last whole step.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Clock {
+    pub time: f64,
+    pub steps: u64,
+    /// The length of the next step.
+    pub dt: f64,
+}
+
+impl Clock {
+    /// How many steps of a fixed `dt` fit from `start` to `end`, forgiving rounding.
+    pub fn fixed_steps(start: f64, end: f64, dt: f64) -> u64 {
+        ((end - start) / dt * (1.0 + 4.0 * f64::EPSILON)) as u64
+    }
+}
+
+/// One body at one time.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Observation {
+    pub position: DVec3,
+    pub velocity: DVec3,
+    pub acceleration: DVec3,
+    /// Per unit mass.
+    pub potential: f64,
+}
+
+/// Holds the moving state. The steps it takes depend on that state alone: a time between two
+/// steps is seen through a partial step on a scratch copy.
+pub trait Engine: Send {
+    /// Works until the goal or the deadline, and says whether it reached the goal.
+    /// A step that is cut short resumes at the next call.
+    fn advance(&mut self, goal: Goal, deadline: Instant) -> Result<bool>;
+
+    fn clock(&self) -> Clock;
+
+    /// Calls `visit` with each slot and its body at `time`, which is within the next step.
+    fn observe(&mut self, time: f64, visit: &mut dyn FnMut(usize, Observation)) -> Result<()>;
+
+    fn totals(&mut self, time: f64) -> Result<Totals>;
+}

@@ -1,0 +1,60 @@
+//! The shared adaptive step. `shaders/physics/assess.wgsl` applies the same rule on the GPU.
+//!
+//! A body allows the step in which its total acceleration changes by a small share. A pair that
+//! hardly adds to that total cannot stall the run, and softening bounds the step from below.
+
+use super::Method;
+use crate::model::Bodies;
+use serde::Serialize;
+
+#[derive(Clone, Copy, Debug, Serialize)]
+pub struct StepRule {
+    /// The share by which a body's acceleration may change in a step.
+    pub change: f64,
+    /// Added to each acceleration, as a share of the typical one: the net force is zero at a centre.
+    pub floor: f64,
+    /// No body asks for less than this many times √(softening / acceleration).
+    pub softened: f64,
+    /// A step is taken again if the rule allows less than this share of it.
+    pub rejection: f64,
+    pub growth: f64,
+    /// Bodies that feel no force let the step grow to this many times the first.
+    pub longest: f64,
+}
+
+impl StepRule {
+    pub fn new(method: &Method) -> Self {
+        // The tree's error changes from step to step however short they are, and its worst body
+        // has many times the median: the rule must not chase that.
+        let noise = 30.0 * method.tree_accuracy.unwrap_or(0.0);
+        Self {
+            change: noise.max(0.02),
+            floor: 0.1,
+            softened: 0.2,
+            rejection: 0.4,
+            growth: 2.0,
+            longest: 1e9,
+        }
+    }
+
+    /// The step that one body allows, given that its acceleration changed by `change` over `dt`.
+    pub fn allowed(&self, acceleration: f64, typical: f64, change: f64, dt: f64, softening: f64) -> f64 {
+        if change == 0.0 {
+            return f64::INFINITY;
+        }
+        let by_change = self.change * (acceleration + self.floor * typical) / change * dt;
+        by_change.max(self.softened * (softening / acceleration).sqrt())
+    }
+
+    /// A cautious first step, which the rule then corrects: a small part of a crossing time.
+    pub fn first_step(bodies: &Bodies, method: &Method) -> f64 {
+        let centre = bodies.median_position();
+        let distance = |slot: usize| bodies.position[slot].distance(centre);
+        let size = bodies.quantile(0.5, distance).max(method.softening);
+        let size = if size > 0.0 { size } else { bodies.quantile(1.0, distance) };
+        let orbital = (method.g * bodies.total_mass() / size).sqrt();
+        let speed = orbital + bodies.quantile(0.5, |slot| bodies.velocity[slot].length());
+        let step = 2e-3 * size / speed;
+        if step.is_normal() { step } else { 1e-3 }
+    }
+}
