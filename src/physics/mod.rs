@@ -64,10 +64,20 @@ pub trait Engine: Send {
     /// A step that is cut short resumes at the next call.
     fn advance(&mut self, goal: Goal, deadline: Instant) -> Result<bool>;
 
+    /// Finishes any step in progress, so that the clock stands still.
+    fn settle(&mut self) -> Result<()> {
+        Ok(())
+    }
+
     fn clock(&self) -> Clock;
 
     /// Calls `visit` with each slot and its body at `time`, which is within the next step.
     fn observe(&mut self, time: f64, visit: &mut dyn FnMut(usize, Observation)) -> Result<()>;
 
     fn totals(&mut self, time: f64) -> Result<Totals>;
+
+    /// The state, if it lives on the device.
+    fn resident(&self) -> Option<&gpu::Resident> {
+        None
+    }
 }

@@ -4,7 +4,7 @@ use crate::model::Integrator;
 
 /// With a the acceleration before a step of length h, and a' after:
 /// x' = x + (v + `lead` a h) h, and v' = v + (a + `catch_up` (a' − a)) h.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
 pub struct Scheme {
     pub lead: f64,
     pub catch_up: f64,

@@ -1,0 +1,28 @@
+// Decides whether there is a step to try. `args.a` asks for a partial step instead.
+{% include "physics/common.wgsl" %}
+{% include "physics/time.wgsl" %}
+{{ block("goal", "Goal", "uniform") }}
+{{ block("clock", "Clock", "write") }}
+{{ entry(1) }}
+
+fn run(index: u32, group: u32, lane: u32) {
+    clock.accepted = 0u;
+    if (atomicAnd(&signals.halt, ~IDLE) & ~IDLE) != 0u {
+        return;
+    }
+    let previewing = args.a != 0u;
+    let steps_left = bitcast<i32>(goal.steps - clock.steps) > 0;
+    let wanted = steps_left && (step_fits() || clock.vetted == 0u);
+    clock.idle = u32(!wanted);
+    if !(wanted || previewing) {
+        raise(IDLE);
+        return;
+    }
+    clock.span = select(clock.dt, goal.preview, previewing);
+    atomicStore(&signals.not_finite_slot, 0xffffffffu);
+    atomicStore(&signals.allowed, bitcast<u32>(min({{ rule.growth }} * clock.dt, params.longest_step)));
+    atomicStore(&signals.log_pull_sum, 0);
+    atomicStore(&signals.log_pull_count, 0u);
+    atomicStore(&signals.chunks_used, 0u);
+    atomicStore(&signals.strays, 0u);
+}

@@ -1,0 +1,10 @@
+// The trial's acceleration and velocity, for the kernels that finish a step.
+fn trial_pull(slot: u32) -> vec3f {
+    return select(get_field(slot).xyz, vec3f(0.0), (get_trial_low(slot).y & PINNED) != 0u);
+}
+
+fn kicked(slot: u32, pull: vec3f) -> Wide {
+    let before = get_acceleration(slot).xyz;
+    let kick = (before + {{ scheme.catch_up }} * (pull - before)) * clock.span;
+    return wide_add(unpack_velocity(get_velocity(slot)), kick);
+}

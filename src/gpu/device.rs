@@ -1,0 +1,177 @@
+//! Opening an adapter, and turning its failures into errors.
+
+use super::kernel::Pipeline;
+use crate::model::{Error, Result};
+use std::collections::HashMap;
+use std::ops::Deref;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+
+/// No submission is meant to last a second, so this long a wait is a hung device.
+const PATIENCE: Duration = Duration::from_secs(120);
+
+/// An open device. Clones share it.
+#[derive(Clone)]
+pub struct Gpu(Arc<Device>);
+
+pub struct Device {
+    pub device: wgpu::Device,
+    pub queue: wgpu::Queue,
+    pub adapter: wgpu::Adapter,
+    pub info: wgpu::AdapterInfo,
+    /// Shaders keep wgpu's bounds checks and loop guards.
+    pub checked: bool,
+    fault: Arc<Mutex<Option<Error>>>,
+    pipelines: Mutex<HashMap<String, Pipeline>>,
+    turn: Mutex<()>,
+}
+
+impl Deref for Gpu {
+    type Target = Device;
+
+    fn deref(&self) -> &Device {
+        &self.0
+    }
+}
+
+pub fn instance() -> wgpu::Instance {
+    wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env())
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl Gpu {
+    /// The strongest adapter, or the strongest whose name contains `name`.
+    pub fn open(name: Option<&str>) -> Result<Self> {
+        let adapter = Self::choose(&instance(), name, None)?;
+        Self::on(adapter.clone(), adapter.limits(), false)
+    }
+
+    pub fn choose(
+        instance: &wgpu::Instance,
+        name: Option<&str>,
+        surface: Option<&wgpu::Surface>,
+    ) -> Result<wgpu::Adapter> {
+        let mut adapters = pollster::block_on(instance.enumerate_adapters(wgpu::Backends::all()));
+        adapters.retain(|adapter| {
+            let abilities = adapter.get_downlevel_capabilities().flags;
+            abilities.contains(wgpu::DownlevelFlags::COMPUTE_SHADERS)
+                && surface.is_none_or(|surface| adapter.is_surface_supported(surface))
+        });
+        adapters.sort_by_key(|adapter| rank(&adapter.get_info()));
+        let names: Vec<String> = adapters.iter().map(|adapter| describe(&adapter.get_info())).collect();
+        let wanted = name.unwrap_or_default().to_lowercase();
+        match names.iter().position(|name| name.to_lowercase().contains(&wanted)) {
+            Some(index) => Ok(adapters.swap_remove(index)),
+            None if names.is_empty() => Err(Error::NoAdapter(
+                "no graphics adapter with compute shaders was found; install a Vulkan, Metal or DirectX 12 driver"
+                    .to_owned(),
+            )),
+            None => Err(Error::input(
+                "--adapter",
+                format!("no adapter is called {wanted:?}; there are: {}", names.join("; ")),
+            )),
+        }
+    }
+
+    pub fn on(adapter: wgpu::Adapter, limits: wgpu::Limits, checked: bool) -> Result<Self> {
+        let (device, queue) = pollster::block_on(adapter.request_device(&wgpu::DeviceDescriptor {
+            required_features: adapter.features() & wgpu::Features::TIMESTAMP_QUERY,
+            required_limits: limits,
+            memory_hints: wgpu::MemoryHints::MemoryUsage,
+            ..Default::default()
+        }))
+        .map_err(|cause| Error::Device(cause.to_string()))?;
+
+        let fault: Arc<Mutex<Option<Error>>> = Arc::default();
+        let (on_error, on_loss) = (fault.clone(), fault.clone());
+        device.on_uncaptured_error(Arc::new(move |error| {
+            lock(&on_error).get_or_insert(match error {
+                wgpu::Error::OutOfMemory { .. } => Error::DeviceFull,
+                other => Error::Device(other.to_string()),
+            });
+        }));
+        device.set_device_lost_callback(move |_, cause| {
+            *lock(&on_loss) = Some(Error::Device(format!("the device was lost. {cause}")));
+        });
+        Ok(Self(Arc::new(Device {
+            device,
+            queue,
+            info: adapter.get_info(),
+            adapter,
+            checked,
+            fault,
+            pipelines: Mutex::default(),
+            turn: Mutex::default(),
+        })))
+    }
+
+    /// The adapter, its API and its driver, as queried.
+    pub fn name(&self) -> String {
+        describe(&self.info)
+    }
+
+    pub fn is_software(&self) -> bool {
+        self.info.device_type == wgpu::DeviceType::Cpu
+    }
+
+    /// Whether buffers come out of the host's memory.
+    pub fn shares_memory(&self) -> bool {
+        self.info.device_type != wgpu::DeviceType::DiscreteGpu
+    }
+
+    /// The first failure since the last call.
+    pub fn check(&self) -> Result<()> {
+        lock(&self.fault).take().map_or(Ok(()), Err)
+    }
+
+    /// Keeps other threads from submitting, as configuring a surface requires.
+    pub fn exclusive(&self) -> MutexGuard<'_, ()> {
+        lock(&self.turn)
+    }
+
+    pub fn submit(&self, encoder: wgpu::CommandEncoder) -> wgpu::SubmissionIndex {
+        let commands = encoder.finish();
+        let _turn = self.exclusive();
+        self.queue.submit([commands])
+    }
+
+    pub fn encoder(&self) -> wgpu::CommandEncoder {
+        self.device.create_command_encoder(&Default::default())
+    }
+
+    pub fn wait(&self, submission: wgpu::SubmissionIndex) -> Result<()> {
+        let waited = self.device.poll(wgpu::PollType::Wait {
+            submission_index: Some(submission),
+            timeout: Some(PATIENCE),
+        });
+        self.check()?;
+        waited.map(drop).map_err(|cause| Error::Device(cause.to_string()))
+    }
+
+    /// Waits for everything queued so far.
+    pub fn finish(&self) -> Result<()> {
+        self.wait(self.submit(self.encoder()))
+    }
+
+    pub(super) fn pipelines(&self) -> MutexGuard<'_, HashMap<String, Pipeline>> {
+        lock(&self.pipelines)
+    }
+}
+
+fn rank(info: &wgpu::AdapterInfo) -> (u8, bool) {
+    let strength = match info.device_type {
+        wgpu::DeviceType::DiscreteGpu => 0,
+        wgpu::DeviceType::IntegratedGpu => 1,
+        wgpu::DeviceType::VirtualGpu | wgpu::DeviceType::Other => 2,
+        wgpu::DeviceType::Cpu => 3,
+    };
+    (strength, info.backend == wgpu::Backend::Gl)
+}
+
+fn describe(info: &wgpu::AdapterInfo) -> String {
+    let driver = format!("{} {}", info.driver, info.driver_info);
+    format!("{}, {:?}, {}", info.name, info.backend, driver.trim())
+}

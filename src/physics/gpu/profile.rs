@@ -1,0 +1,62 @@
+//! Where a step's time, work and memory go.
+
+use super::GpuEngine;
+use super::program::Solver;
+use super::tree::Work;
+use crate::gpu::{Pass, Storage};
+use crate::model::Result;
+use crate::physics::{Engine, Goal};
+use std::time::Instant;
+
+#[derive(Clone, Debug, Default)]
+pub struct Profile {
+    /// Seconds on the device, in the order of the step.
+    pub stages: Vec<(&'static str, f64)>,
+    pub dispatches: usize,
+    pub bytes: u64,
+    pub tree: Option<Work>,
+}
+
+impl GpuEngine {
+    /// Times a trial step, stage by stage, and leaves the state as it is.
+    pub fn profile(&mut self) -> Result<Profile> {
+        self.advance(Goal { time: self.clock().time, steps: self.steps }, Instant::now())?;
+        self.settle()?;
+        self.previewed = None;
+        // A preview's first pass starts a trial that no goal holds back.
+        let step = &self.program.step;
+        let passes = [&self.program.preview[..1], &step[1..step.len() - 2], &self.program.adopt].concat();
+        let mut stages: Vec<(&'static str, f64)> = Vec::new();
+        for run in passes.chunk_by(|a, b| a.stage == b.stage) {
+            let mut seconds = 0.0;
+            for part in run.chunk_by(|a, _| a.work < 1e9) {
+                seconds += self.conveyor.dispatcher.time(part.iter().map(Pass::whole))?;
+            }
+            match stages.iter_mut().find(|(stage, _)| *stage == run[0].stage) {
+                Some((_, total)) => *total += seconds,
+                None => stages.push((run[0].stage, seconds)),
+            }
+        }
+        let tree = match &self.solver {
+            Solver::Tree(tree) => Some(tree.work(&self.gpu, &mut self.conveyor.dispatcher)?),
+            Solver::Direct(_) => None,
+        };
+        Ok(Profile {
+            stages,
+            dispatches: step.len(),
+            bytes: self.buffers.values().map(Storage::bytes).sum::<u64>() + self.solver.own_bytes(),
+            tree,
+        })
+    }
+
+    /// The name and expanded source of every kernel.
+    pub fn sources(&self) -> Vec<(&'static str, &str)> {
+        let program = &self.program;
+        let passes = program.step.iter().chain(&program.preview).map(|pass| &pass.kernel);
+        let kernels = passes.chain([&program.export, &program.totals]);
+        let mut sources: Vec<_> = kernels.map(|kernel| (kernel.name(), kernel.source())).collect();
+        sources.sort_unstable();
+        sources.dedup();
+        sources
+    }
+}

@@ -1,0 +1,72 @@
+//! The passes of a step, in order. A step is a trial on scratch buffers that is then committed,
+//! so one that is too long, or that fills a list, can be taken again.
+
+use super::direct::DirectSum;
+use super::tree::Tree;
+use crate::gpu::{Bindings, Gpu, Kernel, Pass};
+use crate::model::Result;
+use minijinja::Value;
+
+/// Costs in pair interactions: of streaming through a body, and of starting a dispatch.
+const STREAM_WORK: f64 = 20.0;
+const LAUNCH_WORK: f64 = 2e5;
+
+pub enum Solver {
+    Direct(DirectSum),
+    Tree(Tree),
+}
+
+impl Solver {
+    fn passes(&self, gpu: &Gpu, potential: bool) -> Result<Vec<Pass>> {
+        match self {
+            Self::Direct(direct) => direct.passes(gpu, potential),
+            Self::Tree(tree) => tree.passes(gpu, potential),
+        }
+    }
+
+    pub fn own_bytes(&self) -> u64 {
+        match self {
+            Self::Direct(direct) => direct.own_bytes(),
+            Self::Tree(tree) => tree.own_bytes(),
+        }
+    }
+}
+
+pub struct Program {
+    pub step: Vec<Pass>,
+    /// A partial step with potentials, left on trial.
+    pub preview: Vec<Pass>,
+    /// Follows a preview of no length, to give the state its first accelerations.
+    pub adopt: Vec<Pass>,
+    pub export: Kernel,
+    pub totals: Kernel,
+}
+
+impl Program {
+    pub fn new(gpu: &Gpu, buffers: &Bindings, bodies: usize, solver: &Solver, rules: &Value) -> Result<Self> {
+        let kernel = |name: &'static str| Kernel::new(gpu, name, buffers, rules.clone());
+        let pass = |name: &'static str, threads: usize| -> Result<Pass> {
+            Ok(kernel(name)?.over(threads).in_stage("integrate"))
+        };
+        let begin = pass("physics/begin", 1)?.costing(LAUNCH_WORK);
+        let drift = pass("physics/drift", bodies)?.costing(3.0 * STREAM_WORK * bodies as f64);
+        let screen = pass("physics/screen", 1)?;
+        let assess = pass("physics/assess", bodies)?;
+        // With no cost these share a submission, so a frame never shows half a step.
+        let (decide, commit) = (pass("physics/decide", 1)?, pass("physics/commit", bodies)?);
+
+        let trial = |partial: bool| -> Result<Vec<Pass>> {
+            let mut passes = vec![begin.clone().with([partial.into(), 0, 0]), drift.clone(), screen.clone()];
+            passes.extend(solver.passes(gpu, partial)?);
+            passes.push(assess.clone());
+            Ok(passes)
+        };
+        Ok(Self {
+            step: [trial(false)?, vec![decide.clone(), commit.clone()]].concat(),
+            preview: [trial(true)?, vec![screen.clone()]].concat(),
+            adopt: vec![decide.with([1, 0, 0]), commit],
+            export: kernel("physics/export")?,
+            totals: kernel("physics/totals")?,
+        })
+    }
+}
