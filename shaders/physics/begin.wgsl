@@ -23,6 +23,5 @@ fn run(index: u32, group: u32, lane: u32) {
     atomicStore(&signals.allowed, bitcast<u32>(min({{ rule.growth }} * clock.dt, params.longest_step)));
     atomicStore(&signals.log_pull_sum, 0);
     atomicStore(&signals.log_pull_count, 0u);
-    atomicStore(&signals.chunks_used, 0u);
-    atomicStore(&signals.strays, 0u);
+    atomicStore(&signals.near_items, 0u);
 }

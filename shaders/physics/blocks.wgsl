@@ -39,9 +39,7 @@ struct Signals {
     allowed: atomic<u32>,
     log_pull_sum: atomic<i32>,
     log_pull_count: atomic<u32>,
-    chunks_used: atomic<u32>,
-    cells_used: atomic<u32>,
-    strays: atomic<u32>,
+    near_items: atomic<u32>,
 }
 
 const IDLE = 1u;

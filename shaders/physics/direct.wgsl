@@ -1,6 +1,7 @@
 // Every pair. A workgroup sums `args.b` sources for WIDTH * TARGETS bodies. Sources start at
 // `args.a`, and are shared among `args.c` workgroups that each keep their own partial sums.
 {% include "physics/common.wgsl" %}
+{% include "physics/group.wgsl" %}
 {% include "physics/pair.wgsl" %}
 {{ array("trial", "vec4f", "read") }}
 {{ array("trial_low", "vec2u", "read") }}
@@ -63,7 +64,7 @@ fn low_at(slot: u32) -> vec3f {
 {% endmacro %}
 
 fn run(index: u32, group: u32, lane: u32) {
-    if halted() {
+    if group_halted(lane) {
         return;
     }
     let share = group % args.c;

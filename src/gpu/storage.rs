@@ -47,6 +47,11 @@ impl Storage {
         self.pages.iter().map(wgpu::Buffer::size).sum()
     }
 
+    /// Frees the memory now, though kernels may still name it.
+    pub fn release(&self) {
+        self.pages.iter().for_each(wgpu::Buffer::destroy);
+    }
+
     /// The first page: all of a small block.
     pub fn block(&self) -> &wgpu::Buffer {
         &self.pages[0]

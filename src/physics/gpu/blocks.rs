@@ -43,9 +43,7 @@ pub struct Signals {
     pub allowed: u32,
     pub log_pull_sum: i32,
     pub log_pull_count: u32,
-    pub chunks_used: u32,
-    pub cells_used: u32,
-    pub strays: u32,
+    pub near_items: u32,
 }
 
 /// Bits of [`Signals::halt`].
@@ -97,7 +95,7 @@ mod tests {
             layout!(Params: bodies zero g softening softening_squared narrow_reach longest_step tolerance),
             layout!(Goal: time steps preview),
             layout!(Clock: time dt span steps accepted vetted idle),
-            layout!(Signals: halt not_finite_slot allowed log_pull_sum log_pull_count chunks_used cells_used strays),
+            layout!(Signals: halt not_finite_slot allowed log_pull_sum log_pull_count near_items),
         ] {
             let (_, found) = module.types.iter().find(|(_, ty)| ty.name.as_deref() == Some(name)).unwrap();
             let naga::TypeInner::Struct { members, span } = &found.inner else {

@@ -22,6 +22,21 @@ pub struct Tuning {
     pub leaf: usize,
     /// Bodies that each thread of the near field holds.
     pub near_targets: usize,
+    /// Sources that it takes at once.
+    pub near_sources: usize,
+    /// Pairs that one workgroup of the sort moves.
+    pub sort_tile: usize,
+    /// Threads in a workgroup of each of these kernels.
+    pub count_width: usize,
+    pub scan_width: usize,
+    pub scatter_width: usize,
+    pub walk_width: usize,
+    pub translate_width: usize,
+    pub near_width: usize,
+    pub gross_share: f64,
+    pub open_ratio: f64,
+    pub stray_ratio: f64,
+    pub stray_share: f64,
     /// Multiplies the tree's opening tolerance.
     pub tolerance: f64,
 }
@@ -37,6 +52,18 @@ impl Tuning {
             crossover: 50_000,
             leaf: 16,
             near_targets: 4,
+            near_sources: 4,
+            sort_tile: 2048,
+            count_width: 256,
+            scan_width: 256,
+            scatter_width: 64,
+            walk_width: 64,
+            translate_width: 64,
+            near_width: 64,
+            gross_share: 0.2,
+            open_ratio: 1.0,
+            stray_ratio: 0.5,
+            stray_share: 0.2,
             tolerance: 1.0,
         };
         match gpu.is_software() {
@@ -49,6 +76,11 @@ impl Tuning {
                 threads: 256,
                 crossover: 8_000,
                 near_targets: 8,
+                near_sources: 1,
+                sort_tile: 8192,
+                count_width: 8,
+                scan_width: 8,
+                scatter_width: 32,
                 ..hardware
             },
         }
@@ -60,8 +92,11 @@ impl Tuning {
         let mut table = toml::Table::try_from(self).map_err(|cause| refuse(&cause))?;
         table.extend(changes.replace(',', "\n").parse::<toml::Table>().map_err(|cause| refuse(&cause))?);
         let tuning: Self = table.try_into().map_err(|cause| refuse(&cause))?;
+        let widths = [tuning.width, tuning.count_width, tuning.scan_width, tuning.scatter_width, tuning.walk_width, tuning.translate_width, tuning.near_width];
         let rules = [
-            (tuning.width.is_power_of_two() && tuning.width <= 256, "width must be a power of two up to 256"),
+            (widths.iter().all(|width| width.is_power_of_two() && *width <= 256), "widths must be powers of two up to 256"),
+            ((1..=16).contains(&tuning.near_sources), "near_sources must be 1 to 16"),
+            ((256..=16_384).contains(&tuning.sort_tile), "sort_tile must be 256 to 16384"),
             (tuning.width.is_multiple_of(tuning.unroll), "unroll must divide width"),
             ((1..=16).contains(&tuning.targets), "targets must be 1 to 16"),
             (tuning.threads <= 1 << 24, "threads must be at most 16777216"),

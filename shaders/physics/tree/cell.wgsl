@@ -1,0 +1,41 @@
+struct Cell {
+    // The centre of mass; for tracers alone, the mean place.
+    centre: Wide,
+    // Every body is within this distance of the centre.
+    radius: f32,
+    mass: f32,
+    // The fourth root of the mean of distance^4, by mass: it sets the error of the moments.
+    spread: f32,
+    // Its children, or a leaf's bodies.
+    first: u32,
+    count: u32,
+    next: u32,
+}
+
+{{ array("cells", "vec4u", cell_access | default("read")) }}
+
+fn cell_at(index: u32) -> Cell {
+    let sphere = bitcast<vec4f>(get_cells(3u * index));
+    let contents = get_cells(3u * index + 1u);
+    let rest = get_cells(3u * index + 2u);
+    let weights = bitcast<vec2f>(contents.xy);
+    return Cell(Wide(sphere.xyz, bitcast<vec3f>(rest.xyz)), sphere.w, weights.x, weights.y, contents.z, rest.w, contents.w);
+}
+
+{% if cell_access is defined %}
+fn store_cell(index: u32, cell: Cell) {
+    set_cells(3u * index, bitcast<vec4u>(vec4f(cell.centre.high, cell.radius)));
+    set_cells(3u * index + 1u, vec4u(bitcast<vec2u>(vec2f(cell.mass, cell.spread)), cell.first, cell.next));
+    set_cells(3u * index + 2u, vec4u(bitcast<vec3u>(cell.centre.low), cell.count));
+}
+{% endif %}
+
+// Expansions are in units of this, so that no power of a length overflows.
+fn scale_of(cell: Cell) -> f32 {
+    return max(cell.radius, 1e-20);
+}
+
+// Three notes a cell: its lists, and what the walk hands to its children.
+const LISTS = 0u;
+const FAMILY = 1u;
+const ESTIMATE = 2u;

@@ -1,0 +1,79 @@
+// Finds each leaf's centre, size and moments, and makes its bodies relative to that centre.
+// It also lists the near field's work: one item for every NEAR_TARGETS bodies of a leaf.
+{% set cell_access = "write" %}
+{% set moment_access = "write" %}
+{% include "physics/common.wgsl" %}
+{% include "physics/group.wgsl" %}
+{% include "physics/tree/levels.wgsl" %}
+{% include "physics/tree/cell.wgsl" %}
+{% include "physics/tree/expansions.wgsl" %}
+{{ array("links", "u32", "read") }}
+{{ array("trial", "vec4f", "read") }}
+{{ array("trial_low", "vec2u", "read") }}
+{{ array("sorted", "vec4f", "write") }}
+{{ array("order", "u32", "write") }}
+{{ entry(64) }}
+
+const NEAR_TARGETS = {{ near_targets }}u;
+
+var<workgroup> group_items: atomic<u32>;
+var<workgroup> first_group_item: u32;
+
+fn describe_leaf(leaf: u32, first: u32, end: u32) {
+    var weighted = vec4f(0.0);
+    var plain = vec3f(0.0);
+    for (var at = first; at < end; at++) {
+        let body = get_sorted(at);
+        weighted += body.w * vec4f(body.xyz, 1.0);
+        plain += body.xyz;
+    }
+    let massive = weighted.w > 1e-36;
+    let per_mass = select(0.0, 1.0 / weighted.w, massive);
+    let shift = select(plain / f32(end - first), weighted.xyz * per_mass, massive);
+    var radius = 0.0;
+    for (var at = first; at < end; at++) {
+        radius = max(radius, magnitude(get_sorted(at).xyz - shift));
+    }
+    let anchor = get_order(first);
+    let centre = wide_add(unpack_place(get_trial(anchor).xyz, get_trial_low(anchor)), shift);
+    var cell = Cell(centre, radius, weighted.w, 0.0, first, end - first, get_links(2u * leaf + 1u));
+
+    var moments = Moments();
+    var fourth = 0.0;
+    for (var at = first; at < end; at++) {
+        let body = get_sorted(at) - vec4f(shift, 0.0);
+        set_sorted(at, body);
+        let scaled = body.xyz / scale_of(cell);
+        add_body_moments(&moments, body.w * per_mass, -scaled);
+        fourth += body.w * per_mass * dot(scaled, scaled) * dot(scaled, scaled);
+    }
+    cell.spread = radius * sqrt(sqrt(fourth));
+    store_cell(leaf, cell);
+    store_moments(leaf, moments);
+}
+
+fn run(leaf: u32, group: u32, lane: u32) {
+    if lane == 0u {
+        atomicStore(&group_items, 0u);
+    }
+    if group_halted(lane) {
+        return;
+    }
+    var items = 0u;
+    if leaf < level_size(0u) {
+        let first = get_links(2u * leaf);
+        let end = get_links(2u * leaf + 2u);
+        describe_leaf(leaf, first, end);
+        items = (end - first + NEAR_TARGETS - 1u) / NEAR_TARGETS;
+    }
+    // The order of items varies from run to run, but no item's result depends on it.
+    let own_item = atomicAdd(&group_items, items);
+    workgroupBarrier();
+    if lane == 0u {
+        first_group_item = atomicAdd(&signals.near_items, atomicLoad(&group_items));
+    }
+    let start = params.bodies + workgroupUniformLoad(&first_group_item) + own_item;
+    for (var item = 0u; item < items; item++) {
+        set_order(start + item, leaf * {{ leaf // near_targets }}u + item);
+    }
+}

@@ -1,0 +1,4 @@
+pub mod gpu;
+pub mod io;
+pub mod model;
+pub mod physics;
