@@ -4,10 +4,12 @@ mod columns;
 mod replace;
 mod table_reader;
 mod table_writer;
+mod totals_log;
 
 pub use replace::{check_writable, replace_file};
 pub use table_reader::read_table;
 pub use table_writer::write_table;
+pub use totals_log::TotalsLog;
 
 use crate::model::{Error, Result, State};
 use glam::DVec4;

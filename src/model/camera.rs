@@ -1,5 +1,6 @@
 //! Where a scene is seen from.
 
+use super::Bodies;
 use glam::DVec3;
 
 /// Looks at `target` from a point on a sphere around it, with +z up.
@@ -25,6 +26,21 @@ impl Camera {
             azimuth: 0.0,
             elevation: 55.0,
         }
+    }
+
+    /// A view of all of a few bodies, or most of a crowd.
+    pub fn fitting(bodies: &Bodies) -> Self {
+        let centre = bodies.median_position();
+        let lit = |slot: usize| !bodies.group_of(slot).dark;
+        let dark = (0..bodies.len()).filter(|&slot| !lit(slot)).count() as f64 / bodies.len().max(1) as f64;
+        let share = if bodies.len() > 100 { 0.9 } else { 1.0 };
+        // Dark matter ranks as nearest, so that the share counts only what is seen.
+        let reach = |slot: usize| match lit(slot) || dark == 1.0 {
+            true => bodies.position[slot].distance(centre) + bodies.radius[slot],
+            false => 0.0,
+        };
+        let radius = bodies.quantile(dark.fract() + share * (1.0 - dark.fract()), reach);
+        Self::framing(centre, if radius.is_normal() { radius } else { 1.0 })
     }
 
     /// Unit vectors: right, up, and from the target towards the eye.

@@ -6,6 +6,7 @@ mod camera;
 mod edit;
 mod error;
 mod look;
+mod memory;
 mod settings;
 mod state;
 mod text;
@@ -18,6 +19,7 @@ pub use camera::Camera;
 pub use edit::Edit;
 pub use error::{Error, Result};
 pub use look::{Colour, Group, Look, Skin};
+pub use memory::check_memory;
 pub use settings::{
     ACCURACY_RANGE, Backend, DEFAULT_ACCURACY, Gravity, Integrator, Settings, check,
 };

@@ -37,13 +37,7 @@ impl State {
 
     /// The scene's own camera, or one that frames most of the bodies.
     pub fn camera(&self) -> Camera {
-        self.presentation.camera.unwrap_or_else(|| {
-            let bodies = &self.bodies;
-            let centre = bodies.median_position();
-            let share = if bodies.len() > 100 { 0.7 } else { 1.0 };
-            let radius = bodies.quantile(share, |slot| bodies.position[slot].distance(centre));
-            Camera::framing(centre, if radius > 0.0 { radius } else { 1.0 })
-        })
+        self.presentation.camera.unwrap_or_else(|| Camera::fitting(&self.bodies))
     }
 
     /// Labels a state that has no units, and converts one that has.

@@ -29,7 +29,7 @@ impl Tree {
         let leaves = buffers["row_totals"].read::<u32>(gpu, 0, 1)?[0] as usize - 1;
         let masses = cells[..leaves].iter().map(|leaf| f64::from(leaf.x));
         let (least, most) = (masses.clone().fold(f64::INFINITY, f64::min), masses.fold(0.0, f64::max));
-        let each: DVec4 = cells.iter().map(Vec4::as_dvec4).sum::<DVec4>() / self.bodies as f64;
+        let each: DVec4 = cells.iter().map(|cell| cell.as_dvec4()).sum::<DVec4>() / self.bodies as f64;
         Ok(Work {
             translations_per_body: each.y,
             pairs_per_body: each.z,

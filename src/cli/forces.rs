@@ -1,0 +1,28 @@
+//! `holmberg forces`
+
+use super::input::{Physics, check_output};
+use super::progress::announce;
+use crate::model::Result;
+use crate::simulation::Simulation;
+use std::path::PathBuf;
+
+#[derive(clap::Args)]
+pub struct Forces {
+    /// A built-in scene's name, a scene file or a table
+    input: PathBuf,
+    /// The table to write
+    #[arg(long, value_name = "FILE")]
+    out: PathBuf,
+    #[command(flatten)]
+    physics: Physics,
+}
+
+impl Forces {
+    pub fn execute(self) -> Result<()> {
+        check_output(&self.input, &self.out)?;
+        let mut simulation = Simulation::new(self.physics.load(&self.input)?, self.physics.hardware())?;
+        announce(&simulation);
+        let (state, field) = simulation.field()?;
+        crate::io::write_with_field(&self.out, state, Some(&field))
+    }
+}

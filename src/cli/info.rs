@@ -1,0 +1,68 @@
+//! `holmberg info`
+
+use super::input::Physics;
+use super::progress::flag_word;
+use super::summary::table;
+use crate::model::{Result, State, brief, grouped};
+use glam::DVec3;
+use serde_json::json;
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+#[derive(clap::Args)]
+pub struct Info {
+    /// A built-in scene's name, a scene file or a table
+    input: PathBuf,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    physics: Physics,
+}
+
+fn groups(state: &State) -> BTreeMap<&str, u64> {
+    let mut counts = vec![0; state.bodies.groups.len()];
+    state.bodies.group.iter().for_each(|&group| counts[group as usize] += 1);
+    let mut named = BTreeMap::new();
+    for (group, count) in state.bodies.groups.iter().zip(counts).filter(|(group, _)| !group.name.is_empty()) {
+        *named.entry(group.name.as_str()).or_default() += count;
+    }
+    named
+}
+
+impl Info {
+    pub fn execute(self) -> Result<()> {
+        let state = self.physics.load(&self.input)?;
+        let (bodies, groups) = (&state.bodies, groups(&state));
+        let corner = |pick: fn(DVec3, DVec3) -> DVec3| bodies.position.iter().copied().reduce(pick).unwrap_or_default();
+        let (least, most, centre) = (corner(DVec3::min), corner(DVec3::max), bodies.centre_of_mass());
+        if self.json {
+            return super::print(format!("{:#}", json!({
+                "bodies": bodies.len(),
+                "groups": groups,
+                "mass": bodies.total_mass(),
+                "centre_of_mass": centre,
+                "extent": { "min": least, "max": most },
+                "units": state.units(),
+                "G": state.settings.gravitational_constant(),
+                "softening": state.settings.softening,
+                "time": state.time,
+                "duration": state.presentation.duration,
+            })));
+        }
+        let vector = |vector: DVec3| format!("({})", vector.to_array().map(brief).join(", "));
+        let groups: Vec<String> = groups.iter().map(|(name, count)| format!("{} {}", grouped(*count), name.escape_debug())).collect();
+        let lines = [
+            ("bodies", grouped(bodies.len() as u64)),
+            ("groups", groups.join(", ")),
+            ("mass", brief(bodies.total_mass())),
+            ("centre of mass", vector(centre)),
+            ("extent", format!("{} to {}", vector(least), vector(most))),
+            ("units", format!("{}, G = {}", flag_word(state.units()), brief(state.settings.gravitational_constant()))),
+            ("softening", state.settings.softening.map(brief).unwrap_or_default()),
+            ("time", state.units().show_time(state.time)),
+            ("duration", state.presentation.duration.map(|time| state.units().show_time(time)).unwrap_or_default()),
+        ];
+        super::print(table(lines.into_iter().filter(|(_, value)| !value.is_empty())))
+    }
+}

@@ -1,0 +1,151 @@
+//! The flags that any input takes, and loading it.
+
+use crate::io;
+use crate::model::{Backend, Error, Gravity, Integrator, MAX_BODIES, Result, State, TimeSpan, Units, check};
+use crate::scene::Scene;
+use crate::simulation::{Hardware, Target};
+use clap::Args;
+use std::path::Path;
+
+/// Turns a rule for numbers into a parser of flags.
+pub fn number(rule: check::Rule) -> impl Fn(&str) -> std::result::Result<f64, String> + Clone {
+    move |text| rule(text.trim().parse().map_err(|_| "it is not a number")?)
+}
+
+/// Takes `1000000`, `1_000_000` and `1e6`.
+pub fn count(text: &str) -> std::result::Result<u64, String> {
+    let value = text.replace('_', "").parse::<f64>().ok();
+    let whole = value.filter(|value| value.fract() == 0.0 && (1.0..=MAX_BODIES as f64).contains(value));
+    whole.map(|value| value as u64).ok_or_else(|| format!("must be a whole number from 1 to {MAX_BODIES}"))
+}
+
+#[derive(Args, Clone, Default)]
+#[command(next_help_heading = "Physics (these override the input's own settings)", allow_negative_numbers = true)]
+pub struct Physics {
+    /// Where to compute
+    #[arg(long, value_enum, default_value_t)]
+    pub backend: Backend,
+    /// How to sum the forces
+    #[arg(long, value_enum)]
+    pub gravity: Option<Gravity>,
+    /// Bound on the tree's median relative force error, 1e-5 to 1e-2 [default: 1e-3]
+    #[arg(long, value_name = "E", value_parser = number(check::accuracy))]
+    pub accuracy: Option<f64>,
+    /// Plummer softening length [default: 0 for a few bodies, else from their spacing]
+    #[arg(long, value_name = "L", value_parser = number(check::not_negative))]
+    softening: Option<f64>,
+    /// How to take a step [default: radau for a few bodies on the CPU, else leapfrog]
+    #[arg(long, value_enum)]
+    integrator: Option<Integrator>,
+    /// One fixed step, such as 0.01 or 2Myr [default: adaptive]
+    #[arg(long)]
+    dt: Option<TimeSpan>,
+    /// Labels an input without units, and converts one that has them
+    #[arg(long, value_enum)]
+    units: Option<Units>,
+    /// The gravitational constant [default: the units']
+    #[arg(long = "G", value_name = "VALUE", value_parser = number(check::not_negative))]
+    g: Option<f64>,
+    /// Scale a scene's generated populations to this many bodies in all
+    #[arg(long, value_name = "N", value_parser = count)]
+    pub bodies: Option<u64>,
+    /// Seed for a scene's generated populations
+    #[arg(long, value_name = "S")]
+    seed: Option<u64>,
+    /// Use the adapter whose name contains this
+    #[arg(long, value_name = "NAME")]
+    pub adapter: Option<String>,
+}
+
+pub fn is_scene(input: &Path) -> bool {
+    io::has_extension(input, "toml") || (input.extension().is_none() && !input.is_file())
+}
+
+impl Physics {
+    pub fn hardware(&self) -> Hardware {
+        Hardware { adapter: self.adapter.clone(), ..self.backend.into() }
+    }
+
+    pub fn load(&self, input: &Path) -> Result<State> {
+        let mut state = if is_scene(input) { self.build(Scene::load(input)?)? } else { io::read(input)? };
+        if state.presentation.title.is_empty() {
+            state.presentation.title = input.display().to_string();
+        }
+        self.apply(&mut state)?;
+        Ok(state)
+    }
+
+    fn build(&self, mut scene: Scene) -> Result<State> {
+        // Flags are in the units asked for, and generators work in the scene's own.
+        let scales = self.units.and_then(Units::in_si).zip(scene.units().and_then(Units::in_si));
+        let length = scales.map_or(1.0, |(asked, own)| asked.length / own.length);
+        let g = scales.and(self.units.zip(scene.units())).map_or(1.0, |(asked, own)| own.g() / asked.g());
+        scene = scene.with_physics(self.units, self.g.map(|value| value * g), self.softening.map(|value| value * length));
+        if let Some(bodies) = self.bodies {
+            scene = scene.with_bodies(bodies);
+        }
+        if let Some(seed) = self.seed {
+            scene = scene.with_seed(seed);
+        }
+        scene.build()
+    }
+
+    pub fn apply(&self, state: &mut State) -> Result<()> {
+        if let Some(units) = self.units {
+            state.set_units(units)?;
+        }
+        let dt = self.dt.map(|dt| dt.in_units(state.units()).and_then(check::positive));
+        let dt = dt.transpose().map_err(|cause| Error::input("--dt", cause))?;
+        let settings = &mut state.settings;
+        settings.dt = dt.or(settings.dt);
+        settings.g = self.g.or(settings.g);
+        settings.softening = self.softening.or(settings.softening);
+        settings.integrator = self.integrator.or(settings.integrator);
+        settings.gravity = self.gravity.unwrap_or(settings.gravity);
+        settings.accuracy = self.accuracy.unwrap_or(settings.accuracy);
+        Ok(())
+    }
+}
+
+#[derive(Args, Clone, Default)]
+pub struct End {
+    /// The time to stop at, such as 10 or 500Myr [default: the scene's duration]
+    #[arg(long, value_name = "T", conflicts_with = "steps")]
+    until: Option<TimeSpan>,
+    /// The number of steps to take
+    #[arg(long, value_name = "K")]
+    steps: Option<u64>,
+}
+
+impl End {
+    /// The end that the flags ask for, if they do.
+    pub fn asked(&self, state: &State) -> Result<Option<Target>> {
+        let Some(until) = self.until else {
+            return Ok(self.steps.map(Target::Steps));
+        };
+        let time = until.in_units(state.units()).map_err(|cause| Error::input("--until", cause))?;
+        match time >= state.time {
+            true => Ok(Some(Target::Time(time))),
+            false => Err(Error::input("--until", format!("{time} is before the input's time, {}", state.time))),
+        }
+    }
+
+    pub fn target(&self, state: &State) -> Result<Target> {
+        let duration = state.presentation.duration.filter(|&end| end >= state.time);
+        let missing = || Error::input(&state.presentation.title, "it has no duration to run for; give --until or --steps");
+        self.asked(state)?.or(duration.map(Target::Time)).ok_or_else(missing)
+    }
+}
+
+/// Refuses an output that would replace the input.
+pub fn check_distinct(input: &Path, output: &Path) -> Result<()> {
+    match same_file::is_same_file(input, output) {
+        Ok(true) => Err(Error::input(output.display(), "this is the input; choose another name for the output")),
+        _ => Ok(()),
+    }
+}
+
+pub fn check_output(input: &Path, output: &Path) -> Result<()> {
+    check_distinct(input, output)?;
+    io::check_output(output)
+}

@@ -1,0 +1,54 @@
+//! The progress bar, and the line that says how a run will be computed.
+
+use super::notice;
+use crate::model::{brief, grouped};
+use crate::simulation::{Simulation, Target};
+use clap::ValueEnum;
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+
+const TICKS: u64 = 10_000;
+
+pub struct Progress(ProgressBar);
+
+impl Progress {
+    /// It shows only on a terminal.
+    pub fn new() -> Self {
+        let style = ProgressStyle::with_template("{wide_bar} {percent:>3}%  {msg}  ETA {eta}");
+        let style = style.unwrap_or_else(|_| ProgressStyle::default_bar());
+        Self(ProgressBar::new(TICKS).with_style(style).with_finish(ProgressFinish::AndClear))
+    }
+
+    pub fn show(&self, share: f64, message: String) {
+        self.0.set_position((share * TICKS as f64) as u64);
+        self.0.set_message(message);
+    }
+
+    /// Shows how far a run that began at time `start` has come, and gives that share.
+    pub fn follow(&self, simulation: &Simulation, start: f64, target: Target) -> f64 {
+        let share = match target {
+            Target::Time(end) => (simulation.time() - start) / (end - start),
+            Target::Steps(steps) => simulation.steps() as f64 / steps as f64,
+        };
+        let time = simulation.last_state().units().show_time(simulation.time());
+        self.show(share, format!("t = {time}, step {}", grouped(simulation.steps())));
+        share
+    }
+}
+
+/// The word that a flag takes for `value`.
+pub fn flag_word(value: impl ValueEnum) -> String {
+    value.to_possible_value().map(|word| word.get_name().to_owned()).unwrap_or_default()
+}
+
+pub fn announce(simulation: &Simulation) {
+    let (method, state) = (simulation.method(), simulation.last_state());
+    let solver = method.tree_accuracy.map_or("direct sum".to_owned(), |accuracy| format!("tree at accuracy {accuracy:e}"));
+    let softening = format!("{} {}", brief(method.softening), state.units().length_name());
+    notice(format!(
+        "{} bodies, {solver}, {}, softening {}, on {}",
+        grouped(state.bodies.len() as u64),
+        flag_word(method.integrator),
+        softening.trim_end(),
+        simulation.gpu().map_or("the CPU".to_owned(), |gpu| gpu.name()),
+    ));
+}

@@ -1,0 +1,86 @@
+//! `[[plummer]]` and `[[cloud]]`: round populations with formulas of their own.
+
+use super::Setting;
+use super::sampling::{Crowd, Placement, direction, group, normal};
+use super::values::{Count, NotNegative, Positive, Vector, one};
+use crate::model::{Bodies, Colour};
+use glam::DVec3;
+use rand::Rng;
+use serde::Deserialize;
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Plummer {
+    pub bodies: Count,
+    mass: Option<Positive>,
+    scale_radius: Option<Positive>,
+    position: Vector,
+    velocity: Vector,
+    group: Option<String>,
+    colour: Option<Colour>,
+    trails: usize,
+}
+
+impl Plummer {
+    /// In equilibrium (Aarseth, Hénon & Wielen 1974), out to the 99.9% of the mass within 39 scale radii.
+    pub(super) fn add_to(&self, bodies: &mut Bodies, count: usize, setting: &mut Setting) {
+        let (mass, scale) = (self.mass.unwrap_or_else(one).0, self.scale_radius.unwrap_or_else(one).0);
+        let crowd = Crowd {
+            count,
+            mass,
+            group: group(self.group.as_deref(), "cluster", self.colour, self.trails),
+            placement: Placement::upright(self.position.0, self.velocity.0),
+            steadied: true,
+        };
+        let central_escape = (2.0 * setting.g * mass / scale).sqrt();
+        setting.sampler.add(bodies, crowd, |random| {
+            let radius = (random.random_range(1e-12..0.999_f64).powf(-2.0 / 3.0) - 1.0).powf(-0.5);
+            let of_escape = loop {
+                let q: f64 = random.random();
+                if 0.1 * random.random::<f64>() < q * q * (1.0 - q * q).powf(3.5) {
+                    break q;
+                }
+            };
+            let speed = of_escape * central_escape * (1.0 + radius * radius).powf(-0.25);
+            (direction(random) * radius * scale, direction(random) * speed)
+        });
+    }
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Cloud {
+    pub bodies: Count,
+    mass: Option<Positive>,
+    radius: Option<Positive>,
+    /// Twice the random kinetic energy over the binding energy: 0 is cold, 1 holds itself up.
+    virial_ratio: NotNegative,
+    /// Rigid rotation about z, as a share of the circular speed.
+    rotation: NotNegative,
+    position: Vector,
+    velocity: Vector,
+    group: Option<String>,
+    colour: Option<Colour>,
+    trails: usize,
+}
+
+impl Cloud {
+    pub(super) fn add_to(&self, bodies: &mut Bodies, count: usize, setting: &mut Setting) {
+        let (mass, radius) = (self.mass.unwrap_or_else(one).0, self.radius.unwrap_or_else(one).0);
+        let crowd = Crowd {
+            count,
+            mass,
+            group: group(self.group.as_deref(), "cloud", self.colour, self.trails),
+            placement: Placement::upright(self.position.0, self.velocity.0),
+            steadied: true,
+        };
+        let circular = (setting.g * mass / radius).sqrt();
+        // A uniform sphere is bound by 3GM²/5R.
+        let dispersion = circular * (self.virial_ratio.0 / 5.0).sqrt();
+        setting.sampler.add(bodies, crowd, |random| {
+            let place = direction(random) * random.random::<f64>().cbrt();
+            let jitter = DVec3::from_array([(); 3].map(|()| normal(random))) * dispersion;
+            (place * radius, jitter + DVec3::Z.cross(place) * circular * self.rotation.0)
+        });
+    }
+}

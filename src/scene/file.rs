@@ -1,0 +1,65 @@
+//! The top-level keys of a scene file. Each generator declares its own table.
+
+use super::clusters::{Cloud, Plummer};
+use super::encounter::Encounter;
+use super::galaxy::Galaxy;
+use super::listed::Listed;
+use super::ring::Ring;
+use super::values::{Accuracy, Duration, Finite, NotNegative, Positive, Vector};
+use crate::model::{Bodies, Camera, Gravity, Integrator, Units};
+use serde::Deserialize;
+use toml::Spanned;
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct SceneFile {
+    pub title: Option<String>,
+    pub description: String,
+    pub units: Option<Units>,
+    pub seed: u64,
+    pub duration: Option<Spanned<Duration>>,
+    pub trail_time: Option<Spanned<Duration>>,
+    pub physics: Physics,
+    pub camera: Option<View>,
+    pub encounter: Option<Spanned<Encounter>>,
+    pub body: Vec<Spanned<Listed>>,
+    pub galaxy: Vec<Spanned<Galaxy>>,
+    pub plummer: Vec<Spanned<Plummer>>,
+    pub cloud: Vec<Spanned<Cloud>>,
+    pub ring: Vec<Spanned<Ring>>,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Physics {
+    #[serde(rename = "G")]
+    pub g: Option<NotNegative>,
+    pub softening: Option<NotNegative>,
+    pub gravity: Gravity,
+    pub accuracy: Option<Accuracy>,
+    pub integrator: Option<Integrator>,
+    pub dt: Option<Spanned<Duration>>,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct View {
+    target: Option<Vector>,
+    distance: Option<Positive>,
+    azimuth: Finite,
+    elevation: Option<Finite>,
+    pub follow: Option<Spanned<String>>,
+}
+
+impl View {
+    /// Whatever is left out comes from a view of most of the bodies.
+    pub fn complete(&self, bodies: &Bodies) -> Camera {
+        let fitted = Camera::fitting(bodies);
+        Camera {
+            target: self.target.map_or(fitted.target, |target| target.0),
+            distance: self.distance.map_or(fitted.distance, |distance| distance.0),
+            azimuth: self.azimuth.0,
+            elevation: self.elevation.map_or(fitted.elevation, |angle| angle.0.clamp(-90.0, 90.0)),
+        }
+    }
+}

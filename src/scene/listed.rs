@@ -1,0 +1,113 @@
+//! `[[body]]`: one body, placed by its vectors or by an orbit.
+
+use super::orbit::Elements;
+use super::values::{Finite, NotNegative, Positive, Vector, one};
+use super::Flawed;
+use crate::model::{Bodies, Body, Colour, Look, Skin, nearest};
+use serde::Deserialize;
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Listed {
+    name: String,
+    group: String,
+    mass: Option<NotNegative>,
+    radius: NotNegative,
+    position: Option<Vector>,
+    velocity: Option<Vector>,
+    orbit: Option<Orbit>,
+    pinned: bool,
+    colour: Option<Colour>,
+    skin: Option<Skin>,
+    trail: Option<bool>,
+}
+
+/// Angles are in degrees.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct Orbit {
+    around: Option<String>,
+    semi_major_axis: Option<Positive>,
+    pericentre: Option<Positive>,
+    eccentricity: NotNegative,
+    inclination: Finite,
+    ascending_node: Finite,
+    argument_of_pericentre: Finite,
+    mean_anomaly: Finite,
+}
+
+pub fn slot_named(bodies: &Bodies, name: &str) -> Flawed<usize> {
+    let named = bodies.identities.iter().filter(|(_, identity)| !identity.name.is_empty());
+    let found = named.clone().find(|(_, identity)| identity.name == name);
+    found.and_then(|(&id, _)| bodies.slot(id)).ok_or_else(|| {
+        let guess = nearest(name, named.map(|(_, identity)| identity.name.as_str()));
+        let hint = guess.map(|guess| format!("; the nearest is {guess:?}"));
+        format!("no body above is named {name:?}{}", hint.unwrap_or_default())
+    })
+}
+
+/// The body named, or else the heaviest so far.
+pub fn primary(bodies: &Bodies, name: Option<&str>) -> Flawed<usize> {
+    match name {
+        Some(name) => slot_named(bodies, name),
+        None => (0..bodies.len())
+            .rev()
+            .max_by(|&a, &b| bodies.mass[a].total_cmp(&bodies.mass[b]))
+            .ok_or_else(|| "there is no [[body]] above to orbit".to_owned()),
+    }
+}
+
+impl Listed {
+    pub(super) fn add_to(&self, bodies: &mut Bodies, g: f64) -> Flawed<()> {
+        let mut body = Body {
+            mass: self.mass.map_or(one().0, |mass| mass.0),
+            position: self.position.unwrap_or_default().0,
+            velocity: self.velocity.unwrap_or_default().0,
+            radius: self.radius.0,
+            pinned: self.pinned,
+            name: self.name.clone(),
+            group: self.group.clone(),
+            look: Look {
+                colour: self.colour,
+                skin: self.skin,
+                trail: self.trail,
+            },
+        };
+        if let Some(orbit) = &self.orbit {
+            if self.position.is_some() || self.velocity.is_some() {
+                return Err("a body has an orbit, or a position and velocity, but not both".to_owned());
+            }
+            let slot = primary(bodies, orbit.around.as_deref())?;
+            // A pinned primary does not fall towards the body.
+            let gm = g * (bodies.mass[slot] + if bodies.pinned[slot] { 0.0 } else { body.mass });
+            if gm == 0.0 {
+                return Err("there is no gravity to orbit by".to_owned());
+            }
+            let (position, velocity) = orbit.elements()?.vectors(gm);
+            (body.position, body.velocity) = (bodies.position[slot] + position, bodies.velocity[slot] + velocity);
+        }
+        body.flaw().map_or(Ok(()), |flaw| Err(flaw.to_owned()))?;
+        bodies.push(body);
+        Ok(())
+    }
+}
+
+impl Orbit {
+    fn elements(&self) -> Flawed<Elements> {
+        let eccentricity = self.eccentricity.0;
+        let pericentre = match (self.semi_major_axis, self.pericentre) {
+            (Some(axis), None) if eccentricity < 1.0 => axis.0 * (1.0 - eccentricity),
+            (Some(_), None) => return Err("an open orbit needs a pericentre, not a semi_major_axis".to_owned()),
+            (None, Some(pericentre)) => pericentre.0,
+            _ => return Err("an orbit needs either a semi_major_axis or a pericentre".to_owned()),
+        };
+        Ok(Elements {
+            pericentre,
+            eccentricity,
+            inclination: self.inclination.0.to_radians(),
+            ascending_node: self.ascending_node.0.to_radians(),
+            argument_of_pericentre: self.argument_of_pericentre.0.to_radians(),
+            true_anomaly: Elements::true_anomaly(self.mean_anomaly.0.to_radians(), eccentricity),
+        })
+    }
+}

@@ -1,0 +1,72 @@
+//! `[[ring]]`: a ring, belt or disc of small bodies on Keplerian orbits around one body.
+
+use super::listed::primary;
+use super::orbit::Elements;
+use super::sampling::{Crowd, Placement, group, normal};
+use super::values::{Count, Direction, NotNegative, Positive};
+use super::{Flawed, Setting};
+use crate::model::{Bodies, Colour};
+use glam::{DQuat, DVec3};
+use rand::Rng;
+use serde::Deserialize;
+use std::f64::consts::{SQRT_2, TAU};
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Ring {
+    pub bodies: Count,
+    around: Option<String>,
+    /// Of all its bodies together.
+    mass: NotNegative,
+    inner_radius: Option<Positive>,
+    outer_radius: Option<Positive>,
+    /// Root mean squares; the inclination is in degrees.
+    eccentricity: NotNegative,
+    inclination: NotNegative,
+    spin: Option<Direction>,
+    group: Option<String>,
+    colour: Option<Colour>,
+    trails: usize,
+}
+
+impl Ring {
+    /// The surface density falls as 1/r.
+    pub(super) fn add_to(&self, bodies: &mut Bodies, count: usize, setting: &mut Setting) -> Flawed<()> {
+        let (Some(Positive(inner)), Some(Positive(outer))) = (self.inner_radius, self.outer_radius) else {
+            return Err("a ring needs an inner_radius and an outer_radius".to_owned());
+        };
+        if inner > outer {
+            return Err(format!("inner_radius {inner} is beyond outer_radius {outer}"));
+        }
+        let slot = primary(bodies, self.around.as_deref())?;
+        let crowd = Crowd {
+            count,
+            mass: self.mass.0,
+            group: group(self.group.as_deref(), "ring", self.colour, self.trails),
+            placement: Placement {
+                position: bodies.position[slot],
+                velocity: bodies.velocity[slot],
+                turn: DQuat::from_rotation_arc(DVec3::Z, self.spin.map_or(DVec3::Z, |spin| spin.0)),
+            },
+            steadied: false,
+        };
+        let (g, softening, central) = (setting.g, setting.softening, bodies.mass[slot]);
+        setting.sampler.add(bodies, crowd, |random| {
+            let mut rayleigh = |rms: f64| normal(random).hypot(normal(random)) * rms / SQRT_2;
+            let (eccentricity, inclination) = (rayleigh(self.eccentricity.0).min(0.95), rayleigh(self.inclination.0));
+            let [inside, node, argument, phase]: [f64; 4] = random.random();
+            let axis = inner + inside * (outer - inner);
+            let orbit = Elements {
+                pericentre: axis * (1.0 - eccentricity),
+                eccentricity,
+                inclination: inclination.to_radians(),
+                ascending_node: TAU * node,
+                argument_of_pericentre: TAU * argument,
+                true_anomaly: Elements::true_anomaly(TAU * phase, eccentricity),
+            };
+            let softened = (axis / axis.hypot(softening)).powi(3);
+            orbit.vectors(g * (central + inside * self.mass.0) * softened)
+        });
+        Ok(())
+    }
+}

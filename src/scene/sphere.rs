@@ -1,0 +1,130 @@
+//! Hernquist spheres, with speeds from their distribution function in the whole galaxy's
+//! softened potential. A local Maxwellian would lose the cusp (Kazantzidis et al. 2004).
+
+use super::sampling::{direction, interpolate};
+use super::values::Positive;
+use super::{Flawed, Setting};
+use crate::model::Colour;
+use glam::DVec3;
+use rand::Rng;
+use rand_pcg::Pcg64;
+use serde::Deserialize;
+
+const SHELLS: usize = 700;
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Sphere {
+    pub mass: Positive,
+    pub scale_radius: Positive,
+    /// The radius at which it fades out. Its mass is then all within a few times this.
+    cutoff: Option<Positive>,
+    pub colour: Option<Colour>,
+}
+
+impl Sphere {
+    /// The radius in the endless sphere that holds the same mass, and its slope.
+    /// The map is smooth, and leaves the middle as it is.
+    fn stretched(&self, radius: f64) -> (f64, f64) {
+        let cutoff = self.cutoff.map_or(100.0 * self.scale_radius.0, |cutoff| cutoff.0);
+        let x = (radius / cutoff).min(300.0);
+        (cutoff * x.sinh(), x.cosh())
+    }
+
+    pub fn mass_within(&self, radius: f64) -> f64 {
+        self.mass.0 / (1.0 + self.scale_radius.0 / self.stretched(radius).0).powi(2)
+    }
+
+    /// Up to a factor.
+    fn density(&self, radius: f64) -> f64 {
+        let (scale, (far, slope)) = (self.scale_radius.0, self.stretched(radius));
+        let share = far / (far + scale);
+        share * (slope / (far + scale)) * (scale / (far + scale)) * scale.powi(3) / (radius * radius)
+    }
+}
+
+/// The softened potential of spherical shells, as a positive depth, on a grid even in log r.
+pub struct Potential {
+    radius: Vec<f64>,
+    depth: Vec<f64>,
+    /// The square of the circular speed.
+    circular: Vec<f64>,
+}
+
+impl Potential {
+    pub(super) fn new(scales: &[f64], point_mass: f64, mass_within: impl Fn(f64) -> f64, setting: &Setting) -> Self {
+        let inner = 1e-3 * scales.iter().copied().fold(f64::INFINITY, f64::min);
+        let outer = 1e3 * scales.iter().copied().fold(0.0, f64::max);
+        let at = |step: f64| inner * (outer / inner).powf(step / SHELLS as f64);
+        let radius: Vec<f64> = (0..=SHELLS).map(|step| at(step as f64)).collect();
+        let mut shells = vec![(0.0, point_mass + mass_within(inner))];
+        shells.extend((0..SHELLS).map(|i| (at(i as f64 + 0.5), mass_within(radius[i + 1]) - mass_within(radius[i]))));
+
+        let softening = setting.softening;
+        let (depth, circular) = radius
+            .iter()
+            .map(|&r| {
+                shells.iter().fold((0.0, 0.0), |(depth, circular), &(s, mass)| {
+                    let (far, near) = ((r + s).hypot(softening), (r - s).hypot(softening));
+                    let own = 2.0 * setting.g * mass / (far + near);
+                    (depth + own, circular + own * r * ((r + s) / far + (r - s) / near) / (far + near))
+                })
+            })
+            .unzip();
+        Self { radius, depth, circular }
+    }
+
+    pub fn circular_squared(&self, radius: f64) -> f64 {
+        interpolate(&self.radius, &self.circular, radius)
+    }
+}
+
+pub struct SphereModel<'a> {
+    potential: &'a Potential,
+    mass_within: Vec<f64>,
+    /// For each radius, the running density of ever slower bodies, by band of energy.
+    bands: Vec<Vec<f64>>,
+}
+
+impl<'a> SphereModel<'a> {
+    /// Eddington's inversion on a grid: f is level between the depths of two shells, and each
+    /// level, from the outside in, supplies the density that the faster bodies leave wanting.
+    pub fn new(sphere: &Sphere, potential: &'a Potential) -> Flawed<Self> {
+        let mass_within: Vec<f64> = potential.radius.iter().map(|&radius| sphere.mass_within(radius)).collect();
+        let (mut levels, mut bands, mut excess) = (vec![0.0; SHELLS], vec![Vec::new(); SHELLS], 0.0);
+        for shell in (0..SHELLS).rev() {
+            let cubed = |edge: usize| (potential.depth[shell] - potential.depth[edge]).max(0.0).powf(1.5);
+            let mut sum = 0.0;
+            for band in (shell + 1..SHELLS).rev() {
+                sum += levels[band] * (cubed(band + 1) - cubed(band));
+                bands[shell].push(sum);
+            }
+            let wanted = sphere.density(potential.radius[shell]);
+            let missing = (wanted - sum).max(0.0);
+            levels[shell] = missing / cubed(shell + 1).max(f64::MIN_POSITIVE.sqrt());
+            bands[shell].push(sum + missing);
+            excess += (1.0 - wanted / sum).max(0.0) * (mass_within[shell + 1] - mass_within[shell]);
+        }
+        match excess < 0.02 * sphere.mass.0 {
+            true => Ok(Self { potential, mass_within, bands }),
+            false => Err("has no equilibrium in this galaxy; try a larger cutoff or a narrower softening".to_owned()),
+        }
+    }
+
+    pub fn draw(&self, random: &mut Pcg64) -> (DVec3, DVec3) {
+        let Potential { radius: radii, depth, .. } = self.potential;
+        let [by_mass, by_band, in_band]: [f64; 3] = random.random();
+        let mass = by_mass * self.mass_within[SHELLS];
+        let radius = interpolate(&self.mass_within, radii, mass);
+        let outside = radii.partition_point(|&edge| edge < radius).min(SHELLS - 1);
+        let nearer_inside = outside > 0 && radius * radius < radii[outside - 1] * radii[outside];
+        let shell = outside - usize::from(nearer_inside);
+
+        let running = &self.bands[shell];
+        let chosen = running.partition_point(|&sum| sum < by_band * running[running.len() - 1]);
+        let cubed = |edge: usize| (2.0 * (depth[shell] - depth[edge])).max(0.0).powf(1.5);
+        let (slowest, fastest) = (cubed(SHELLS - 1 - chosen), cubed(SHELLS - chosen));
+        let speed = (slowest + in_band * (fastest - slowest)).cbrt();
+        (direction(random) * radius, direction(random) * speed)
+    }
+}

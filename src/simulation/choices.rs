@@ -1,0 +1,97 @@
+//! The choices left open by the settings: back end, solver, integrator and softening.
+//! Each follows from the input and the kind of adapter, so it is the same on every run.
+
+use crate::gpu::Gpu;
+use crate::model::{Backend, Bodies, Error, Gravity, Integrator, Result, Settings, State};
+use crate::physics::Method;
+use crate::physics::gpu::Host;
+use rayon::prelude::*;
+
+/// Up to this many bodies, a dispatch costs more than the physics.
+pub const FEW: usize = 256;
+
+/// Where a simulation may run.
+#[derive(Clone, Default)]
+pub struct Hardware {
+    pub backend: Backend,
+    /// Part of the name of the adapter to open.
+    pub adapter: Option<String>,
+    /// A device that is open already.
+    pub host: Option<Host>,
+}
+
+impl From<Backend> for Hardware {
+    fn from(backend: Backend) -> Self {
+        Self { backend, ..Self::default() }
+    }
+}
+
+impl Hardware {
+    /// The device to simulate on, opened if need be, or `None` for the CPU.
+    pub(super) fn choose(&mut self, state: &State) -> Result<Option<Host>> {
+        let settings = &state.settings;
+        let needs_gpu = self.backend == Backend::Gpu || settings.gravity == Gravity::Tree;
+        let needs_cpu = self.backend == Backend::Cpu || settings.integrator == Some(Integrator::Radau);
+        if needs_cpu && needs_gpu {
+            let cause = "radau runs only on the CPU, and the tree only on the GPU";
+            return Err(Error::input("--backend, --gravity and --integrator disagree", cause));
+        }
+        if needs_cpu || state.bodies.is_empty() || (state.bodies.len() <= FEW && !needs_gpu) {
+            return Ok(None);
+        }
+        if self.host.is_none() {
+            match Gpu::open(self.adapter.as_deref()) {
+                Err(Error::NoAdapter(_)) if !needs_gpu && self.adapter.is_none() => {}
+                opened => self.host = Some(Host::new(&opened?)),
+            }
+        }
+        Ok(self.host.clone())
+    }
+}
+
+pub fn method(state: &State, host: Option<&Host>) -> Method {
+    let Settings { gravity, accuracy, dt, .. } = state.settings;
+    let count = state.bodies.len();
+    let precise = host.is_none() && count <= FEW && dt.is_none();
+    // Each tenfold gain in accuracy about doubles the tree's work.
+    let crossover = |host: &Host| host.tuning.crossover as f64 * (1e-3 / accuracy).powf(0.3);
+    let tree = match gravity {
+        Gravity::Auto => host.is_some_and(|host| count as f64 >= crossover(host)),
+        chosen => chosen == Gravity::Tree,
+    };
+    Method {
+        g: state.settings.gravitational_constant(),
+        softening: state.settings.softening.unwrap_or_else(|| suited_softening(&state.bodies)),
+        integrator: state.settings.integrator.unwrap_or(if precise { Integrator::Radau } else { Integrator::Leapfrog }),
+        dt,
+        tree_accuracy: tree.then_some(accuracy),
+    }
+}
+
+/// Zero where the bodies are real objects, and else a third of the distance between neighbours.
+pub fn suited_softening(bodies: &Bodies) -> f64 {
+    if bodies.len() <= FEW {
+        return 0.0;
+    }
+    let mut masses: Vec<f64> = bodies.mass.iter().copied().filter(|&mass| mass > 0.0).collect();
+    let massive = masses.len();
+    if massive <= FEW {
+        return 0.0;
+    }
+    let heaviest = masses.select_nth_unstable_by(FEW.min(massive / 20), |a, b| b.total_cmp(a)).0;
+    if heaviest.iter().sum::<f64>() > 0.95 * bodies.total_mass() {
+        return 0.0;
+    }
+    // Neighbours, unlike the extent, do not care how far apart two clusters are.
+    let slots = (0..bodies.len()).filter(|&slot| bodies.mass[slot] > 0.0);
+    let sample: Vec<_> = slots.step_by((massive / 50_000) | 1).map(|slot| bodies.position[slot]).collect();
+    let mut gaps: Vec<f64> = sample
+        .par_iter()
+        .step_by((sample.len() / 200) | 1)
+        .map(|probe| sample.iter().map(|other| other.distance_squared(*probe)).filter(|&gap| gap > 0.0).fold(f64::INFINITY, f64::min))
+        .collect();
+    gaps.sort_by(f64::total_cmp);
+    let spacing = gaps[gaps.len() / 2].sqrt() * (sample.len() as f64 / massive as f64).cbrt();
+    // Two digits, so that the value printed is the value used.
+    format!("{:.1e}", spacing / 3.0).parse().ok().filter(|length: &f64| length.is_finite()).unwrap_or(0.0)
+}

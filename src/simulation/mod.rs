@@ -1,0 +1,176 @@
+//! The one owner of a running system: its state, its clock and its engine.
+
+mod accuracy;
+mod choices;
+mod start;
+
+pub use accuracy::{ExactSample, ForceError};
+pub use choices::{FEW, Hardware, method};
+pub use start::gpu_engine;
+
+use crate::gpu::Gpu;
+use crate::model::{Body, BodyId, Edit, Error, Result, State, Totals};
+use crate::physics::gpu::Resident;
+use crate::physics::{Engine, Goal, Method, Observation};
+use glam::DVec4;
+use std::time::{Duration, Instant};
+
+/// Where a run should stop.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Target {
+    Time(f64),
+    /// A count of steps since the simulation began.
+    Steps(u64),
+}
+
+pub struct Simulation {
+    /// The bodies are as they were at `state.time`, which may be before `time`.
+    state: State,
+    time: f64,
+    hardware: Hardware,
+    running: start::Running,
+    /// Steps taken by engines that edits have since replaced.
+    earlier_steps: u64,
+}
+
+impl Simulation {
+    /// `hardware` may be just a [`crate::Backend`].
+    pub fn new(mut state: State, hardware: impl Into<Hardware>) -> Result<Self> {
+        let mut hardware = hardware.into();
+        Ok(Self {
+            running: start::start(&mut state, &mut hardware)?,
+            time: state.time,
+            state,
+            hardware,
+            earlier_steps: 0,
+        })
+    }
+
+    pub fn time(&self) -> f64 {
+        self.time
+    }
+
+    pub fn steps(&self) -> u64 {
+        self.earlier_steps + self.running.engine.clock().steps
+    }
+
+    /// The length of the next step.
+    pub fn dt(&self) -> f64 {
+        self.running.engine.clock().dt
+    }
+
+    pub fn method(&self) -> &Method {
+        &self.running.method
+    }
+
+    /// The device that moves the bodies, unless the CPU does.
+    pub fn gpu(&self) -> Option<&Gpu> {
+        self.running.gpu.as_ref()
+    }
+
+    pub fn resident(&self) -> Option<&Resident> {
+        self.running.engine.resident()
+    }
+
+    /// Everything but the motion is current. It never waits for the device.
+    pub fn last_state(&self) -> &State {
+        &self.state
+    }
+
+    /// Works until the target or the deadline, and says whether it reached the target.
+    pub fn advance(&mut self, target: Target, deadline: Instant) -> Result<bool> {
+        let goal = match target {
+            Target::Time(time) if time >= self.time && time.is_finite() => Goal { time, steps: u64::MAX },
+            Target::Time(time) => return Err(Error::input("--until", format!("{time} is not after the present time, {}", self.time))),
+            Target::Steps(steps) => Goal { time: f64::INFINITY, steps: steps.saturating_sub(self.earlier_steps) },
+        };
+        let arrived = self.running.engine.advance(goal, deadline)?;
+        self.time = match target {
+            Target::Time(time) if arrived => time,
+            _ => self.time.max(self.running.engine.clock().time),
+        };
+        Ok(arrived)
+    }
+
+    pub fn run_to(&mut self, target: Target) -> Result<()> {
+        while !self.advance(target, Instant::now() + Duration::from_secs(3600))? {}
+        Ok(())
+    }
+
+    pub fn run_until(&mut self, time: f64) -> Result<()> {
+        self.run_to(Target::Time(time))
+    }
+
+    pub fn run_steps(&mut self, steps: u64) -> Result<()> {
+        self.run_to(Target::Steps(self.steps().saturating_add(steps)))
+    }
+
+    fn settled_engine(&mut self) -> Result<(&mut dyn Engine, f64)> {
+        let engine = self.running.engine.as_mut();
+        engine.settle()?;
+        self.time = self.time.max(engine.clock().time);
+        Ok((engine, self.time))
+    }
+
+    pub fn totals(&mut self) -> Result<Totals> {
+        let (engine, time) = self.settled_engine()?;
+        engine.totals(time)
+    }
+
+    /// Brings the state up to date, and shows `visit` each slot's body on the way.
+    pub fn observe(&mut self, mut visit: impl FnMut(usize, Observation)) -> Result<&State> {
+        let (_, time) = self.settled_engine()?;
+        // Bodies that have not moved keep every digit that they came with.
+        let (moved, bodies) = (time > self.state.time, &mut self.state.bodies);
+        self.running.engine.observe(time, &mut |slot, body| {
+            if moved && !bodies.pinned[slot] {
+                (bodies.position[slot], bodies.velocity[slot]) = (body.position, body.velocity);
+            }
+            visit(slot, body);
+        })?;
+        self.state.time = time;
+        Ok(&self.state)
+    }
+
+    pub fn state(&mut self) -> Result<&State> {
+        match self.settled_engine()?.1 > self.state.time {
+            true => self.observe(|_, _| {}),
+            false => Ok(&self.state),
+        }
+    }
+
+    /// The state, with each body's acceleration and, in `w`, its potential.
+    pub fn field(&mut self) -> Result<(&State, Vec<DVec4>)> {
+        let mut field = Vec::with_capacity(self.state.bodies.len());
+        self.observe(|_, body| field.push(body.acceleration.extend(body.potential)))?;
+        Ok((&self.state, field))
+    }
+
+    /// Compares the present forces on about `sample` bodies with exact sums.
+    pub fn force_error(&mut self, sample: usize) -> Result<ForceError> {
+        let (slots, mut found) = (ExactSample::slots(self.state.bodies.len(), sample), Vec::new());
+        self.observe(|slot, body| {
+            if slots.get(found.len()) == Some(&slot) {
+                found.push(body.acceleration.extend(body.potential));
+            }
+        })?;
+        Ok(ExactSample::new(&self.state.bodies, self.method(), slots).errors(&found))
+    }
+
+    /// Applies `edits` at the present time. If one is refused, none is applied.
+    pub fn edit(&mut self, edits: impl IntoIterator<Item = Edit>) -> Result<()> {
+        let mut state = self.state()?.clone();
+        for edit in edits {
+            edit.apply(&mut state)?;
+        }
+        let running = start::start(&mut state, &mut self.hardware)?;
+        self.earlier_steps = self.steps();
+        (self.state, self.running) = (state, running);
+        Ok(())
+    }
+
+    pub fn add(&mut self, body: Body) -> Result<BodyId> {
+        let id = self.state.bodies.next_id();
+        self.edit([Edit::Add(body)]).map(|()| id)
+    }
+}

@@ -1,0 +1,135 @@
+//! Checks an adapter's kernels against the CPU reference.
+
+mod systems;
+
+pub use systems::{HARD_SYSTEMS, hard_system};
+
+use crate::model::{Backend, Gravity, Integrator, Result, State};
+use crate::physics::gpu::Host;
+use crate::simulation::{Hardware, Simulation, gpu_engine, method};
+use std::time::Duration;
+
+/// One figure, which must be below its limit.
+#[derive(Clone, Debug)]
+pub struct Check {
+    pub name: String,
+    pub found: f64,
+    pub limit: f64,
+}
+
+impl Check {
+    pub fn passed(&self) -> bool {
+        self.found < self.limit
+    }
+}
+
+pub struct Verifier<'a> {
+    pub host: Host,
+    /// In the systems that the tree is checked on.
+    pub bodies: usize,
+    pub report: &'a mut dyn FnMut(Check),
+}
+
+fn state(name: &str, count: usize, gravity: Gravity, softening: f64) -> Result<State> {
+    let mut state = State::new(hard_system(name, count)?);
+    (state.settings.gravity, state.settings.softening) = (gravity, Some(softening));
+    Ok(state)
+}
+
+impl Verifier<'_> {
+    pub fn all(&mut self) -> Result<()> {
+        self.direct_sum()?;
+        self.integrators()?;
+        self.tree()?;
+        self.tree_accuracies()?;
+        self.repeatability()
+    }
+
+    fn check(&mut self, name: String, found: f64, limit: f64) {
+        (self.report)(Check { name, found, limit });
+    }
+
+    fn start(&self, state: State) -> Result<Simulation> {
+        let host = Some(self.host.clone());
+        Simulation::new(state, Hardware { host, ..Backend::Gpu.into() })
+    }
+
+    /// At the sizes where a tile, a workgroup or a dispatch fills.
+    pub fn direct_sum(&mut self) -> Result<()> {
+        let sizes = [2, 63, 256, 257, 513, 4097, 33_000].map(|count| ("sphere", count, 0.01));
+        for (name, count, softening) in sizes.into_iter().chain([("distant pair", 3000, 0.003), ("pile", 3000, 0.0), ("tracers", 3000, 0.0)]) {
+            let error = self.start(state(name, count, Gravity::Direct, softening)?)?.force_error(1000)?;
+            self.check(format!("direct sum, {name} of {count}: worst error"), error.worst.max(error.potential_median), 2e-4);
+        }
+        Ok(())
+    }
+
+    /// Each scheme must follow its f64 twin, with fixed and with adaptive steps.
+    pub fn integrators(&mut self) -> Result<()> {
+        use Integrator::{Euler, Leapfrog, SemiImplicit};
+        for (integrator, dt) in [(Leapfrog, Some(0.01)), (Leapfrog, None), (Euler, Some(0.01)), (SemiImplicit, Some(0.01))] {
+            let mut start = state("sphere", 500, Gravity::Direct, 0.05)?;
+            (start.bodies.pinned[7], start.bodies.velocity[7]) = (true, glam::DVec3::ZERO);
+            (start.settings.integrator, start.settings.dt) = (Some(integrator), dt);
+            let (mut gpu, mut cpu) = (self.start(start.clone())?, Simulation::new(start, Backend::Cpu)?);
+            gpu.run_until(0.995)?;
+            cpu.run_until(0.995)?;
+            let energy = gpu.totals()?.energy() / cpu.totals()?.energy() - 1.0;
+            let places = gpu.state()?.bodies.position.iter().zip(&cpu.state()?.bodies.position);
+            let gap = places.map(|(a, b)| a.distance(*b)).fold(energy.abs(), f64::max);
+            let steps = if dt.is_some() { "fixed" } else { "adaptive" };
+            self.check(format!("{integrator:?}, {steps} steps: gap from the CPU"), gap, 2e-5);
+        }
+        Ok(())
+    }
+
+    pub fn tree(&mut self) -> Result<()> {
+        let usual = HARD_SYSTEMS.map(|name| (name, self.bodies, 0.003));
+        let odd = [("cusp", self.bodies, 0.0), ("pile", self.bodies, 0.0), ("cusp", self.bodies, 0.3), ("sphere", 2, 0.003), ("sphere", 257, 0.003)];
+        for (name, count, softening) in usual.into_iter().chain(odd) {
+            let state = state(name, count, Gravity::Tree, softening)?;
+            let title = format!("tree, {name} of {count}, softening {softening}");
+            let mut engine = gpu_engine(&self.host, &state.bodies, 0.0, &method(&state, Some(&self.host)))?;
+            let mismatch = engine.profile()?.tree.map_or(1.0, |work| work.mass_mismatch);
+            self.check(format!("{title}: mass missed"), mismatch, 1e-5);
+            let error = self.start(state)?.force_error(2000)?;
+            self.check(format!("{title}: median error"), error.median.max(error.potential_median), 1e-3);
+            self.check(format!("{title}: 99th percentile"), error.p99, 1e-2);
+        }
+        Ok(())
+    }
+
+    pub fn tree_accuracies(&mut self) -> Result<()> {
+        for accuracy in [1e-2, 3e-4, 1e-4, 3e-5, 1e-5] {
+            for name in ["galaxy", "cube", "plane"] {
+                let mut state = state(name, self.bodies, Gravity::Tree, 0.003)?;
+                state.settings.accuracy = accuracy;
+                let error = self.start(state)?.force_error(2000)?;
+                self.check(format!("tree, {name} at accuracy {accuracy:e}: median error"), error.median, accuracy);
+            }
+        }
+        Ok(())
+    }
+
+    /// A second run, cut into other slices and looked at on the way, must end on the same bits.
+    pub fn repeatability(&mut self) -> Result<()> {
+        for (gravity, count) in [(Gravity::Direct, 3000), (Gravity::Tree, self.bodies)] {
+            let start = state("galaxy", count, gravity, 0.003)?;
+            let mut plain = self.start(start.clone())?;
+            plain.run_steps(6)?;
+            let end = plain.time() + 0.3 * plain.dt();
+            plain.run_until(end)?;
+
+            let host = Some(Host { slice: Duration::from_micros(200), ..self.host.clone() });
+            let mut watched = Simulation::new(start, Hardware { host, ..Backend::Gpu.into() })?;
+            for share in [0.2, 0.7, 1.0] {
+                watched.run_until(end * share)?;
+                watched.totals()?;
+            }
+            let places = plain.state()?.bodies.position.iter().zip(&watched.state()?.bodies.position);
+            let differing = places.filter(|(a, b)| a != b).count();
+            self.check(format!("{gravity:?}, run twice: bodies that differ"), differing as f64, 1.0);
+        }
+        Ok(())
+    }
+}
