@@ -105,11 +105,11 @@ impl Tree {
             self.capacity.key_bits += 8;
         } else if signals.halt & halt::CELLS_FULL != 0 {
             self.capacity.hold_cells(&self.own["row_totals"].read(gpu, 0, 16)?);
+        } else if signals.halt & halt::LOOP_CUT != 0 {
+            let cause = "this driver cut a long loop short; use a later Mesa, or --gravity direct";
+            return Err(Error::Device(cause.to_owned()));
         } else if signals.halt & halt::LISTS_FULL != 0 {
             self.capacity.chunks += self.capacity.chunks / 4;
-        } else {
-            let cause = "this driver cut a long loop short; use Mesa 24 or later, or --gravity direct";
-            return Err(Error::Device(cause.to_owned()));
         }
         self.allocate(gpu)
     }
