@@ -13,7 +13,6 @@ fn run(index: u32, group: u32, lane: u32) {
     let previewing = args.a != 0u;
     let steps_left = bitcast<i32>(goal.steps - clock.steps) > 0;
     let wanted = steps_left && (step_fits() || clock.vetted == 0u);
-    clock.idle = u32(!wanted);
     if !(wanted || previewing) {
         raise(IDLE);
         return;
@@ -24,4 +23,7 @@ fn run(index: u32, group: u32, lane: u32) {
     atomicStore(&signals.log_pull_sum, 0);
     atomicStore(&signals.log_pull_count, 0u);
     atomicStore(&signals.near_items, 0u);
+    atomicStore(&signals.probed, 0u);
+    atomicStore(&signals.over_median, 0u);
+    atomicStore(&signals.over_tail, 0u);
 }

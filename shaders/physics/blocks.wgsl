@@ -8,6 +8,8 @@ struct Params {
     // Beyond this distance from the origin, differences need the low parts.
     narrow_reach: f32,
     longest_step: f32,
+    accuracy: f32,
+    // Where the clock's tolerance starts.
     tolerance: f32,
 }
 
@@ -28,7 +30,13 @@ struct Clock {
     accepted: u32,
     // A step of `dt` is known to pass the step rule.
     vetted: u32,
-    idle: u32,
+    // The error allowed to one expansion, as a share of the force.
+    tolerance: f32,
+    // The probes since the tolerance last changed, and how many missed each aim.
+    probed: u32,
+    over_median: u32,
+    over_tail: u32,
+    padding: u32,
 }
 
 struct Signals {
@@ -40,7 +48,14 @@ struct Signals {
     log_pull_sum: atomic<i32>,
     log_pull_count: atomic<u32>,
     near_items: atomic<u32>,
+    probed: atomic<u32>,
+    over_median: atomic<u32>,
+    over_tail: atomic<u32>,
 }
+
+// In units of the accuracy asked. They leave room for the chance in a sample.
+const MEDIAN_AIM = 0.7;
+const TAIL_AIM = 4.5;
 
 const IDLE = 1u;
 const NOT_FINITE = 2u;

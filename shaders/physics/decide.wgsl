@@ -1,6 +1,7 @@
 // Accepts the trial or asks for a shorter one. With `args.a`, the trial is the first state.
 {% include "physics/common.wgsl" %}
 {% include "physics/time.wgsl" %}
+{% include "physics/steer.wgsl" %}
 {{ block("goal", "Goal", "uniform") }}
 {{ block("clock", "Clock", "write") }}
 {{ entry(1) }}
@@ -15,6 +16,7 @@ fn run(index: u32, group: u32, lane: u32) {
     }
     if args.a != 0u {
         clock.accepted = 1u;
+        steer_tolerance();
         return;
     }
     {% if not fixed %}
@@ -28,7 +30,6 @@ fn run(index: u32, group: u32, lane: u32) {
     }
     if !step_fits() {
         clock.vetted = 1u;
-        clock.idle = 1u;
         return;
     }
     {% endif %}
@@ -37,6 +38,7 @@ fn run(index: u32, group: u32, lane: u32) {
     clock.steps += 1u;
     clock.accepted = 1u;
     clock.vetted = 0u;
+    steer_tolerance();
     {% if not fixed %}
     clock.dt = allowed;
     if allowed < 1e-12 * clock.time.x {

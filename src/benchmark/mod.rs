@@ -9,7 +9,7 @@ use crate::simulation::{ExactSample, gpu_engine, method};
 use serde::Serialize;
 use std::time::{Duration, Instant};
 
-const ERROR_SAMPLE: usize = 1000;
+const ERROR_SAMPLE: usize = 2000;
 const REPEATS: usize = 5;
 /// Each repeat lasts about this long, unless one step takes longer.
 const REPEAT_SECONDS: f64 = 0.15;

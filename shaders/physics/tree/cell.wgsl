@@ -35,7 +35,23 @@ fn scale_of(cell: Cell) -> f32 {
     return max(cell.radius, 1e-20);
 }
 
-// Three notes a cell: its lists, and what the walk hands to its children.
+// Two notes a cell. LISTS: the head and length of its far list, and of its open list.
+// FAMILY: the same for its stray list, then its parent, and the log of its typical force.
 const LISTS = 0u;
 const FAMILY = 1u;
-const ESTIMATE = 2u;
+
+struct Pulls { sum: f32, count: f32, least: f32 }
+
+fn no_pulls() -> Pulls {
+    return Pulls(0.0, 0.0, 128.0);
+}
+
+fn add_pull(pulls: ptr<function, Pulls>, logarithm: f32) {
+    *pulls = Pulls(pulls.sum + logarithm, pulls.count + 1.0, min(pulls.least, logarithm));
+}
+
+// The mean, leaning towards the least. It does not go all the way: the force is zero at a centre.
+fn typical_pull(pulls: Pulls) -> f32 {
+    let mean = pulls.sum / pulls.count;
+    return mean - min({{ gross_share }} * (mean - pulls.least), 2.0);
+}

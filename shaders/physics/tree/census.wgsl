@@ -24,8 +24,8 @@ fn run(index: u32, group: u32, lane: u32) {
         return;
     }
     let own = level_start(args.a) + index;
-    let lists = get_notes(3u * own + LISTS);
-    let family = get_notes(3u * own + FAMILY);
+    let lists = get_notes(2u * own + LISTS);
+    let family = get_notes(2u * own + FAMILY);
     var found = vec4f(contents(lists.x, lists.y).x, f32(lists.y), 0.0, 0.0);
     if family.z != own {
         found.x += get_census(family.z).x;

@@ -1,19 +1,47 @@
 // Types and operators for Cartesian expansions, unrolled by src/physics/gpu/tree/operators.rs.
 {{ operators }}
 
-{% macro accessors(name, type, vectors, access) %}
-{{ array(name, "vec4f", access) }}
-fn {{ name }}_at(cell: u32) -> {{ type }} {
-    return {{ type }}({% for v in range(vectors) %} get_{{ name }}({{ vectors }}u * cell + {{ v }}u), {% endfor %});
+{% if local_access is defined %}
+{{ array("locals", "vec4f", local_access) }}
+
+fn locals_at(cell: u32) -> Locals {
+    return Locals({% for v in range(local_vectors) %} get_locals({{ local_vectors }}u * cell + {{ v }}u), {% endfor %});
 }
-{% if access == "write" %}
-fn store_{{ name }}(cell: u32, value: {{ type }}) {
-    {% for v in range(vectors) %} set_{{ name }}({{ vectors }}u * cell + {{ v }}u, value[{{ v }}]); {% endfor %}
+{% if local_access == "write" %}
+fn store_locals(cell: u32, value: Locals) {
+    {% for v in range(local_vectors) %} set_locals({{ local_vectors }}u * cell + {{ v }}u, value[{{ v }}]); {% endfor %}
 }
 {% endif %}
-{% endmacro %}
-{% if moment_access is defined %} {{ accessors("moments", "Moments", moment_vectors, moment_access) }} {% endif %}
-{% if local_access is defined %} {{ accessors("locals", "Locals", local_vectors, local_access) }} {% endif %}
+{% endif %}
+
+{% if moment_access is defined %}
+{{ array("moments", "vec4u", moment_access) }}
+
+// Reading moments is most of a translation's cost, so they are f16 where the accuracy allows.
+// The factor keeps small ones clear of subnormals.
+fn unpack_halves(bits: vec2u) -> vec4f {
+    return vec4f(unpack2x16float(bits.x), unpack2x16float(bits.y)) * (1.0 / 1024.0);
+}
+
+fn pack_halves(value: vec4f) -> vec2u {
+    return vec2u(pack2x16float(1024.0 * value.xy), pack2x16float(1024.0 * value.zw));
+}
+
+fn moments_at(cell: u32) -> Moments {
+    {% for v in range(moment_vectors) %} let bits{{ v }} = get_moments({{ moment_vectors }}u * cell + {{ v }}u); {% endfor %}
+    return Moments({% for v in range(moment_vectors) %}
+        {% if half_moments %} unpack_halves(bits{{ v }}.xy), unpack_halves(bits{{ v }}.zw), {% else %} bitcast<vec4f>(bits{{ v }}), {% endif %}
+    {% endfor %});
+}
+{% if moment_access == "write" %}
+fn store_moments(cell: u32, value: Moments) {
+    {% for v in range(moment_vectors) %}
+    set_moments({{ moment_vectors }}u * cell + {{ v }}u,
+        {% if half_moments %} vec4u(pack_halves(value[{{ 2 * v }}]), pack_halves(value[{{ 2 * v + 1 }}])) {% else %} bitcast<vec4u>(value[{{ v }}]) {% endif %});
+    {% endfor %}
+}
+{% endif %}
+{% endif %}
 
 struct Separation { direction: vec3f, inverse: f32, depth: f32, pull: f32 }
 

@@ -12,7 +12,7 @@ fn run(index: u32, group: u32, lane: u32) {
         return;
     }
     let own = level_start(args.a) + index;
-    let above = get_notes(3u * own + FAMILY).z;
+    let above = get_notes(2u * own + FAMILY).z;
     let cell = cell_at(own);
     let parent = cell_at(above);
     let scale = scale_of(parent);

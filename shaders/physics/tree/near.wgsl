@@ -31,7 +31,7 @@ fn run(index: u32, group: u32, lane: u32) {
         var sum{{ t }} = locals_field(locals, place{{ t }} / scale, scale);
         {% endfor %}
 
-        let lists = get_notes(3u * leaf + LISTS);
+        let lists = get_notes(2u * leaf + LISTS);
         var near = List(lists.z, lists.w);
         var shift = vec3f(0.0);
         var at = 0u;

@@ -58,6 +58,7 @@ fn run(index: u32, group: u32, lane: u32) {
 
     var moments = Moments();
     var fourth = 0.0;
+    var pulls = no_pulls();
     for (var at = cell.first; at < cell.first + cell.count; at++) {
         let child = cell_at(at);
         let share = select(0.0, child.mass / cell.mass, cell.mass > 1e-36);
@@ -66,9 +67,12 @@ fn run(index: u32, group: u32, lane: u32) {
         let out = dot(scaled, scaled);
         let within = (child.spread / scale_of(cell)) * (child.spread / scale_of(cell));
         fourth += share * (out * out + 3.0 * out * within + within * within);
-        set_notes(3u * at + FAMILY, vec4u(0u, 0u, own, 0u));
+        let pull = get_notes(2u * at + FAMILY).w;
+        add_pull(&pulls, bitcast<f32>(pull));
+        set_notes(2u * at + FAMILY, vec4u(0u, 0u, own, pull));
     }
     cell.spread = cell.radius * min(sqrt(sqrt(fourth)), 1.0);
+    set_notes(2u * own + FAMILY, vec4u(0u, 0u, own, bitcast<u32>(typical_pull(pulls))));
     store_cell(own, cell);
     store_moments(own, moments);
 }

@@ -8,6 +8,7 @@
 {% include "physics/tree/expansions.wgsl" %}
 {% include "physics/tree/list.wgsl" %}
 {% include "physics/tree/opening.wgsl" %}
+{{ block("clock", "Clock", "uniform") }}
 {{ array("notes", "vec4u", "read") }}
 {{ array("pool", "u32", "read") }}
 {{ array("sorted", "vec4f", "read") }}
@@ -22,7 +23,7 @@ fn run(index: u32, group: u32, lane: u32) {
     if leaf >= level_size(0u) || halted() {
         return;
     }
-    let family = get_notes(3u * leaf + FAMILY);
+    let family = get_notes(2u * leaf + FAMILY);
     if family.y == 0u {
         return;
     }
@@ -32,6 +33,7 @@ fn run(index: u32, group: u32, lane: u32) {
     }
     let own = receiver.first + index % LEAF;
     let place = get_sorted(own).xyz;
+    let allowance = {{ stray_share }} * clock.tolerance * exp2(bitcast<f32>(family.w));
     var entries = List(family.x, family.y);
     var sum = vec4f(0.0);
     var at = 0u;
@@ -45,7 +47,7 @@ fn run(index: u32, group: u32, lane: u32) {
         end = select(end, source.next, fresh);
         let offset = wide_difference(source.centre, receiver.centre) - place;
         var next = source.next;
-        if is_far(source, offset, 0.0, {{ stray_share }} * bitcast<f32>(family.w)) {
+        if is_far(source, offset, 0.0, allowance) {
             let apart = separation(-offset, source.mass);
             sum += moments_field(moments_at(at), apart, scale_of(source) * apart.inverse);
         } else if is_leaf(at) {

@@ -24,7 +24,7 @@ fn run(index: u32, group: u32, lane: u32) {
         return;
     }
     let receiver = cell_at(own);
-    let lists = get_notes(3u * own + LISTS);
+    let lists = get_notes(2u * own + LISTS);
     var locals = Locals();
     for (var far = List(lists.x, lists.y); far.count > 0u;) {
         let at = take(&far);

@@ -6,6 +6,7 @@
 {% include "physics/tree/cell.wgsl" %}
 {% include "physics/tree/list.wgsl" %}
 {% include "physics/tree/opening.wgsl" %}
+{{ block("clock", "Clock", "uniform") }}
 {{ array("notes", "vec4u", "write") }}
 {{ array("pool", "u32", "write") }}
 {{ array("chunks_taken", "u32", "atomic") }}
@@ -36,13 +37,6 @@ fn append(list: ptr<function, Growing>, entry: u32, shard: u32) {
     list.count++;
 }
 
-// A rough pull of `source`, and in `w` its size. `blur` stands for the extent of both cells.
-fn rough_pull(source: Cell, offset: vec3f, blur: f32) -> vec4f {
-    let squared = dot(offset, offset);
-    let inverse = inverseSqrt(min(squared + blur * blur + params.softening_squared, 1e38));
-    return source.mass * inverse * inverse * (vec4f(offset, min(sqrt(squared + blur * blur), 1e19)) * inverse);
-}
-
 // The next cell that the parent left open. At the top, every cell of the level is.
 fn take_open(open: ptr<function, List>) -> u32 {
     if args.b != 0u {
@@ -52,33 +46,21 @@ fn take_open(open: ptr<function, List>) -> u32 {
     return take(open);
 }
 
-// The error that one expansion may make. The net force vanishes at a centre, so a share of the
-// sum of magnitudes keeps the allowance from vanishing with it.
-fn allowance_of(receiver: Cell, inherited: List, far_pull: vec4f) -> f32 {
-    var pull = far_pull;
-    for (var open = inherited; open.count > 0u;) {
-        let source = cell_at(take_open(&open));
-        pull += rough_pull(source, wide_difference(source.centre, receiver.centre), receiver.radius + source.spread);
-    }
-    return params.tolerance * (magnitude(pull.xyz) + {{ gross_share }} * pull.w);
-}
-
 fn run(index: u32, group: u32, lane: u32) {
     if halted() || index >= level_size(args.a) {
         return;
     }
     let own = level_start(args.a) + index;
     let receiver = cell_at(own);
-    var parent = own;
+    let family = get_notes(2u * own + FAMILY);
+    let parent = family.z;
     var inherited = List(0u, level_size(args.a));
-    var far_pull = vec4f(0.0);
     if args.b == 0u {
-        parent = get_notes(3u * own + FAMILY).z;
-        let lists = get_notes(3u * parent + LISTS);
+        let lists = get_notes(2u * parent + LISTS);
         inherited = List(lists.z, lists.w);
-        far_pull = bitcast<vec4f>(get_notes(3u * parent + ESTIMATE));
     }
-    let allowance = allowance_of(receiver, inherited, far_pull);
+    // An error in a higher cell reaches more bodies, so it is allowed less.
+    let allowance = clock.tolerance * exp2(bitcast<f32>(family.w) - {{ kc }} * f32(args.a));
 
     var far = Growing(0u, 15u, 0u);
     var open = far;
@@ -100,9 +82,6 @@ fn run(index: u32, group: u32, lane: u32) {
         if source.mass == 0.0 {
         } else if !related && is_far(source, offset, receiver.radius, allowance) {
             append(&far, at, own % SHARDS);
-            if args.a != 0u {
-                far_pull += rough_pull(source, offset, 0.0);
-            }
         } else if at == own || is_leaf(at) || (small && !related && args.a != 0u) {
             append(&open, at, own % SHARDS);
         } else if small && !related {
@@ -112,10 +91,7 @@ fn run(index: u32, group: u32, lane: u32) {
         }
         at = next;
     }
-    set_notes(3u * own + LISTS, vec4u(far.head, far.count, open.head, open.count));
-    set_notes(3u * own + FAMILY, vec4u(stray.head, stray.count, parent, bitcast<u32>(allowance)));
-    if args.a != 0u {
-        set_notes(3u * own + ESTIMATE, bitcast<vec4u>(far_pull));
-    }
+    set_notes(2u * own + LISTS, vec4u(far.head, far.count, open.head, open.count));
+    set_notes(2u * own + FAMILY, vec4u(stray.head, stray.count, parent, family.w));
     check_loops_ran();
 }

@@ -12,6 +12,7 @@ pub struct Params {
     pub softening_squared: f32,
     pub narrow_reach: f32,
     pub longest_step: f32,
+    pub accuracy: f32,
     pub tolerance: f32,
 }
 
@@ -32,7 +33,11 @@ pub struct Clock {
     pub steps: u32,
     pub accepted: u32,
     pub vetted: u32,
-    pub idle: u32,
+    pub tolerance: f32,
+    pub probed: u32,
+    pub over_median: u32,
+    pub over_tail: u32,
+    pub padding: u32,
 }
 
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
@@ -44,6 +49,9 @@ pub struct Signals {
     pub log_pull_sum: i32,
     pub log_pull_count: u32,
     pub near_items: u32,
+    pub probed: u32,
+    pub over_median: u32,
+    pub over_tail: u32,
 }
 
 /// Bits of [`Signals::halt`].
@@ -92,10 +100,10 @@ mod tests {
     fn layouts_match_the_shaders() {
         let module = naga::front::wgsl::parse_str(include_str!("../../../shaders/physics/blocks.wgsl")).unwrap();
         for (name, size, fields) in [
-            layout!(Params: bodies zero g softening softening_squared narrow_reach longest_step tolerance),
+            layout!(Params: bodies zero g softening softening_squared narrow_reach longest_step accuracy tolerance),
             layout!(Goal: time steps preview),
-            layout!(Clock: time dt span steps accepted vetted idle),
-            layout!(Signals: halt not_finite_slot allowed log_pull_sum log_pull_count near_items),
+            layout!(Clock: time dt span steps accepted vetted tolerance probed over_median over_tail padding),
+            layout!(Signals: halt not_finite_slot allowed log_pull_sum log_pull_count near_items probed over_median over_tail),
         ] {
             let (_, found) = module.types.iter().find(|(_, ty)| ty.name.as_deref() == Some(name)).unwrap();
             let naga::TypeInner::Struct { members, span } = &found.inner else {

@@ -108,10 +108,11 @@ impl GpuEngine {
             // Out to here, f32 resolves a 500th of the softening.
             narrow_reach: 32_768.0 * softening,
             longest_step: (dt * rule.longest) as f32,
+            accuracy: method.tree_accuracy.unwrap_or(0.0) as f32,
             tolerance: method.tree_accuracy.map_or(0.0, |accuracy| Tree::tolerance(accuracy) * host.tuning.tolerance) as f32,
         };
         let mut status = Status::default();
-        status.clock.dt = dt as f32;
+        (status.clock.dt, status.clock.tolerance) = (dt as f32, params.tolerance);
         if !status.clock.dt.is_normal() {
             return Err(Error::input("--dt", "it is over 1e38 times longer or shorter than an orbit"));
         }
@@ -134,8 +135,7 @@ impl GpuEngine {
             goal: blocks::Goal::default(),
             previewed: None,
         };
-        engine.preview(time)?;
-        engine.conveyor.dispatcher.run(&engine.program.adopt)?;
+        engine.prime()?;
         Ok(engine)
     }
 }

@@ -24,6 +24,14 @@ impl Solver {
         }
     }
 
+    /// Passes that compare the forces on `rounds` sets of probes with exact sums.
+    fn probes(&self, gpu: &Gpu, rounds: u32) -> Result<Vec<Pass>> {
+        match self {
+            Self::Direct(_) => Ok(Vec::new()),
+            Self::Tree(tree) => tree.probes(gpu, rounds),
+        }
+    }
+
     pub fn own_bytes(&self) -> u64 {
         match self {
             Self::Direct(direct) => direct.own_bytes(),
@@ -38,6 +46,8 @@ pub struct Program {
     pub preview: Vec<Pass>,
     /// Follows a preview of no length, to give the state its first accelerations.
     pub adopt: Vec<Pass>,
+    /// Probes a preview enough to steer the tolerance at once.
+    pub calibrate: Vec<Pass>,
     pub export: Kernel,
     pub totals: Kernel,
 }
@@ -58,6 +68,7 @@ impl Program {
         let trial = |partial: bool| -> Result<Vec<Pass>> {
             let mut passes = vec![begin.clone().with([partial.into(), 0, 0]), drift.clone(), screen.clone()];
             passes.extend(solver.passes(gpu, partial)?);
+            passes.extend(solver.probes(gpu, (!partial).into())?);
             passes.push(assess.clone());
             Ok(passes)
         };
@@ -65,6 +76,7 @@ impl Program {
             step: [trial(false)?, vec![decide.clone(), commit.clone()]].concat(),
             preview: [trial(true)?, vec![screen.clone()]].concat(),
             adopt: vec![decide.with([1, 0, 0]), commit],
+            calibrate: solver.probes(gpu, 64)?,
             export: kernel("physics/export")?,
             totals: kernel("physics/totals")?,
         })

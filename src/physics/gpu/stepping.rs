@@ -88,6 +88,26 @@ impl GpuEngine {
         Ok(())
     }
 
+    /// Gives the state its first accelerations. The tree holds its errors against the last forces,
+    /// so it starts from a rough set, and goes on until its probes find the accuracy asked.
+    pub(super) fn prime(&mut self) -> Result<()> {
+        const MOST_TRIES: usize = 6;
+        let time = self.clock().time;
+        self.preview(time)?;
+        self.conveyor.dispatcher.run(&self.program.adopt)?;
+        for _ in 0..if self.program.calibrate.is_empty() { 0 } else { MOST_TRIES } {
+            let tried = self.status.clock.tolerance;
+            self.previewed = None;
+            self.preview(time)?;
+            let passes = [&self.program.calibrate[..], &self.program.adopt].concat();
+            self.status = self.conveyor.complete(&passes, true)?.unwrap_or(self.status);
+            if self.status.clock.tolerance > 0.8 * tried {
+                break;
+            }
+        }
+        Ok(())
+    }
+
     /// Leaves the bodies as they are at `time` in the trial buffers, with their potentials.
     pub(super) fn preview(&mut self, time: f64) -> Result<()> {
         self.settle()?;

@@ -37,6 +37,11 @@ pub struct Tuning {
     pub open_ratio: f64,
     pub stray_ratio: f64,
     pub stray_share: f64,
+    pub ka: f64,
+    pub kb: f64,
+    pub kc: f64,
+    pub kd: f64,
+    pub more_order: usize,
     /// Multiplies the tree's opening tolerance.
     pub tolerance: f64,
 }
@@ -60,10 +65,11 @@ impl Tuning {
             walk_width: 64,
             translate_width: 64,
             near_width: 64,
-            gross_share: 0.2,
+            gross_share: 0.5,
             open_ratio: 1.0,
             stray_ratio: 0.5,
             stray_share: 0.2,
+ ka: 1.2, kb: 0.9, kc: 1.0, kd: 0.0, more_order: 0,
             tolerance: 1.0,
         };
         match gpu.is_software() {

@@ -5,6 +5,8 @@ pub const LONGEST_KEY: usize = 112;
 /// As in `walk.wgsl`.
 pub const SHARDS: usize = 64;
 pub const CHUNK_WORDS: usize = 16;
+/// The most workgroups that share the exact sums of a step's 8 probes.
+pub const PROBE_SHARES: usize = 1024;
 /// The top level has about this many cells at most. Each of them tests all the others.
 const TOP_CELLS: usize = 64;
 

@@ -11,7 +11,7 @@ use super::Tuning;
 use super::blocks::{Signals, halt};
 use crate::gpu::{Bindings, Gpu, Storage};
 use crate::model::{Error, Result};
-use capacity::{Capacity, SHARDS};
+use capacity::{Capacity, PROBE_SHARES, SHARDS};
 use glam::{UVec4, Vec4};
 use operators::Operators;
 
@@ -35,8 +35,7 @@ impl Tree {
         }
     }
 
-    /// The error allowed to one expansion, as a share of the force. It is fitted so that the
-    /// median error of the worst of our test inputs stays a fifth below `accuracy`.
+    /// The error first allowed to one expansion, as a share of the force. Probes then steer it.
     pub fn tolerance(accuracy: f64) -> f64 {
         2.0 * accuracy
     }
@@ -54,6 +53,7 @@ impl Tree {
             ("marks", Storage::new::<u32>(gpu, 8 * mark_tiles)?),
             ("table", Storage::new::<u32>(gpu, mark_tiles.max(256 * bodies.div_ceil(tuning.sort_tile)))?),
             ("row_totals", Storage::new::<u32>(gpu, 256)?),
+            ("probe_sums", Storage::new::<Vec4>(gpu, 8 * PROBE_SHARES)?),
             ("levels", Storage::new::<UVec4>(gpu, 16)?),
             ("chunks_taken", Storage::new::<u32>(gpu, 32 * SHARDS)?),
         ]);
@@ -61,7 +61,7 @@ impl Tree {
             shared: shared.clone(),
             own,
             bodies,
-            order: Self::order(accuracy),
+            order: Self::order(accuracy) + tuning.more_order,
             tuning,
             capacity,
         };
@@ -79,7 +79,7 @@ impl Tree {
         let cells = capacity.all_cells();
         for (name, words) in [
             ("cells", 12 * cells),
-            ("notes", 12 * cells),
+            ("notes", 8 * cells),
             ("moments", 4 * operators.moment_vectors() * cells),
             ("locals", 4 * operators.local_vectors() * cells),
             ("order", self.bodies + self.most_near_items()),

@@ -105,8 +105,14 @@ impl Operators {
         }
     }
 
+    /// Whether moments are stored as f16, which adds an error of about 1e-5.
+    pub fn half_moments(&self) -> bool {
+        self.order <= 5
+    }
+
+    /// As stored.
     pub fn moment_vectors(&self) -> usize {
-        self.moments.len().div_ceil(4)
+        self.moments.len().div_ceil(if self.half_moments() { 8 } else { 4 })
     }
 
     pub fn local_vectors(&self) -> usize {
@@ -114,7 +120,7 @@ impl Operators {
     }
 
     pub fn wgsl(&self) -> String {
-        let (moments, locals) = (self.moment_vectors(), self.local_vectors());
+        let (moments, locals) = (self.moment_vectors() << u8::from(self.half_moments()), self.local_vectors());
         let types = format!("alias Moments = array<vec4f, {moments}>;\nalias Locals = array<vec4f, {locals}>;\n");
         [types, self.upward(), self.across(), self.downward()].concat()
     }

@@ -1,7 +1,7 @@
 //! The tree's passes, in order. Costs are in pair interactions for each body or cell.
 
 use super::Tree;
-use super::capacity::LONGEST_KEY;
+use super::capacity::{LONGEST_KEY, PROBE_SHARES};
 use super::operators::Operators;
 use crate::gpu::{Bindings, Gpu, Kernel, Pass};
 use crate::model::Result;
@@ -24,6 +24,7 @@ impl Tree {
             order => self.order,
             software => gpu.is_software(),
             operators => operators.wgsl(),
+            half_moments => operators.half_moments(),
             moment_vectors => operators.moment_vectors(),
             local_vectors => operators.local_vectors(),
             ..Value::from_serialize(self.tuning)
@@ -44,6 +45,17 @@ impl Tree {
         planner.moments()?;
         planner.forces()?;
         Ok(planner.passes)
+    }
+
+    pub fn probes(&self, gpu: &Gpu, rounds: u32) -> Result<Vec<Pass>> {
+        let kernel = |name: &'static str| Kernel::new(gpu, name, &self.buffers(), context! { potential => false });
+        let (sum, judge) = (kernel("physics/tree/probe_sum")?, kernel("physics/tree/probe_judge")?);
+        let shares = self.bodies.div_ceil(1024).min(PROBE_SHARES);
+        let round = |round: u32| {
+            let passes = [sum.in_groups(shares).costing(20.0 * self.bodies as f64), judge.in_groups(1)];
+            passes.map(|pass| pass.with([round, shares as u32, 0]).in_stage("probes"))
+        };
+        Ok((0..rounds).flat_map(round).collect())
     }
 }
 
@@ -95,6 +107,7 @@ impl Planner<'_> {
         self.stage = "moments";
         let cells = &self.tree.capacity.cells;
         self.push(self.kernel("physics/tree/leaves")?.over(cells[0]), [0; 3], 500 * cells[0]);
+        self.push(self.kernel("physics/tree/pulls")?.over(cells[0]), [0; 3], 200 * cells[0]);
         let parents = self.kernel("physics/tree/parents")?;
         for (level, &count) in cells.iter().enumerate().skip(1) {
             self.push(parents.over(count), [level, 0, 0], 1000 * count);

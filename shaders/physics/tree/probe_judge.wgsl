@@ -1,0 +1,33 @@
+// Adds the `args.b` shares of each probe's exact force, and counts the tree's misses.
+{% include "physics/common.wgsl" %}
+{% include "physics/group.wgsl" %}
+{% include "physics/tree/probes.wgsl" %}
+{{ array("probe_sums", "vec4f", "read") }}
+{{ array("field", "vec4f", "read") }}
+{{ entry(256) }}
+
+var<workgroup> lane_sums: array<vec4f, WIDTH>;
+
+fn run(index: u32, group: u32, lane: u32) {
+    if group_halted(lane) {
+        return;
+    }
+    var own = vec4f(0.0);
+    for (var at = lane; at < args.b * PROBES; at += WIDTH) {
+        own += get_probe_sums(at);
+    }
+    lane_sums[lane] = own;
+    workgroupBarrier();
+    if lane >= PROBES {
+        return;
+    }
+    var exact = vec3f(0.0);
+    for (var other = lane; other < WIDTH; other += PROBES) {
+        exact += lane_sums[other].xyz;
+    }
+    let miss = magnitude(get_field(probed_slot(lane)).xyz - exact);
+    let bound = params.accuracy * magnitude(exact);
+    atomicAdd(&signals.probed, 1u);
+    atomicAdd(&signals.over_median, u32(miss > MEDIAN_AIM * bound));
+    atomicAdd(&signals.over_tail, u32(miss > TAIL_AIM * bound));
+}
