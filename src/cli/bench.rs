@@ -37,7 +37,10 @@ impl Bench {
         let host = Host::new(&Gpu::open(self.physics.adapter.as_deref())?);
         let variants = self.variants(host.tuning)?;
         if !self.json {
-            print(format!("{}\n\ngravity       bodies     ms a step  spread  median error  99th pct", host.gpu.name()))?;
+            print(format!(
+                "{}\n\ngravity       bodies     ms a step  spread  median error  99th pct",
+                host.gpu.name()
+            ))?;
         }
         let mut results: Vec<Measurement> = Vec::new();
         let mut measure = |state: &State| -> Result<f64> {
@@ -103,7 +106,8 @@ fn describe(result: &Measurement, changes: &str) -> String {
     );
     text.truncate(text.trim_end().len());
     if let Some(work) = &result.work {
-        let stages: Vec<String> = result.stages.iter().map(|stage| format!("{} {:.2}", stage.name, stage.seconds * 1e3)).collect();
+        let stages: Vec<String> =
+            result.stages.iter().map(|stage| format!("{} {:.2}", stage.name, stage.seconds * 1e3)).collect();
         text += &format!(
             "\n          ms: {}\n          a body: {:.0} pairs, {:.1} translations, {:.2} stray walks, {:.0} bytes, {} key bits",
             stages.join(", "),

@@ -37,21 +37,25 @@ impl Info {
         let corner = |pick: fn(DVec3, DVec3) -> DVec3| bodies.position.iter().copied().reduce(pick).unwrap_or_default();
         let (least, most, centre) = (corner(DVec3::min), corner(DVec3::max), bodies.centre_of_mass());
         if self.json {
-            return super::print(format!("{:#}", json!({
-                "bodies": bodies.len(),
-                "groups": groups,
-                "mass": bodies.total_mass(),
-                "centre_of_mass": centre,
-                "extent": { "min": least, "max": most },
-                "units": state.units(),
-                "G": state.settings.gravitational_constant(),
-                "softening": state.settings.softening,
-                "time": state.time,
-                "duration": state.presentation.duration,
-            })));
+            return super::print(format!(
+                "{:#}",
+                json!({
+                    "bodies": bodies.len(),
+                    "groups": groups,
+                    "mass": bodies.total_mass(),
+                    "centre_of_mass": centre,
+                    "extent": { "min": least, "max": most },
+                    "units": state.units(),
+                    "G": state.settings.gravitational_constant(),
+                    "softening": state.settings.softening,
+                    "time": state.time,
+                    "duration": state.presentation.duration,
+                })
+            ));
         }
         let vector = |vector: DVec3| format!("({})", vector.to_array().map(brief).join(", "));
-        let groups: Vec<String> = groups.iter().map(|(name, count)| format!("{} {}", grouped(*count), name.escape_debug())).collect();
+        let groups: Vec<String> =
+            groups.iter().map(|(name, count)| format!("{} {}", grouped(*count), name.escape_debug())).collect();
         let lines = [
             ("bodies", grouped(bodies.len() as u64)),
             ("groups", groups.join(", ")),

@@ -80,7 +80,8 @@ impl Physics {
         let scales = self.units.and_then(Units::in_si).zip(scene.units().and_then(Units::in_si));
         let length = scales.map_or(1.0, |(asked, own)| asked.length / own.length);
         let g = scales.and(self.units.zip(scene.units())).map_or(1.0, |(asked, own)| own.g() / asked.g());
-        scene = scene.with_physics(self.units, self.g.map(|value| value * g), self.softening.map(|value| value * length));
+        scene =
+            scene.with_physics(self.units, self.g.map(|value| value * g), self.softening.map(|value| value * length));
         if let Some(bodies) = self.bodies {
             scene = scene.with_bodies(bodies);
         }
@@ -132,7 +133,8 @@ impl End {
 
     pub fn target(&self, state: &State) -> Result<Target> {
         let duration = state.presentation.duration.filter(|&end| end >= state.time);
-        let missing = || Error::input(&state.presentation.title, "it has no duration to run for; give --until or --steps");
+        let missing =
+            || Error::input(&state.presentation.title, "it has no duration to run for; give --until or --steps");
         self.asked(state)?.or(duration.map(Target::Time)).ok_or_else(missing)
     }
 }

@@ -74,7 +74,9 @@ pub fn main() -> ExitCode {
 /// Prints a result. A reader that has gone, such as `head`, is no failure.
 fn print(text: impl std::fmt::Display) -> Result<()> {
     match writeln!(std::io::stdout(), "{text}") {
-        Err(error) if error.kind() != std::io::ErrorKind::BrokenPipe => Err(Error::file("standard output".as_ref())(error)),
+        Err(error) if error.kind() != std::io::ErrorKind::BrokenPipe => {
+            Err(Error::file("standard output".as_ref())(error))
+        }
         _ => Ok(()),
     }
 }

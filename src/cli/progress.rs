@@ -42,7 +42,8 @@ pub fn flag_word(value: impl ValueEnum) -> String {
 
 pub fn announce(simulation: &Simulation) {
     let (method, state) = (simulation.method(), simulation.last_state());
-    let solver = method.tree_accuracy.map_or("direct sum".to_owned(), |accuracy| format!("tree at accuracy {accuracy:e}"));
+    let solver =
+        method.tree_accuracy.map_or("direct sum".to_owned(), |accuracy| format!("tree at accuracy {accuracy:e}"));
     let softening = format!("{} {}", brief(method.softening), state.units().length_name());
     notice(format!(
         "{} bodies, {solver}, {}, softening {}, on {}",

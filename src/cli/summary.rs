@@ -36,7 +36,10 @@ impl Summary {
         ];
         if simulation.method().tree_accuracy.is_some() {
             let error = simulation.force_error(ERROR_SAMPLE)?;
-            lines.push(("force error", format!("median {:.1e}, 99th percentile {:.1e}, sampled", error.median, error.p99)));
+            lines.push((
+                "force error",
+                format!("median {:.1e}, 99th percentile {:.1e}, sampled", error.median, error.p99),
+            ));
         }
         Ok(table(lines))
     }

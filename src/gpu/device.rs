@@ -143,10 +143,8 @@ impl Gpu {
     }
 
     pub fn wait(&self, submission: wgpu::SubmissionIndex) -> Result<()> {
-        let waited = self.device.poll(wgpu::PollType::Wait {
-            submission_index: Some(submission),
-            timeout: Some(PATIENCE),
-        });
+        let waited =
+            self.device.poll(wgpu::PollType::Wait { submission_index: Some(submission), timeout: Some(PATIENCE) });
         self.check()?;
         waited.map(drop).map_err(|cause| Error::Device(cause.to_string()))
     }

@@ -44,13 +44,7 @@ impl Kernel {
     }
 
     pub fn in_groups(&self, groups: usize) -> Pass {
-        Pass {
-            kernel: self.clone(),
-            groups: groups as u32,
-            args: [0; 3],
-            work: 0.0,
-            stage: "",
-        }
+        Pass { kernel: self.clone(), groups: groups as u32, args: [0; 3], work: 0.0, stage: "" }
     }
 
     pub(super) fn compiled(&self, gpu: &Gpu) -> &(Pipeline, wgpu::BindGroup) {

@@ -81,11 +81,16 @@ impl Shader {
             _ => format!("array<{kind}>"),
         };
         let pages = storage.pages.iter().enumerate();
-        let mut text: String = pages
-            .map(|(page, buffer)| self.bind(buffer, &format!("{name}_page{page}"), &element, access))
-            .collect();
+        let mut text: String =
+            pages.map(|(page, buffer)| self.bind(buffer, &format!("{name}_page{page}"), &element, access)).collect();
 
-        let words = if kind.starts_with("vec4") { 4 } else if kind.starts_with("vec2") { 2 } else { 1 };
+        let words = if kind.starts_with("vec4") {
+            4
+        } else if kind.starts_with("vec2") {
+            2
+        } else {
+            1
+        };
         let (length, last) = (storage.page_bytes / 4 / words, storage.pages.len() as u64 - 1);
         let in_its_page = |statement: &dyn Fn(String) -> String| -> String {
             let at = |page: u64| statement(format!("{name}_page{page}[i - {}u]", page * length));
@@ -123,33 +128,19 @@ impl Shader {
         let entry = |(binding, &(_, ty)): (u32, &(wgpu::Buffer, Kind))| wgpu::BindGroupLayoutEntry {
             binding,
             visibility,
-            ty: wgpu::BindingType::Buffer {
-                ty,
-                has_dynamic_offset: false,
-                min_binding_size: None,
-            },
+            ty: wgpu::BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: None },
             count: None,
         };
         let entries: Vec<_> = (0..).zip(&self.bound).map(entry).collect();
-        gpu.device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor {
-            label: None,
-            entries: &entries,
-        })
+        gpu.device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries: &entries })
     }
 
     pub fn bind_group(&self, gpu: &Gpu, layout: &wgpu::BindGroupLayout) -> wgpu::BindGroup {
         let entries: Vec<_> = (0..)
             .zip(&self.bound)
-            .map(|(binding, (buffer, _))| wgpu::BindGroupEntry {
-                binding,
-                resource: buffer.as_entire_binding(),
-            })
+            .map(|(binding, (buffer, _))| wgpu::BindGroupEntry { binding, resource: buffer.as_entire_binding() })
             .collect();
-        gpu.device.create_bind_group(&wgpu::BindGroupDescriptor {
-            label: None,
-            layout,
-            entries: &entries,
-        })
+        gpu.device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries: &entries })
     }
 
     /// Whether the adapter can bind this many pages at once.

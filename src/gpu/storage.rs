@@ -28,7 +28,7 @@ impl Storage {
             gpu.device.create_buffer(&wgpu::BufferDescriptor {
                 label: None,
                 size: page_bytes.min(bytes - start),
-                usage: Usage::STORAGE | Usage::UNIFORM | Usage::COPY_SRC | Usage::COPY_DST,
+                usage: Usage::STORAGE | Usage::UNIFORM | Usage::INDIRECT | Usage::COPY_SRC | Usage::COPY_DST,
                 mapped_at_creation: false,
             })
         };
@@ -117,11 +117,7 @@ impl Gpu {
         encoder.map_buffer_on_submit(&staging, wgpu::MapMode::Read, .., move |result| {
             sender.send(result.is_ok()).ok();
         });
-        ReadBack {
-            submission: self.submit(encoder),
-            staging,
-            mapped,
-        }
+        ReadBack { submission: self.submit(encoder), staging, mapped }
     }
 }
 

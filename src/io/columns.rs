@@ -41,9 +41,7 @@ pub const REQUIRED: [&str; 5] = ["mass", "x", "y", "vx", "vy"];
 
 pub fn find(title: &str) -> Option<(&'static str, Column)> {
     let title = title.trim().trim_start_matches('#').trim().trim_matches('"');
-    COLUMNS
-        .into_iter()
-        .find(|(name, _)| name.eq_ignore_ascii_case(title))
+    COLUMNS.into_iter().find(|(name, _)| name.eq_ignore_ascii_case(title))
 }
 
 pub fn unknown(title: &str) -> String {
@@ -52,8 +50,7 @@ pub fn unknown(title: &str) -> String {
 }
 
 fn needs_apostrophe(text: &str) -> bool {
-    text.trim_start_matches('\'')
-        .starts_with(['=', '+', '-', '@', '\t', '\r', ' '])
+    text.trim_start_matches('\'').starts_with(['=', '+', '-', '@', '\t', '\r', ' '])
 }
 
 /// A spreadsheet runs a cell that starts like a formula, unless an apostrophe leads it.
@@ -65,7 +62,5 @@ pub fn protect(text: &str) -> Cow<'_, str> {
 }
 
 pub fn unprotect(text: &str) -> &str {
-    text.strip_prefix('\'')
-        .filter(|rest| needs_apostrophe(rest))
-        .unwrap_or(text)
+    text.strip_prefix('\'').filter(|rest| needs_apostrophe(rest)).unwrap_or(text)
 }

@@ -66,9 +66,8 @@ impl Header {
             let place = format!("{}, line {line}", path.display());
             let text = String::from_utf8(bytes).map_err(|_| Error::input(place, NOT_TEXT))?;
             let titles = text.trim_start_matches('\u{feff}');
-            let is_header = |&delimiter: &u8| {
-                titles.split(char::from(delimiter)).filter_map(columns::find).count() >= 3
-            };
+            let is_header =
+                |&delimiter: &u8| titles.split(char::from(delimiter)).filter_map(columns::find).count() >= 3;
             if let Some(delimiter) = b",;\t".iter().copied().find(is_header) {
                 return Ok(Self { text, line, delimiter });
             }
@@ -99,10 +98,7 @@ impl Layout {
         }
         match REQUIRED.iter().find(|name| !columns.contains(&columns::find(name))) {
             Some(name) => Err(format!("the column {name:?} is missing")),
-            None => Ok(Self {
-                columns,
-                decimal_comma: delimiter != b',',
-            }),
+            None => Ok(Self { columns, decimal_comma: delimiter != b',' }),
         }
     }
 
@@ -118,9 +114,9 @@ impl Layout {
         for index in 0..self.columns.len().max(row.len()) {
             let cell = row.get(index).unwrap_or_default().trim();
             match self.columns.get(index).copied().flatten() {
-                Some((name, column)) => self
-                    .fill(column, cell, &mut id, &mut body)
-                    .map_err(|cause| format!("column {name}: {cause}"))?,
+                Some((name, column)) => {
+                    self.fill(column, cell, &mut id, &mut body).map_err(|cause| format!("column {name}: {cause}"))?
+                }
                 None if cell.is_empty() => {}
                 None => return Err(format!("cell {} ({cell:?}) has no column title", index + 1)),
             }

@@ -5,11 +5,7 @@ use crate::model::Bodies;
 use glam::DVec4;
 use std::io::Write;
 
-pub fn write_table(
-    output: impl Write,
-    bodies: &Bodies,
-    field: Option<&[DVec4]>,
-) -> std::io::Result<()> {
+pub fn write_table(output: impl Write, bodies: &Bodies, field: Option<&[DVec4]>) -> std::io::Result<()> {
     let in_use = |column: Column| match column {
         Column::Name => bodies.identities.values().any(|own| !own.name.is_empty()),
         Column::Group => bodies.groups.iter().any(|group| !group.name.is_empty()),
@@ -19,9 +15,7 @@ pub fn write_table(
         _ => true,
     };
     let columns: Vec<_> = COLUMNS.into_iter().filter(|&(_, column)| in_use(column)).collect();
-    let mut table = csv::WriterBuilder::new()
-        .buffer_capacity(1 << 20)
-        .from_writer(output);
+    let mut table = csv::WriterBuilder::new().buffer_capacity(1 << 20).from_writer(output);
     table.write_record(columns.iter().map(|(name, _)| name))?;
     let mut digits = zmij::Buffer::new();
     let field = field.unwrap_or_default();

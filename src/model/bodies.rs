@@ -94,12 +94,7 @@ impl Bodies {
     }
 
     /// Adds `count` equal bodies at rest at the origin, and lends their positions and velocities.
-    pub fn push_crowd(
-        &mut self,
-        count: usize,
-        mass_each: f64,
-        group: Group,
-    ) -> (&mut [DVec3], &mut [DVec3]) {
+    pub fn push_crowd(&mut self, count: usize, mass_each: f64, group: Group) -> (&mut [DVec3], &mut [DVec3]) {
         let (start, end) = (self.len(), self.len() + count);
         each_column!(self, column => column.reserve_exact(count));
         self.id.extend((self.next_id..).take(count));

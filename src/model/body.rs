@@ -22,10 +22,7 @@ pub struct Body {
 
 impl Body {
     pub fn new(mass: f64) -> Self {
-        Self {
-            mass,
-            ..Self::default()
-        }
+        Self { mass, ..Self::default() }
     }
 
     pub fn at(mut self, position: impl Into<DVec3>) -> Self {

@@ -20,12 +20,7 @@ impl Camera {
 
     /// A view that holds a sphere of `radius` about `target`.
     pub fn framing(target: DVec3, radius: f64) -> Self {
-        Self {
-            target,
-            distance: 1.2 * radius / Self::HALF_VIEW,
-            azimuth: 0.0,
-            elevation: 55.0,
-        }
+        Self { target, distance: 1.2 * radius / Self::HALF_VIEW, azimuth: 0.0, elevation: 55.0 }
     }
 
     /// A view of all of a few bodies, or most of a crowd.

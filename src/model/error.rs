@@ -12,10 +12,7 @@ pub enum Error {
     Input { place: String, cause: String },
 
     #[error("{}: {source}", path.display())]
-    File {
-        path: PathBuf,
-        source: std::io::Error,
-    },
+    File { path: PathBuf, source: std::io::Error },
 
     #[error("{0}")]
     NoAdapter(String),
@@ -27,11 +24,7 @@ pub enum Error {
     DeviceFull,
 
     #[error("{asked} bodies do not fit in {memory}; about {fit} would")]
-    TooManyBodies {
-        asked: u64,
-        fit: u64,
-        memory: String,
-    },
+    TooManyBodies { asked: u64, fit: u64, memory: String },
 
     /// The simulation cannot go on from `time`.
     #[error("stopped at t = {time}: {cause}")]
@@ -40,26 +33,18 @@ pub enum Error {
 
 impl Error {
     pub fn input(place: impl Display, cause: impl Display) -> Self {
-        Self::Input {
-            place: place.to_string(),
-            cause: cause.to_string(),
-        }
+        Self::Input { place: place.to_string(), cause: cause.to_string() }
     }
 
     /// For `map_err`: names the file that an I/O error concerns.
     pub fn file(path: &Path) -> impl Fn(std::io::Error) -> Self {
-        move |source| Self::File {
-            path: path.to_owned(),
-            source,
-        }
+        move |source| Self::File { path: path.to_owned(), source }
     }
 
     pub fn not_finite(time: f64, body: impl Display) -> Self {
         Self::Stopped {
             time,
-            cause: format!(
-                "the motion of {body} is no longer finite; try a shorter --dt or a wider --softening"
-            ),
+            cause: format!("the motion of {body} is no longer finite; try a shorter --dt or a wider --softening"),
         }
     }
 

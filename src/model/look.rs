@@ -20,13 +20,11 @@ impl TryFrom<String> for Colour {
     type Error = String;
 
     fn try_from(text: String) -> Result<Self, String> {
-        let digits = text
-            .strip_prefix('#')
-            .filter(|digits| digits.len() == 6 && digits.bytes().all(|c| c.is_ascii_hexdigit()));
+        let digits =
+            text.strip_prefix('#').filter(|digits| digits.len() == 6 && digits.bytes().all(|c| c.is_ascii_hexdigit()));
         let value = digits.and_then(|digits| u32::from_str_radix(digits, 16).ok());
-        let [_, red, green, blue] = value
-            .ok_or_else(|| format!("{text:?} is not a colour such as \"#ffcc80\""))?
-            .to_be_bytes();
+        let [_, red, green, blue] =
+            value.ok_or_else(|| format!("{text:?} is not a colour such as \"#ffcc80\""))?.to_be_bytes();
         Ok(Self([red, green, blue]))
     }
 }
@@ -70,11 +68,6 @@ impl Group {
             "halo" => Colour([150, 110, 255]),
             _ => Colour::STARLIGHT,
         };
-        Self {
-            name: name.to_owned(),
-            colour,
-            dark: name == "halo",
-            trails: 0,
-        }
+        Self { name: name.to_owned(), colour, dark: name == "halo", trails: 0 }
     }
 }

@@ -20,9 +20,7 @@ pub use edit::Edit;
 pub use error::{Error, Result};
 pub use look::{Colour, Group, Look, Skin};
 pub use memory::check_memory;
-pub use settings::{
-    ACCURACY_RANGE, Backend, DEFAULT_ACCURACY, Gravity, Integrator, Settings, check,
-};
+pub use settings::{ACCURACY_RANGE, Backend, DEFAULT_ACCURACY, Gravity, Integrator, Settings, check};
 pub use state::{Presentation, State};
 pub use text::{brief, grouped, nearest};
 pub use totals::{Drift, Totals};

@@ -25,10 +25,7 @@ pub struct State {
 
 impl State {
     pub fn new(bodies: Bodies) -> Self {
-        Self {
-            bodies,
-            ..Self::default()
-        }
+        Self { bodies, ..Self::default() }
     }
 
     pub fn units(&self) -> Units {
@@ -45,11 +42,7 @@ impl State {
         let current = self.settings.units.filter(|&current| current != units);
         match (current.and_then(Units::in_si), units.in_si()) {
             (None, _) => {}
-            (Some(from), Some(to)) => self.rescale(
-                from.length / to.length,
-                from.mass / to.mass,
-                from.time / to.time,
-            ),
+            (Some(from), Some(to)) => self.rescale(from.length / to.length, from.mass / to.mass, from.time / to.time),
             (Some(_), None) => {
                 let cause = "the input has physical units, and nbody has no scale to convert to";
                 return Err(Error::input("--units", cause));

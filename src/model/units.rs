@@ -99,19 +99,14 @@ pub struct TimeSpan {
 
 impl TimeSpan {
     pub fn bare(amount: f64) -> Self {
-        Self {
-            amount,
-            unit_seconds: None,
-        }
+        Self { amount, unit_seconds: None }
     }
 
     pub fn in_units(self, units: Units) -> Result<f64, String> {
         match (self.unit_seconds, units.in_si()) {
             (None, _) => Ok(self.amount),
             (Some(seconds), Some(scale)) => Ok(self.amount * (seconds / scale.time)),
-            (Some(_), None) => Err(
-                "N-body units have no real time; give a bare number, or name the units".to_owned(),
-            ),
+            (Some(_), None) => Err("N-body units have no real time; give a bare number, or name the units".to_owned()),
         }
     }
 }
@@ -131,10 +126,7 @@ impl FromStr for TimeSpan {
             unit => unit,
         };
         match TIME_UNITS.iter().find(|(name, _)| name.eq_ignore_ascii_case(unit)) {
-            Some(&(_, seconds)) => Ok(Self {
-                amount,
-                unit_seconds: Some(seconds),
-            }),
+            Some(&(_, seconds)) => Ok(Self { amount, unit_seconds: Some(seconds) }),
             None => {
                 let guess = nearest(unit, TIME_UNITS.map(|(name, _)| name)).unwrap_or_default();
                 Err(format!("unknown unit of time {unit:?}; the nearest is {guess:?}"))

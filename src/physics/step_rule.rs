@@ -27,14 +27,7 @@ impl StepRule {
         // The tree's error changes from step to step however short they are, and its worst body
         // has many times the median: the rule must not chase that.
         let noise = 30.0 * method.tree_accuracy.unwrap_or(0.0);
-        Self {
-            change: noise.max(0.02),
-            floor: 0.1,
-            softened: 0.2,
-            rejection: 0.4,
-            growth: 2.0,
-            longest: 1e9,
-        }
+        Self { change: noise.max(0.02), floor: 0.1, softened: 0.2, rejection: 0.4, growth: 2.0, longest: 1e9 }
     }
 
     /// The step that one body allows, given that its acceleration changed by `change` over `dt`.

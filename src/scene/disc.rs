@@ -118,9 +118,11 @@ impl<'a> DiscModel<'a> {
             return Err("a disc's scale_height cannot exceed its scale_length".to_owned());
         }
         let radii: Vec<f64> = (1..=RADII).map(|i| EDGE * scale * (i as f64 / RADII as f64).powi(2)).collect();
-        let (circular, vertical): (Vec<f64>, Vec<f64>) = radii.par_iter().map(|&r| disc.support(r, round, setting)).unzip();
+        let (circular, vertical): (Vec<f64>, Vec<f64>) =
+            radii.par_iter().map(|&r| disc.support(r, round, setting)).unzip();
         // κ²/4Ω², the ratio of the azimuthal to the radial variance.
-        let flattening: Vec<f64> = (0..RADII).map(|i| (0.5 + 0.25 * slope(&radii, &circular, i)).clamp(0.25, 1.0)).collect();
+        let flattening: Vec<f64> =
+            (0..RADII).map(|i| (0.5 + 0.25 * slope(&radii, &circular, i)).clamp(0.25, 1.0)).collect();
         let radial = |i: usize| {
             let epicyclic = 2.0 * (flattening[i] * circular[i]).sqrt() / radii[i];
             (q * 3.36 * setting.g * disc.surface_density(radii[i]) / epicyclic).powi(2)

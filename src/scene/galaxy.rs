@@ -74,12 +74,19 @@ impl Galaxy {
         }
     }
 
-    pub(super) fn add_to(&self, bodies: &mut Bodies, count: usize, placement: Placement, setting: &mut Setting) -> Flawed<()> {
+    pub(super) fn add_to(
+        &self,
+        bodies: &mut Bodies,
+        count: usize,
+        placement: Placement,
+        setting: &mut Setting,
+    ) -> Flawed<()> {
         if self.spin.is_some() && (self.inclination.is_some() || self.argument.is_some()) {
             return Err("a galaxy has a spin, or an inclination and argument, but not both".to_owned());
         }
         let present = [self.disc.is_some(), self.bulge.is_some(), self.halo.is_some()];
-        let shares: Vec<f64> = SHARES.into_iter().zip(present).filter_map(|(share, has)| has.then_some(share)).collect();
+        let shares: Vec<f64> =
+            SHARES.into_iter().zip(present).filter_map(|(share, has)| has.then_some(share)).collect();
         if shares.is_empty() || setting.g == 0.0 {
             return Err("a galaxy needs gravity, and a disc, a bulge or a halo".to_owned());
         }
@@ -96,7 +103,8 @@ impl Galaxy {
         let scales: Vec<f64> = scales.chain(self.disc.as_ref().map(|disc| disc.scale_length.0)).collect();
         let round_mass = |radius: f64| self.spheres().map(|sphere| sphere.mass_within(radius)).sum::<f64>();
         let round = Potential::new(&scales, self.hole_mass(), round_mass, setting);
-        let all_mass = |radius: f64| round_mass(radius) + self.disc.as_ref().map_or(0.0, |disc| disc.mass_within(radius));
+        let all_mass =
+            |radius: f64| round_mass(radius) + self.disc.as_ref().map_or(0.0, |disc| disc.mass_within(radius));
         let averaged = Potential::new(&scales, self.hole_mass(), all_mass, setting);
 
         if let Some(disc) = &self.disc {

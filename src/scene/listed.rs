@@ -1,8 +1,8 @@
 //! `[[body]]`: one body, placed by its vectors or by an orbit.
 
+use super::Flawed;
 use super::orbit::Elements;
 use super::values::{Finite, NotNegative, Positive, Vector, one};
-use super::Flawed;
 use crate::model::{Bodies, Body, Colour, Look, Skin, nearest};
 use serde::Deserialize;
 
@@ -67,11 +67,7 @@ impl Listed {
             pinned: self.pinned,
             name: self.name.clone(),
             group: self.group.clone(),
-            look: Look {
-                colour: self.colour,
-                skin: self.skin,
-                trail: self.trail,
-            },
+            look: Look { colour: self.colour, skin: self.skin, trail: self.trail },
         };
         if let Some(orbit) = &self.orbit {
             if self.position.is_some() || self.velocity.is_some() {

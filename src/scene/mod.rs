@@ -16,9 +16,7 @@ mod values;
 pub use built_in::built_in_names;
 pub use orbit::Elements;
 
-use crate::model::{
-    Bodies, Error, Presentation, Result, Settings, State, TimeSpan, Units, check_memory, nearest,
-};
+use crate::model::{Bodies, Error, Presentation, Result, Settings, State, TimeSpan, Units, check_memory, nearest};
 use file::SceneFile;
 use sampling::Sampler;
 use std::ops::Range;
@@ -66,14 +64,7 @@ impl Scene {
             let span = error.span().unwrap_or_default();
             Error::input(place(name, text, &span), values::explain(error.message(), text, span))
         })?;
-        Ok(Self {
-            file,
-            name: name.to_owned(),
-            text: text.to_owned(),
-            bodies: None,
-            g: None,
-            softening: None,
-        })
+        Ok(Self { file, name: name.to_owned(), text: text.to_owned(), bodies: None, g: None, softening: None })
     }
 
     pub fn title(&self) -> &str {
@@ -127,7 +118,8 @@ impl Scene {
         let file = &self.file;
         check_memory(self.generated(), Bodies::BYTES_EACH, 0)?;
         let weights: Vec<f64> = self.populations().iter().map(|&count| count as f64).collect();
-        let counts = sampling::apportion(self.generated() as usize, &weights).map_err(|cause| Error::input("--bodies", cause))?;
+        let counts = sampling::apportion(self.generated() as usize, &weights)
+            .map_err(|cause| Error::input("--bodies", cause))?;
         let settings = self.settings(&counts)?;
         let mut setting = Setting {
             g: settings.gravitational_constant(),
@@ -159,12 +151,7 @@ impl Scene {
         if !bodies.position.iter().chain(&bodies.velocity).all(|vector| vector.is_finite()) {
             return Err(Error::input(&self.name, "its masses and sizes are too far apart to compute with"));
         }
-        Ok(State {
-            presentation: self.presentation(&bodies)?,
-            bodies,
-            settings,
-            time: 0.0,
-        })
+        Ok(State { presentation: self.presentation(&bodies)?, bodies, settings, time: 0.0 })
     }
 
     fn settings(&self, counts: &[usize]) -> Result<Settings> {

@@ -109,7 +109,8 @@ mod tests {
     fn shares_add_up_and_none_is_empty() {
         let mut random = Pcg64::seed_from_u64(1);
         for _ in 0..1000 {
-            let weights: Vec<f64> = (0..random.random_range(1..6)).map(|_| random.random_range(1..1000).into()).collect();
+            let weights: Vec<f64> =
+                (0..random.random_range(1..6)).map(|_| random.random_range(1..1000).into()).collect();
             let total = random.random_range(weights.len()..3000);
             let shares = apportion(total, &weights).unwrap();
             assert_eq!(shares.iter().sum::<usize>(), total);

@@ -99,7 +99,8 @@ pub fn explain(message: &str, text: &str, span: Range<usize>) -> String {
         let guess = nearest(typed, quoted).unwrap_or_default();
         return format!("unknown {kind} {typed:?}; the nearest is {guess:?}");
     }
-    let message = message.replace("f64", "a number").replace("u64", "a whole number").replace("missing field", "missing key");
+    let message =
+        message.replace("f64", "a number").replace("u64", "a whole number").replace("missing field", "missing key");
     let line = text.get(..span.start).and_then(|before| before.lines().next_back());
     let key = line.and_then(|line| line.rsplit_once('=')?.0.trim_end().rsplit([' ', '{', ',']).next());
     match key.filter(|_| !text[..span.start].ends_with('\n')) {

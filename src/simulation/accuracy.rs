@@ -41,17 +41,13 @@ impl ExactSample {
     /// `found` holds the acceleration and potential of each of the sample's slots.
     pub fn errors(&self, found: &[DVec4]) -> ForceError {
         let sorted = |size: fn(DVec4) -> f64| {
-            let relative = |(found, exact): (&DVec4, &DVec4)| size(*found - *exact) / size(*exact).max(f64::MIN_POSITIVE);
+            let relative =
+                |(found, exact): (&DVec4, &DVec4)| size(*found - *exact) / size(*exact).max(f64::MIN_POSITIVE);
             let mut errors: Vec<f64> = found.iter().zip(&self.field).map(relative).map(f64::abs).collect();
             errors.sort_by(f64::total_cmp);
             move |share: f64| errors.get(((errors.len().max(1) - 1) as f64 * share) as usize).copied().unwrap_or(0.0)
         };
         let (force, potential) = (sorted(|field| field.truncate().length()), sorted(|field| field.w.abs()));
-        ForceError {
-            median: force(0.5),
-            p99: force(0.99),
-            worst: force(1.0),
-            potential_median: potential(0.5),
-        }
+        ForceError { median: force(0.5), p99: force(0.99), worst: force(1.0), potential_median: potential(0.5) }
     }
 }

@@ -88,7 +88,13 @@ pub fn suited_softening(bodies: &Bodies) -> f64 {
     let mut gaps: Vec<f64> = sample
         .par_iter()
         .step_by((sample.len() / 200) | 1)
-        .map(|probe| sample.iter().map(|other| other.distance_squared(*probe)).filter(|&gap| gap > 0.0).fold(f64::INFINITY, f64::min))
+        .map(|probe| {
+            sample
+                .iter()
+                .map(|other| other.distance_squared(*probe))
+                .filter(|&gap| gap > 0.0)
+                .fold(f64::INFINITY, f64::min)
+        })
         .collect();
     gaps.sort_by(f64::total_cmp);
     let spacing = gaps[gaps.len() / 2].sqrt() * (sample.len() as f64 / massive as f64).cbrt();

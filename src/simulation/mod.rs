@@ -81,7 +81,9 @@ impl Simulation {
     pub fn advance(&mut self, target: Target, deadline: Instant) -> Result<bool> {
         let goal = match target {
             Target::Time(time) if time >= self.time && time.is_finite() => Goal { time, steps: u64::MAX },
-            Target::Time(time) => return Err(Error::input("--until", format!("{time} is not after the present time, {}", self.time))),
+            Target::Time(time) => {
+                return Err(Error::input("--until", format!("{time} is not after the present time, {}", self.time)));
+            }
             Target::Steps(steps) => Goal { time: f64::INFINITY, steps: steps.saturating_sub(self.earlier_steps) },
         };
         let arrived = self.running.engine.advance(goal, deadline)?;

@@ -57,9 +57,15 @@ impl Verifier<'_> {
     /// At the sizes where a tile, a workgroup or a dispatch fills.
     pub fn direct_sum(&mut self) -> Result<()> {
         let sizes = [2, 63, 256, 257, 513, 4097, 33_000].map(|count| ("sphere", count, 0.01));
-        for (name, count, softening) in sizes.into_iter().chain([("distant pair", 3000, 0.003), ("pile", 3000, 0.0), ("tracers", 3000, 0.0)]) {
+        for (name, count, softening) in
+            sizes.into_iter().chain([("distant pair", 3000, 0.003), ("pile", 3000, 0.0), ("tracers", 3000, 0.0)])
+        {
             let error = self.start(state(name, count, Gravity::Direct, softening)?)?.force_error(1000)?;
-            self.check(format!("direct sum, {name} of {count}: worst error"), error.worst.max(error.potential_median), 2e-4);
+            self.check(
+                format!("direct sum, {name} of {count}: worst error"),
+                error.worst.max(error.potential_median),
+                2e-4,
+            );
         }
         Ok(())
     }
@@ -67,7 +73,9 @@ impl Verifier<'_> {
     /// Each scheme must follow its f64 twin, with fixed and with adaptive steps.
     pub fn integrators(&mut self) -> Result<()> {
         use Integrator::{Euler, Leapfrog, SemiImplicit};
-        for (integrator, dt) in [(Leapfrog, Some(0.01)), (Leapfrog, None), (Euler, Some(0.01)), (SemiImplicit, Some(0.01))] {
+        for (integrator, dt) in
+            [(Leapfrog, Some(0.01)), (Leapfrog, None), (Euler, Some(0.01)), (SemiImplicit, Some(0.01))]
+        {
             let mut start = state("sphere", 500, Gravity::Direct, 0.05)?;
             (start.bodies.pinned[7], start.bodies.velocity[7]) = (true, glam::DVec3::ZERO);
             (start.settings.integrator, start.settings.dt) = (Some(integrator), dt);
@@ -85,7 +93,13 @@ impl Verifier<'_> {
 
     pub fn tree(&mut self) -> Result<()> {
         let usual = HARD_SYSTEMS.map(|name| (name, self.bodies, 0.003));
-        let odd = [("cusp", self.bodies, 0.0), ("pile", self.bodies, 0.0), ("cusp", self.bodies, 0.3), ("sphere", 2, 0.003), ("sphere", 257, 0.003)];
+        let odd = [
+            ("cusp", self.bodies, 0.0),
+            ("pile", self.bodies, 0.0),
+            ("cusp", self.bodies, 0.3),
+            ("sphere", 2, 0.003),
+            ("sphere", 257, 0.003),
+        ];
         for (name, count, softening) in usual.into_iter().chain(odd) {
             let state = state(name, count, Gravity::Tree, softening)?;
             let title = format!("tree, {name} of {count}, softening {softening}");

@@ -7,7 +7,18 @@ use rand::{Rng, SeedableRng};
 use rand_pcg::Pcg64;
 
 pub const HARD_SYSTEMS: [&str; 12] = [
-    "sphere", "cusp", "galaxy", "cube", "plane", "line", "escaper", "distant pair", "pile", "black hole", "tracers", "lattice",
+    "sphere",
+    "cusp",
+    "galaxy",
+    "cube",
+    "plane",
+    "line",
+    "escaper",
+    "distant pair",
+    "pile",
+    "black hole",
+    "tracers",
+    "lattice",
 ];
 
 fn generated(table: &str, count: usize) -> Result<Bodies> {
@@ -29,7 +40,9 @@ pub fn hard_system(name: &str, count: usize) -> Result<Bodies> {
         "cusp" | "black hole" => generated(CUSP, count)?,
         "galaxy" => generated(GALAXY, count)?,
         "cube" => at_rest(count, |_| DVec3::from_array(random.random())),
-        "lattice" => at_rest(count, |i| DVec3::from_array([i % side, i / side % side, i / side / side].map(|n| n as f64 / side as f64))),
+        "lattice" => at_rest(count, |i| {
+            DVec3::from_array([i % side, i / side % side, i / side / side].map(|n| n as f64 / side as f64))
+        }),
         _ => generated("[[plummer]]", count)?,
     };
     match name {

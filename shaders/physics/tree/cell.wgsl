@@ -53,5 +53,5 @@ fn add_pull(pulls: ptr<function, Pulls>, logarithm: f32) {
 // The mean, leaning towards the least. It does not go all the way: the force is zero at a centre.
 fn typical_pull(pulls: Pulls) -> f32 {
     let mean = pulls.sum / pulls.count;
-    return mean - min({{ gross_share }} * (mean - pulls.least), 2.0);
+    return mean - min(0.5 * (mean - pulls.least), 2.0);
 }

@@ -33,7 +33,8 @@ fn run(index: u32, group: u32, lane: u32) {
     }
     let own = receiver.first + index % LEAF;
     let place = get_sorted(own).xyz;
-    let allowance = {{ stray_share }} * clock.tolerance * exp2(bitcast<f32>(family.w));
+    // A lone walk meets many more cells than a leaf's lists hold, so each is allowed less.
+    let allowance = 0.2 * clock.tolerance * exp2(bitcast<f32>(family.w));
     var entries = List(family.x, family.y);
     var sum = vec4f(0.0);
     var at = 0u;

@@ -60,7 +60,7 @@ fn run(index: u32, group: u32, lane: u32) {
         inherited = List(lists.z, lists.w);
     }
     // An error in a higher cell reaches more bodies, so it is allowed less.
-    let allowance = clock.tolerance * exp2(bitcast<f32>(family.w) - {{ kc }} * f32(args.a));
+    let allowance = clock.tolerance * exp2(bitcast<f32>(family.w) - f32(args.a));
 
     var far = Growing(0u, 15u, 0u);
     var open = far;
@@ -77,7 +77,7 @@ fn run(index: u32, group: u32, lane: u32) {
         end = select(end, source.next, fresh);
         let offset = wide_difference(source.centre, receiver.centre);
         let related = at == own || at == parent;
-        let small = source.radius <= select({{ open_ratio }}, {{ stray_ratio }}, args.a == 0u) * receiver.radius;
+        let small = source.radius <= select(1.0, 0.5, args.a == 0u) * receiver.radius;
         var next = source.next;
         if source.mass == 0.0 {
         } else if !related && is_far(source, offset, receiver.radius, allowance) {

@@ -45,11 +45,7 @@ impl DirectSum {
     }
 
     fn over(bodies: &Bodies, slots: std::ops::Range<usize>, g: f64, softening: f64) -> Self {
-        let source = |slot: usize| Source {
-            position: bodies.position[slot],
-            gm: g * bodies.mass[slot],
-            slot,
-        };
+        let source = |slot: usize| Source { position: bodies.position[slot], gm: g * bodies.mass[slot], slot };
         Self {
             sources: slots.clone().map(source).filter(|source| source.gm > 0.0).collect(),
             pinned: slots.filter(|&slot| bodies.pinned[slot]).collect(),

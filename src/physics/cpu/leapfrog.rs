@@ -47,9 +47,8 @@ impl Leapfrog {
     /// The geometric mean of the accelerations that are not zero.
     fn typical_acceleration(&self) -> f64 {
         let sizes = self.acceleration.iter().map(|pull| pull.length());
-        let (sum, count) = sizes
-            .filter(|&size| size > 0.0)
-            .fold((0.0, 0.0), |(sum, count), size| (sum + size.ln(), count + 1.0));
+        let (sum, count) =
+            sizes.filter(|&size| size > 0.0).fold((0.0, 0.0), |(sum, count), size| (sum + size.ln(), count + 1.0));
         if count > 0.0 { f64::exp(sum / count) } else { 0.0 }
     }
 }

@@ -31,13 +31,7 @@ impl DirectSum {
         };
         let mut buffers = buffers.clone();
         buffers.insert("partial", partial);
-        Ok(Self {
-            buffers,
-            tuning,
-            bodies,
-            shares,
-            span,
-        })
+        Ok(Self { buffers, tuning, bodies, shares, span })
     }
 
     pub fn own_bytes(&self) -> u64 {

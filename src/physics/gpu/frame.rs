@@ -28,13 +28,7 @@ impl Frame {
         let mass = power_of_two([bodies.total_mass()]);
         let speed = bodies.quantile(0.5, |slot| bodies.velocity[slot].abs().max_element());
         let time = power_of_two([length * (length / (g * mass)).sqrt(), length / speed]);
-        Self {
-            origin,
-            length,
-            mass,
-            time,
-            epoch,
-        }
+        Self { origin, length, mass, time, epoch }
     }
 
     pub fn speed(&self) -> f64 {

@@ -44,11 +44,7 @@ pub struct Host {
 
 impl Host {
     pub fn new(gpu: &Gpu) -> Self {
-        Self {
-            gpu: gpu.clone(),
-            tuning: Tuning::for_adapter(gpu),
-            slice: Duration::from_millis(100),
-        }
+        Self { gpu: gpu.clone(), tuning: Tuning::for_adapter(gpu), slice: Duration::from_millis(100) }
     }
 }
 
@@ -109,7 +105,7 @@ impl GpuEngine {
             narrow_reach: 32_768.0 * softening,
             longest_step: (dt * rule.longest) as f32,
             accuracy: method.tree_accuracy.unwrap_or(0.0) as f32,
-            tolerance: method.tree_accuracy.map_or(0.0, |accuracy| Tree::tolerance(accuracy) * host.tuning.tolerance) as f32,
+            tolerance: method.tree_accuracy.map_or(0.0, Tree::tolerance) as f32,
         };
         let mut status = Status::default();
         (status.clock.dt, status.clock.tolerance) = (dt as f32, params.tolerance);

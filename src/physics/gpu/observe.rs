@@ -46,11 +46,6 @@ impl GpuEngine {
         let rows: Vec<[Vec4; 2]> = self.buffers["exported"].read(&self.gpu, 0, groups)?;
         let sum = |column: usize| rows.iter().map(|row| row[column].as_dvec4()).sum::<DVec4>() * frame.mass;
         let (momentum, energy) = (sum(0) * frame.speed(), sum(1) * frame.speed().powi(2));
-        Ok(Totals {
-            kinetic: energy.x,
-            potential: energy.y,
-            momentum: momentum.truncate(),
-            motion: momentum.w,
-        })
+        Ok(Totals { kinetic: energy.x, potential: energy.y, momentum: momentum.truncate(), motion: momentum.w })
     }
 }

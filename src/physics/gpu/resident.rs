@@ -82,10 +82,7 @@ impl Resident {
     pub fn mirror(&self, gpu: &Gpu, bodies: &Bodies, acceleration: &[DVec3], time: f64) -> Result<()> {
         let scaled = |pull: &DVec3| (*pull / self.frame.acceleration()).as_vec3().extend(0.0);
         let pulls: Vec<Vec4> = acceleration.iter().map(scaled).collect();
-        let clock = blocks::Clock {
-            time: blocks::split(self.frame.clock(time)),
-            ..Default::default()
-        };
+        let clock = blocks::Clock { time: blocks::split(self.frame.clock(time)), ..Default::default() };
         // The renderer's thread must not submit half of this.
         let _turn = gpu.exclusive();
         self.buffers["acceleration"].write(gpu, 0, &pulls);

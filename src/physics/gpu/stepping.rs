@@ -1,8 +1,8 @@
 //! Queues steps towards a goal, and answers the statuses that come back.
 
+use super::GpuEngine;
 use super::blocks::{self, Status, halt};
 use super::program::{Program, Solver};
-use super::GpuEngine;
 use crate::model::{Error, Result};
 use crate::physics::{Clock, Engine, Goal};
 use std::time::Instant;

@@ -33,17 +33,6 @@ pub struct Tuning {
     pub walk_width: usize,
     pub translate_width: usize,
     pub near_width: usize,
-    pub gross_share: f64,
-    pub open_ratio: f64,
-    pub stray_ratio: f64,
-    pub stray_share: f64,
-    pub ka: f64,
-    pub kb: f64,
-    pub kc: f64,
-    pub kd: f64,
-    pub more_order: usize,
-    /// Multiplies the tree's opening tolerance.
-    pub tolerance: f64,
 }
 
 impl Tuning {
@@ -55,7 +44,7 @@ impl Tuning {
             tiled: true,
             threads: 1 << 20,
             crossover: 50_000,
-            leaf: 16,
+            leaf: 24,
             near_targets: 4,
             near_sources: 4,
             sort_tile: 2048,
@@ -65,12 +54,6 @@ impl Tuning {
             walk_width: 64,
             translate_width: 64,
             near_width: 64,
-            gross_share: 0.5,
-            open_ratio: 1.0,
-            stray_ratio: 0.5,
-            stray_share: 0.2,
- ka: 1.2, kb: 0.9, kc: 1.0, kd: 0.0, more_order: 0,
-            tolerance: 1.0,
         };
         match gpu.is_software() {
             false => hardware,
@@ -82,7 +65,7 @@ impl Tuning {
                 threads: 256,
                 crossover: 8_000,
                 near_targets: 8,
-                near_sources: 1,
+                near_sources: 2,
                 sort_tile: 8192,
                 count_width: 8,
                 scan_width: 8,
@@ -98,9 +81,20 @@ impl Tuning {
         let mut table = toml::Table::try_from(self).map_err(|cause| refuse(&cause))?;
         table.extend(changes.replace(',', "\n").parse::<toml::Table>().map_err(|cause| refuse(&cause))?);
         let tuning: Self = table.try_into().map_err(|cause| refuse(&cause))?;
-        let widths = [tuning.width, tuning.count_width, tuning.scan_width, tuning.scatter_width, tuning.walk_width, tuning.translate_width, tuning.near_width];
+        let widths = [
+            tuning.width,
+            tuning.count_width,
+            tuning.scan_width,
+            tuning.scatter_width,
+            tuning.walk_width,
+            tuning.translate_width,
+            tuning.near_width,
+        ];
         let rules = [
-            (widths.iter().all(|width| width.is_power_of_two() && *width <= 256), "widths must be powers of two up to 256"),
+            (
+                widths.iter().all(|width| width.is_power_of_two() && *width <= 256),
+                "widths must be powers of two up to 256",
+            ),
             ((1..=16).contains(&tuning.near_sources), "near_sources must be 1 to 16"),
             ((256..=16_384).contains(&tuning.sort_tile), "sort_tile must be 256 to 16384"),
             (tuning.width.is_multiple_of(tuning.unroll), "unroll must divide width"),
@@ -108,7 +102,6 @@ impl Tuning {
             (tuning.threads <= 1 << 24, "threads must be at most 16777216"),
             ((8..=64).contains(&tuning.leaf), "leaf must be 8 to 64"),
             (tuning.leaf.is_multiple_of(tuning.near_targets), "near_targets must divide leaf"),
-            ((0.01..=100.0).contains(&tuning.tolerance), "tolerance must be 0.01 to 100"),
         ];
         match rules.iter().find(|(holds, _)| !holds) {
             Some((_, rule)) => Err(refuse(rule)),

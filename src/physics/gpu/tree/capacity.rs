@@ -28,12 +28,8 @@ impl Capacity {
             full /= 8;
             cells.push(2 * full + 256);
         }
-        let chunks_each = if accuracy < 3e-4 { 14 } else { 7 };
-        Self {
-            key_bits: 32,
-            chunks: chunks_each * cells.iter().sum::<usize>() / SHARDS,
-            cells,
-        }
+        let chunks_each = (11.0 * (1e-3 / accuracy).powf(0.15)) as usize;
+        Self { key_bits: 32, chunks: chunks_each * cells.iter().sum::<usize>() / SHARDS, cells }
     }
 
     pub fn levels(&self) -> usize {

@@ -29,20 +29,21 @@ impl Tree {
     /// The order of expansion that reaches `accuracy` soonest.
     fn order(accuracy: f64) -> usize {
         match accuracy {
-            3e-4.. => 4,
-            3e-5.. => 5,
+            3e-3.. => 4,
+            1e-4.. => 5,
             _ => 6,
         }
     }
 
     /// The error first allowed to one expansion, as a share of the force. Probes then steer it.
     pub fn tolerance(accuracy: f64) -> f64 {
-        2.0 * accuracy
+        3.0 * accuracy
     }
 
     /// Device memory for one body, in bytes, on a galaxy.
     pub fn bytes_each(accuracy: f64) -> u64 {
-        [104, 170, 230][Self::order(accuracy) - 4]
+        // Each tenfold gain in accuracy about doubles the lists.
+        (45.0 + 60.0 * (1e-3 / accuracy).powf(0.3)) as u64
     }
 
     pub fn new(gpu: &Gpu, shared: &Bindings, bodies: usize, accuracy: f64, tuning: Tuning) -> Result<Self> {
@@ -57,14 +58,7 @@ impl Tree {
             ("levels", Storage::new::<UVec4>(gpu, 16)?),
             ("chunks_taken", Storage::new::<u32>(gpu, 32 * SHARDS)?),
         ]);
-        let mut tree = Self {
-            shared: shared.clone(),
-            own,
-            bodies,
-            order: Self::order(accuracy) + tuning.more_order,
-            tuning,
-            capacity,
-        };
+        let mut tree = Self { shared: shared.clone(), own, bodies, order: Self::order(accuracy), tuning, capacity };
         tree.allocate(gpu)?;
         Ok(tree)
     }
@@ -94,7 +88,8 @@ impl Tree {
                 self.own.insert(name, Storage::new::<u32>(gpu, words)?);
             }
         }
-        let starts: Vec<UVec4> = (0..=capacity.levels()).map(|level| UVec4::splat(capacity.start(level) as u32)).collect();
+        let starts: Vec<UVec4> =
+            (0..=capacity.levels()).map(|level| UVec4::splat(capacity.start(level) as u32)).collect();
         self.own["levels"].write(gpu, 0, &starts);
         Ok(())
     }
@@ -109,7 +104,7 @@ impl Tree {
             let cause = "this driver cut a long loop short; use a later Mesa, or --gravity direct";
             return Err(Error::Device(cause.to_owned()));
         } else if signals.halt & halt::LISTS_FULL != 0 {
-            self.capacity.chunks += self.capacity.chunks / 4;
+            self.capacity.chunks += self.capacity.chunks / 6;
         }
         self.allocate(gpu)
     }

@@ -98,11 +98,7 @@ pub struct Operators {
 
 impl Operators {
     pub fn new(order: usize) -> Self {
-        Self {
-            order,
-            moments: indices(2..order),
-            locals: indices(0..=order),
-        }
+        Self { order, moments: indices(2..order), locals: indices(0..=order) }
     }
 
     /// Whether moments are stored as f16, which adds an error of about 1e-5.
@@ -129,7 +125,8 @@ impl Operators {
         let (moments, monomials) = (&self.moments, monomials(self.order - 1));
         let from_body = each(moments, |k| format!("{} += share * {};", element("q", moments, k), name("w", k)));
         let ratios = powers("r", "ratio", "ratio", 1, self.order - 1);
-        let scaled = each(moments, |k| format!("let {} = r{} * {};", name("c", k), degree(k), element("child", moments, k)));
+        let scaled =
+            each(moments, |k| format!("let {} = r{} * {};", name("c", k), degree(k), element("child", moments, k)));
         let from_child = each(moments, |k| {
             let shifted = |&j: &Index| Some(format!("{} * {}", name("c", j), name("w", minus(k, j)?)));
             let terms = [name("w", k)].into_iter().chain(moments.iter().filter_map(shifted));
@@ -184,7 +181,8 @@ impl Operators {
     fn downward(&self) -> String {
         let (locals, monomials) = (&self.locals, monomials(self.order));
         let ratios = powers("r", "1.0", "ratio", 1, self.order);
-        let add = each(locals, |n| format!("{} += r{} * ({});", element("l", locals, n), degree(n).max(1), self.shifted(n)));
+        let add =
+            each(locals, |n| format!("{} += r{} * ({});", element("l", locals, n), degree(n).max(1), self.shifted(n)));
         let field = [1, 2, 3, 0].map(|place| self.shifted(locals[place])).join(",\n");
         format!(
             "fn add_parent_locals(l: ptr<function, Locals>, outer: Locals, w: vec3f, ratio: f32, scale: f32) {{\n\
