@@ -19,10 +19,12 @@
 
 pub mod benchmark;
 pub mod cli;
+pub mod film;
 pub mod gpu;
 pub mod io;
 pub mod model;
 pub mod physics;
+pub mod render;
 pub mod scene;
 pub mod simulation;
 pub mod verify;

@@ -6,8 +6,10 @@ mod forces;
 mod info;
 mod input;
 mod progress;
+mod render;
 mod run;
 mod scenes;
+mod signals;
 mod summary;
 mod verify;
 
@@ -38,6 +40,8 @@ enum Command {
     Run(run::Run),
     /// Write each body's acceleration and potential
     Forces(forces::Forces),
+    /// Draw a picture or a film, with no need of a display
+    Render(render::Render),
     /// Write an input in the format that the output's extension names
     Convert(convert::Convert),
     /// Describe an input
@@ -56,6 +60,7 @@ pub fn main() -> ExitCode {
         None => Ok(()),
         Some(Command::Run(command)) => command.execute(),
         Some(Command::Forces(command)) => command.execute(),
+        Some(Command::Render(command)) => command.execute(),
         Some(Command::Convert(command)) => command.execute(),
         Some(Command::Info(command)) => command.execute(),
         Some(Command::Scenes) => scenes::execute(),
@@ -64,6 +69,7 @@ pub fn main() -> ExitCode {
     };
     match outcome {
         Ok(()) => ExitCode::SUCCESS,
+        Err(Error::Interrupted { signal }) => ExitCode::from(128 + signal),
         Err(error) => {
             notice(format!("error: {error}"));
             ExitCode::FAILURE

@@ -1,12 +1,17 @@
 //! Devices, shaders, buffers and dispatch. No physics.
 
+mod block;
 mod device;
 mod dispatch;
+mod drawing;
 mod kernel;
 mod pacer;
 mod shader;
 mod storage;
 
+pub use block::Field;
+pub(crate) use block::shared_block;
+pub use drawing::{DEPTH_FORMAT, Drawing, Easel, Finish};
 pub use device::{Gpu, instance};
 pub use dispatch::{Dispatcher, Pass, Slice};
 pub use kernel::Kernel;

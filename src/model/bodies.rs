@@ -1,6 +1,6 @@
 //! All bodies, a column for each property, dense and in id order.
 
-use super::{Body, BodyId, Group, Look};
+use super::{Body, BodyId, Group, Look, nearest};
 use glam::DVec3;
 use std::collections::BTreeMap;
 
@@ -59,6 +59,17 @@ impl Bodies {
     pub fn name(&self, slot: usize) -> &str {
         let identity = self.identities.get(&self.id[slot]);
         identity.map_or("", |identity| &identity.name)
+    }
+
+    /// The slot of the body with this name or, failing that, this id.
+    pub fn find(&self, name: &str) -> Result<usize, String> {
+        let named = self.identities.iter().filter(|(_, identity)| !identity.name.is_empty());
+        let found = named.clone().find(|(_, identity)| identity.name == name).map(|(&id, _)| id);
+        found.or(name.parse().ok()).and_then(|id| self.slot(id)).ok_or_else(|| {
+            let guess = nearest(name, named.map(|(_, identity)| identity.name.as_str()));
+            let hint = guess.map(|guess| format!("; the nearest is {guess:?}"));
+            format!("no body is named {name:?}{}", hint.unwrap_or_default())
+        })
     }
 
     pub fn group_of(&self, slot: usize) -> &Group {

@@ -26,6 +26,9 @@ pub enum Error {
     #[error("{asked} bodies do not fit in {memory}; about {fit} would")]
     TooManyBodies { asked: u64, fit: u64, memory: String },
 
+    #[error("interrupted")]
+    Interrupted { signal: u8 },
+
     /// The simulation cannot go on from `time`.
     #[error("stopped at t = {time}: {cause}")]
     Stopped { time: f64, cause: String },

@@ -1,10 +1,11 @@
 //! How bodies appear. None of it affects their motion.
 
-use serde::Deserialize;
+use super::{Settings, Units};
+use serde::{Deserialize, Serialize};
 
 /// An sRGB colour, written `"#rrggbb"`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
-#[serde(try_from = "String")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(try_from = "String", into = "String")]
 pub struct Colour(pub [u8; 3]);
 
 impl Colour {
@@ -13,6 +14,17 @@ impl Colour {
     /// Linear light, 0 to 1.
     pub fn linear(self) -> [f32; 3] {
         self.0.map(|level| (f32::from(level) / 255.0).powf(2.2))
+    }
+
+    /// The colour that is `share` of the way to `other`.
+    pub fn mixed(self, other: Self, share: f32) -> Self {
+        Self([0, 1, 2].map(|i| (f32::from(self.0[i]) * (1.0 - share) + f32::from(other.0[i]) * share).round() as u8))
+    }
+}
+
+impl From<Colour> for String {
+    fn from(Colour([red, green, blue]): Colour) -> Self {
+        format!("#{red:02x}{green:02x}{blue:02x}")
     }
 }
 
@@ -30,7 +42,7 @@ impl TryFrom<String> for Colour {
 }
 
 /// The surface of a body drawn as a sphere.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Skin {
     Star,
@@ -38,10 +50,30 @@ pub enum Skin {
     Banded,
     Icy,
     BlackHole,
+    Ocean,
+    Plain,
+}
+
+impl Skin {
+    pub const ALL: [Self; 7] =
+        [Self::Star, Self::Rocky, Self::Banded, Self::Icy, Self::BlackHole, Self::Ocean, Self::Plain];
+
+    /// The skin that a body of this mass would have in nature.
+    pub fn suiting(settings: &Settings, mass: f64, total_mass: f64) -> Self {
+        let in_si = settings.units.and_then(Units::in_si).zip(Units::Solar.in_si());
+        let suns = in_si.map_or(mass / total_mass, |(own, solar)| mass * own.mass / solar.mass);
+        match suns {
+            _ if settings.gravitational_constant() == 0.0 => Self::Plain,
+            // Hydrogen burns from 0.08 solar masses, and ten Earths hold on to their gas.
+            0.08.. => Self::Star,
+            3e-5.. => Self::Banded,
+            _ => Self::Rocky,
+        }
+    }
 }
 
 /// The renderer chooses whatever is left out.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Look {
     pub colour: Option<Colour>,
     pub skin: Option<Skin>,
@@ -49,7 +81,7 @@ pub struct Look {
 }
 
 /// A population that shares a name and a look. Two galaxies' discs are two groups of one name.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Group {
     pub name: String,
     pub colour: Colour,

@@ -12,6 +12,7 @@ mod state;
 mod text;
 mod totals;
 mod units;
+mod world;
 
 pub use bodies::{Bodies, Identity, MAX_BODIES};
 pub use body::{Body, BodyId};
@@ -24,4 +25,5 @@ pub use settings::{ACCURACY_RANGE, Backend, DEFAULT_ACCURACY, Gravity, Integrato
 pub use state::{Presentation, State};
 pub use text::{brief, grouped, nearest};
 pub use totals::{Drift, Totals};
-pub use units::{Scale, TimeSpan, Units};
+pub use units::{Quantity, Scale, TimeSpan, Units};
+pub use world::{MAX_OBSTACLES, Obstacle, Shape, World};

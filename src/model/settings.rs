@@ -116,6 +116,14 @@ pub mod check {
         require(value >= 0.0, value, "a finite number, zero or more")
     }
 
+    pub fn share(value: f64) -> Result<f64, String> {
+        require((0.0..=1.0).contains(&value), value, "between 0 and 1")
+    }
+
+    pub fn stops(value: f64) -> Result<f64, String> {
+        require(value.abs() <= 20.0, value, "between -20 and 20")
+    }
+
     pub fn accuracy(value: f64) -> Result<f64, String> {
         let holds = super::ACCURACY_RANGE.contains(&value);
         require(holds, value, "between 1e-5 and 1e-2")

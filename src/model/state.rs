@@ -1,6 +1,6 @@
 //! Everything that describes a system at one time.
 
-use super::{Bodies, BodyId, Camera, Error, Result, Settings, Units};
+use super::{Bodies, BodyId, Camera, Error, Result, Settings, Units, World};
 
 /// How a scene introduces and shows itself.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -19,6 +19,7 @@ pub struct Presentation {
 pub struct State {
     pub bodies: Bodies,
     pub settings: Settings,
+    pub world: World,
     pub time: f64,
     pub presentation: Presentation,
 }
@@ -35,6 +36,23 @@ impl State {
     /// The scene's own camera, or one that frames most of the bodies.
     pub fn camera(&self) -> Camera {
         self.presentation.camera.unwrap_or_else(|| Camera::fitting(&self.bodies))
+    }
+
+    /// About how long the bodies take to cross their system.
+    pub fn crossing_time(&self) -> f64 {
+        let (bodies, centre) = (&self.bodies, self.bodies.median_position());
+        let distance = |slot: usize| bodies.position[slot].distance(centre) + bodies.radius[slot];
+        let size = Some(bodies.quantile(0.5, distance)).filter(|&size| size > 0.0);
+        let size = size.unwrap_or_else(|| bodies.quantile(1.0, distance));
+        let pull = self.settings.gravitational_constant() * bodies.total_mass() / size;
+        let falling = (pull + self.world.uniform_gravity.length() * size).sqrt();
+        let time = size / falling.max(bodies.quantile(0.5, |slot| bodies.velocity[slot].length()));
+        if time.is_normal() { time } else { 1.0 }
+    }
+
+    pub fn trail_time(&self) -> f64 {
+        let Presentation { trail_time, duration, .. } = self.presentation;
+        trail_time.or(duration.map(|duration| duration / 10.0)).unwrap_or_else(|| 5.0 * self.crossing_time())
     }
 
     /// Labels a state that has no units, and converts one that has.
@@ -59,6 +77,7 @@ impl State {
         bodies.position.iter_mut().for_each(|value| *value *= length);
         bodies.velocity.iter_mut().for_each(|value| *value *= length / time);
         self.time *= time;
+        self.world.rescale(length, time);
         for (value, factor) in [
             (&mut settings.g, length.powi(3) / (mass * time * time)),
             (&mut settings.softening, length),

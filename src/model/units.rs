@@ -37,6 +37,33 @@ pub enum Units {
     Galactic,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Quantity {
+    Length,
+    Mass,
+    Speed,
+    Acceleration,
+}
+
+impl Quantity {
+    /// Units that people know: the least SI value shown in each, its own SI value, and its name.
+    fn everyday(self) -> &'static [(f64, f64, &'static str)] {
+        const PARSEC: f64 = KILOPARSEC / 1e3;
+        match self {
+            Self::Length => &[
+                (0.0, 1.0, "m"),
+                (1e3, 1e3, "km"),
+                (0.006 * AU, AU, "au"),
+                (0.1 * PARSEC, PARSEC, "pc"),
+                (KILOPARSEC, KILOPARSEC, "kpc"),
+            ],
+            Self::Mass => &[(0.0, 1.0, "kg"), (6e21, 5.972_17e24, "Earths"), (2e28, 1.988_41e30, "Suns")],
+            Self::Speed => &[(0.0, 1.0, "m/s"), (1e3, 1e3, "km/s")],
+            Self::Acceleration => &[(0.0, 1.0, "m/s²")],
+        }
+    }
+}
+
 /// Factors for length, mass and time.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Scale {
@@ -78,6 +105,27 @@ impl Units {
         let fitting = TIME_UNITS.iter().rfind(|(_, size)| reference >= *size);
         let (name, size) = fitting.unwrap_or(&TIME_UNITS[0]);
         format!("{} {name}", brief(seconds / size))
+    }
+
+    /// The everyday unit for a `value` of this size: its size in these units, and its name.
+    pub fn suiting(self, quantity: Quantity, value: f64) -> (f64, &'static str) {
+        let Some(Scale { length, mass, time }) = self.in_si() else {
+            return (1.0, "");
+        };
+        let own = match quantity {
+            Quantity::Length => length,
+            Quantity::Mass => mass,
+            Quantity::Speed => length / time,
+            Quantity::Acceleration => length / (time * time),
+        };
+        let known = quantity.everyday();
+        let (_, size, name) = known.iter().rfind(|(least, ..)| value.abs() * own >= *least).unwrap_or(&known[0]);
+        (size / own, name)
+    }
+
+    pub fn show(self, quantity: Quantity, value: f64) -> String {
+        let (size, name) = self.suiting(quantity, value);
+        format!("{} {name}", brief(value / size)).trim_end().to_owned()
     }
 
     pub fn length_name(self) -> &'static str {

@@ -3,7 +3,7 @@
 use super::Flawed;
 use super::orbit::Elements;
 use super::values::{Finite, NotNegative, Positive, Vector, one};
-use crate::model::{Bodies, Body, Colour, Look, Skin, nearest};
+use crate::model::{Bodies, Body, Colour, Look, Skin};
 use serde::Deserialize;
 
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -36,20 +36,10 @@ struct Orbit {
     mean_anomaly: Finite,
 }
 
-pub fn slot_named(bodies: &Bodies, name: &str) -> Flawed<usize> {
-    let named = bodies.identities.iter().filter(|(_, identity)| !identity.name.is_empty());
-    let found = named.clone().find(|(_, identity)| identity.name == name);
-    found.and_then(|(&id, _)| bodies.slot(id)).ok_or_else(|| {
-        let guess = nearest(name, named.map(|(_, identity)| identity.name.as_str()));
-        let hint = guess.map(|guess| format!("; the nearest is {guess:?}"));
-        format!("no body above is named {name:?}{}", hint.unwrap_or_default())
-    })
-}
-
 /// The body named, or else the heaviest so far.
 pub fn primary(bodies: &Bodies, name: Option<&str>) -> Flawed<usize> {
     match name {
-        Some(name) => slot_named(bodies, name),
+        Some(name) => bodies.find(name),
         None => (0..bodies.len())
             .rev()
             .max_by(|&a, &b| bodies.mass[a].total_cmp(&bodies.mass[b]))

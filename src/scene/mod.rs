@@ -151,7 +151,7 @@ impl Scene {
         if !bodies.position.iter().chain(&bodies.velocity).all(|vector| vector.is_finite()) {
             return Err(Error::input(&self.name, "its masses and sizes are too far apart to compute with"));
         }
-        Ok(State { presentation: self.presentation(&bodies)?, bodies, settings, time: 0.0 })
+        Ok(State { presentation: self.presentation(&bodies)?, bodies, settings, world: Default::default(), time: 0.0 })
     }
 
     fn settings(&self, counts: &[usize]) -> Result<Settings> {
@@ -180,7 +180,7 @@ impl Scene {
     fn presentation(&self, bodies: &Bodies) -> Result<Presentation> {
         let file = &self.file;
         let follow = file.camera.as_ref().and_then(|camera| camera.follow.as_ref());
-        let follow = follow.map(|name| self.at(name, listed::slot_named(bodies, name.get_ref())));
+        let follow = follow.map(|name| self.at(name, bodies.find(name.get_ref())));
         Ok(Presentation {
             title: self.title().to_owned(),
             description: file.description.clone(),

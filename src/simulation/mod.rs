@@ -59,6 +59,11 @@ impl Simulation {
         self.running.engine.clock().dt
     }
 
+    /// When the next step ends, if it is not taken again.
+    pub fn step_end(&self) -> f64 {
+        self.running.engine.clock().time + self.dt()
+    }
+
     pub fn method(&self) -> &Method {
         &self.running.method
     }

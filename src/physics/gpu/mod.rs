@@ -20,7 +20,7 @@ pub use tuning::Tuning;
 
 use super::{Clock, Engine, Goal, Method, Observation, Scheme, StepRule};
 use crate::gpu::{Bindings, Gpu, Storage};
-use crate::model::{Bodies, BodyId, Error, Result, Totals};
+use crate::model::{Bodies, Error, Result, Totals};
 use blocks::Status;
 use conveyor::Conveyor;
 use direct::DirectSum;
@@ -56,7 +56,6 @@ pub struct GpuEngine {
     rules: Value,
     program: Program,
     conveyor: Conveyor,
-    id: Vec<BodyId>,
     fixed_step: Option<f64>,
     status: Status,
     steps: u64,
@@ -124,7 +123,6 @@ impl GpuEngine {
             buffers,
             solver,
             rules,
-            id: bodies.id.clone(),
             fixed_step: method.dt,
             status,
             steps: 0,

@@ -2,14 +2,19 @@
 
 use super::{Frame, blocks};
 use crate::gpu::{Bindings, Gpu, Storage};
-use crate::model::{Bodies, Error, Result};
+use crate::model::{Bodies, BodyId, Error, Result};
 use glam::{DVec3, IVec3, UVec2, UVec3, UVec4, Vec4};
 use rayon::prelude::*;
+use std::sync::Arc;
+
+/// The driver keeps a copy of each write until it is done.
+const AT_ONCE: usize = 1 << 19;
 
 #[derive(Clone)]
 pub struct Resident {
     pub frame: Frame,
     pub count: usize,
+    pub id: Arc<[BodyId]>,
     /// `place` (with the mass), `place_low`, `velocity`, `acceleration`, `clock` and `params`.
     pub buffers: Bindings,
 }
@@ -46,14 +51,16 @@ impl Resident {
             ("clock", Storage::new::<blocks::Clock>(gpu, 1)?),
             ("params", Storage::new::<blocks::Params>(gpu, 1)?),
         ]);
-        let resident = Self { frame, count, buffers };
+        let resident = Self { frame, count, id: bodies.id.as_slice().into(), buffers };
         resident.upload(gpu, bodies)?;
         Ok(resident)
     }
 
+    pub fn slot(&self, id: BodyId) -> Option<usize> {
+        self.id.binary_search(&id).ok()
+    }
+
     pub fn upload(&self, gpu: &Gpu, bodies: &Bodies) -> Result<()> {
-        // The driver keeps a copy of each write until it is done.
-        const AT_ONCE: usize = 1 << 19;
         let frame = &self.frame;
         let place = |slot: usize| frame.place(bodies.position[slot]);
         let velocity = |slot: usize| bodies.velocity[slot] / frame.speed();
@@ -83,8 +90,8 @@ impl Resident {
         let scaled = |pull: &DVec3| (*pull / self.frame.acceleration()).as_vec3().extend(0.0);
         let pulls: Vec<Vec4> = acceleration.iter().map(scaled).collect();
         let clock = blocks::Clock { time: blocks::split(self.frame.clock(time)), ..Default::default() };
-        // The renderer's thread must not submit half of this.
-        let _turn = gpu.exclusive();
+        // The renderer's thread must not submit half of this. A large upload submits as it goes.
+        let _turn = (self.count <= AT_ONCE).then(|| gpu.exclusive());
         self.buffers["acceleration"].write(gpu, 0, &pulls);
         self.buffers["clock"].write(gpu, 0, &[clock]);
         self.upload(gpu, bodies)

@@ -76,14 +76,14 @@ impl GpuEngine {
     fn mend(&mut self, faults: u32) -> Result<()> {
         let (time, signals) = (self.clock().time, self.status.signals);
         if faults & halt::NOT_FINITE != 0 {
-            let id = self.id.get(signals.not_finite_slot as usize).copied().unwrap_or_default();
+            let id = self.resident.id.get(signals.not_finite_slot as usize).copied().unwrap_or_default();
             return Err(Error::not_finite(time, format!("body {id}")));
         }
         match &mut self.solver {
             Solver::Tree(tree) if faults & halt::STEP_VANISHED == 0 => tree.grow(&self.gpu, &signals)?,
             _ => return Err(Error::step_vanished(time)),
         }
-        self.program = Program::new(&self.gpu, &self.buffers, self.id.len(), &self.solver, &self.rules)?;
+        self.program = Program::new(&self.gpu, &self.buffers, self.resident.count, &self.solver, &self.rules)?;
         self.buffers["signals"].write(&self.gpu, 0, &[0u32]);
         Ok(())
     }

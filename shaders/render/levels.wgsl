@@ -1,0 +1,34 @@
+// Each level of the pyramid halves the one before. A cell holds the mean light of its pixels,
+// in typical bodies for each pixel.
+fn level_size(level: u32) -> vec2i {
+    return vec2i((vec2u(frame.size) + (1u << level) - 1u) >> vec2u(level));
+}
+
+fn cell_of(index: u32, size: vec2i) -> vec2i {
+    return vec2i(i32(index) % size.x, i32(index) / size.x);
+}
+
+fn level_light(start: u32, size: vec2i, cell: vec2i) -> vec3f {
+    let inside = clamp(cell, vec2i(0), size - 1);
+    return get_levels(start + u32(inside.y * size.x + inside.x)).rgb;
+}
+
+fn intensity(light: vec3f) -> f32 {
+    return (light.r + light.g + light.b) * 0.5;
+}
+
+// The coarser level's light at a cell of this one.
+fn enlarged(start: u32, size: vec2i, cell: vec2i) -> vec3f {
+    let near = cell >> vec2u(1u);
+    let far = near + (cell & vec2i(1)) * 2 - 1;
+    let sides = level_light(start, size, vec2i(near.x, far.y)) + level_light(start, size, vec2i(far.x, near.y));
+    return (9.0 * level_light(start, size, near) + 3.0 * sides + level_light(start, size, far)) / 16.0;
+}
+
+// A cell is trusted as far as it holds enough bodies to beat their noise.
+fn blended(own: vec3f, coarse: vec3f, level: u32) -> vec3f {
+    let bodies = intensity(coarse) * f32(1u << (2u * level));
+    let least = frame.sparkle * select(0.35, select(0.6, 1.0, level == 0u), level < 2u);
+    let most = select(0.62, 0.75, level == 0u);
+    return mix(coarse, own, mix(least, most, bodies / (bodies + select(5.0, 40.0, level < 2u))));
+}

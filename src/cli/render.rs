@@ -1,0 +1,147 @@
+//! `holmberg render`
+
+use super::input::{End, Physics, check_distinct, count, number};
+use super::progress::{Progress, announce};
+use super::run::waypoint;
+use super::signals::Signals;
+use crate::film::{Photographer, Reel, Show};
+use crate::gpu::Gpu;
+use crate::io;
+use crate::model::{Error, Result, State, check};
+use crate::physics::gpu::Host;
+use crate::render::{Colouring, Shot, Style};
+use crate::simulation::{Hardware, Simulation, Target};
+use glam::{DVec3, UVec2};
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+const USUAL_FRAMES: u64 = 300;
+const LARGEST_SIDE: u32 = 8192;
+/// How far the exposure and the colour ramp move in a frame of a film.
+const EASING: f64 = 0.08;
+
+#[derive(clap::Args)]
+#[command(allow_negative_numbers = true)]
+pub struct Render {
+    /// A built-in scene's name, a scene file, a table or a snapshot
+    input: PathBuf,
+    /// A .png or .mp4 file
+    #[arg(long, value_name = "FILE")]
+    out: PathBuf,
+    /// Width and height in pixels, up to 8192 each
+    #[arg(long, value_name = "WxH", default_value = "1920x1080", value_parser = size)]
+    size: UVec2,
+    /// Frames in the film, at 30 a second; with a .png, numbered pictures [default: 300 for an .mp4]
+    #[arg(long, value_name = "K", value_parser = count)]
+    frames: Option<u64>,
+    #[command(flatten)]
+    end: End,
+    /// Leave out the starfield and all lettering
+    #[arg(long)]
+    bare: bool,
+    /// What the colours show
+    #[arg(long, alias = "color", value_enum, default_value_t)]
+    colour: Colouring,
+    /// Show dark matter
+    #[arg(long)]
+    dark_matter: bool,
+    /// Stops of brightness above the automatic exposure
+    #[arg(long, value_name = "STOPS", default_value_t = 0.0, value_parser = number(check::stops))]
+    exposure: f64,
+    #[command(flatten)]
+    view: View,
+    #[command(flatten)]
+    physics: Physics,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Camera (these override the scene's own)")]
+struct View {
+    /// Stay on the body with this name or id
+    #[arg(long, value_name = "BODY")]
+    follow: Option<String>,
+    /// Distance from what the camera looks at
+    #[arg(long, value_name = "L", value_parser = number(check::positive))]
+    distance: Option<f64>,
+    /// Angle about the z axis
+    #[arg(long, value_name = "DEGREES", value_parser = number(check::finite))]
+    azimuth: Option<f64>,
+    /// Angle above the xy plane
+    #[arg(long, value_name = "DEGREES", value_parser = number(check::finite))]
+    elevation: Option<f64>,
+    /// Turn about the z axis by this much over the film
+    #[arg(long, value_name = "DEGREES", default_value_t = 0.0, value_parser = number(check::finite))]
+    turn: f64,
+    /// Move this many times closer over the film
+    #[arg(long, value_name = "FACTOR", default_value_t = 1.0, value_parser = number(check::positive))]
+    zoom: f64,
+}
+
+fn size(text: &str) -> std::result::Result<UVec2, String> {
+    let side = |text: &str| text.trim().parse().ok().filter(|side| (16..=LARGEST_SIDE).contains(side));
+    let sides = text.split_once(['x', 'X', '×']).and_then(|(width, height)| side(width).zip(side(height)));
+    sides.map(UVec2::from).ok_or_else(|| format!("must be like 1920x1080, with sides from 16 to {LARGEST_SIDE}"))
+}
+
+impl Render {
+    pub fn execute(self) -> Result<()> {
+        let frames = self.frames.unwrap_or(if io::has_extension(&self.out, "mp4") { USUAL_FRAMES } else { 1 });
+        check_distinct(&self.input, &self.out)?;
+        let mut reel = Reel::open(&self.out, self.size, frames > 1)?;
+        let state = self.physics.load(&self.input)?;
+        let (start, first) = (state.time, self.first_shot(&state)?);
+        let target = match frames {
+            1 => self.end.asked(&state)?.unwrap_or(Target::Steps(0)),
+            _ => self.end.target(&state)?,
+        };
+        let gpu = Gpu::open(self.physics.adapter.as_deref())?;
+        let mut photographer = Photographer::new(&gpu, self.size)?;
+        let hardware = Hardware { host: Some(Host::new(&gpu)), ..self.physics.hardware() };
+        let mut show = Show::new(Simulation::new(state, hardware)?, &gpu)?;
+        announce(&show.simulation);
+
+        let (progress, signals, mut range) = (Progress::new(), Signals::catch()?, None::<[f64; 2]>);
+        for frame in 0..frames {
+            let stop = waypoint(start, target, frame, frames - 1);
+            while signals.caught().is_ok() && !show.advance(stop, Instant::now() + Duration::from_millis(100))? {
+                progress.follow(&show.simulation, start, target);
+            }
+            if signals.caught().is_err() {
+                break;
+            }
+            let (cast, glimpse) = show.present(first.follow.as_slice())?;
+            let wanted = glimpse.range(self.colour, self.dark_matter);
+            let eased = |range: [f64; 2]| [0, 1].map(|end| range[end] * (wanted[end] / range[end]).powf(EASING));
+            let mut shot = Shot { time: glimpse.time, range: *range.insert(range.map_or(wanted, eased)), ..first };
+            let share = if frames > 1 { frame as f64 / (frames - 1) as f64 } else { 1.0 };
+            shot.camera.orbit(self.view.turn * share, 0.0);
+            shot.camera.zoom(self.view.zoom.powf(share));
+            reel.add(&photographer.take(&cast, &glimpse, &shot)?)?;
+            progress.show(share, format!("frame {} of {frames}", frame + 1));
+        }
+        if reel.frames() > 0 {
+            reel.finish()?;
+        }
+        signals.caught()
+    }
+
+    fn first_shot(&self, state: &State) -> Result<Shot> {
+        let (mut camera, view) = (state.camera(), &self.view);
+        let named = view.follow.as_deref().map(|name| state.bodies.find(name)).transpose();
+        let named = named.map_err(|cause| Error::input("--follow", cause))?;
+        let follow = named.map(|slot| state.bodies.id[slot]).or(state.presentation.follow);
+        camera.target = if follow.is_some() { DVec3::ZERO } else { camera.target };
+        camera.distance = view.distance.unwrap_or(camera.distance);
+        camera.azimuth = view.azimuth.unwrap_or(camera.azimuth);
+        camera.elevation = view.elevation.unwrap_or(camera.elevation);
+        let style = Style {
+            colouring: self.colour,
+            dark_matter: self.dark_matter,
+            starfield: !self.bare && state.world.obstacles.is_empty(),
+            labels: !self.bare,
+            exposure: self.exposure,
+            ..Style::default()
+        };
+        Ok(Shot { follow, style, adapt: EASING as f32, ..Shot::new(self.size, camera, state.time) })
+    }
+}

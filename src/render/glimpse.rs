@@ -1,0 +1,104 @@
+//! A look at some of the bodies, cheap enough for every frame: for labels, legends and tools.
+
+use super::{Colouring, Stage, blocks};
+use crate::gpu::{Dispatcher, Gpu, Kernel, Storage};
+use crate::model::{BodyId, Result};
+use glam::{DVec3, Vec4};
+
+/// The most bodies in a glimpse.
+const ROOM: usize = 8192;
+/// How many of them are an even sample of all.
+const SAMPLE: usize = 4096;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Seen {
+    pub id: BodyId,
+    pub mass: f64,
+    pub radius: f64,
+    pub position: DVec3,
+    pub velocity: DVec3,
+    pub acceleration: DVec3,
+    pub dark: bool,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Glimpse {
+    pub time: f64,
+    /// In id order.
+    pub bodies: Vec<Seen>,
+}
+
+impl Glimpse {
+    /// The slots to look at, out of `count`: those `wanted`, and an even sample.
+    pub fn slots(count: usize, wanted: impl Iterator<Item = usize>) -> Vec<usize> {
+        let sample = (0..count).step_by(count.div_ceil(SAMPLE).max(1));
+        let mut slots: Vec<usize> = wanted.take(ROOM - SAMPLE).chain(sample).collect();
+        slots.sort_unstable();
+        slots.dedup();
+        slots
+    }
+
+    pub fn body(&self, id: BodyId) -> Option<&Seen> {
+        self.bodies.binary_search_by_key(&id, |body| body.id).ok().map(|index| &self.bodies[index])
+    }
+
+    /// The ends of a colour ramp that spans nearly all the bodies shown.
+    pub fn range(&self, colouring: Colouring, dark_matter: bool) -> [f64; 2] {
+        let value = |body: &Seen| match colouring {
+            Colouring::Group | Colouring::Mass => body.mass,
+            Colouring::Speed => body.velocity.length(),
+            Colouring::Acceleration => body.acceleration.length(),
+        };
+        let shown = self.bodies.iter().filter(|body| dark_matter || !body.dark);
+        let mut values: Vec<f64> = shown.map(value).filter(|value| value.is_normal()).collect();
+        values.sort_by(f64::total_cmp);
+        let outliers = values.len() / 50;
+        match values[outliers..values.len() - outliers] {
+            [low, .., high] if high > 1.2 * low => [low, high],
+            [value, ..] => [value / 1.2, value * 1.2],
+            [] => [1.0, 2.0],
+        }
+    }
+}
+
+/// Takes glimpses of bodies that live on the device.
+pub struct Glimpser {
+    gpu: Gpu,
+    frame: Storage,
+    wanted: Storage,
+    found: Storage,
+    kernel: Kernel,
+    dispatcher: Dispatcher,
+}
+
+impl Glimpser {
+    pub fn new(gpu: &Gpu, stage: &Stage) -> Result<Self> {
+        let frame = Storage::new::<blocks::Frame>(gpu, 1)?;
+        let (wanted, found) = (Storage::new::<u32>(gpu, ROOM)?, Storage::new::<[Vec4; 4]>(gpu, ROOM)?);
+        let mut buffers = stage.buffers.clone();
+        buffers.extend([("frame", frame.clone()), ("wanted", wanted.clone()), ("found", found.clone())]);
+        let kernel = Kernel::new(gpu, "render/glimpse", &buffers, blocks::context())?;
+        Ok(Self { gpu: gpu.clone(), frame, wanted, found, kernel, dispatcher: Dispatcher::new(gpu) })
+    }
+
+    /// Waits for the device. `slots` come from [`Glimpse::slots`].
+    pub fn take(&mut self, stage: &Stage, slots: &[usize], time: f64) -> Result<Glimpse> {
+        self.frame.write(&self.gpu, 0, &[stage.block_at(time)]);
+        self.wanted.write(&self.gpu, 0, &slots.iter().map(|&slot| slot as u32).collect::<Vec<u32>>());
+        self.dispatcher.run(&[self.kernel.over(slots.len()).with([slots.len() as u32, 0, 0])])?;
+        let (rows, frame) = (self.found.read::<[Vec4; 4]>(&self.gpu, 0, slots.len())?, &stage.resident.frame);
+        let seen = |(&slot, row): (&usize, [Vec4; 4])| {
+            let [high, low, velocity, acceleration] = row.map(|vector| vector.as_dvec4());
+            Seen {
+                id: stage.resident.id[slot],
+                mass: high.w * frame.mass,
+                radius: low.w * frame.length,
+                position: frame.origin + (high + low).truncate() * frame.length,
+                velocity: velocity.truncate() * frame.speed(),
+                acceleration: acceleration.truncate() * frame.acceleration(),
+                dark: velocity.w != 0.0,
+            }
+        };
+        Ok(Glimpse { time, bodies: slots.iter().zip(rows).map(seen).filter(|body| body.radius >= 0.0).collect() })
+    }
+}

@@ -1,0 +1,168 @@
+//! Draws bodies into any texture, from the buffers that the simulation keeps on the device.
+
+pub mod annotations;
+mod blocks;
+mod canvas;
+mod glimpse;
+mod looks;
+mod pick;
+mod pyramid;
+mod shot;
+mod stage;
+mod trails;
+
+pub use canvas::{Canvas, Picture};
+pub use glimpse::{Glimpse, Glimpser, Seen};
+pub use looks::appearance;
+pub use pick::{Area, pick};
+pub use shot::{Colouring, Shot, Style};
+pub use stage::Stage;
+pub use trails::{MOST_TRAILS, TrailRecorder, Trails};
+
+use crate::gpu::{Bindings, DEPTH_FORMAT, Dispatcher, Drawing, Easel, Finish, Gpu, Kernel, Pass, Storage};
+use crate::model::Result;
+use glam::Vec4;
+use pyramid::Pyramid;
+use std::sync::{Arc, Weak};
+
+/// The size of `Aim` in `shaders/render/view.wgsl`.
+const AIM_VECTORS: usize = 8;
+const STARS: u32 = 9000;
+const SKY: wgpu::Color = wgpu::Color { r: 0.008, g: 0.010, b: 0.020, a: 1.0 };
+
+/// What is drawn: the bodies and their trails at one moment.
+#[derive(Clone)]
+pub struct Cast {
+    pub stage: Arc<Stage>,
+    pub trails: Trails,
+}
+
+/// The kernels and drawings for one stage at one size.
+struct Rig {
+    stage: Weak<Stage>,
+    passes: Vec<Pass>,
+    starfield: Drawing,
+    obstacles: Option<Drawing>,
+    spheres: Option<[Drawing; 2]>,
+    trails: Option<Drawing>,
+    crowd: Option<Drawing>,
+}
+
+pub struct Renderer {
+    gpu: Gpu,
+    easel: Easel,
+    dispatcher: Dispatcher,
+    buffers: Bindings,
+    sized: Option<(Pyramid, wgpu::TextureView)>,
+    rig: Option<Rig>,
+}
+
+impl Renderer {
+    /// `format` must not be an sRGB one: the shaders give display values.
+    pub fn new(gpu: &Gpu, format: wgpu::TextureFormat) -> Result<Self> {
+        let buffers = Bindings::from([
+            ("frame", Storage::new::<blocks::Frame>(gpu, 1)?),
+            ("aim", Storage::new::<[Vec4; AIM_VECTORS]>(gpu, 1)?),
+            ("exposure", Storage::new::<Vec4>(gpu, 1)?),
+            ("sphere_draw", Storage::new::<[u32; 4]>(gpu, 1)?),
+        ]);
+        let (easel, dispatcher) = (Easel::new(gpu, format), Dispatcher::new(gpu));
+        Ok(Self { gpu: gpu.clone(), easel, dispatcher, buffers, sized: None, rig: None })
+    }
+
+    /// Submits one picture, without waiting for it. `target` must have the shot's size.
+    pub fn draw(&mut self, cast: &Cast, shot: &Shot, target: &wgpu::TextureView) -> Result<()> {
+        let (pyramid, depth) = match self.sized.take().filter(|(pyramid, _)| pyramid.size == shot.size) {
+            Some(sized) => sized,
+            None => {
+                self.rig = None;
+                let depth = canvas::texture(&self.gpu, shot.size, DEPTH_FORMAT, wgpu::TextureUsages::empty());
+                (Pyramid::new(&self.gpu, shot.size)?, depth.create_view(&Default::default()))
+            }
+        };
+        let rig = match self.rig.take().filter(|rig| rig.stage.as_ptr() == Arc::as_ptr(&cast.stage)) {
+            Some(rig) => rig,
+            None => self.rig_for(cast, &pyramid)?,
+        };
+        let mut block = cast.stage.block(shot);
+        cast.trails.describe(&cast.stage, shot.time, shot.follow, &mut block);
+        self.buffers["frame"].write(&self.gpu, 0, &[block]);
+        self.buffers["sphere_draw"].write(&self.gpu, 0, &[4u32, 0]);
+
+        let mut encoder = self.dispatcher.record(rig.passes.iter().map(Pass::whole))?;
+        let mut pass = begin(&mut encoder, target, &depth);
+        let trail_vertices = 2 * (block.trail_samples * block.trail_pieces + 1);
+        let draw = |pass: &mut wgpu::RenderPass, drawing: Option<&Drawing>, vertices: u32, instances: u32| {
+            if let Some(drawing) = drawing {
+                drawing.bind(pass);
+                pass.draw(0..vertices, 0..instances);
+            }
+        };
+        draw(&mut pass, shot.style.starfield.then_some(&rig.starfield), 4, STARS);
+        draw(&mut pass, rig.obstacles.as_ref(), 3, 1);
+        for drawing in rig.spheres.iter().flatten() {
+            drawing.bind(&mut pass);
+            pass.draw_indirect(self.buffers["sphere_draw"].block(), 0);
+        }
+        draw(&mut pass, rig.trails.as_ref().filter(|_| shot.style.trails), trail_vertices, cast.trails.used_rows());
+        draw(&mut pass, rig.crowd.as_ref(), 3, 1);
+        drop(pass);
+        if rig.crowd.is_some() {
+            pyramid.buffers["light"].clear(&mut encoder);
+        }
+        self.gpu.submit(encoder);
+        (self.sized, self.rig) = (Some((pyramid, depth)), Some(rig));
+        self.gpu.check()
+    }
+
+    fn rig_for(&mut self, cast: &Cast, pyramid: &Pyramid) -> Result<Rig> {
+        let (gpu, stage) = (&self.gpu, &cast.stage);
+        let parts = [&self.buffers, &stage.buffers, &cast.trails.buffers, &pyramid.buffers];
+        let mut buffers: Bindings = parts.into_iter().flat_map(Bindings::clone).collect();
+        buffers.insert("spheres", Storage::new::<[Vec4; 2]>(gpu, stage.sphere_room)?);
+        let kernel = |name| Kernel::new(gpu, name, &buffers, blocks::context());
+        let (rows, has_crowd) = (cast.trails.used_rows() as usize, stage.has_crowd);
+        let mut passes = vec![kernel("render/aim")?.over(1), kernel("render/splat")?.over(stage.resident.count)];
+        if rows > 0 {
+            passes.push(kernel("render/trail_heads")?.over(rows));
+        }
+        if has_crowd {
+            passes.extend(pyramid.passes(gpu, &buffers)?);
+        }
+        let mut drawing = |name, finish| self.easel.drawing(name, finish, &buffers, blocks::context());
+        let spheres = match stage.sphere_room {
+            0 => None,
+            _ => Some([drawing("render/sphere", Finish::Solid)?, drawing("render/glow", Finish::Light)?]),
+        };
+        Ok(Rig {
+            stage: Arc::downgrade(stage),
+            passes,
+            spheres,
+            starfield: drawing("render/starfield", Finish::Light)?,
+            obstacles: stage.has_obstacles().then(|| drawing("render/obstacles", Finish::Solid)).transpose()?,
+            trails: (rows > 0).then(|| drawing("render/trail", Finish::Light)).transpose()?,
+            crowd: has_crowd.then(|| drawing("render/crowd", Finish::Light)).transpose()?,
+        })
+    }
+}
+
+fn begin<'a>(
+    encoder: &'a mut wgpu::CommandEncoder,
+    target: &wgpu::TextureView,
+    depth: &wgpu::TextureView,
+) -> wgpu::RenderPass<'a> {
+    encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
+        color_attachments: &[Some(wgpu::RenderPassColorAttachment {
+            view: target,
+            depth_slice: None,
+            resolve_target: None,
+            ops: wgpu::Operations { load: wgpu::LoadOp::Clear(SKY), store: wgpu::StoreOp::Store },
+        })],
+        depth_stencil_attachment: Some(wgpu::RenderPassDepthStencilAttachment {
+            view: depth,
+            depth_ops: Some(wgpu::Operations { load: wgpu::LoadOp::Clear(0.0), store: wgpu::StoreOp::Discard }),
+            stencil_ops: None,
+        }),
+        ..Default::default()
+    })
+}
