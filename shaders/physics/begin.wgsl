@@ -21,9 +21,7 @@ fn run(index: u32, group: u32, lane: u32) {
     atomicStore(&signals.not_finite_slot, 0xffffffffu);
     atomicStore(&signals.allowed, bitcast<u32>(min({{ rule.growth }} * clock.dt, params.longest_step)));
     atomicStore(&signals.log_pull_sum, 0);
-    atomicStore(&signals.log_pull_count, 0u);
-    atomicStore(&signals.near_items, 0u);
-    atomicStore(&signals.probed, 0u);
-    atomicStore(&signals.over_median, 0u);
-    atomicStore(&signals.over_tail, 0u);
+    {% for count in ["log_pull_count", "near_items", "probed", "over_median", "over_tail", "levels", "round_wanted", "mergers", "ghosts", "events"] %}
+    atomicStore(&signals.{{ count }}, 0u);
+    {% endfor %}
 }

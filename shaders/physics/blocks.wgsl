@@ -36,6 +36,9 @@ struct Clock {
     probed: u32,
     over_median: u32,
     over_tail: u32,
+    // Slots whose bodies have merged away, and collisions so far.
+    ghosts: u32,
+    events: u32,
     padding: u32,
 }
 
@@ -51,6 +54,13 @@ struct Signals {
     probed: atomic<u32>,
     over_median: atomic<u32>,
     over_tail: atomic<u32>,
+    // A bit for each level of the contact grid that is in use.
+    levels: atomic<u32>,
+    round_wanted: atomic<u32>,
+    // Counts of this trial.
+    mergers: atomic<u32>,
+    ghosts: atomic<u32>,
+    events: atomic<u32>,
 }
 
 // In units of the accuracy asked. They leave room for the chance in a sample.
@@ -64,3 +74,8 @@ const LOOP_CUT = 8u;
 const KEYS_SHORT = 16u;
 const CELLS_FULL = 32u;
 const LISTS_FULL = 64u;
+const ROUNDS_SHORT = 128u;
+const MERGERS_FULL = 256u;
+const CROWDED = 512u;
+// Half the slots are ghosts.
+const HAUNTED = 1024u;

@@ -10,8 +10,6 @@
 {{ array("velocity", "vec4u", "write") }}
 {{ array("acceleration", "vec4f", "write") }}
 {{ array("trial", "vec4f", "read") }}
-{{ array("trial_low", "vec2u", "read") }}
-{{ array("field", "vec4f", "read") }}
 {{ entry(256) }}
 
 fn run(slot: u32, group: u32, lane: u32) {

@@ -38,6 +38,13 @@ fn run(index: u32, group: u32, lane: u32) {
     clock.steps += 1u;
     clock.accepted = 1u;
     clock.vetted = 0u;
+    {% if contacts %}
+    clock.events += min(atomicLoad(&signals.events), {{ kept }}u);
+    clock.ghosts += atomicLoad(&signals.ghosts);
+    if clock.ghosts > max(params.bodies / 2u, 64u) {
+        raise(HAUNTED);
+    }
+    {% endif %}
     steer_tolerance();
     {% if not fixed %}
     clock.dt = allowed;

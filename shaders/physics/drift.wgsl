@@ -1,5 +1,6 @@
 // Moves every body to its trial place, and samples the typical acceleration.
 {% include "physics/common.wgsl" %}
+{% include "physics/typical.wgsl" %}
 {{ block("clock", "Clock", "uniform") }}
 {{ array("place", "vec4f", "read") }}
 {{ array("place_low", "vec2u", "read") }}
@@ -24,11 +25,5 @@ fn run(slot: u32, group: u32, lane: u32) {
     if !is_finite(place.high) {
         atomicMin(&signals.not_finite_slot, slot);
     }
-    {% if not fixed %}
-    // A sum of integers is the same in any order.
-    if slot % ((params.bodies / 2048u) | 1u) == 0u && any(pull != vec3f(0.0)) {
-        atomicAdd(&signals.log_pull_sum, i32(256.0 * log2(max(magnitude(pull), 1e-37))));
-        atomicAdd(&signals.log_pull_count, 1u);
-    }
-    {% endif %}
+    sample_pull(slot, pull);
 }

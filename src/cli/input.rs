@@ -1,7 +1,7 @@
 //! The flags that any input takes, and loading it.
 
 use crate::io;
-use crate::model::{Backend, Error, Gravity, Integrator, MAX_BODIES, Result, State, TimeSpan, Units, check};
+use crate::model::{Backend, Collisions, Error, Gravity, Integrator, MAX_BODIES, Result, State, TimeSpan, Units, check};
 use crate::scene::Scene;
 use crate::simulation::{Hardware, Target};
 use clap::Args;
@@ -40,6 +40,12 @@ pub struct Physics {
     /// One fixed step, such as 0.01 or 2Myr [default: adaptive]
     #[arg(long)]
     dt: Option<TimeSpan>,
+    /// What bodies do when they touch [default: none]
+    #[arg(long, value_enum)]
+    collisions: Option<Collisions>,
+    /// The share of their closing speed that bouncing bodies keep [default: 1]
+    #[arg(long, value_name = "E", value_parser = number(check::share))]
+    restitution: Option<f64>,
     /// Labels an input without units, and converts one that has them
     #[arg(long, value_enum)]
     units: Option<Units>,
@@ -102,6 +108,8 @@ impl Physics {
         settings.g = self.g.or(settings.g);
         settings.softening = self.softening.or(settings.softening);
         settings.integrator = self.integrator.or(settings.integrator);
+        settings.collisions = self.collisions.unwrap_or(settings.collisions);
+        settings.restitution = self.restitution.unwrap_or(settings.restitution);
         settings.gravity = self.gravity.unwrap_or(settings.gravity);
         settings.accuracy = self.accuracy.unwrap_or(settings.accuracy);
         Ok(())

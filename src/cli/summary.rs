@@ -20,11 +20,12 @@ impl Summary {
 
     pub fn finish(self, simulation: &mut Simulation) -> Result<String> {
         let seconds = self.began.elapsed().as_secs_f64();
-        let drift = simulation.totals()?.drift_since(&self.totals);
+        let totals = simulation.totals()?;
+        let (drift, spent) = (totals.drift_since(&self.totals), totals.spent - self.totals.spent);
         let (state, steps) = (simulation.last_state(), simulation.steps());
         let rate = steps as f64 / seconds;
-        let momentum = match state.bodies.pinned.contains(&true) {
-            true => "not conserved beside pinned bodies".to_owned(),
+        let momentum = match state.bodies.pinned.contains(&true) || state.world.acts() {
+            true => "not conserved beside pinned bodies, obstacles or outside forces".to_owned(),
             false => format!("{:.1e}", drift.momentum),
         };
         let mut lines = vec![
@@ -34,6 +35,10 @@ impl Summary {
             ("energy drift", format!("{:.1e}", drift.energy)),
             ("momentum drift", momentum),
         ];
+        if simulation.method().contacts.is_some() {
+            lines.push(("energy lost", format!("{} in contacts, which the drift allows for", brief(spent))));
+            lines.push(("bodies", grouped(simulation.state()?.bodies.len() as u64)));
+        }
         if simulation.method().tree_accuracy.is_some() {
             let error = simulation.force_error(ERROR_SAMPLE)?;
             lines.push((

@@ -34,7 +34,7 @@ impl Show {
             Some(resident) => Stage::new(gpu, resident, state)?,
             None => {
                 let frame = Frame::fitting(&state.bodies, simulation.method().g, 0.0, state.time);
-                Stage::new(gpu, &Resident::new(gpu, &state.bodies, frame)?, state)?
+                Stage::new(gpu, &Resident::blank(gpu, state.bodies.id.as_slice().into(), frame)?, state)?
             }
         };
         let trails = Trails::new(gpu, &stage, state, earlier)?;
@@ -57,7 +57,7 @@ impl Show {
         let staged = &self.cast.stage.resident;
         let current = match self.simulation.resident() {
             Some(resident) => Arc::ptr_eq(&resident.id, &staged.id),
-            None => self.simulation.last_state().bodies.len() == staged.count,
+            None => self.simulation.last_state().bodies.id == *staged.id,
         };
         if current { Ok(()) } else { self.restage(|_| false) }
     }

@@ -1,7 +1,8 @@
 //! Expands a WGSL template from `shaders/`: includes, unrolled loops and bindings by name.
 //!
 //! - `array(name, type, access)` declares `get_name(i)` and, for "write", `set_name(i, value)`.
-//!   For "atomic" it declares `add_name(i, value)`. They find the right page of a large array.
+//!   For "atomic" it adds `add_`, `lower_`, `raise_` and `swap_name(i, value)`, which give the old value.
+//!   They find the right page of a large array.
 //! - `block(name, type, access)` declares one struct: "uniform", "read" or "write".
 //! - `entry(width)` declares a workgroup that calls `run(index, group, lane)`.
 
@@ -98,8 +99,13 @@ impl Shader {
             format!("{}{{ {} }}", earlier.collect::<String>(), at(last))
         };
         if access == "atomic" {
-            let body = in_its_page(&|at| format!("return atomicAdd(&{at}, value);"));
-            return text + &format!("fn add_{name}(i: u32, value: {kind}) -> {kind} {{ {body} }}\n");
+            for (verb, operation) in [("add", "Add"), ("lower", "Min"), ("raise", "Max"), ("swap", "Exchange")] {
+                let body = in_its_page(&|at| format!("return atomic{operation}(&{at}, value);"));
+                text += &format!("fn {verb}_{name}(i: u32, value: {kind}) -> {kind} {{ {body} }}\n");
+            }
+            let load = in_its_page(&|at| format!("return atomicLoad(&{at});"));
+            let store = in_its_page(&|at| format!("atomicStore(&{at}, value);"));
+            return text + &format!("fn get_{name}(i: u32) -> {kind} {{ {load} }}\nfn set_{name}(i: u32, value: {kind}) {{ {store} }}\n");
         }
         let body = in_its_page(&|at| format!("return {at};"));
         text += &format!("fn get_{name}(i: u32) -> {kind} {{ {body} }}\n");

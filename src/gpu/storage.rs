@@ -65,6 +65,18 @@ impl Storage {
         }
     }
 
+    /// Writes in parts and waits between them, since the driver keeps a copy of each until it is done.
+    pub fn write_all<T: Pod>(&self, gpu: &Gpu, values: &[T]) -> Result<()> {
+        let at_once = (1 << 25) / size_of::<T>();
+        for (index, part) in values.chunks(at_once).enumerate() {
+            if index > 0 {
+                gpu.finish()?;
+            }
+            self.write(gpu, index * at_once, part);
+        }
+        Ok(())
+    }
+
     pub fn clear(&self, encoder: &mut wgpu::CommandEncoder) {
         for page in &self.pages {
             encoder.clear_buffer(page, 0, None);

@@ -1,6 +1,7 @@
 //! All bodies, a column for each property, dense and in id order.
 
-use super::{Body, BodyId, Group, Look, nearest};
+use super::{Body, BodyId, Group, Look, Material, nearest};
+use serde::{Deserialize, Serialize};
 use glam::DVec3;
 use std::collections::BTreeMap;
 
@@ -8,13 +9,14 @@ use std::collections::BTreeMap;
 pub const MAX_BODIES: u64 = 1 << 30;
 
 /// What only a few bodies have.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Identity {
     pub name: String,
     pub look: Look,
+    pub material: Material,
 }
 
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default)]
 pub struct Bodies {
     pub id: Vec<BodyId>,
     pub mass: Vec<f64>,
@@ -98,10 +100,61 @@ impl Bodies {
         self.radius.push(body.radius);
         self.pinned.push(body.pinned);
         self.group.push(group);
-        if !body.name.is_empty() || body.look != Look::default() {
-            let (name, look) = (body.name, body.look);
-            self.identities.insert(id, Identity { name, look });
+        self.identify(id, body);
+    }
+
+    fn identify(&mut self, id: BodyId, Body { name, look, material, .. }: Body) {
+        match (Identity { name, look, material }) {
+            identity if identity == Identity::default() => self.identities.remove(&id),
+            identity => self.identities.insert(id, identity),
+        };
+    }
+
+    pub fn body(&self, slot: usize) -> Body {
+        let Identity { name, look, material } = self.identities.get(&self.id[slot]).cloned().unwrap_or_default();
+        Body {
+            mass: self.mass[slot],
+            position: self.position[slot],
+            velocity: self.velocity[slot],
+            radius: self.radius[slot],
+            pinned: self.pinned[slot],
+            group: self.group_of(slot).name.clone(),
+            name,
+            look,
+            material,
         }
+    }
+
+    /// The slot keeps its id and its group.
+    pub fn replace(&mut self, slot: usize, body: Body) {
+        (self.mass[slot], self.radius[slot], self.pinned[slot]) = (body.mass, body.radius, body.pinned);
+        (self.position[slot], self.velocity[slot]) = (body.position, body.velocity);
+        self.identify(self.id[slot], body);
+    }
+
+    pub fn material(&self, slot: usize) -> Material {
+        self.identities.get(&self.id[slot]).map(|identity| identity.material).unwrap_or_default()
+    }
+
+    /// Keeps the ids below `next` from being given out.
+    pub fn reserve_ids(&mut self, next: BodyId) {
+        self.next_id = self.next_id.max(next);
+    }
+
+    /// Adds other bodies with their groups, under new ids.
+    pub fn append(&mut self, other: &Self) {
+        let (first_id, first_group) = (self.next_id, self.groups.len() as u32);
+        self.id.extend((first_id..).take(other.len()));
+        self.mass.extend(&other.mass);
+        self.position.extend(&other.position);
+        self.velocity.extend(&other.velocity);
+        self.radius.extend(&other.radius);
+        self.pinned.extend(&other.pinned);
+        self.group.extend(other.group.iter().map(|group| first_group + group));
+        self.groups.extend_from_slice(&other.groups);
+        let moved = |(&id, identity): (&BodyId, &Identity)| Some((first_id + other.slot(id)? as u64, identity.clone()));
+        self.identities.extend(other.identities.iter().filter_map(moved));
+        self.next_id += other.len() as u64;
     }
 
     /// Adds `count` equal bodies at rest at the origin, and lends their positions and velocities.
@@ -120,9 +173,14 @@ impl Bodies {
         (&mut self.position[start..], &mut self.velocity[start..])
     }
 
-    pub fn remove(&mut self, slot: usize) {
-        self.identities.remove(&self.id[slot]);
-        each_column!(self, column => column.remove(slot));
+    /// Keeps the slots that `kept` marks.
+    pub fn retain(&mut self, kept: &[bool]) {
+        let ids = &self.id;
+        self.identities.retain(|id, _| ids.binary_search(id).is_ok_and(|slot| kept[slot]));
+        each_column!(self, column => {
+            let mut flags = kept.iter();
+            column.retain(|_| flags.next() == Some(&true));
+        });
     }
 
     pub fn sort_by_id(&mut self) {
@@ -175,6 +233,14 @@ impl Bodies {
         self.groups.push(Group::named(name));
         self.group_by_name.insert(name.to_owned(), index);
         index
+    }
+}
+
+impl PartialEq for Bodies {
+    fn eq(&self, other: &Self) -> bool {
+        (&self.id, &self.mass, &self.radius, &self.pinned) == (&other.id, &other.mass, &other.radius, &other.pinned)
+            && (&self.position, &self.velocity, &self.identities) == (&other.position, &other.velocity, &other.identities)
+            && (0..self.len()).all(|slot| self.group_of(slot) == other.group_of(slot))
     }
 }
 

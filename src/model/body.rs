@@ -2,9 +2,24 @@
 
 use super::Look;
 use glam::DVec3;
+use serde::{Deserialize, Serialize};
 
 /// Names a body for life. Ids are never reused.
 pub type BodyId = u64;
+
+/// What a body has of its own, in place of the world's.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Material {
+    pub drag: Option<f64>,
+    /// Against obstacles. Between two bodies, the lower one counts.
+    pub restitution: Option<f64>,
+}
+
+impl Material {
+    pub fn or_negative(self) -> [f64; 2] {
+        [self.drag, self.restitution].map(|own| own.unwrap_or(-1.0))
+    }
+}
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Body {
@@ -18,6 +33,7 @@ pub struct Body {
     pub name: String,
     pub group: String,
     pub look: Look,
+    pub material: Material,
 }
 
 impl Body {
@@ -32,6 +48,11 @@ impl Body {
 
     pub fn moving(mut self, velocity: impl Into<DVec3>) -> Self {
         self.velocity = velocity.into();
+        self
+    }
+
+    pub fn sized(mut self, radius: f64) -> Self {
+        self.radius = radius;
         self
     }
 
@@ -57,6 +78,10 @@ impl Body {
             Some("velocity must be finite")
         } else if self.pinned && self.velocity != DVec3::ZERO {
             Some("a pinned body cannot have a velocity")
+        } else if self.material.drag.is_some_and(|drag| !(drag.is_finite() && drag >= 0.0)) {
+            Some("drag must be a finite number, zero or more")
+        } else if self.material.restitution.is_some_and(|share| !(0.0..=1.0).contains(&share)) {
+            Some("restitution must be between 0 and 1")
         } else {
             None
         }

@@ -4,7 +4,7 @@ use super::Bodies;
 use glam::DVec3;
 
 /// Looks at `target` from a point on a sphere around it, with +z up.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Camera {
     pub target: DVec3,
     pub distance: f64,

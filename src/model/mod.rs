@@ -3,6 +3,8 @@
 mod bodies;
 mod body;
 mod camera;
+mod checkpoint;
+mod collision;
 mod edit;
 mod error;
 mod look;
@@ -15,14 +17,16 @@ mod units;
 mod world;
 
 pub use bodies::{Bodies, Identity, MAX_BODIES};
-pub use body::{Body, BodyId};
+pub use body::{Body, BodyId, Material};
 pub use camera::Camera;
+pub use checkpoint::Checkpoint;
+pub use collision::{Collision, Impact};
 pub use edit::Edit;
 pub use error::{Error, Result};
 pub use look::{Colour, Group, Look, Skin};
 pub use memory::check_memory;
-pub use settings::{ACCURACY_RANGE, Backend, DEFAULT_ACCURACY, Gravity, Integrator, Settings, check};
-pub use state::{Presentation, State};
+pub use settings::{ACCURACY_RANGE, Backend, Collisions, DEFAULT_ACCURACY, Gravity, Integrator, Settings, check};
+pub use state::{Pilot, Presentation, State};
 pub use text::{brief, grouped, nearest};
 pub use totals::{Drift, Totals};
 pub use units::{Quantity, Scale, TimeSpan, Units};

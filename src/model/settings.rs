@@ -31,7 +31,7 @@ pub enum Gravity {
     Tree,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum, Deserialize, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Integrator {
     /// Adaptive 15th-order Gauss-Radau, on the CPU
@@ -44,7 +44,19 @@ pub enum Integrator {
     SemiImplicit,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum, Deserialize, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Collisions {
+    /// Bodies pass through each other
+    #[default]
+    None,
+    /// Bodies that touch become one
+    Merge,
+    /// Bodies that touch rebound
+    Bounce,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize)]
 pub struct Settings {
     pub units: Option<Units>,
     /// Overrides the units' gravitational constant.
@@ -57,6 +69,9 @@ pub struct Settings {
     pub integrator: Option<Integrator>,
     /// One fixed step for all bodies.
     pub dt: Option<f64>,
+    pub collisions: Collisions,
+    /// Between bodies.
+    pub restitution: f64,
 }
 
 impl Default for Settings {
@@ -69,6 +84,8 @@ impl Default for Settings {
             accuracy: DEFAULT_ACCURACY,
             integrator: None,
             dt: None,
+            collisions: Collisions::None,
+            restitution: 1.0,
         }
     }
 }
@@ -79,10 +96,11 @@ impl Settings {
     }
 
     pub fn validate(&self) -> Result<()> {
-        let rules: [(&str, Option<f64>, check::Rule); 4] = [
+        let rules: [(&str, Option<f64>, check::Rule); 5] = [
             ("G", self.g, check::not_negative),
             ("softening", self.softening, check::not_negative),
             ("accuracy", Some(self.accuracy), check::accuracy),
+            ("restitution", Some(self.restitution), check::share),
             ("dt", self.dt, check::positive),
         ];
         for (name, value, rule) in rules {

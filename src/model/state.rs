@@ -1,9 +1,20 @@
 //! Everything that describes a system at one time.
 
-use super::{Bodies, BodyId, Camera, Error, Result, Settings, Units, World};
+use super::{Bodies, BodyId, Camera, Checkpoint, Error, Result, Settings, Units, World};
+use std::sync::Arc;
+
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
+pub struct Pilot {
+    pub body: BodyId,
+    /// An acceleration, used in space.
+    pub thrust: f64,
+    /// Speeds, used under uniform gravity.
+    pub walk: f64,
+    pub jump: f64,
+}
 
 /// How a scene introduces and shows itself.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Presentation {
     pub title: String,
     pub description: String,
@@ -13,6 +24,10 @@ pub struct Presentation {
     pub follow: Option<BodyId>,
     /// How far back in time trails reach.
     pub trail_time: Option<f64>,
+    /// A click starts the scene again, with a new seed.
+    pub click_restarts: bool,
+    /// The body that the keyboard steers.
+    pub pilot: Option<Pilot>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -22,6 +37,8 @@ pub struct State {
     pub world: World,
     pub time: f64,
     pub presentation: Presentation,
+    /// Lets a run go on exactly. It is ignored once the motion or the physics is changed.
+    pub checkpoint: Option<Arc<Checkpoint>>,
 }
 
 impl State {
@@ -33,9 +50,36 @@ impl State {
         self.settings.units.unwrap_or_default()
     }
 
+    pub fn validate(&self) -> Result<()> {
+        self.settings.validate()?;
+        self.world.validate()
+    }
+
+    /// A digest of all that a step depends on. Snapshots store it, so it must never change.
+    pub fn fingerprint(&self) -> u64 {
+        let (bodies, settings, world) = (&self.bodies, &self.settings, &self.world);
+        let optional = [settings.softening, settings.dt].map(|value| value.unwrap_or(-1.0));
+        let choices = [settings.gravity as u8, settings.collisions as u8, settings.integrator.map_or(9, |own| own as u8)];
+        let scalars = [self.time, settings.gravitational_constant(), settings.accuracy, settings.restitution, world.drag];
+        let obstacles = world.obstacles.iter().flat_map(|obstacle| {
+            let (super::Shape::Wall { point: a, normal: b } | super::Shape::Box { min: a, max: b }) = obstacle.shape;
+            [a.x, a.y, a.z, b.x, b.y, b.z, obstacle.restitution, obstacle.friction]
+        });
+        let materials = bodies.identities.values().flat_map(|identity| identity.material.or_negative());
+        let columns = [&bodies.mass, &bodies.radius, bytemuck::cast_slice(&bodies.position), bytemuck::cast_slice(&bodies.velocity)];
+        let numbers = (scalars.into_iter().chain(optional).chain(choices.map(f64::from)).chain(world.uniform_gravity.to_array()))
+            .chain(obstacles)
+            .chain(materials.filter(|&own| own >= 0.0))
+            .chain(columns.into_iter().flatten().copied());
+        let ids = bodies.id.iter().zip(&bodies.pinned).map(|(id, &pinned)| id ^ u64::from(pinned) << 63);
+        let mix = |digest: u64, word: u64| (digest.rotate_left(23) ^ word).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+        numbers.map(f64::to_bits).chain(ids).fold(0, mix)
+    }
+
     /// The scene's own camera, or one that frames most of the bodies.
     pub fn camera(&self) -> Camera {
-        self.presentation.camera.unwrap_or_else(|| Camera::fitting(&self.bodies))
+        let camera = self.presentation.camera.unwrap_or_else(|| Camera::fitting(&self.bodies));
+        if self.world.planar { Camera { azimuth: 0.0, elevation: 90.0, ..camera } } else { camera }
     }
 
     /// About how long the bodies take to cross their system.
@@ -86,6 +130,12 @@ impl State {
             (&mut shown.trail_time, time),
         ] {
             *value = value.map(|value| value * factor);
+        }
+        for identity in bodies.identities.values_mut() {
+            identity.material.drag = identity.material.drag.map(|drag| drag / time);
+        }
+        if let Some(Pilot { thrust, walk, jump, .. }) = &mut shown.pilot {
+            (*thrust, *walk, *jump) = (*thrust * length / (time * time), *walk * length / time, *jump * length / time);
         }
         if let Some(camera) = &mut shown.camera {
             camera.target *= length;

@@ -6,6 +6,8 @@ use glam::DVec3;
 pub struct Totals {
     pub kinetic: f64,
     pub potential: f64,
+    /// The energy that collisions, friction and drag have taken out.
+    pub spent: f64,
     pub momentum: DVec3,
     /// The sum of m|v|: the scale of momentum, whose own total is often zero.
     pub motion: f64,
@@ -26,10 +28,10 @@ impl Totals {
     pub fn drift_since(&self, start: &Self) -> Drift {
         let ratio = |change: f64, scale: f64| if scale > 0.0 { change / scale } else { 0.0 };
         // A parabolic encounter has no total energy to compare with.
-        let energy_scale = start.energy().abs().max(0.1 * start.kinetic);
+        let energy_scale = start.energy().abs().max(0.1 * start.kinetic).max((self.spent - start.spent).abs());
         let push = self.momentum.distance(start.momentum);
         Drift {
-            energy: ratio(self.energy() - start.energy(), energy_scale),
+            energy: ratio(self.energy() + self.spent - start.energy() - start.spent, energy_scale),
             momentum: ratio(push, start.motion.max(self.motion)),
         }
     }

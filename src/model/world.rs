@@ -1,5 +1,6 @@
 //! What surrounds the bodies: uniform gravity, air, walls and boxes.
 
+use super::{Error, Result, check};
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
 
@@ -59,6 +60,30 @@ impl Shape {
 }
 
 impl World {
+    /// Whether it changes any body's motion.
+    pub fn acts(&self) -> bool {
+        self.uniform_gravity != DVec3::ZERO || self.drag > 0.0 || !self.obstacles.is_empty()
+    }
+
+    pub fn validate(&self) -> Result<()> {
+        let refuse = |name: &'static str| move |cause| Error::input(name, cause);
+        check::finite(self.uniform_gravity.length()).map_err(refuse("uniform_gravity"))?;
+        check::not_negative(self.drag).map_err(refuse("drag"))?;
+        if self.obstacles.len() > MAX_OBSTACLES {
+            return Err(Error::input("the scene", format!("it may have at most {MAX_OBSTACLES} walls and boxes")));
+        }
+        for obstacle in &self.obstacles {
+            check::share(obstacle.restitution).map_err(refuse("restitution"))?;
+            check::not_negative(obstacle.friction).map_err(refuse("friction"))?;
+            let sound = match obstacle.shape {
+                Shape::Wall { point, normal } => point.is_finite() && normal.is_normalized(),
+                Shape::Box { min, max } => (max - min).is_finite() && min.cmplt(max).all(),
+            };
+            sound.then_some(()).ok_or_else(|| Error::input("an obstacle", "it needs a unit normal, or a min below its max"))?;
+        }
+        Ok(())
+    }
+
     pub(super) fn rescale(&mut self, length: f64, time: f64) {
         self.uniform_gravity *= length / (time * time);
         self.drag /= time;

@@ -1,19 +1,25 @@
 //! The two back ends, and what they share: the contract, the schemes and the step rule.
 
+mod contacts;
 pub mod cpu;
 pub mod gpu;
 mod scheme;
 mod step_rule;
 
+pub use contacts::{CONTACT_RULE, Contacts};
 pub use scheme::Scheme;
 pub use step_rule::StepRule;
 
-use crate::model::{Integrator, Result, Totals};
+use crate::model::{BodyId, Checkpoint, Collision, Integrator, Result, Totals, check};
+use serde::{Deserialize, Serialize};
 use glam::DVec3;
 use std::time::Instant;
 
+/// An engine holds this many collisions until they are taken, and then drops the oldest.
+pub const KEPT_COLLISIONS: usize = 16_384;
+
 /// The physics with every choice made.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Method {
     pub g: f64,
     pub softening: f64,
@@ -22,6 +28,16 @@ pub struct Method {
     pub dt: Option<f64>,
     /// The accuracy asked of the tree; `None` sums every pair.
     pub tree_accuracy: Option<f64>,
+    pub contacts: Option<Contacts>,
+}
+
+impl Method {
+    /// For one that was read from a file.
+    pub fn is_sound(&self) -> bool {
+        self.tree_accuracy.is_none_or(|accuracy| check::accuracy(accuracy).is_ok())
+            && self.dt.is_none_or(|dt| dt > 0.0)
+            && self.contacts.as_ref().is_none_or(Contacts::is_sound)
+    }
 }
 
 /// An engine takes whole steps until the next would pass either limit.
@@ -32,12 +48,13 @@ pub struct Goal {
 }
 
 /// An engine's last whole step.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Clock {
     pub time: f64,
     pub steps: u64,
     /// The length of the next step.
     pub dt: f64,
+    pub bodies: usize,
 }
 
 impl Clock {
@@ -50,6 +67,9 @@ impl Clock {
 /// One body at one time.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Observation {
+    pub id: BodyId,
+    pub mass: f64,
+    pub radius: f64,
     pub position: DVec3,
     pub velocity: DVec3,
     pub acceleration: DVec3,
@@ -75,6 +95,11 @@ pub trait Engine: Send {
     fn observe(&mut self, time: f64, visit: &mut dyn FnMut(usize, Observation)) -> Result<()>;
 
     fn totals(&mut self, time: f64) -> Result<Totals>;
+
+    /// The collisions of the whole steps since the last call, in no order.
+    fn take_collisions(&mut self) -> Result<Vec<Collision>>;
+
+    fn save(&mut self) -> Result<Checkpoint>;
 
     /// The state, if it lives on the device.
     fn resident(&self) -> Option<&gpu::Resident> {

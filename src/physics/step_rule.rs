@@ -39,8 +39,15 @@ impl StepRule {
         by_change.max(self.softened * (softening / acceleration).sqrt())
     }
 
+    pub fn first_and_longest(bodies: &Bodies, method: &Method) -> (f64, f64) {
+        let first = Self::first_step(bodies, method);
+        let bound = method.contacts.as_ref().and_then(|contacts| contacts.longest_step);
+        let longest = bound.unwrap_or(first * Self::new(method).longest);
+        (method.dt.unwrap_or(first.min(longest)), longest)
+    }
+
     /// A cautious first step, which the rule then corrects: a small part of a crossing time.
-    pub fn first_step(bodies: &Bodies, method: &Method) -> f64 {
+    fn first_step(bodies: &Bodies, method: &Method) -> f64 {
         let centre = bodies.median_position();
         let distance = |slot: usize| bodies.position[slot].distance(centre);
         let size = bodies.quantile(0.5, distance).max(method.softening);

@@ -68,6 +68,9 @@ impl Looks {
         let (mut spheres, mut lit, mut lit_mass) = (Vec::new(), 0, 0.0);
         let (groups, mut slot) = (bodies.groups.len().min(1 << (ROW_BITS - 1)), 0);
         let mut style = |&id: &BodyId| {
+            while bodies.id.get(slot).is_some_and(|&known| known < id) {
+                slot += 1;
+            }
             if bodies.id.get(slot) != Some(&id) {
                 return 0;
             }

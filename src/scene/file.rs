@@ -4,9 +4,11 @@ use super::clusters::{Cloud, Plummer};
 use super::encounter::Encounter;
 use super::galaxy::Galaxy;
 use super::listed::Listed;
+use super::obstacles::{Solid, Wall};
 use super::ring::Ring;
-use super::values::{Accuracy, Duration, Finite, NotNegative, Positive, Vector};
-use crate::model::{Bodies, Camera, Gravity, Integrator, Units};
+use super::scatter::Scatter;
+use super::values::{Accuracy, Duration, Finite, NotNegative, Positive, Share, Vector};
+use crate::model::{Bodies, Camera, Collisions, Gravity, Integrator, Units};
 use serde::Deserialize;
 use toml::Spanned;
 
@@ -19,6 +21,9 @@ pub struct SceneFile {
     pub seed: u64,
     pub duration: Option<Spanned<Duration>>,
     pub trail_time: Option<Spanned<Duration>>,
+    pub planar: bool,
+    pub click_restarts: bool,
+    pub pilot: Option<Steering>,
     pub physics: Physics,
     pub camera: Option<View>,
     pub encounter: Option<Spanned<Encounter>>,
@@ -27,6 +32,22 @@ pub struct SceneFile {
     pub plummer: Vec<Spanned<Plummer>>,
     pub cloud: Vec<Spanned<Cloud>>,
     pub ring: Vec<Spanned<Ring>>,
+    pub scatter: Vec<Spanned<Scatter>>,
+    pub wall: Vec<Spanned<Wall>>,
+    #[serde(rename = "box")]
+    pub solid: Vec<Spanned<Solid>>,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Steering {
+    pub body: Spanned<String>,
+    #[serde(default)]
+    pub thrust: NotNegative,
+    #[serde(default)]
+    pub walk: NotNegative,
+    #[serde(default)]
+    pub jump: NotNegative,
 }
 
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -39,6 +60,10 @@ pub struct Physics {
     pub accuracy: Option<Accuracy>,
     pub integrator: Option<Integrator>,
     pub dt: Option<Spanned<Duration>>,
+    pub collisions: Collisions,
+    pub restitution: Option<Share>,
+    pub uniform_gravity: Vector,
+    pub drag: NotNegative,
 }
 
 #[derive(Clone, Debug, Default, Deserialize)]

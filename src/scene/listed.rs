@@ -2,8 +2,8 @@
 
 use super::Flawed;
 use super::orbit::Elements;
-use super::values::{Finite, NotNegative, Positive, Vector, one};
-use crate::model::{Bodies, Body, Colour, Look, Skin};
+use super::values::{Finite, NotNegative, Positive, Share, Vector, one};
+use crate::model::{Bodies, Body, Colour, Look, Material, Skin};
 use serde::Deserialize;
 
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -20,6 +20,8 @@ pub struct Listed {
     colour: Option<Colour>,
     skin: Option<Skin>,
     trail: Option<bool>,
+    drag: Option<NotNegative>,
+    restitution: Option<Share>,
 }
 
 /// Angles are in degrees.
@@ -58,6 +60,7 @@ impl Listed {
             name: self.name.clone(),
             group: self.group.clone(),
             look: Look { colour: self.colour, skin: self.skin, trail: self.trail },
+            material: Material { drag: self.drag.map(|drag| drag.0), restitution: self.restitution.map(|share| share.0) },
         };
         if let Some(orbit) = &self.orbit {
             if self.position.is_some() || self.velocity.is_some() {

@@ -7,16 +7,18 @@ mod encounter;
 mod file;
 mod galaxy;
 mod listed;
+mod obstacles;
 mod orbit;
 mod ring;
 mod sampling;
+mod scatter;
 mod sphere;
 mod values;
 
 pub use built_in::built_in_names;
 pub use orbit::Elements;
 
-use crate::model::{Bodies, Error, Presentation, Result, Settings, State, TimeSpan, Units, check_memory, nearest};
+use crate::model::{Bodies, Error, Pilot, Presentation, Result, Settings, State, TimeSpan, Units, World, check_memory, nearest};
 use file::SceneFile;
 use sampling::Sampler;
 use std::ops::Range;
@@ -39,6 +41,7 @@ pub struct Scene {
 struct Setting {
     g: f64,
     softening: f64,
+    planar: bool,
     sampler: Sampler,
 }
 
@@ -105,7 +108,8 @@ impl Scene {
         let spheres = file.plummer.iter().map(|table| table.get_ref().bodies.0);
         let clouds = file.cloud.iter().map(|table| table.get_ref().bodies.0);
         let rings = file.ring.iter().map(|table| table.get_ref().bodies.0);
-        galaxies.chain(spheres).chain(clouds).chain(rings).collect()
+        let scatters = file.scatter.iter().map(|table| table.get_ref().bodies.0);
+        galaxies.chain(spheres).chain(clouds).chain(rings).chain(scatters).collect()
     }
 
     /// How many bodies the generators make.
@@ -124,6 +128,7 @@ impl Scene {
         let mut setting = Setting {
             g: settings.gravitational_constant(),
             softening: settings.softening.unwrap_or(0.0),
+            planar: file.planar,
             sampler: Sampler::new(file.seed),
         };
 
@@ -145,13 +150,31 @@ impl Scene {
         for table in &file.ring {
             self.at(table, table.get_ref().add_to(&mut bodies, count(), &mut setting))?;
         }
+        for table in &file.scatter {
+            self.at(table, table.get_ref().add_to(&mut bodies, count(), &mut setting))?;
+        }
         if bodies.is_empty() {
             return Err(Error::input(&self.name, "the scene has no bodies; add a [[body]] or a [[plummer]]"));
         }
         if !bodies.position.iter().chain(&bodies.velocity).all(|vector| vector.is_finite()) {
             return Err(Error::input(&self.name, "its masses and sizes are too far apart to compute with"));
         }
-        Ok(State { presentation: self.presentation(&bodies)?, bodies, settings, world: Default::default(), time: 0.0 })
+        let (world, presentation) = (self.world(&bodies)?, self.presentation(&bodies)?);
+        Ok(State { presentation, bodies, settings, world, time: 0.0, checkpoint: None })
+    }
+
+    fn world(&self, bodies: &Bodies) -> Result<World> {
+        let (file, planar) = (&self.file, self.file.planar);
+        let walls = file.wall.iter().map(|table| self.at(table, table.get_ref().obstacle(planar)));
+        let boxes = file.solid.iter().map(|table| self.at(table, table.get_ref().obstacle(planar)));
+        let (uniform_gravity, drag) = (file.physics.uniform_gravity.0, file.physics.drag.0);
+        let world = World { uniform_gravity, drag, planar, obstacles: walls.chain(boxes).collect::<Result<_>>()? };
+        world.validate()?;
+        let mut vectors = bodies.position.iter().chain(&bodies.velocity).chain([&uniform_gravity]);
+        match planar && vectors.any(|vector| vector.z != 0.0) {
+            true => Err(Error::input(&self.name, "in a planar scene, every z must be 0")),
+            false => Ok(world),
+        }
     }
 
     fn settings(&self, counts: &[usize]) -> Result<Settings> {
@@ -166,6 +189,8 @@ impl Scene {
             accuracy: physics.accuracy.map_or(Settings::default().accuracy, |accuracy| accuracy.0),
             integrator: physics.integrator,
             dt: self.time(&physics.dt)?,
+            collisions: physics.collisions,
+            restitution: physics.restitution.map_or(1.0, |share| share.0),
         })
     }
 
@@ -181,7 +206,13 @@ impl Scene {
         let file = &self.file;
         let follow = file.camera.as_ref().and_then(|camera| camera.follow.as_ref());
         let follow = follow.map(|name| self.at(name, bodies.find(name.get_ref())));
+        let pilot = file.pilot.as_ref().map(|pilot| {
+            let body = bodies.id[self.at(&pilot.body, bodies.find(pilot.body.get_ref()))?];
+            Ok::<_, Error>(Pilot { body, thrust: pilot.thrust.0, walk: pilot.walk.0, jump: pilot.jump.0 })
+        });
         Ok(Presentation {
+            pilot: pilot.transpose()?,
+            click_restarts: file.click_restarts,
             title: self.title().to_owned(),
             description: file.description.clone(),
             duration: self.time(&file.duration)?,

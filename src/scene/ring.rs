@@ -20,6 +20,8 @@ pub struct Ring {
     mass: NotNegative,
     inner_radius: Option<Positive>,
     outer_radius: Option<Positive>,
+    /// Of each, as written. Other counts keep the area that they cover.
+    body_radius: NotNegative,
     /// Root mean squares; the inclination is in degrees.
     eccentricity: NotNegative,
     inclination: NotNegative,
@@ -67,6 +69,8 @@ impl Ring {
             let softened = (axis / axis.hypot(softening)).powi(3);
             orbit.vectors(g * (central + inside * self.mass.0) * softened)
         });
+        let first = bodies.len() - count;
+        bodies.radius[first..].fill(self.body_radius.0 * (self.bodies.0 as f64 / count as f64).sqrt());
         Ok(())
     }
 }

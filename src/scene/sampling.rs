@@ -45,6 +45,11 @@ impl Sampler {
         Self { seeds }
     }
 
+    /// Random numbers for a generator that draws in one thread.
+    pub fn stream(&mut self) -> Pcg64 {
+        Pcg64::seed_from_u64(self.seeds.random())
+    }
+
     /// `draw` gives a position and a velocity about the origin.
     pub fn add(&mut self, bodies: &mut Bodies, crowd: Crowd, draw: impl Fn(&mut Pcg64) -> (DVec3, DVec3) + Sync) {
         let (seed, placement): (u64, _) = (self.seeds.random(), crowd.placement);

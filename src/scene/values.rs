@@ -3,7 +3,6 @@
 use crate::model::{MAX_BODIES, TimeSpan, check, nearest};
 use glam::DVec3;
 use serde::Deserialize;
-use std::ops::Range;
 
 macro_rules! checked_number {
     ($($name:ident: $rule:path),*) => {$(
@@ -21,7 +20,7 @@ macro_rules! checked_number {
     )*};
 }
 
-checked_number!(Finite: check::finite, Positive: check::positive, NotNegative: check::not_negative, Accuracy: check::accuracy);
+checked_number!(Finite: check::finite, Positive: check::positive, NotNegative: check::not_negative, Accuracy: check::accuracy, Share: check::share);
 
 pub fn one() -> Positive {
     Positive(1.0)
@@ -46,6 +45,33 @@ impl TryFrom<f64> for Count {
             true => Ok(Self(value as u64)),
             false => Err(format!("must be a whole number from 1 to {MAX_BODIES}, not {value}")),
         }
+    }
+}
+
+/// One number, or `[low, high]` to draw from.
+#[derive(Clone, Copy, Debug, Default, Deserialize)]
+#[serde(try_from = "toml::Value")]
+pub struct Range {
+    pub low: f64,
+    pub high: f64,
+}
+
+impl TryFrom<toml::Value> for Range {
+    type Error = String;
+
+    fn try_from(value: toml::Value) -> Result<Self, String> {
+        let ends = value.clone().try_into::<[f64; 2]>().or_else(|_| value.try_into::<f64>().map(|one| [one; 2]));
+        let [low, high] = ends.map_err(|_| "must be a number, or [low, high]")?;
+        match check::not_negative(low)? <= check::not_negative(high)? {
+            true => Ok(Self { low, high }),
+            false => Err(format!("the range must rise, not fall from {low} to {high}")),
+        }
+    }
+}
+
+impl Range {
+    pub fn draw(&self, random: &mut impl rand::Rng) -> f64 {
+        self.low + (self.high - self.low) * random.random::<f64>()
     }
 }
 
@@ -92,7 +118,7 @@ impl TryFrom<toml::Value> for Duration {
 }
 
 /// Rewords the parser's `message` about the part of `text` in `span`.
-pub fn explain(message: &str, text: &str, span: Range<usize>) -> String {
+pub fn explain(message: &str, text: &str, span: std::ops::Range<usize>) -> String {
     let mut quoted = message.split('`').skip(1).step_by(2);
     if let (true, Some(typed)) = (message.starts_with("unknown "), quoted.next()) {
         let kind = if message.starts_with("unknown field") { "key" } else { "value" };

@@ -3,7 +3,7 @@
 
 use crate::gpu::Gpu;
 use crate::model::{Backend, Bodies, Error, Gravity, Integrator, Result, Settings, State};
-use crate::physics::Method;
+use crate::physics::{Contacts, Method};
 use crate::physics::gpu::Host;
 use rayon::prelude::*;
 
@@ -39,9 +39,14 @@ impl Hardware {
         if needs_cpu || state.bodies.is_empty() || (state.bodies.len() <= FEW && !needs_gpu) {
             return Ok(None);
         }
+        self.open(needs_gpu)
+    }
+
+    /// `None` if there is no adapter and none is `needed`.
+    pub(super) fn open(&mut self, needed: bool) -> Result<Option<Host>> {
         if self.host.is_none() {
             match Gpu::open(self.adapter.as_deref()) {
-                Err(Error::NoAdapter(_)) if !needs_gpu && self.adapter.is_none() => {}
+                Err(Error::NoAdapter(_)) if !needed && self.adapter.is_none() => {}
                 opened => self.host = Some(Host::new(&opened?)),
             }
         }
@@ -52,7 +57,11 @@ impl Hardware {
 pub fn method(state: &State, host: Option<&Host>) -> Method {
     let Settings { gravity, accuracy, dt, .. } = state.settings;
     let count = state.bodies.len();
-    let precise = host.is_none() && count <= FEW && dt.is_none();
+    let (g, contacts) = (state.settings.gravitational_constant(), Contacts::of(state));
+    let smooth = contacts.as_ref().is_none_or(|contacts| !contacts.flights);
+    let precise = host.is_none() && count <= FEW && dt.is_none() && smooth;
+    // Bodies that collide are real objects, whose size keeps them apart.
+    let solid = g == 0.0 || contacts.as_ref().is_some_and(|contacts| contacts.softness() > 0.0 && !state.bodies.radius.contains(&0.0));
     // Each tenfold gain in accuracy about doubles the tree's work.
     let crossover = |host: &Host| host.tuning.crossover as f64 * (1e-3 / accuracy).powf(0.3);
     let tree = match gravity {
@@ -60,11 +69,12 @@ pub fn method(state: &State, host: Option<&Host>) -> Method {
         chosen => chosen == Gravity::Tree,
     };
     Method {
-        g: state.settings.gravitational_constant(),
-        softening: state.settings.softening.unwrap_or_else(|| suited_softening(&state.bodies)),
+        g,
+        softening: state.settings.softening.unwrap_or_else(|| if solid { 0.0 } else { suited_softening(&state.bodies) }),
         integrator: state.settings.integrator.unwrap_or(if precise { Integrator::Radau } else { Integrator::Leapfrog }),
         dt,
-        tree_accuracy: tree.then_some(accuracy),
+        tree_accuracy: (tree && g > 0.0).then_some(accuracy),
+        contacts,
     }
 }
 

@@ -3,16 +3,19 @@
 mod accuracy;
 mod choices;
 mod start;
+mod update;
 
 pub use accuracy::{ExactSample, ForceError};
 pub use choices::{FEW, Hardware, method};
 pub use start::gpu_engine;
 
 use crate::gpu::Gpu;
-use crate::model::{Body, BodyId, Edit, Error, Result, State, Totals};
+use crate::model::{Body, BodyId, Checkpoint, Collision, Edit, Error, Result, State, Totals};
 use crate::physics::gpu::Resident;
 use crate::physics::{Engine, Goal, Method, Observation};
 use glam::DVec4;
+use std::sync::Arc;
+use update::{Departed, Update};
 use std::time::{Duration, Instant};
 
 /// Where a run should stop.
@@ -29,21 +32,20 @@ pub struct Simulation {
     time: f64,
     hardware: Hardware,
     running: start::Running,
-    /// Steps taken by engines that edits have since replaced.
+    /// Steps taken by engines that edits have since replaced, and by this one before it was resumed.
     earlier_steps: u64,
+    resumed_steps: u64,
+    /// Bodies that merged away since the engine's step of this number.
+    departed: (u64, Departed),
 }
 
 impl Simulation {
     /// `hardware` may be just a [`crate::Backend`].
     pub fn new(mut state: State, hardware: impl Into<Hardware>) -> Result<Self> {
         let mut hardware = hardware.into();
-        Ok(Self {
-            running: start::start(&mut state, &mut hardware)?,
-            time: state.time,
-            state,
-            hardware,
-            earlier_steps: 0,
-        })
+        let running = start::start(&mut state, &mut hardware)?;
+        let (time, resumed_steps, departed) = (state.time, running.engine.clock().steps, Default::default());
+        Ok(Self { state, time, hardware, running, earlier_steps: 0, resumed_steps, departed })
     }
 
     pub fn time(&self) -> f64 {
@@ -51,7 +53,12 @@ impl Simulation {
     }
 
     pub fn steps(&self) -> u64 {
-        self.earlier_steps + self.running.engine.clock().steps
+        self.earlier_steps + (self.running.engine.clock().steps - self.resumed_steps)
+    }
+
+    /// How many bodies there were at the last whole step.
+    pub fn count(&self) -> usize {
+        self.running.engine.clock().bodies
     }
 
     /// The length of the next step.
@@ -89,7 +96,7 @@ impl Simulation {
             Target::Time(time) => {
                 return Err(Error::input("--until", format!("{time} is not after the present time, {}", self.time)));
             }
-            Target::Steps(steps) => Goal { time: f64::INFINITY, steps: steps.saturating_sub(self.earlier_steps) },
+            Target::Steps(steps) => Goal { time: f64::INFINITY, steps: steps.saturating_sub(self.earlier_steps).saturating_add(self.resumed_steps) },
         };
         let arrived = self.running.engine.advance(goal, deadline)?;
         self.time = match target {
@@ -128,14 +135,20 @@ impl Simulation {
     pub fn observe(&mut self, mut visit: impl FnMut(usize, Observation)) -> Result<&State> {
         let (_, time) = self.settled_engine()?;
         // Bodies that have not moved keep every digit that they came with.
-        let (moved, bodies) = (time > self.state.time, &mut self.state.bodies);
+        if time <= self.state.time {
+            return self.running.engine.observe(time, &mut visit).map(|()| &self.state);
+        }
+        let (steps, sized) = (self.running.engine.clock().steps, self.running.method.contacts.is_some());
+        let mut update = Update::new(&mut self.state.bodies, sized);
         self.running.engine.observe(time, &mut |slot, body| {
-            if moved && !bodies.pinned[slot] {
-                (bodies.position[slot], bodies.velocity[slot]) = (body.position, body.velocity);
-            }
+            update.take(&body);
             visit(slot, body);
         })?;
-        self.state.time = time;
+        if steps > self.departed.0 + 1 {
+            self.departed = (steps, Departed::new());
+        }
+        update.finish(&mut self.departed.1);
+        (self.state.time, self.state.checkpoint) = (time, None);
         Ok(&self.state)
     }
 
@@ -144,6 +157,21 @@ impl Simulation {
             true => self.observe(|_, _| {}),
             false => Ok(&self.state),
         }
+    }
+
+    /// The state with a checkpoint, from which a new simulation goes on bit for bit.
+    pub fn resumable_state(&mut self) -> Result<&State> {
+        let fingerprint = self.state()?.fingerprint();
+        self.state.checkpoint = Some(Arc::new(Checkpoint { fingerprint, ..self.running.save()? }));
+        Ok(&self.state)
+    }
+
+    /// The collisions of the whole steps since the last call, in order of time.
+    /// Only the latest [`crate::physics::KEPT_COLLISIONS`] are kept.
+    pub fn take_collisions(&mut self) -> Result<Vec<Collision>> {
+        let mut collisions = self.running.engine.take_collisions()?;
+        collisions.sort_by(|a, b| a.time.total_cmp(&b.time).then((a.body, a.impact).cmp(&(b.body, b.impact))));
+        Ok(collisions)
     }
 
     /// The state, with each body's acceleration and, in `w`, its potential.
@@ -155,7 +183,7 @@ impl Simulation {
 
     /// Compares the present forces on about `sample` bodies with exact sums.
     pub fn force_error(&mut self, sample: usize) -> Result<ForceError> {
-        let (slots, mut found) = (ExactSample::slots(self.state.bodies.len(), sample), Vec::new());
+        let (slots, mut found) = (ExactSample::slots(self.state()?.bodies.len(), sample), Vec::new());
         self.observe(|slot, body| {
             if slots.get(found.len()) == Some(&slot) {
                 found.push(body.acceleration.extend(body.potential));
@@ -166,13 +194,18 @@ impl Simulation {
 
     /// Applies `edits` at the present time. If one is refused, none is applied.
     pub fn edit(&mut self, edits: impl IntoIterator<Item = Edit>) -> Result<()> {
-        let mut state = self.state()?.clone();
+        let edits: Vec<Edit> = edits.into_iter().collect();
+        let restarts = edits.iter().any(Edit::changes_motion);
+        let mut state = if restarts { self.state()?.clone() } else { self.state.clone() };
         for edit in edits {
             edit.apply(&mut state)?;
         }
-        let running = start::start(&mut state, &mut self.hardware)?;
-        self.earlier_steps = self.steps();
-        (self.state, self.running) = (state, running);
+        if !restarts {
+            self.state = state;
+            return Ok(());
+        }
+        state.checkpoint = None;
+        *self = Self { earlier_steps: self.steps(), ..Self::new(state, self.hardware.clone())? };
         Ok(())
     }
 

@@ -2,7 +2,7 @@
 
 use super::choices::{Hardware, method};
 use crate::gpu::{Gpu, Storage};
-use crate::model::{Bodies, Error, Result, State, check_memory};
+use crate::model::{Backend, Bodies, Checkpoint, Error, Integrator, Result, State, check_memory};
 use crate::physics::gpu::{GpuEngine, Host};
 use crate::physics::{Engine, Method, cpu};
 
@@ -15,21 +15,53 @@ pub struct Running {
     pub gpu: Option<Gpu>,
 }
 
+impl Running {
+    pub fn save(&mut self) -> Result<Checkpoint> {
+        let mut checkpoint = self.engine.save()?;
+        checkpoint.note("method", &self.method);
+        checkpoint.note("on_gpu", self.gpu.is_some());
+        Ok(checkpoint)
+    }
+}
+
 pub fn start(state: &mut State, hardware: &mut Hardware) -> Result<Running> {
-    state.settings.validate()?;
+    state.validate()?;
+    let checkpoint = state.checkpoint.take().filter(|checkpoint| checkpoint.fingerprint == state.fingerprint());
+    if let Some(running) = checkpoint.map(|checkpoint| resume(&checkpoint, state, hardware)).transpose()?.flatten() {
+        return Ok(running);
+    }
     let host = hardware.choose(state)?;
     let (method, bodies) = (method(state, host.as_ref()), &state.bodies);
+    if method.integrator == Integrator::Radau && method.contacts.as_ref().is_some_and(|contacts| contacts.flights) {
+        return Err(Error::input("--integrator", "radau has no bounces, walls, drag or uniform gravity; use leapfrog"));
+    }
     // Adding a body later must not change the force between the others.
     state.settings.softening = Some(method.softening);
     let engine: Box<dyn Engine> = match &host {
         Some(host) => Box::new(gpu_engine(host, bodies, state.time, &method)?),
         None => {
             check_room(bodies, CPU_BYTES_EACH)?;
-            cpu::engine(bodies, state.time, &method)
+            cpu::engine(bodies, state.time, &method)?
         }
     };
-    let gpu = host.map(|host| host.gpu);
-    Ok(Running { engine, method, gpu })
+    Ok(Running { engine, method, gpu: host.map(|host| host.gpu) })
+}
+
+/// `None` if the checkpoint's back end is not the one asked for, or is not there.
+fn resume(checkpoint: &Checkpoint, state: &State, hardware: &mut Hardware) -> Result<Option<Running>> {
+    let (method, on_gpu): (Method, bool) = (checkpoint.noted("method")?, checkpoint.noted("on_gpu")?);
+    if !method.is_sound() {
+        return Err(Checkpoint::damaged("method"));
+    }
+    if hardware.backend == if on_gpu { Backend::Cpu } else { Backend::Gpu } {
+        return Ok(None);
+    }
+    if !on_gpu {
+        return Ok(Some(Running { engine: cpu::resume(checkpoint, &method)?, method, gpu: None }));
+    }
+    let Some(host) = hardware.open(false)? else { return Ok(None) };
+    let engine = with_room(&host, &state.bodies, &method, || GpuEngine::resume(&host, checkpoint, &method))?;
+    Ok(Some(Running { engine: Box::new(engine), method, gpu: Some(host.gpu) }))
 }
 
 fn check_room(bodies: &Bodies, more_each: u64) -> Result<()> {
@@ -38,11 +70,15 @@ fn check_room(bodies: &Bodies, more_each: u64) -> Result<()> {
 }
 
 pub fn gpu_engine(host: &Host, bodies: &Bodies, time: f64, method: &Method) -> Result<GpuEngine> {
+    with_room(host, bodies, method, || GpuEngine::new(host, bodies, time, method))
+}
+
+fn with_room(host: &Host, bodies: &Bodies, method: &Method, make: impl Fn() -> Result<GpuEngine>) -> Result<GpuEngine> {
     let (asked, each) = (bodies.len() as u64, GpuEngine::bytes_each(method));
     if host.gpu.shares_memory() {
         check_room(bodies, each)?;
     }
-    GpuEngine::new(host, bodies, time, method).map_err(|error| match error {
+    make().map_err(|error| match error {
         Error::DeviceFull => Error::TooManyBodies {
             asked,
             fit: (grantable_bytes(&host.gpu, asked * each) / each).min(asked * 3 / 4),

@@ -17,6 +17,7 @@ struct Source {
     slot: usize,
 }
 
+#[derive(Clone)]
 pub struct DirectSum {
     /// Tracers exert nothing and are left out.
     sources: Vec<Source>,
@@ -32,7 +33,8 @@ pub fn exact_field(bodies: &Bodies, slots: &[usize], g: f64, softening: f64) -> 
     let mut part = total.clone();
     for start in (0..bodies.len()).step_by(SOURCES_AT_ONCE) {
         let range = start..bodies.len().min(start + SOURCES_AT_ONCE);
-        let sum = DirectSum::over(bodies, range, g, softening);
+        let mut sum = DirectSum::over(&bodies.mass, &bodies.pinned, range, g, softening);
+        sum.move_sources(&bodies.position);
         sum.evaluate::<true, _>(&bodies.position, |index| slots[index], &mut part, |field| field);
         total.iter_mut().zip(&part).for_each(|(total, part)| *total += *part);
     }
@@ -40,15 +42,15 @@ pub fn exact_field(bodies: &Bodies, slots: &[usize], g: f64, softening: f64) -> 
 }
 
 impl DirectSum {
-    pub fn new(bodies: &Bodies, g: f64, softening: f64) -> Self {
-        Self::over(bodies, 0..bodies.len(), g, softening)
+    pub fn new(mass: &[f64], pinned: &[bool], g: f64, softening: f64) -> Self {
+        Self::over(mass, pinned, 0..mass.len(), g, softening)
     }
 
-    fn over(bodies: &Bodies, slots: std::ops::Range<usize>, g: f64, softening: f64) -> Self {
-        let source = |slot: usize| Source { position: bodies.position[slot], gm: g * bodies.mass[slot], slot };
+    fn over(mass: &[f64], pinned: &[bool], slots: std::ops::Range<usize>, g: f64, softening: f64) -> Self {
+        let source = |slot: usize| Source { position: DVec3::ZERO, gm: g * mass[slot], slot };
         Self {
             sources: slots.clone().map(source).filter(|source| source.gm > 0.0).collect(),
-            pinned: slots.filter(|&slot| bodies.pinned[slot]).collect(),
+            pinned: slots.filter(|&slot| pinned[slot]).collect(),
             softening,
             arch: Arch::new(),
         }

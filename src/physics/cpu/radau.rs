@@ -6,7 +6,7 @@
 
 use super::radau_constants::{NEWTON_TO_POWER, NODES, TERMS, choose};
 use super::{DirectSum, Stepper, Verdict, add_compensated};
-use crate::model::Bodies;
+use super::system::{Motion, Outcome, System};
 use bytemuck::{cast_slice, cast_slice_mut};
 use glam::DVec3;
 
@@ -34,10 +34,10 @@ pub struct Radau {
 }
 
 impl Radau {
-    pub fn new(bodies: &Bodies, gravity: &mut DirectSum) -> Self {
-        let zeros = vec![0.0; 3 * bodies.len()];
+    pub fn new(bodies: &Motion, system: &mut System) -> Self {
+        let zeros = vec![0.0; 3 * bodies.position.len()];
         let mut acceleration = zeros.clone();
-        gravity.accelerate(&bodies.position, cast_slice_mut(&mut acceleration));
+        system.gravity.accelerate(&bodies.position, cast_slice_mut(&mut acceleration));
         Self {
             position: cast_slice(&bodies.position).to_vec(),
             position_residue: zeros.clone(),
@@ -116,11 +116,13 @@ impl Radau {
 }
 
 impl Stepper for Radau {
-    fn attempt(&mut self, gravity: &mut DirectSum, dt: f64) -> Verdict {
+    const EXACT_IN_CONTACT: bool = true;
+
+    fn attempt(&mut self, system: &mut System, dt: f64, _whole: f64) -> Verdict {
         self.rescale(dt);
         let mut previous = f64::INFINITY;
         for sweep in 0..MAX_SWEEPS {
-            let change = self.sweep(gravity, dt);
+            let change = self.sweep(&mut system.gravity, dt);
             if change < 1e-16 || (sweep > 1 && change >= previous) {
                 break;
             }
@@ -139,7 +141,7 @@ impl Stepper for Radau {
         }
     }
 
-    fn commit(&mut self, gravity: &mut DirectSum, dt: f64) {
+    fn commit(&mut self, system: &mut System, dt: f64) -> Outcome {
         self.displace(1.0, dt);
         for i in 0..self.position.len() {
             let terms = self.b.iter().enumerate().rev().map(|(k, b)| b[i] / (k + 2) as f64);
@@ -147,7 +149,7 @@ impl Stepper for Radau {
             add_compensated(&mut self.position[i], &mut self.position_residue[i], self.node_position[i]);
             add_compensated(&mut self.velocity[i], &mut self.velocity_residue[i], kick);
         }
-        gravity.accelerate(cast_slice(&self.position), cast_slice_mut(&mut self.acceleration));
+        system.gravity.accelerate(cast_slice(&self.position), cast_slice_mut(&mut self.acceleration));
 
         // The same polynomial about the end of this step is the first guess for the next.
         for k in 0..TERMS {
@@ -156,14 +158,21 @@ impl Stepper for Radau {
                 add_scaled(&mut own[0], b, choose(k + offset + 2, k + 1));
             }
         }
+        Outcome::default()
     }
 
-    fn position(&self, slot: usize) -> DVec3 {
-        vector(&self.position, slot)
+    fn motion(&self) -> Motion {
+        Motion { position: cast_slice(&self.position).to_vec(), velocity: cast_slice(&self.velocity).to_vec() }
     }
 
-    fn velocity(&self, slot: usize) -> DVec3 {
-        vector(&self.velocity, slot)
+    fn restart(&mut self, motion: Motion, system: &mut System) {
+        *self = Self::new(&motion, system);
+    }
+
+    fn columns(&mut self) -> Vec<&mut [f64]> {
+        let Self { position, position_residue, velocity, velocity_residue, acceleration, b, span, .. } = self;
+        let columns = [position, position_residue, velocity, velocity_residue, acceleration].into_iter().chain(b);
+        columns.map(Vec::as_mut_slice).chain([std::slice::from_mut(span)]).collect()
     }
 }
 

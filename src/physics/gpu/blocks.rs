@@ -37,6 +37,8 @@ pub struct Clock {
     pub probed: u32,
     pub over_median: u32,
     pub over_tail: u32,
+    pub ghosts: u32,
+    pub events: u32,
     pub padding: u32,
 }
 
@@ -52,6 +54,11 @@ pub struct Signals {
     pub probed: u32,
     pub over_median: u32,
     pub over_tail: u32,
+    pub levels: u32,
+    pub round_wanted: u32,
+    pub mergers: u32,
+    pub ghosts: u32,
+    pub events: u32,
 }
 
 /// Bits of [`Signals::halt`].
@@ -63,6 +70,10 @@ pub mod halt {
     pub const KEYS_SHORT: u32 = 16;
     pub const CELLS_FULL: u32 = 32;
     pub const LISTS_FULL: u32 = 64;
+    pub const ROUNDS_SHORT: u32 = 128;
+    pub const MERGERS_FULL: u32 = 256;
+    pub const CROWDED: u32 = 512;
+    pub const HAUNTED: u32 = 1024;
 }
 
 /// What comes back after each submission.
@@ -102,8 +113,8 @@ mod tests {
         for (name, size, fields) in [
             layout!(Params: bodies zero g softening softening_squared narrow_reach longest_step accuracy tolerance),
             layout!(Goal: time steps preview),
-            layout!(Clock: time dt span steps accepted vetted tolerance probed over_median over_tail padding),
-            layout!(Signals: halt not_finite_slot allowed log_pull_sum log_pull_count near_items probed over_median over_tail),
+            layout!(Clock: time dt span steps accepted vetted tolerance probed over_median over_tail ghosts events padding),
+            layout!(Signals: halt not_finite_slot allowed log_pull_sum log_pull_count near_items probed over_median over_tail levels round_wanted mergers ghosts events),
         ] {
             let (_, found) = module.types.iter().find(|(_, ty)| ty.name.as_deref() == Some(name)).unwrap();
             let naga::TypeInner::Struct { members, span } = &found.inner else {

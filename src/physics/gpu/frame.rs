@@ -4,7 +4,7 @@ use crate::model::Bodies;
 use glam::DVec3;
 
 /// One device unit of each kind, in the user's units. Powers of two make conversion exact.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Frame {
     pub origin: DVec3,
     pub length: f64,

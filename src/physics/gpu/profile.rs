@@ -25,7 +25,7 @@ impl GpuEngine {
         self.previewed = None;
         // A preview's first pass starts a trial that no goal holds back.
         let step = &self.program.step;
-        let passes = [&self.program.preview[..1], &step[1..step.len() - 2], &self.program.adopt].concat();
+        let passes = [&self.program.preview[..1], &step[1..step.len() - self.program.adopt.len()], &self.program.adopt].concat();
         let mut stages: Vec<(&'static str, f64)> = Vec::new();
         for run in passes.chunk_by(|a, b| a.stage == b.stage) {
             let mut seconds = 0.0;
@@ -39,7 +39,7 @@ impl GpuEngine {
         }
         let tree = match &self.solver {
             Solver::Tree(tree) => Some(tree.work(&self.gpu, &mut self.conveyor.dispatcher)?),
-            Solver::Direct(_) => None,
+            _ => None,
         };
         Ok(Profile {
             stages,

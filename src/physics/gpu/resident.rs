@@ -16,6 +16,7 @@ pub struct Resident {
     pub count: usize,
     pub id: Arc<[BodyId]>,
     /// `place` (with the mass), `place_low`, `velocity`, `acceleration`, `clock` and `params`.
+    /// With contacts there is `radius` too, which is negative in the slot of a body that has merged away.
     pub buffers: Bindings,
 }
 
@@ -41,8 +42,8 @@ fn pack_velocity(velocity: DVec3) -> UVec4 {
 impl Resident {
     pub const BYTES_EACH: u64 = 56;
 
-    pub fn new(gpu: &Gpu, bodies: &Bodies, frame: Frame) -> Result<Self> {
-        let count = bodies.len();
+    pub fn blank(gpu: &Gpu, id: Arc<[BodyId]>, frame: Frame) -> Result<Self> {
+        let count = id.len();
         let buffers = Bindings::from([
             ("place", Storage::new::<Vec4>(gpu, count)?),
             ("place_low", Storage::new::<UVec2>(gpu, count)?),
@@ -51,9 +52,7 @@ impl Resident {
             ("clock", Storage::new::<blocks::Clock>(gpu, 1)?),
             ("params", Storage::new::<blocks::Params>(gpu, 1)?),
         ]);
-        let resident = Self { frame, count, id: bodies.id.as_slice().into(), buffers };
-        resident.upload(gpu, bodies)?;
-        Ok(resident)
+        Ok(Self { frame, count, id, buffers })
     }
 
     pub fn slot(&self, id: BodyId) -> Option<usize> {

@@ -9,7 +9,7 @@ use std::time::Instant;
 
 impl GpuEngine {
     pub(super) fn step_towards(&mut self, goal: Goal, deadline: Instant) -> Result<bool> {
-        let last_step = match self.fixed_step {
+        let last_step = match self.method.dt {
             Some(dt) => goal.steps.min(Clock::fixed_steps(self.resident.frame.epoch, goal.time, dt)),
             None => goal.steps,
         };
@@ -40,8 +40,8 @@ impl GpuEngine {
     /// A guess at the trials left. Any too many do nothing, since the device knows the goal.
     fn rounds_wanted(&self, time: f64, last_step: u64) -> u64 {
         let (left, clock) = (last_step.saturating_sub(self.steps), self.clock());
-        if self.fixed_step.is_some() || time <= clock.time {
-            return if self.fixed_step.is_some() { left } else { 0 };
+        if self.method.dt.is_some() || time <= clock.time {
+            return if self.method.dt.is_some() { left } else { 0 };
         }
         let whole = (time - clock.time) / clock.dt;
         // The step that the goal falls in is tried too, so that a part of it is known to be safe.
@@ -79,11 +79,24 @@ impl GpuEngine {
             let id = self.resident.id.get(signals.not_finite_slot as usize).copied().unwrap_or_default();
             return Err(Error::not_finite(time, format!("body {id}")));
         }
-        match &mut self.solver {
-            Solver::Tree(tree) if faults & halt::STEP_VANISHED == 0 => tree.grow(&self.gpu, &signals)?,
-            _ => return Err(Error::step_vanished(time)),
+        if faults & halt::STEP_VANISHED != 0 {
+            return Err(Error::step_vanished(time));
+        } else if faults & halt::HAUNTED != 0 {
+            return self.sweep_ghosts();
+        } else if faults & halt::CROWDED != 0 {
+            let cause = "tens of thousands of bodies are within one step's reach of another; try a shorter --dt";
+            return Err(Error::Stopped { time, cause: cause.to_owned() });
         }
-        self.program = Program::new(&self.gpu, &self.buffers, self.resident.count, &self.solver, &self.rules)?;
+        match (&mut self.contacts, &mut self.solver) {
+            (Some(contacts), _) if faults & (halt::ROUNDS_SHORT | halt::MERGERS_FULL) != 0 => {
+                contacts.grow(&self.gpu, faults)?;
+                self.buffers.extend(contacts.buffers.clone());
+            }
+            (_, Solver::Tree(tree)) => tree.grow(&self.gpu, &signals)?,
+            _ => return Err(Error::Device("this driver cut a long loop short".to_owned())),
+        }
+        let solvers = (&self.solver, self.contacts.as_ref());
+        self.program = Program::new(&self.gpu, &self.buffers, self.resident.count, solvers, &self.rules)?;
         self.buffers["signals"].write(&self.gpu, 0, &[0u32]);
         Ok(())
     }

@@ -1,0 +1,31 @@
+// A hashed grid for each size of path. A body is listed in one cell of the finest grid that suits it.
+{{ array("scratch", "u32", "atomic") }}
+
+// No bound on a level is wider than its cells.
+fn cell_width(level: u32) -> f32 {
+    return 2.2 * (surroundings.typical_radius + 0.5 * surroundings.typical_speed * substep_span()) * f32(1u << level);
+}
+
+fn level_of(bound: vec4f) -> u32 {
+    let exponent = bitcast<u32>(2.0 * bound.w / cell_width(0u)) >> 23u;
+    return clamp(exponent, 126u, 157u) - 126u;
+}
+
+fn cell_of(place: vec3f, level: u32) -> vec3i {
+    return vec3i(clamp(floor(place * (1.0 / cell_width(level))), vec3f(-1e9), vec3f(1e9)));
+}
+
+// Neighbours along x are neighbours in memory.
+fn bucket_of(cell: vec3i, level: u32) -> u32 {
+    let row = u32(cell.y) * 0x9e3779b1u + u32(cell.z) * 0x85ebca77u + level * 0xc2b2ae3du;
+    return ((row ^ (row >> 15u)) * 0x27d4eb2fu + u32(cell.x)) % (2u * params.bodies);
+}
+
+// A link is a slot. Through a float it would lose its bits on drivers that flush denormals.
+fn link_bits(slot: u32) -> f32 {
+    return bitcast<f32>(select(slot + 0x10000000u, 0x0fffffffu, slot == NONE));
+}
+
+fn next_in_cell(slot: u32) -> u32 {
+    return bitcast<u32>(pull_of(slot).w) - 0x10000000u;
+}

@@ -1,0 +1,46 @@
+// A merger is a row of `scratch`: four scales, then nine 64-bit sums of shares of those scales.
+// Integers add up the same in any order, and any number of bodies can join one row.
+{{ array("scratch", "u32", "atomic") }}
+
+const MASS_SCALE = 0u;
+const OFFSET_SCALE = 1u;
+const SPEED_SCALE = 2u;
+const RADIUS_SCALE = 3u;
+
+const WEIGHT = 0u;
+const MASS_LOW = 1u;
+const VOLUME = 2u;
+const OFFSET = 3u;
+const MOMENTUM = 6u;
+
+fn row_start(row: u32) -> u32 {
+    return 5u * params.bodies + 24u * row;
+}
+
+fn scale_of(start: u32, which: u32) -> f32 {
+    return bitcast<f32>(get_scratch(start + which));
+}
+
+fn negated(words: vec2u) -> vec2u {
+    return vec2u(0u - words.x, ~words.y + u32(words.x == 0u));
+}
+
+// `share` is from −1 to 1, and is kept to 36 binary places.
+fn add_share(start: u32, which: u32, share: f32) {
+    let scaled = 16.0 * min(abs(share), 1.0);
+    let size = vec2u(u32(fract(scaled) * 4294967296.0), u32(scaled));
+    let words = select(size, negated(size), share < 0.0);
+    let before = add_scratch(start + 4u + 2u * which, words.x);
+    add_scratch(start + 5u + 2u * which, words.y + u32(before + words.x < before));
+}
+
+fn sum_of(start: u32, which: u32) -> f32 {
+    let words = vec2u(get_scratch(start + 4u + 2u * which), get_scratch(start + 5u + 2u * which));
+    let negative = words.y >= 0x80000000u;
+    let size = select(words, negated(words), negative);
+    return select(1.0, -1.0, negative) * (f32(size.y) + f32(size.x) / 4294967296.0) / 16.0;
+}
+
+fn vector_sum(start: u32, which: u32) -> vec3f {
+    return vec3f(sum_of(start, which), sum_of(start, which + 1u), sum_of(start, which + 2u));
+}

@@ -1,0 +1,110 @@
+//! What both back ends must agree on about contacts. `docs/contacts.md` has the model.
+
+use crate::model::{Collisions, State, World};
+use serde::{Deserialize, Serialize};
+
+const MOST_SUBSTEPS: u32 = 64;
+
+#[derive(Clone, Copy, Debug, Serialize)]
+pub struct ContactRule {
+    /// A resting pair's speed changes each substep by `spring` × overlap / substep, less
+    /// `damper` × its speed. These are stable with a dozen neighbours.
+    pub spring: f64,
+    pub damper: f64,
+    /// The spring acts on at most this share of the radius.
+    pub give: f64,
+    /// The share of any deeper overlap that a substep removes, with no gain in speed.
+    pub push: f64,
+    /// A pair rests if it closes more slowly than this × √(load × radius).
+    pub rest_speed: f64,
+    /// A pile's substep is at most this × √(radius / load).
+    pub rest_step: f64,
+    /// After a bounce, a body goes this share of a radius before a new search is needed.
+    pub slack: f64,
+    /// Searches in one step, over all its substeps.
+    pub most_rounds: u32,
+    /// An adaptive step shrinks until it needs about this many.
+    pub easy_rounds: f64,
+}
+
+pub const CONTACT_RULE: ContactRule = ContactRule {
+    spring: 0.25,
+    damper: 0.35,
+    give: 0.1,
+    push: 0.15,
+    rest_speed: 0.3,
+    rest_step: 0.01,
+    slack: 0.25,
+    most_rounds: 256,
+    easy_rounds: 4.0,
+};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Contacts {
+    /// `None` if no body has a size.
+    pub collisions: Collisions,
+    pub restitution: f64,
+    pub world: World,
+    /// Whether anything but gravity between bodies and mergers changes their motion.
+    pub flights: bool,
+    /// A small body's, so that most are at least this large.
+    pub typical_radius: f64,
+    pub typical_speed: f64,
+    pub total_mass: f64,
+    pub substeps: u32,
+    /// An adaptive step that needs many searches is taken again, shorter.
+    pub adaptive: bool,
+    /// Bounds an adaptive step where no gravity between bodies does.
+    pub longest_step: Option<f64>,
+}
+
+impl Contacts {
+    /// `None` if bodies meet nothing.
+    pub fn of(state: &State) -> Option<Self> {
+        let (bodies, settings, world) = (&state.bodies, &state.settings, &state.world);
+        let mut radii: Vec<f64> = bodies.radius.iter().copied().filter(|&radius| radius > 0.0).collect();
+        let collisions = if radii.is_empty() { Collisions::None } else { settings.collisions };
+        let dragged = bodies.identities.values().any(|identity| identity.material.drag.is_some_and(|drag| drag > 0.0));
+        let flights = world.acts() || dragged || collisions == Collisions::Bounce;
+        if !flights && collisions == Collisions::None {
+            return None;
+        }
+        let rank = radii.len() / 10;
+        let typical_radius = if radii.is_empty() { 0.0 } else { *radii.select_nth_unstable_by(rank, f64::total_cmp).1 };
+        let g = settings.gravitational_constant();
+        let surface_gravity = bodies.quantile(0.5, |slot| bodies.mass[slot] / bodies.radius[slot].max(typical_radius).powi(2));
+        let load = world.uniform_gravity.length() + 0.5 * g * surface_gravity;
+        let resting_step = CONTACT_RULE.rest_step * (typical_radius / load).sqrt();
+        let wanted = settings.dt.filter(|_| collisions == Collisions::Bounce).map_or(1.0, |dt| dt / resting_step);
+        Some(Self {
+            collisions,
+            restitution: settings.restitution,
+            world: world.clone(),
+            flights,
+            typical_radius,
+            typical_speed: bodies.quantile(0.5, |slot| bodies.velocity[slot].length()),
+            total_mass: bodies.total_mass(),
+            substeps: (wanted.ceil() as u32).clamp(1, MOST_SUBSTEPS),
+            adaptive: settings.dt.is_none(),
+            longest_step: (g * bodies.total_mass() == 0.0).then(|| 0.02 * state.crossing_time()),
+        })
+    }
+
+    pub fn is_sound(&self) -> bool {
+        (1..=MOST_SUBSTEPS).contains(&self.substeps) && self.world.validate().is_ok()
+    }
+
+    /// The share of its radius that counts as a body's softening in the step rule.
+    pub fn softness(&self) -> f64 {
+        match self.collisions {
+            Collisions::None => 0.0,
+            Collisions::Merge => 1.0,
+            Collisions::Bounce => 0.06,
+        }
+    }
+
+    /// The most searches in one substep.
+    pub fn most_rounds(&self) -> u32 {
+        if self.adaptive { 4 * CONTACT_RULE.easy_rounds as u32 } else { CONTACT_RULE.most_rounds / self.substeps }
+    }
+}

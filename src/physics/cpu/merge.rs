@@ -1,0 +1,91 @@
+//! Merges the bodies that met in a step.
+
+use super::pairs::{Path, meetings};
+use super::system::{Motion, Outcome, System};
+use crate::model::{Collision, Impact};
+use glam::DVec3;
+use std::collections::BTreeMap;
+
+/// Each survivor's slot, and the slots that join it with the times at which they touched.
+pub struct Mergers(BTreeMap<usize, Vec<(usize, f64)>>);
+
+impl Mergers {
+    /// A body joins the first of those it touches that outrank it: pinned, heavier, or equal and older.
+    pub fn find(system: &System, before: &Motion, after: &Motion, span: f64) -> Option<Self> {
+        let path = |slot: usize| Path::between(before.position[slot], after.position[slot], (0.0, span), system.radius[slot]);
+        let paths: Vec<Path> = (0..system.id.len()).map(path).collect();
+        let mut into: BTreeMap<usize, (usize, f64)> = BTreeMap::new();
+        meetings(&paths, |a, b, time| {
+            let rank = |slot: usize| (system.pinned[slot], system.mass[slot]);
+            let (loser, winner) = if rank(b) > rank(a) { (a, b) } else { (b, a) };
+            if !system.pinned[loser] && into.get(&loser).is_none_or(|&(known, _)| winner < known) {
+                into.insert(loser, (winner, time));
+            }
+        });
+        let mut groups: BTreeMap<usize, Vec<(usize, f64)>> = BTreeMap::new();
+        for (&slot, &(mut root, time)) in &into {
+            while let Some(&(next, _)) = into.get(&root) {
+                root = next;
+            }
+            groups.entry(root).or_default().push((slot, time));
+        }
+        (!groups.is_empty()).then_some(Self(groups))
+    }
+
+    pub fn collisions(&self, system: &System, before: &Motion, after: &Motion, span: f64) -> Vec<Collision> {
+        let collision = |root: usize, (slot, time): (usize, f64)| Collision {
+            time,
+            body: system.id[slot],
+            impact: Impact::MergedInto(system.id[root]),
+            place: before.position[slot].lerp(after.position[slot], time / span),
+            speed: before.velocity[slot].distance(before.velocity[root]),
+            radius: system.radius[slot],
+        };
+        self.0.iter().flat_map(|(&root, members)| members.iter().map(move |&member| collision(root, member))).collect()
+    }
+
+    /// The energy that merging takes out of `motion`: each group's own, about its centre of mass.
+    pub fn loss(&self, system: &System, motion: &Motion) -> f64 {
+        let group_loss = |(&root, members): (&usize, &Vec<(usize, f64)>)| {
+            let slots: Vec<usize> = members.iter().map(|&(slot, _)| slot).chain([root]).collect();
+            let velocity = mean(system, root, members, &motion.velocity);
+            let binding = |a: usize, b: usize| {
+                let distance = motion.position[a].distance(motion.position[b]).hypot(system.softening);
+                if distance > 0.0 { system.g * system.mass[b] / distance } else { 0.0 }
+            };
+            let own = |(rank, &slot): (usize, &usize)| {
+                let bound: f64 = slots[..rank].iter().map(|&other| binding(slot, other)).sum();
+                system.mass[slot] * (0.5 * motion.velocity[slot].distance_squared(velocity) - bound)
+            };
+            slots.iter().enumerate().map(own).sum::<f64>()
+        };
+        self.0.iter().map(group_loss).sum()
+    }
+
+    /// Keeps mass, momentum, centre of mass and volume.
+    pub fn apply(&self, system: &mut System, motion: &mut Motion, outcome: &mut Outcome) {
+        let mut kept = vec![true; system.id.len()];
+        for (&root, members) in &self.0 {
+            let (position, velocity) = (mean(system, root, members, &motion.position), mean(system, root, members, &motion.velocity));
+            let mut volume = system.radius[root].powi(3);
+            for &(slot, _) in members {
+                kept[slot] = false;
+                volume += system.radius[slot].powi(3);
+                system.mass[root] += system.mass[slot];
+                // Only a pinned survivor moves the centre of mass.
+                let fall = if system.pinned[root] { position - motion.position[slot] } else { DVec3::ZERO };
+                outcome.spent += system.mass[slot] * system.uniform_gravity().dot(fall);
+            }
+            (motion.position[root], motion.velocity[root], system.radius[root]) = (position, velocity, volume.cbrt());
+        }
+        system.retain(&kept, motion);
+    }
+}
+
+/// By mass, or evenly among tracers. A pinned survivor keeps its own.
+fn mean(system: &System, root: usize, members: &[(usize, f64)], values: &[DVec3]) -> DVec3 {
+    let weight = |slot: usize| if system.mass[root] > 0.0 { system.mass[slot] } else { 1.0 };
+    let total = weight(root) + members.iter().map(|&(slot, _)| weight(slot)).sum::<f64>();
+    let shift: DVec3 = members.iter().map(|&(slot, _)| (values[slot] - values[root]) * (weight(slot) / total)).sum();
+    if system.pinned[root] { values[root] } else { values[root] + shift }
+}
