@@ -28,7 +28,7 @@ fn meet(first: u32, second: u32, meeting: Meeting) {
         lower_scratch(claim_at(second), claim_on(first, meeting.time));
         return;
     }
-    if args.b != 0u || meeting.time > 0.0 {
+    if {{ later_round | lower }} || meeting.time > 0.0 {
         return;
     }
     let overlap = reach - magnitude(meeting.offset);

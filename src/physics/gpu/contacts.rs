@@ -129,11 +129,11 @@ impl ContactSolver {
 
     /// In place of the drift: they leave each body's trial place, and its velocity short of the closing kick.
     pub fn passes(&self, gpu: &Gpu, buffers: &Bindings, rules: &Value) -> Result<Vec<Pass>> {
-        let pass = |name: &'static str, work: f64| -> Result<Pass> {
-            let kernel = Kernel::new(gpu, name, buffers, rules.clone())?;
+        let pass = |name: &'static str, work: f64, later_round: bool| -> Result<Pass> {
+            let kernel = Kernel::new(gpu, name, buffers, context! { later_round, ..rules.clone() })?;
             Ok(kernel.over(self.bodies).costing(2e4 + work * self.bodies as f64).in_stage("contacts"))
         };
-        let stream = |name: &'static str| pass(name, STREAM_WORK);
+        let stream = |name: &'static str| pass(name, STREAM_WORK, false);
         let mut passes = vec![stream("physics/contacts/load")?, stream("physics/contacts/launch")?];
         let land = stream("physics/contacts/land")?;
         match self.setup.collisions {
@@ -141,18 +141,19 @@ impl ContactSolver {
             Collisions::Merge => passes.extend([
                 land,
                 stream("physics/contacts/insert")?,
-                pass("physics/contacts/merge_search", SEARCH_WORK)?,
+                pass("physics/contacts/merge_search", SEARCH_WORK, false)?,
                 stream("physics/contacts/merge_root")?,
                 stream("physics/contacts/merge_scale")?,
                 stream("physics/contacts/merge_add")?,
                 stream("physics/contacts/merge_apply")?,
             ]),
             Collisions::Bounce => {
-                let search = pass("physics/contacts/bounce_search", SEARCH_WORK)?;
-                let round = [stream("physics/contacts/insert")?, search, stream("physics/contacts/bounce_resolve")?];
+                let (insert, resolve) = (stream("physics/contacts/insert")?, stream("physics/contacts/bounce_resolve")?);
+                let search = |later_round| pass("physics/contacts/bounce_search", SEARCH_WORK, later_round);
+                let searches = [search(false)?, search(true)?];
                 let can_grow = self.rounds < self.setup.most_rounds();
                 for substep in 0..self.setup.substeps {
-                    let each = |index: u32| round.clone().map(|pass| pass.with([substep, index, 0]));
+                    let each = |round: u32| [&insert, &searches[round.min(1) as usize], &resolve].map(|pass| pass.clone().with([substep, round, 0]));
                     passes.extend((0..self.rounds).flat_map(each));
                     passes.push(land.clone().with([substep, self.rounds, can_grow.into()]));
                 }
