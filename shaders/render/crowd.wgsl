@@ -5,9 +5,6 @@
 {{ array("levels", "vec4f", "read") }}
 {{ block("exposure", "vec4f", "uniform") }}
 
-// The stretch turns from linear to logarithmic at this share of the metered brightness.
-const KNEE = 0.035;
-
 @vertex
 fn vertex(@builtin(vertex_index) vertex: u32) -> @builtin(position) vec4f {
     return cover(vertex);
@@ -17,7 +14,7 @@ fn vertex(@builtin(vertex_index) vertex: u32) -> @builtin(position) vec4f {
 fn fragment(@builtin(position) at: vec4f) -> @location(0) vec4f {
     let pixel = vec2i(at.xy);
     let light = blended(pixel_light(pixel), enlarged(0u, level_size(1u), pixel), 0u);
-    let level = intensity(light) * frame.brightness * exp2(-exposure.x) / KNEE;
+    let level = intensity(light) * frame.brightness * exp2(-exposure.x) / frame.knee;
     let stretched = log2(level + sqrt(level * level + 1.0));
     let value = 1.06 * (1.0 - exp2(-stretched * (0.15 + 0.026 * stretched)));
     let hue = light / max(max(light.r, light.g), max(light.b, 1e-20));

@@ -1,14 +1,15 @@
 //! `holmberg convert`
 
-use super::input::{Physics, check_output};
+use super::input::{INPUT_HELP, Physics, check_output};
+use crate::io::{self, Format};
 use crate::model::Result;
 use std::path::PathBuf;
 
 #[derive(clap::Args)]
 pub struct Convert {
-    /// A built-in scene's name, a scene file or a table
+    #[arg(help = INPUT_HELP)]
     input: PathBuf,
-    /// The file to write: .csv
+    /// The file to write: .csv, .hdf5, .tipsy or .gadget
     output: PathBuf,
     #[command(flatten)]
     physics: Physics,
@@ -17,6 +18,12 @@ pub struct Convert {
 impl Convert {
     pub fn execute(self) -> Result<()> {
         check_output(&self.input, &self.output)?;
-        crate::io::write(&self.output, &self.physics.load(&self.input)?)
+        let state = self.physics.load(&self.input)?;
+        io::write(&self.output, &state)?;
+        let dropped = Format::of(&self.output)?.drops(&state);
+        if !dropped.is_empty() {
+            super::notice(format!("{} leaves out: {}", self.output.display(), dropped.join("; ")));
+        }
+        Ok(())
     }
 }

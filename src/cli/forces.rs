@@ -8,7 +8,7 @@ use std::path::PathBuf;
 
 #[derive(clap::Args)]
 pub struct Forces {
-    /// A built-in scene's name, a scene file or a table
+    #[arg(help = super::input::INPUT_HELP)]
     input: PathBuf,
     /// The table to write
     #[arg(long, value_name = "FILE")]
@@ -19,10 +19,13 @@ pub struct Forces {
 
 impl Forces {
     pub fn execute(self) -> Result<()> {
+        if !crate::io::has_extension(&self.out, "csv") {
+            return Err(crate::model::Error::input(self.out.display(), "forces are written as a table, whose name ends in .csv"));
+        }
         check_output(&self.input, &self.out)?;
         let mut simulation = Simulation::new(self.physics.load(&self.input)?, self.physics.hardware())?;
         announce(&simulation);
         let (state, field) = simulation.field()?;
-        crate::io::write_with_field(&self.out, state, Some(&field))
+        crate::io::write_with_field(&self.out, state, &field)
     }
 }

@@ -11,7 +11,7 @@ use std::path::PathBuf;
 
 #[derive(clap::Args)]
 pub struct Info {
-    /// A built-in scene's name, a scene file or a table
+    #[arg(help = super::input::INPUT_HELP)]
     input: PathBuf,
     /// Print JSON
     #[arg(long)]

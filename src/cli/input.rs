@@ -7,6 +7,8 @@ use crate::simulation::{Hardware, Target};
 use clap::Args;
 use std::path::Path;
 
+pub const INPUT_HELP: &str = "A built-in scene's name, a scene file, a table or a snapshot";
+
 /// Turns a rule for numbers into a parser of flags.
 pub fn number(rule: check::Rule) -> impl Fn(&str) -> std::result::Result<f64, String> + Clone {
     move |text| rule(text.trim().parse().map_err(|_| "it is not a number")?)
@@ -63,17 +65,19 @@ pub struct Physics {
     pub adapter: Option<String>,
 }
 
-pub fn is_scene(input: &Path) -> bool {
-    io::has_extension(input, "toml") || (input.extension().is_none() && !input.is_file())
-}
-
 impl Physics {
     pub fn hardware(&self) -> Hardware {
         Hardware { adapter: self.adapter.clone(), ..self.backend.into() }
     }
 
     pub fn load(&self, input: &Path) -> Result<State> {
-        let mut state = if is_scene(input) { self.build(Scene::load(input)?)? } else { io::read(input)? };
+        let mut state = if Scene::is_named_by(input) {
+            self.build(Scene::load(input)?)?
+        } else {
+            let loaded = io::load(input)?;
+            loaded.notes.iter().for_each(|note| super::notice(format!("{}: {note}", input.display())));
+            loaded.state
+        };
         if state.presentation.title.is_empty() {
             state.presentation.title = input.display().to_string();
         }

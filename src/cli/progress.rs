@@ -23,12 +23,13 @@ impl Progress {
         self.0.set_message(message);
     }
 
+    pub fn say(&self, text: String) {
+        self.0.suspend(|| notice(text));
+    }
+
     /// Shows how far a run that began at time `start` has come, and gives that share.
     pub fn follow(&self, simulation: &Simulation, start: f64, target: Target) -> f64 {
-        let share = match target {
-            Target::Time(end) => (simulation.time() - start) / (end - start),
-            Target::Steps(steps) => simulation.steps() as f64 / steps as f64,
-        };
+        let share = ((simulation.time() - start) / (target.time() - start)).max(simulation.steps() as f64 / target.steps() as f64);
         let time = simulation.last_state().units().show_time(simulation.time());
         self.show(share, format!("t = {time}, step {}", grouped(simulation.steps())));
         share
@@ -43,7 +44,11 @@ pub fn flag_word(value: impl ValueEnum) -> String {
 pub fn announce(simulation: &Simulation) {
     let (method, state) = (simulation.method(), simulation.last_state());
     let solver =
-        method.tree_accuracy.map_or("direct sum".to_owned(), |accuracy| format!("tree at accuracy {accuracy:e}"));
+        match method.tree_accuracy {
+        _ if method.g == 0.0 => "no gravity between them".to_owned(),
+        Some(accuracy) => format!("tree at accuracy {accuracy:e}"),
+        None => "direct sum".to_owned(),
+    };
     let softening = format!("{} {}", brief(method.softening), state.units().length_name());
     notice(format!(
         "{} bodies, {solver}, {}, softening {}, on {}",

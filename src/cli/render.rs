@@ -23,7 +23,7 @@ const EASING: f64 = 0.08;
 #[derive(clap::Args)]
 #[command(allow_negative_numbers = true)]
 pub struct Render {
-    /// A built-in scene's name, a scene file, a table or a snapshot
+    #[arg(help = super::input::INPUT_HELP)]
     input: PathBuf,
     /// A .png or .mp4 file
     #[arg(long, value_name = "FILE")]

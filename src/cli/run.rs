@@ -1,28 +1,44 @@
 //! `holmberg run`
 
-use super::input::{End, Physics, check_distinct, check_output};
+use super::input::{End, INPUT_HELP, Physics, check_distinct, check_output, number};
+use super::notice;
 use super::progress::{Progress, announce};
+use super::safety_net::SafetyNet;
+use super::series::Series;
+use super::signals::Signals;
 use super::summary::Summary;
-use crate::io::{self, TotalsLog};
-use crate::model::{Error, Result};
+use crate::io::{self, Format, TotalsLog};
+use crate::model::{Error, Result, State, TimeSpan, check};
 use crate::simulation::{Simulation, Target};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 const LOG_ROWS: u64 = 100;
 
 #[derive(clap::Args)]
 pub struct Run {
-    /// A built-in scene's name, a scene file or a table
+    #[arg(help = INPUT_HELP)]
     input: PathBuf,
     #[command(flatten)]
     end: End,
-    /// Save the end state
+    /// Save the end state as .csv, .hdf5, .tipsy or .gadget
     #[arg(long, value_name = "FILE")]
     out: Option<PathBuf>,
     /// Write the conserved totals at 100 even intervals, as CSV
     #[arg(long, value_name = "FILE")]
     log: Option<PathBuf>,
+    /// Save a snapshot at the start and at each multiple of this time
+    #[arg(long, value_name = "DT", requires = "snapshots")]
+    every: Option<TimeSpan>,
+    /// The folder for the snapshots
+    #[arg(long, value_name = "DIR", requires = "every")]
+    snapshots: Option<PathBuf>,
+    /// Delete the snapshots that are in that folder already
+    #[arg(long, requires = "snapshots")]
+    overwrite: bool,
+    /// Minutes between the checkpoints that guard against a crash; 0 saves none
+    #[arg(long, value_name = "M", default_value_t = 5.0, value_parser = number(check::not_negative))]
+    checkpoint_minutes: f64,
     #[command(flatten)]
     physics: Physics,
 }
@@ -30,9 +46,9 @@ pub struct Run {
 /// The end of the `part`-th of `parts` equal parts of a run.
 pub fn waypoint(start: f64, target: Target, part: u64, parts: u64) -> Target {
     match target {
-        _ if part == parts => target,
-        Target::Time(end) => Target::Time(start + (end - start) * (part as f64 / parts as f64)),
-        Target::Steps(steps) => Target::Steps((u128::from(steps) * u128::from(part) / u128::from(parts)) as u64),
+        Target::Time(end) if part < parts => Target::Time(start + (end - start) * (part as f64 / parts as f64)),
+        Target::Steps(steps) if part < parts => Target::Steps((u128::from(steps) * u128::from(part) / u128::from(parts)) as u64),
+        _ => target,
     }
 }
 
@@ -40,28 +56,95 @@ impl Run {
     pub fn execute(self) -> Result<()> {
         self.check_outputs()?;
         let state = self.physics.load(&self.input)?;
-        let (start, target) = (state.time, self.end.target(&state)?);
+        let target = self.end.target(&state)?;
+        let series = self.series(&state, target)?;
         let mut simulation = Simulation::new(state, self.physics.hardware())?;
         announce(&simulation);
 
+        let interval = Duration::try_from_secs_f64(60.0 * self.checkpoint_minutes).unwrap_or(Duration::MAX);
+        let mut net = SafetyNet::new(self.out.as_deref().or(self.snapshots.as_deref()), interval);
+        let (summary, signals) = (Summary::begin(&mut simulation)?, Signals::catch()?);
+        let outcome = self.simulate(&mut simulation, target, series, &mut net, &signals).and_then(|()| {
+            let summary = summary.finish(&mut simulation)?;
+            self.save(&mut simulation).map(|()| summary)
+        });
+        if let Err(Error::Interrupted { .. } | Error::File { .. }) = outcome {
+            match net.save(&mut simulation) {
+                Ok((path, _)) => notice(format!("The run is saved. To go on:\n  {}", self.resuming(&path, &simulation, target))),
+                Err(error) => notice(format!("the run could not be saved: {error}")),
+            }
+        }
+        let summary = outcome?;
+        net.remove();
+        super::print(summary)
+    }
+
+    fn simulate(
+        &self,
+        simulation: &mut Simulation,
+        target: Target,
+        mut series: Option<Series>,
+        net: &mut SafetyNet,
+        signals: &Signals,
+    ) -> Result<()> {
         let mut log = self.log.as_deref().map(TotalsLog::create).transpose()?;
-        let (summary, progress) = (Summary::begin(&mut simulation)?, Progress::new());
-        let parts = if log.is_some() { LOG_ROWS } else { 1 };
+        let (start, progress, parts) = (simulation.time(), Progress::new(), if log.is_some() { LOG_ROWS } else { 1 });
         for part in 0..=parts {
             let waypoint = waypoint(start, target, part, parts);
-            while !simulation.advance(waypoint, Instant::now() + Duration::from_millis(100))? {
-                progress.follow(&simulation, start, target);
+            loop {
+                let stop = series.as_ref().map_or(waypoint, |series| waypoint.or_time(series.due()));
+                let arrived = simulation.advance(stop, Instant::now() + Duration::from_millis(100))?;
+                if let Some(series) = series.as_mut().filter(|_| arrived) {
+                    series.save_if_due(simulation)?;
+                }
+                if arrived && simulation.has_reached(waypoint) {
+                    break;
+                }
+                progress.follow(simulation, start, target);
+                signals.caught()?;
+                match net.is_due().then(|| net.save(simulation)) {
+                    Some(Ok((path, true))) if matches!(target, Target::Steps(_)) => progress.say(format!("Keeping a checkpoint in {}", path.display())),
+                    Some(Ok((path, true))) => progress.say(format!("If this run dies, go on with:\n  {}", self.resuming(&path, simulation, target))),
+                    Some(Err(error)) => progress.say(format!("no checkpoint was saved: {error}")),
+                    _ => {}
+                }
             }
             if let Some(log) = &mut log {
                 log.record(simulation.totals()?, simulation.time(), simulation.steps())?;
             }
         }
-        drop(progress);
-        let summary = summary.finish(&mut simulation)?;
-        if let Some(path) = &self.out {
-            io::write(path, simulation.state()?)?;
+        Ok(())
+    }
+
+    fn save(&self, simulation: &mut Simulation) -> Result<()> {
+        match &self.out {
+            Some(path) if Format::of(path)? == Format::Snapshot => io::write(path, simulation.resumable_state()?),
+            Some(path) => io::write(path, simulation.state()?),
+            None => Ok(()),
         }
-        super::print(summary)
+    }
+
+    fn series(&self, state: &State, target: Target) -> Result<Option<Series>> {
+        let Some((every, folder)) = self.every.zip(self.snapshots.as_deref()) else { return Ok(None) };
+        let every = every.in_units(state.units()).and_then(check::positive).map_err(|cause| Error::input("--every", cause))?;
+        Series::open(folder, every, (&self.input, state), target, self.overwrite).map(Some)
+    }
+
+    /// The command that finishes this run from a checkpoint of its present state.
+    fn resuming(&self, checkpoint: &Path, simulation: &Simulation, target: Target) -> String {
+        let text = |path: &Path| path.display().to_string();
+        let every = self.every.and_then(|every| every.in_units(simulation.last_state().units()).ok());
+        let flags = [
+            ("--until", Some(target.time()).filter(|time| time.is_finite()).map(|time| time.to_string())),
+            ("--steps", Some(target.steps()).filter(|&steps| steps < u64::MAX).map(|steps| (steps - simulation.steps()).to_string())),
+            ("--out", self.out.as_deref().map(text)),
+            ("--every", every.map(|every| every.to_string())),
+            ("--snapshots", self.snapshots.as_deref().map(text)),
+            ("--adapter", self.physics.adapter.clone()),
+        ];
+        let quoted = |word: &str| shlex::try_quote(word).unwrap_or_default().into_owned();
+        let flags = flags.into_iter().filter_map(|(flag, value)| value.map(|value| format!(" {flag}={}", quoted(&value))));
+        format!("holmberg run {}{}", quoted(&text(&Path::new(".").join(checkpoint))), flags.collect::<String>())
     }
 
     fn check_outputs(&self) -> Result<()> {

@@ -65,27 +65,13 @@ impl Show {
     /// As [`Simulation::advance`], sampling the trails on the way.
     pub fn advance(&mut self, target: Target, deadline: Instant) -> Result<bool> {
         loop {
-            let now = self.simulation.time();
-            let (goal, pause) = match target {
-                Target::Time(time) => (time, target),
-                Target::Steps(steps) if self.simulation.steps() < steps => {
-                    (self.simulation.step_end(), Target::Steps(self.simulation.steps() + 1))
-                }
-                Target::Steps(_) => return Ok(true),
-            };
-            let sample = self.cast.trails.next_sample(now, goal);
-            let stop = match sample {
-                Some((_, time)) => Target::Time(time),
-                None if self.cast.trails.is_empty() => target,
-                None => pause,
-            };
-            if !self.simulation.advance(stop, deadline)? {
+            let sample = self.cast.trails.next_sample(self.simulation.time(), target.time());
+            if !self.simulation.advance(sample.map_or(target, |(_, time)| target.or_time(time)), deadline)? {
                 return Ok(false);
             }
             match sample {
-                Some((number, time)) => self.sample(number, time)?,
-                None if stop == target => return Ok(true),
-                None => {}
+                Some((number, time)) if self.simulation.time() >= time => self.sample(number, time)?,
+                _ => return Ok(true),
             }
             if Instant::now() >= deadline {
                 return Ok(false);

@@ -1,47 +1,129 @@
-//! Reading and writing files. The extension names the format.
+//! Reading and writing files. `docs/formats.md` has the layouts.
 
+mod binary;
 mod columns;
+mod foreign;
+mod gadget;
+mod hdf5;
+mod horizons;
 mod replace;
+mod snapshot;
+mod table_header;
 mod table_reader;
 mod table_writer;
+mod tipsy;
 mod totals_log;
 
+pub use horizons::{Ephemeris, Plane};
 pub use replace::{check_writable, replace_file};
-pub use table_reader::read_table;
-pub use table_writer::write_table;
 pub use totals_log::TotalsLog;
 
-use crate::model::{Error, Result, State};
+use crate::model::{Error, Result, Settings, State, World};
 use glam::DVec4;
 use std::fs::File;
+use std::io::{Cursor, Read};
 use std::path::Path;
+
+/// A file's kind is told from this many bytes at its start.
+const SNIFFED: u64 = 1 << 16;
 
 pub fn has_extension(path: &Path, extension: &str) -> bool {
     path.extension().is_some_and(|own| own.eq_ignore_ascii_case(extension))
 }
 
-/// Reads a table of bodies.
+/// What a file holds, and what its reader should be told about it.
+#[derive(Debug, Default)]
+pub struct Loaded {
+    pub state: State,
+    pub notes: Vec<String>,
+    /// The time, axes and origin of a JPL Horizons table.
+    pub ephemeris: Option<Ephemeris>,
+}
+
+/// Reads a table or a snapshot of any kind, whatever its name.
 pub fn read(path: impl AsRef<Path>) -> Result<State> {
-    let path = path.as_ref();
-    let file = File::open(path).map_err(Error::file(path))?;
-    read_table(file, path).map(State::new)
+    load(path.as_ref()).map(|loaded| loaded.state)
+}
+
+pub fn load(path: &Path) -> Result<Loaded> {
+    let (file, mut start) = (File::open(path).map_err(Error::file(path))?, Vec::new());
+    (&file).take(SNIFFED).read_to_end(&mut start).map_err(Error::file(path))?;
+    if start.starts_with(hdf5::SIGNATURE) {
+        snapshot::read(path)
+    } else if gadget::recognises(&start) {
+        gadget::read(path)
+    } else if tipsy::recognises(&start) {
+        tipsy::read(path)
+    } else if horizons::recognises(&start) {
+        horizons::read(Cursor::new(start).chain(file), path)
+    } else {
+        let bodies = table_reader::read_table(Cursor::new(start).chain(file), path)?;
+        Ok(Loaded { state: State::new(bodies), ..Loaded::default() })
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Format {
+    Table,
+    Snapshot,
+    Tipsy,
+    Gadget,
+}
+
+impl Format {
+    /// The format that an output's extension names.
+    pub fn of(path: &Path) -> Result<Self> {
+        let known = [("csv", Self::Table), ("hdf5", Self::Snapshot), ("h5", Self::Snapshot), ("tipsy", Self::Tipsy), ("gadget", Self::Gadget)];
+        let format = known.into_iter().find(|(extension, _)| has_extension(path, extension));
+        let cause = "the extension names the format, and must be .csv, .hdf5, .tipsy or .gadget";
+        format.map(|(_, format)| format).ok_or_else(|| Error::input(path.display(), cause))
+    }
+
+    /// What `state` has that this format cannot hold.
+    pub fn drops(self, state: &State) -> Vec<&'static str> {
+        let (bodies, settings) = (&state.bodies, state.settings);
+        let (lossy, binary) = (self != Self::Snapshot, matches!(self, Self::Tipsy | Self::Gadget));
+        let identities = || bodies.identities.values();
+        let plain = Settings { units: settings.units, softening: settings.softening, ..Settings::default() };
+        let losses = [
+            (binary, "digits beyond single precision"),
+            (self == Self::Tipsy, "ids"),
+            (binary && identities().any(|own| !own.name.is_empty()), "names"),
+            (binary && bodies.groups.iter().any(|group| !group.name.is_empty()), "groups, but for their kinds"),
+            (binary && bodies.radius.iter().any(|&radius| radius > 0.0), "radii"),
+            (binary && bodies.pinned.contains(&true), "pins"),
+            (self == Self::Table && settings.units.is_some(), "units"),
+            (self == Self::Table && state.time != 0.0, "the time"),
+            (lossy && self != Self::Tipsy && settings.softening.is_some(), "the softening"),
+            (lossy && settings != plain, "physical settings"),
+            (lossy && state.world != World::default(), "walls, boxes, drag and uniform gravity"),
+            (lossy && identities().any(|own| own.material != Default::default()), "bodies' own drag and restitution"),
+            (lossy && identities().any(|own| own.look != Default::default()), "looks"),
+            (lossy && state.presentation.camera.is_some(), "the camera"),
+            (lossy && state.checkpoint.is_some(), "the integrator's exact state"),
+        ];
+        losses.into_iter().filter_map(|(lost, name)| lost.then_some(name)).collect()
+    }
 }
 
 /// Refuses an output that could not be written, so that no work is spent on it.
 pub fn check_output(path: &Path) -> Result<()> {
-    if !has_extension(path, "csv") {
-        let cause = "the extension names the format, and must be .csv";
-        return Err(Error::input(path.display(), cause));
-    }
-    check_writable(path)
+    Format::of(path).and_then(|_| check_writable(path))
 }
 
+/// Replaces the file whole, or leaves it as it was.
 pub fn write(path: impl AsRef<Path>, state: &State) -> Result<()> {
-    write_with_field(path.as_ref(), state, None)
+    let path = path.as_ref();
+    check_writable(path)?;
+    match Format::of(path)? {
+        Format::Table => replace_file(path, |file| table_writer::write_table(file, &state.bodies, None)),
+        Format::Snapshot => snapshot::write(path, state),
+        Format::Tipsy => tipsy::write(path, state),
+        Format::Gadget => gadget::write(path, state),
+    }
 }
 
-/// `field` holds each body's acceleration and, in `w`, its potential.
-pub fn write_with_field(path: &Path, state: &State, field: Option<&[DVec4]>) -> Result<()> {
-    check_output(path)?;
-    replace_file(path, |file| write_table(file, &state.bodies, field))
+/// Writes a table. `field` holds each body's acceleration and, in `w`, its potential.
+pub fn write_with_field(path: &Path, state: &State, field: &[DVec4]) -> Result<()> {
+    replace_file(path, |file| table_writer::write_table(file, &state.bodies, Some(field)))
 }

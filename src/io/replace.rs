@@ -8,10 +8,19 @@ use tempfile::NamedTempFile;
 
 /// Writes beside `path`, then renames, so that a failure leaves the old file as it was.
 pub fn replace_file(path: &Path, fill: impl FnOnce(&mut File) -> std::io::Result<()>) -> Result<()> {
+    replace(path, |draft| fill(draft.as_file_mut()))
+}
+
+/// For a writer that opens the file itself.
+pub fn replace_by_path(path: &Path, fill: impl FnOnce(&Path) -> std::io::Result<()>) -> Result<()> {
+    replace(path, |draft| fill(draft.path()))
+}
+
+fn replace(path: &Path, fill: impl FnOnce(&mut NamedTempFile) -> std::io::Result<()>) -> Result<()> {
     let target = behind_links(path);
     let write = || {
         let mut draft = draft_beside(&target)?;
-        fill(draft.as_file_mut())?;
+        fill(&mut draft)?;
         if let Ok(old) = target.metadata() {
             draft.as_file().set_permissions(old.permissions())?;
         }

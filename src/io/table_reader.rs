@@ -1,39 +1,31 @@
 //! Reads bodies from CSV, as programs write it and as people save it.
 
 use super::columns::{self, Column, REQUIRED, unprotect};
+use super::table_header::{Header, NOT_TEXT};
 use crate::model::{Bodies, Body, BodyId, Error, Result, check};
 use csv::StringRecord;
+use std::cell::Cell;
 use std::io::{BufRead, BufReader, Cursor, Read};
 use std::path::Path;
-
-/// The header must start within this many bytes; titles and comments may come before it.
-const PREAMBLE_LIMIT: u64 = 1 << 16;
-const NOT_TEXT: &str = "this is not UTF-8 text; save the table as \"CSV UTF-8\"";
 
 /// `path` names the table in messages.
 pub fn read_table(input: impl Read, path: &Path) -> Result<Bodies> {
     let mut input = BufReader::new(input);
     let header = Header::find(&mut input, path)?;
-    let place = |position: Option<&csv::Position>| {
-        let line = header.line + position.map_or(1, csv::Position::line) - 1;
-        format!("{}, line {line}", path.display())
+    let place = |line: u64| format!("{}, line {}", path.display(), header.line + line - 1);
+    let input = Cursor::new(&header.text).chain(input);
+    let mut rows = rows(input, header.delimiter).map(|(line, row)| Ok((line, row.map_err(|cause| Error::input(place(line), cause))?)));
+    let titles = match header.implied_titles {
+        Some(titles) => StringRecord::from(titles),
+        None => rows.next().transpose()?.map(|(_, titles)| titles).unwrap_or_default(),
     };
-    let failure = |error: csv::Error| match error.kind() {
-        csv::ErrorKind::Utf8 { .. } => Error::input(place(error.position()), NOT_TEXT),
-        _ => Error::input(place(error.position()), &error),
-    };
-    let mut table = csv::ReaderBuilder::new()
-        .delimiter(header.delimiter)
-        .flexible(true)
-        .from_reader(Cursor::new(&header.text).chain(input));
-    let layout = Layout::new(table.headers().map_err(failure)?, header.delimiter)
-        .map_err(|cause| Error::input(place(None), cause))?;
+    let layout = Layout::new(&titles, &header).map_err(|cause| Error::input(place(1), cause))?;
 
-    let (mut bodies, mut row) = (Bodies::default(), StringRecord::new());
-    while table.read_record(&mut row).map_err(failure)? {
+    let mut bodies = Bodies::default();
+    for row in rows {
+        let (line, row): (u64, StringRecord) = row?;
         if !layout.is_remark(&row) {
-            let read = layout.body(&row);
-            let (id, body) = read.map_err(|cause| Error::input(place(row.position()), cause))?;
+            let (id, body) = layout.body(&row).map_err(|cause| Error::input(place(line), cause))?;
             bodies.push_as(id.unwrap_or(bodies.len() as u64), body);
         }
     }
@@ -48,43 +40,34 @@ pub fn read_table(input: impl Read, path: &Path) -> Result<Bodies> {
     Ok(bodies)
 }
 
-struct Header {
-    text: String,
-    line: u64,
-    delimiter: u8,
-}
+type Row = (u64, std::result::Result<StringRecord, String>);
 
-impl Header {
-    /// The first line that names three columns or more.
-    fn find(input: &mut impl BufRead, path: &Path) -> Result<Self> {
-        let mut preamble = input.take(PREAMBLE_LIMIT);
-        for line in 1.. {
-            let mut bytes = Vec::new();
-            if preamble.read_until(b'\n', &mut bytes).map_err(Error::file(path))? == 0 {
-                break;
-            }
-            let place = format!("{}, line {line}", path.display());
-            let text = String::from_utf8(bytes).map_err(|_| Error::input(place, NOT_TEXT))?;
-            let titles = text.trim_start_matches('\u{feff}');
-            let is_header =
-                |&delimiter: &u8| titles.split(char::from(delimiter)).filter_map(columns::find).count() >= 3;
-            if let Some(delimiter) = b",;\t".iter().copied().find(is_header) {
-                return Ok(Self { text, line, delimiter });
-            }
-        }
-        let cause = "no header row; a table starts with one such as mass,x,y,z,vx,vy,vz";
-        Err(Error::input(path.display(), cause))
+/// Each row with its line, counted from the table's first.
+fn rows<'a>(input: impl BufRead + 'a, delimiter: u8) -> Box<dyn Iterator<Item = Row> + 'a> {
+    if delimiter == b' ' {
+        let split = |line: String| line.split_whitespace().collect();
+        return Box::new((1..).zip(input.lines().map(move |line| line.map(split).map_err(|_| NOT_TEXT.to_owned()))));
     }
+    let table = csv::ReaderBuilder::new().delimiter(delimiter).flexible(true).has_headers(false).from_reader(input);
+    let line = |position: Option<&csv::Position>| position.map_or(1, csv::Position::line);
+    Box::new(table.into_records().map(move |row| match row {
+        Ok(row) => (line(row.position()), Ok(row)),
+        Err(error) if error.is_io_error() => (line(error.position()), Err(error.to_string())),
+        Err(error) => (line(error.position()), Err(NOT_TEXT.to_owned())),
+    }))
 }
 
 struct Layout {
     /// `None` stands for a column with no title, which must stay empty.
     columns: Vec<Option<(&'static str, Column)>>,
-    decimal_comma: bool,
+    /// The first that a number has used.
+    decimal_mark: Cell<Option<char>>,
+    headerless: bool,
+    delimiter: u8,
 }
 
 impl Layout {
-    fn new(titles: &StringRecord, delimiter: u8) -> std::result::Result<Self, String> {
+    fn new(titles: &StringRecord, header: &Header) -> std::result::Result<Self, String> {
         let mut columns = Vec::new();
         for title in titles.iter().map(str::trim) {
             let column = columns::find(title);
@@ -98,7 +81,7 @@ impl Layout {
         }
         match REQUIRED.iter().find(|name| !columns.contains(&columns::find(name))) {
             Some(name) => Err(format!("the column {name:?} is missing")),
-            None => Ok(Self { columns, decimal_comma: delimiter != b',' }),
+            None => Ok(Self { columns, delimiter: header.delimiter, decimal_mark: Cell::new(None), headerless: header.implied_titles.is_some() }),
         }
     }
 
@@ -132,6 +115,7 @@ impl Layout {
         body: &mut Body,
     ) -> std::result::Result<(), String> {
         match column {
+            Column::Id if self.headerless && cell == "-1" => {}
             Column::Id => {
                 let whole = cell.strip_suffix(".0").unwrap_or(cell).parse::<i64>().ok();
                 let value = whole.and_then(|whole| BodyId::try_from(whole).ok());
@@ -158,8 +142,17 @@ impl Layout {
         if cell.is_empty() {
             return Err("the number is missing".to_owned());
         }
-        let read = match self.decimal_comma {
-            true => cell.replace(',', ".").parse(),
+        // A quoted "1,234" between commas may be a thousand or nearly one.
+        if self.delimiter == b',' && cell.split_once(',').is_some_and(|(whole, rest)| rest.len() == 3 && !whole.trim_start_matches(['-', '0']).is_empty()) {
+            return Err(format!("{cell:?} is ambiguous; save the table with decimal points and no thousands separators"));
+        }
+        let mark = cell.chars().find(|&letter| letter == '.' || letter == ',');
+        self.decimal_mark.set(self.decimal_mark.get().or(mark));
+        if mark.is_some_and(|mark| Some(mark) != self.decimal_mark.get()) {
+            return Err(format!("{cell:?} is ambiguous, since the table has both . and , in numbers; save it with no thousands separators"));
+        }
+        let read = match mark == Some(',') || !cell.is_ascii() {
+            true => cell.replace(',', ".").replace('\u{2212}', "-").parse(),
             false => cell.parse(),
         };
         read.map_err(|_| format!("{cell:?} is not a number"))

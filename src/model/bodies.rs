@@ -192,6 +192,15 @@ impl Bodies {
         each_column!(self, column => *column = order.iter().map(|&slot| column[slot]).collect());
     }
 
+    /// The first body that no simulation can hold, and why.
+    pub fn first_flaw(&self) -> Option<(usize, &'static str)> {
+        (0..self.len()).find_map(|slot| {
+            let (mass, radius, pinned, material) = (self.mass[slot], self.radius[slot], self.pinned[slot], self.material(slot));
+            let body = Body { mass, radius, pinned, material, ..Body::default() };
+            Some((slot, body.at(self.position[slot]).moving(self.velocity[slot]).flaw()?))
+        })
+    }
+
     pub fn total_mass(&self) -> f64 {
         self.mass.iter().sum()
     }
@@ -226,7 +235,8 @@ impl Bodies {
     }
 
     fn group_named(&mut self, name: &str) -> u32 {
-        if let Some(&index) = self.group_by_name.get(name) {
+        let is_current = |index: &&u32| self.groups.get(**index as usize).is_some_and(|group| group.name == name);
+        if let Some(&index) = self.group_by_name.get(name).filter(is_current) {
             return index;
         }
         let index = self.groups.len() as u32;

@@ -60,8 +60,8 @@ impl Skin {
 
     /// The skin that a body of this mass would have in nature.
     pub fn suiting(settings: &Settings, mass: f64, total_mass: f64) -> Self {
-        let in_si = settings.units.and_then(Units::in_si).zip(Units::Solar.in_si());
-        let suns = in_si.map_or(mass / total_mass, |(own, solar)| mass * own.mass / solar.mass);
+        let in_si = settings.units.and_then(Units::in_si);
+        let suns = in_si.map_or(mass / total_mass, |own| mass * own.mass / Units::Solar.scale().mass);
         match suns {
             _ if settings.gravitational_constant() == 0.0 => Self::Plain,
             // Hydrogen burns from 0.08 solar masses, and ten Earths hold on to their gas.

@@ -114,7 +114,8 @@ impl State {
         Ok(())
     }
 
-    fn rescale(&mut self, length: f64, mass: f64, time: f64) {
+    /// Multiplies every length, mass and time by these factors.
+    pub fn rescale(&mut self, length: f64, mass: f64, time: f64) {
         let (bodies, settings, shown) = (&mut self.bodies, &mut self.settings, &mut self.presentation);
         bodies.mass.iter_mut().for_each(|value| *value *= mass);
         bodies.radius.iter_mut().for_each(|value| *value *= length);

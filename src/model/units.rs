@@ -83,16 +83,18 @@ impl Units {
         }
     }
 
-    /// The units in SI. The mass follows from G, so that a conversion leaves orbits exact.
     pub fn in_si(self) -> Option<Scale> {
+        (self != Self::Nbody).then(|| self.scale())
+    }
+
+    /// Physical units in SI. The mass follows from G, so that a conversion leaves orbits exact.
+    pub fn scale(self) -> Scale {
         let (length, time) = match self {
-            Self::Nbody => return None,
-            Self::Si => (1.0, 1.0),
+            Self::Nbody | Self::Si => (1.0, 1.0),
             Self::Solar => (AU, DAY),
             Self::Galactic => (KILOPARSEC, KILOPARSEC / 1e3),
         };
-        let mass = self.g() / G_SI * length.powi(3) / (time * time);
-        Some(Scale { length, mass, time })
+        Scale { length, mass: self.g() / G_SI * length.powi(3) / (time * time), time }
     }
 
     /// A time in the largest everyday unit that it fills.

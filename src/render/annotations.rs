@@ -1,9 +1,9 @@
 //! Names, the scale bar, the clock and the legend, laid out for whoever does the lettering.
 
 use super::shot::RAMP;
-use super::{Colouring, Glimpse, Shot, Stage};
+use super::{Colouring, Glimpse, Seen, Shot, Stage};
 use crate::model::{Colour, Quantity, brief};
-use glam::Vec2;
+use glam::{DVec2, Vec2};
 
 const INK: Colour = Colour([214, 222, 238]);
 const MARGIN: f32 = 20.0;
@@ -26,6 +26,13 @@ pub fn labels(stage: &Stage, glimpse: &Glimpse, shot: &Shot) -> Vec<Annotation> 
     let place = |(id, name): &(u64, String)| {
         let body = glimpse.body(*id)?;
         let (pixel, scale) = shot.project(body.position)?;
+        let hides = |other: &Seen| {
+            let covers = |(at, near): (DVec2, f64)| near > scale && at.distance(pixel) < other.radius * near;
+            other.radius > body.radius && shot.project(other.position).is_some_and(covers)
+        };
+        if stage.labels.iter().filter_map(|(id, _)| glimpse.body(*id)).any(hides) {
+            return None;
+        }
         let radius = ((body.radius * scale) as f32).max(4.0 * shot.point);
         let at = pixel.as_vec2() + Vec2::new(0.75, -0.75) * radius + Vec2::new(5.0, -7.0) * shot.point;
         let name: String = name.chars().filter(|letter| !letter.is_control()).take(32).collect();

@@ -35,6 +35,8 @@ shared_block! {
         /// How far the exposure moves towards this frame's.
         adapt: f32,
         brightness: f32,
+        /// The stretch turns from linear to logarithmic at this share of the metered brightness.
+        knee: f32,
         /// 1 if bodies are drawn ahead of their last step.
         lead: f32,
         bodies: u32,

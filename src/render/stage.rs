@@ -57,6 +57,8 @@ impl Stage {
         let sphere_room = if sized { resident.count } else { looks.spheres.len() }.min(MOST_SPHERES);
         let constants = blocks::Frame {
             occluders,
+            // Rings and dust span less brightness than stars do.
+            knee: if occluders[0] == NONE { 0.035 } else { 0.13 },
             sun: sun.map_or(NONE, |&(slot, _)| on_device(slot)),
             // All the light, magnified by nearness, fits in one pixel.
             light_unit: (f64::from(u32::MAX) / (12.0 * resident.count as f64)).min(4096.0) as f32,

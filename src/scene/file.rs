@@ -3,6 +3,8 @@
 use super::clusters::{Cloud, Plummer};
 use super::encounter::Encounter;
 use super::galaxy::Galaxy;
+use super::include::Include;
+use crate::io::Plane;
 use super::listed::Listed;
 use super::obstacles::{Solid, Wall};
 use super::ring::Ring;
@@ -21,6 +23,10 @@ pub struct SceneFile {
     pub seed: u64,
     pub duration: Option<Spanned<Duration>>,
     pub trail_time: Option<Spanned<Duration>>,
+    /// The Julian date of time zero, and the axes, for joining Horizons tables.
+    pub epoch: Option<Finite>,
+    pub frame: Option<Plane>,
+    pub include: Vec<Spanned<Include>>,
     pub planar: bool,
     pub click_restarts: bool,
     pub pilot: Option<Steering>,

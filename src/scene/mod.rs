@@ -4,8 +4,11 @@ mod built_in;
 mod clusters;
 mod disc;
 mod encounter;
+mod build;
+mod export;
 mod file;
 mod galaxy;
+mod include;
 mod listed;
 mod obstacles;
 mod orbit;
@@ -16,22 +19,25 @@ mod sphere;
 mod values;
 
 pub use built_in::built_in_names;
+pub use export::export;
 pub use orbit::Elements;
 
-use crate::model::{Bodies, Error, Pilot, Presentation, Result, Settings, State, TimeSpan, Units, World, check_memory, nearest};
+use crate::model::{Error, Result, Units, nearest};
 use file::SceneFile;
 use sampling::Sampler;
 use std::ops::Range;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use toml::Spanned;
 
-/// A description of a system, from which a [`State`] is built.
+/// A description of a system, from which a [`crate::State`] is built.
 #[derive(Clone, Debug)]
 pub struct Scene {
     file: SceneFile,
     /// What error messages call it.
     name: String,
     text: String,
+    /// The scene files that led to this one, its own last.
+    within: Vec<PathBuf>,
     bodies: Option<u64>,
     g: Option<f64>,
     softening: Option<f64>,
@@ -48,6 +54,11 @@ struct Setting {
 type Flawed<T> = std::result::Result<T, String>;
 
 impl Scene {
+    /// Whether `input` is for [`Self::load`], and not for [`crate::io::read`].
+    pub fn is_named_by(input: &Path) -> bool {
+        crate::io::has_extension(input, "toml") || (input.extension().is_none() && !input.is_file() && input.components().count() < 2)
+    }
+
     /// A built-in scene by name, or a TOML file.
     pub fn load(name: impl AsRef<Path>) -> Result<Self> {
         let path = name.as_ref();
@@ -67,7 +78,7 @@ impl Scene {
             let span = error.span().unwrap_or_default();
             Error::input(place(name, text, &span), values::explain(error.message(), text, span))
         })?;
-        Ok(Self { file, name: name.to_owned(), text: text.to_owned(), bodies: None, g: None, softening: None })
+        Ok(Self { file, name: name.to_owned(), text: text.to_owned(), within: vec![name.into()], bodies: None, g: None, softening: None })
     }
 
     pub fn title(&self) -> &str {
@@ -116,118 +127,6 @@ impl Scene {
     pub fn generated(&self) -> u64 {
         let written = self.populations().iter().sum();
         self.bodies.filter(|_| written > 0).unwrap_or(written)
-    }
-
-    pub fn build(&self) -> Result<State> {
-        let file = &self.file;
-        check_memory(self.generated(), Bodies::BYTES_EACH, 0)?;
-        let weights: Vec<f64> = self.populations().iter().map(|&count| count as f64).collect();
-        let counts = sampling::apportion(self.generated() as usize, &weights)
-            .map_err(|cause| Error::input("--bodies", cause))?;
-        let settings = self.settings(&counts)?;
-        let mut setting = Setting {
-            g: settings.gravitational_constant(),
-            softening: settings.softening.unwrap_or(0.0),
-            planar: file.planar,
-            sampler: Sampler::new(file.seed),
-        };
-
-        let mut bodies = Bodies::default();
-        for table in &file.body {
-            self.at(table, table.get_ref().add_to(&mut bodies, setting.g))?;
-        }
-        let mut counts = counts.into_iter();
-        let mut count = || counts.next().unwrap_or_default();
-        for (table, placement) in file.galaxy.iter().zip(self.placements(setting.g)?) {
-            self.at(table, table.get_ref().add_to(&mut bodies, count(), placement, &mut setting))?;
-        }
-        for table in &file.plummer {
-            table.get_ref().add_to(&mut bodies, count(), &mut setting);
-        }
-        for table in &file.cloud {
-            table.get_ref().add_to(&mut bodies, count(), &mut setting);
-        }
-        for table in &file.ring {
-            self.at(table, table.get_ref().add_to(&mut bodies, count(), &mut setting))?;
-        }
-        for table in &file.scatter {
-            self.at(table, table.get_ref().add_to(&mut bodies, count(), &mut setting))?;
-        }
-        if bodies.is_empty() {
-            return Err(Error::input(&self.name, "the scene has no bodies; add a [[body]] or a [[plummer]]"));
-        }
-        if !bodies.position.iter().chain(&bodies.velocity).all(|vector| vector.is_finite()) {
-            return Err(Error::input(&self.name, "its masses and sizes are too far apart to compute with"));
-        }
-        let (world, presentation) = (self.world(&bodies)?, self.presentation(&bodies)?);
-        Ok(State { presentation, bodies, settings, world, time: 0.0, checkpoint: None })
-    }
-
-    fn world(&self, bodies: &Bodies) -> Result<World> {
-        let (file, planar) = (&self.file, self.file.planar);
-        let walls = file.wall.iter().map(|table| self.at(table, table.get_ref().obstacle(planar)));
-        let boxes = file.solid.iter().map(|table| self.at(table, table.get_ref().obstacle(planar)));
-        let (uniform_gravity, drag) = (file.physics.uniform_gravity.0, file.physics.drag.0);
-        let world = World { uniform_gravity, drag, planar, obstacles: walls.chain(boxes).collect::<Result<_>>()? };
-        world.validate()?;
-        let mut vectors = bodies.position.iter().chain(&bodies.velocity).chain([&uniform_gravity]);
-        match planar && vectors.any(|vector| vector.z != 0.0) {
-            true => Err(Error::input(&self.name, "in a planar scene, every z must be 0")),
-            false => Ok(world),
-        }
-    }
-
-    fn settings(&self, counts: &[usize]) -> Result<Settings> {
-        let physics = &self.file.physics;
-        // A galaxy's equilibrium depends on the softening, so it is settled here.
-        let suited = self.file.galaxy.iter().zip(counts).map(|(galaxy, &count)| galaxy.get_ref().softening(count));
-        Ok(Settings {
-            units: self.file.units,
-            g: self.g.or(physics.g.map(|g| g.0)),
-            softening: self.softening.or(physics.softening.map(|length| length.0)).or(suited.reduce(f64::min)),
-            gravity: physics.gravity,
-            accuracy: physics.accuracy.map_or(Settings::default().accuracy, |accuracy| accuracy.0),
-            integrator: physics.integrator,
-            dt: self.time(&physics.dt)?,
-            collisions: physics.collisions,
-            restitution: physics.restitution.map_or(1.0, |share| share.0),
-        })
-    }
-
-    fn placements(&self, g: f64) -> Result<Vec<galaxy::Placement>> {
-        let galaxies: Vec<_> = self.file.galaxy.iter().map(Spanned::get_ref).collect();
-        match &self.file.encounter {
-            Some(table) => self.at(table, table.get_ref().place(&galaxies, g)),
-            None => Ok(galaxies.iter().map(|galaxy| galaxy.placement(0.0)).collect()),
-        }
-    }
-
-    fn presentation(&self, bodies: &Bodies) -> Result<Presentation> {
-        let file = &self.file;
-        let follow = file.camera.as_ref().and_then(|camera| camera.follow.as_ref());
-        let follow = follow.map(|name| self.at(name, bodies.find(name.get_ref())));
-        let pilot = file.pilot.as_ref().map(|pilot| {
-            let body = bodies.id[self.at(&pilot.body, bodies.find(pilot.body.get_ref()))?];
-            Ok::<_, Error>(Pilot { body, thrust: pilot.thrust.0, walk: pilot.walk.0, jump: pilot.jump.0 })
-        });
-        Ok(Presentation {
-            pilot: pilot.transpose()?,
-            click_restarts: file.click_restarts,
-            title: self.title().to_owned(),
-            description: file.description.clone(),
-            duration: self.time(&file.duration)?,
-            camera: file.camera.as_ref().map(|camera| camera.complete(bodies)),
-            follow: follow.transpose()?.map(|slot| bodies.id[slot]),
-            trail_time: self.time(&file.trail_time)?,
-        })
-    }
-
-    fn time(&self, written: &Option<Spanned<values::Duration>>) -> Result<Option<f64>> {
-        let convert = |span: TimeSpan| span.in_units(self.file.units.unwrap_or_default());
-        let positive = |time: &Spanned<values::Duration>| {
-            self.at(time, convert(time.get_ref().0).and_then(crate::model::check::positive))
-        };
-        written.as_ref().map(positive).transpose()
     }
 
     /// Blames a failure on the line of `table`.

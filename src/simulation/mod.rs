@@ -7,7 +7,7 @@ mod update;
 
 pub use accuracy::{ExactSample, ForceError};
 pub use choices::{FEW, Hardware, method};
-pub use start::gpu_engine;
+pub use start::{gpu_engine, lineage};
 
 use crate::gpu::Gpu;
 use crate::model::{Body, BodyId, Checkpoint, Collision, Edit, Error, Result, State, Totals};
@@ -24,6 +24,30 @@ pub enum Target {
     Time(f64),
     /// A count of steps since the simulation began.
     Steps(u64),
+    /// Whichever comes first.
+    Either { time: f64, steps: u64 },
+}
+
+impl Target {
+    /// Infinite if only steps count.
+    pub fn time(self) -> f64 {
+        match self {
+            Self::Time(time) | Self::Either { time, .. } => time,
+            Self::Steps(_) => f64::INFINITY,
+        }
+    }
+
+    pub fn steps(self) -> u64 {
+        match self {
+            Self::Steps(steps) | Self::Either { steps, .. } => steps,
+            Self::Time(_) => u64::MAX,
+        }
+    }
+
+    /// This target, or `time` if that comes first.
+    pub fn or_time(self, time: f64) -> Self {
+        Self::Either { time: time.min(self.time()), steps: self.steps() }
+    }
 }
 
 pub struct Simulation {
@@ -66,11 +90,6 @@ impl Simulation {
         self.running.engine.clock().dt
     }
 
-    /// When the next step ends, if it is not taken again.
-    pub fn step_end(&self) -> f64 {
-        self.running.engine.clock().time + self.dt()
-    }
-
     pub fn method(&self) -> &Method {
         &self.running.method
     }
@@ -91,19 +110,21 @@ impl Simulation {
 
     /// Works until the target or the deadline, and says whether it reached the target.
     pub fn advance(&mut self, target: Target, deadline: Instant) -> Result<bool> {
-        let goal = match target {
-            Target::Time(time) if time >= self.time && time.is_finite() => Goal { time, steps: u64::MAX },
-            Target::Time(time) => {
-                return Err(Error::input("--until", format!("{time} is not after the present time, {}", self.time)));
-            }
-            Target::Steps(steps) => Goal { time: f64::INFINITY, steps: steps.saturating_sub(self.earlier_steps).saturating_add(self.resumed_steps) },
-        };
-        let arrived = self.running.engine.advance(goal, deadline)?;
-        self.time = match target {
-            Target::Time(time) if arrived => time,
-            _ => self.time.max(self.running.engine.clock().time),
+        let time = target.time();
+        if time < self.time || time.is_nan() || (time.is_infinite() && target.steps() == u64::MAX) {
+            return Err(Error::input("--until", format!("{time} is not after the present time, {}", self.time)));
+        }
+        let steps = target.steps().saturating_sub(self.earlier_steps).saturating_add(self.resumed_steps);
+        let arrived = self.running.engine.advance(Goal { time, steps }, deadline)?;
+        self.time = match arrived && self.steps() < target.steps() {
+            true => time,
+            false => self.time.max(self.running.engine.clock().time.min(time)),
         };
         Ok(arrived)
+    }
+
+    pub fn has_reached(&self, target: Target) -> bool {
+        self.time >= target.time() || self.steps() >= target.steps()
     }
 
     pub fn run_to(&mut self, target: Target) -> Result<()> {
@@ -122,7 +143,9 @@ impl Simulation {
     fn settled_engine(&mut self) -> Result<(&mut dyn Engine, f64)> {
         let engine = self.running.engine.as_mut();
         engine.settle()?;
-        self.time = self.time.max(engine.clock().time);
+        // A fixed step may end within rounding of the time that was asked for.
+        let clock = engine.clock();
+        self.time = if clock.time > self.time + 1e-9 * clock.dt { clock.time } else { self.time };
         Ok((engine, self.time))
     }
 

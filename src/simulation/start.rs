@@ -13,12 +13,19 @@ pub struct Running {
     pub engine: Box<dyn Engine>,
     pub method: Method,
     pub gpu: Option<Gpu>,
+    lineage: u64,
+}
+
+/// Names the run that a saved state came from: the fingerprint of the state that it began with.
+pub fn lineage(state: &State) -> Option<u64> {
+    state.checkpoint.as_ref().filter(|checkpoint| checkpoint.fingerprint == state.fingerprint())?.noted("lineage").ok()
 }
 
 impl Running {
     pub fn save(&mut self) -> Result<Checkpoint> {
         let mut checkpoint = self.engine.save()?;
         checkpoint.note("method", &self.method);
+        checkpoint.note("lineage", self.lineage);
         checkpoint.note("on_gpu", self.gpu.is_some());
         Ok(checkpoint)
     }
@@ -44,12 +51,13 @@ pub fn start(state: &mut State, hardware: &mut Hardware) -> Result<Running> {
             cpu::engine(bodies, state.time, &method)?
         }
     };
-    Ok(Running { engine, method, gpu: host.map(|host| host.gpu) })
+    Ok(Running { engine, method, gpu: host.map(|host| host.gpu), lineage: state.fingerprint() })
 }
 
 /// `None` if the checkpoint's back end is not the one asked for, or is not there.
 fn resume(checkpoint: &Checkpoint, state: &State, hardware: &mut Hardware) -> Result<Option<Running>> {
     let (method, on_gpu): (Method, bool) = (checkpoint.noted("method")?, checkpoint.noted("on_gpu")?);
+    let lineage = checkpoint.noted("lineage")?;
     if !method.is_sound() {
         return Err(Checkpoint::damaged("method"));
     }
@@ -57,11 +65,11 @@ fn resume(checkpoint: &Checkpoint, state: &State, hardware: &mut Hardware) -> Re
         return Ok(None);
     }
     if !on_gpu {
-        return Ok(Some(Running { engine: cpu::resume(checkpoint, &method)?, method, gpu: None }));
+        return Ok(Some(Running { engine: cpu::resume(checkpoint, &method)?, method, gpu: None, lineage }));
     }
     let Some(host) = hardware.open(false)? else { return Ok(None) };
     let engine = with_room(&host, &state.bodies, &method, || GpuEngine::resume(&host, checkpoint, &method))?;
-    Ok(Some(Running { engine: Box::new(engine), method, gpu: Some(host.gpu) }))
+    Ok(Some(Running { engine: Box::new(engine), method, gpu: Some(host.gpu), lineage }))
 }
 
 fn check_room(bodies: &Bodies, more_each: u64) -> Result<()> {

@@ -1,0 +1,96 @@
+//! What other codes' files have in common: particle types, units of their own, and sets of files.
+
+use super::Loaded;
+use crate::model::{Bodies, Error, Group, Result, Scale, State, Units, check_memory};
+use std::path::{Path, PathBuf};
+
+/// GADGET's particle types.
+const TYPES: [&str; 6] = ["gas", "halo", "disc", "bulge", "stars", "boundary"];
+
+pub const COSMOLOGICAL: &str = "this is a cosmological run, in comoving coordinates and a periodic box, which cannot be continued here";
+
+pub fn group_of_type(kind: usize) -> Group {
+    TYPES.get(kind).map_or_else(|| Group::named(&format!("type {kind}")), |name| Group::named(name))
+}
+
+/// Gas has lost its pressure, so it is not written as gas.
+pub fn type_of_group(group: &Group) -> usize {
+    TYPES.iter().position(|&name| name == group.name).filter(|&kind| kind > 0).unwrap_or(if group.dark { 1 } else { 4 })
+}
+
+/// A header says so in an expanding, periodic box.
+pub fn looks_cosmological(matter_density: f64, box_size: f64, time: f64, redshift: f64) -> bool {
+    matter_density > 0.0 && box_size > 0.0 && (time * (1.0 + redshift) - 1.0).abs() < 1e-3
+}
+
+/// What a state's units are in SI. N-body units become 1 kpc and 1e10 solar masses with G = 1.
+pub fn scale_of(units: Units) -> Scale {
+    let galactic = Units::Galactic.scale();
+    units.in_si().unwrap_or(Scale { time: galactic.time * Units::Galactic.g().sqrt(), ..galactic })
+}
+
+/// Converts a state from a file's units, given in SI, to the nearest of ours.
+pub fn adopt_units(state: &mut State, theirs: Scale, path: &Path) -> Result<()> {
+    if ![theirs.length, theirs.mass, theirs.time].iter().all(|unit| unit.is_normal() && *unit > 0.0) {
+        return Err(Error::input(path.display(), "its units must be positive numbers"));
+    }
+    let units = match theirs.length {
+        ..1e8 => Units::Si,
+        ..1e15 => Units::Solar,
+        _ => Units::Galactic,
+    };
+    // Codes differ in the fourth digit of the Sun's mass.
+    let snapped = |factor: f64| if (factor - 1.0).abs() < 1e-3 { 1.0 } else { factor };
+    let ours = units.scale();
+    state.rescale(snapped(theirs.length / ours.length), snapped(theirs.mass / ours.mass), snapped(theirs.time / ours.time));
+    state.settings.units = Some(units);
+    Ok(())
+}
+
+/// All the files of a snapshot that comes in `count`, such as `snap.0.hdf5` and `snap.1.hdf5`.
+pub fn parts(path: &Path, count: u64) -> Result<Vec<PathBuf>> {
+    if count <= 1 {
+        return Ok(vec![path.to_owned()]);
+    }
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    let pieces: Vec<&str> = name.split('.').collect();
+    let refuse = |cause: String| Error::input(path.display(), format!("this is one of {count} files, {cause}"));
+    let numbered = pieces.iter().rposition(|piece| piece.parse::<u64>().is_ok_and(|index| index < count));
+    let at = numbered.ok_or_else(|| refuse("but its name has no number such as .0".to_owned()))?;
+    let part = |index: u64| {
+        let part = path.with_file_name([&pieces[..at], &[&index.to_string()], &pieces[at + 1..]].concat().join("."));
+        if part.is_file() { Ok(part) } else { Err(refuse(format!("and {} is missing", part.display()))) }
+    };
+    (0..count).map(part).collect()
+}
+
+/// Adds `count` blank bodies, if they fit, and gives their slots.
+pub fn make_room(bodies: &mut Bodies, count: u64, mass: f64, group: Group) -> Result<std::ops::Range<usize>> {
+    let (first, held) = (bodies.len(), bodies.len() as u64);
+    check_memory(held.saturating_add(count), Bodies::BYTES_EACH + 32, held * Bodies::BYTES_EACH)?;
+    if count > 0 {
+        bodies.push_crowd(count as usize, mass, group);
+    }
+    Ok(first..bodies.len())
+}
+
+/// Checks the bodies that a binary file gave, and puts them in the order of their ids.
+pub fn finish(mut state: State, path: &Path) -> Result<Loaded> {
+    let (bodies, mut notes) = (&mut state.bodies, Vec::new());
+    if let Some((slot, flaw)) = bodies.first_flaw() {
+        return Err(Error::input(format!("{}, body {}", path.display(), bodies.id[slot]), flaw));
+    }
+    if !state.time.is_finite() {
+        return Err(Error::input(path.display(), "its time is not a finite number"));
+    }
+    bodies.sort_by_id();
+    if bodies.id.windows(2).any(|pair| pair[0] == pair[1]) || bodies.id.last() > Some(&(i64::MAX as u64)) {
+        bodies.id = (0..bodies.len() as u64).collect();
+        notes.push("its ids repeat or are too large, so the bodies are numbered from 0".to_owned());
+    }
+    bodies.reserve_ids(bodies.id.last().map_or(0, |last| last + 1));
+    if bodies.groups.iter().any(|group| group.name == TYPES[0]) {
+        notes.push("its gas becomes plain bodies, which have gravity and no pressure".to_owned());
+    }
+    Ok(Loaded { state, notes, ephemeris: None })
+}

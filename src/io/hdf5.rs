@@ -1,0 +1,193 @@
+//! The GADGET layout of HDF5, which GADGET-4, SWIFT, AREPO, pynbody and yt share.
+
+use super::foreign;
+use crate::model::{Bodies, Error, Result, Scale, State, Units};
+use bytemuck::{cast_slice, cast_slice_mut};
+use rust_hdf5::dataset::ReadNumeric;
+use rust_hdf5::types::{H5Type, VarLenUnicode};
+use rust_hdf5::{H5Dataset, H5File, H5Group};
+use std::path::Path;
+
+pub const SIGNATURE: &[u8] = b"\x89HDF\r\n\x1a\n";
+/// Rows that are copied at once.
+const BATCH: usize = 1 << 18;
+/// No filter shrinks positions by more than this.
+const MOST_COMPRESSION: u64 = 2000;
+
+pub struct Source<'a> {
+    pub file: H5File,
+    pub path: &'a Path,
+}
+
+impl<'a> Source<'a> {
+    pub fn open(path: &'a Path) -> Result<Self> {
+        let file = H5File::options().no_locking().open(path);
+        Ok(Self { file: file.map_err(|cause| Error::input(path.display(), format!("this HDF5 file is cut off or damaged ({cause})")))?, path })
+    }
+
+    pub fn refuse(&self, cause: impl std::fmt::Display) -> Error {
+        Error::input(self.path.display(), cause)
+    }
+
+    pub fn attribute(&self, group: &str, name: &str) -> Option<Vec<f64>> {
+        let attribute = self.file.root_group().group(group).ok()?.attr(name).ok()?;
+        let whole = || Some(attribute.read_numeric_as::<i64>().ok()?.into_iter().map(|value| value as f64).collect());
+        attribute.read_numeric_as::<f64>().ok().or_else(whole)
+    }
+
+    /// From whichever group this code keeps it in.
+    fn scalar(&self, name: &str) -> Option<f64> {
+        ["Header", "Units", "Parameters", "Cosmology"].iter().find_map(|group| self.attribute(group, name)?.first().copied())
+    }
+
+    /// A dataset and its number of values, which the file must be able to hold.
+    pub fn dataset(&self, name: &str) -> Result<(H5Dataset, usize)> {
+        let dataset = self.file.dataset(name).map_err(|cause| self.refuse(format!("{name} cannot be read ({cause})")))?;
+        let (values, bytes) = (dataset.total_elements().unwrap_or(u64::MAX), self.path.metadata().map_or(0, |file| file.len()));
+        let elsewhere = dataset.virtual_mappings().is_ok_and(|mappings| !mappings.is_empty());
+        match elsewhere || values <= bytes.saturating_mul(if dataset.is_chunked() { MOST_COMPRESSION } else { 1 }) {
+            true => Ok((dataset, values as usize)),
+            false => Err(self.refuse(format!("{name} claims more than the file holds"))),
+        }
+    }
+
+    /// Fills `values`, which has `width` of them in each row.
+    pub fn read_into<T: ReadNumeric>(&self, name: &str, width: usize, values: &mut [T]) -> Result<()> {
+        let (dataset, length) = self.dataset(name)?;
+        let rank = dataset.ndims().unwrap_or(0);
+        if length != values.len() || !(1..=2).contains(&rank) {
+            return Err(self.refuse(format!("{name} has {length} numbers where {} are expected", values.len())));
+        }
+        for (batch, values) in values.chunks_mut(BATCH * width).enumerate() {
+            let (start, shape) = ([(batch * BATCH) as u64, 0], [(values.len() / width) as u64, width as u64]);
+            let read = dataset.read_numeric_slice_as::<T>(&start[..rank], &shape[..rank]);
+            let read = read.map_err(|cause| self.refuse(format!("{name} is cut off or damaged ({cause})")))?;
+            if read.len() != values.len() {
+                return Err(self.refuse(format!("{name} must have {width} numbers in each row")));
+            }
+            values.copy_from_slice(&read);
+        }
+        Ok(())
+    }
+
+    /// Adds this file's bodies, and gives their types.
+    pub fn add_to(&self, bodies: &mut Bodies) -> Result<Vec<usize>> {
+        let counts = self.attribute("Header", "NumPart_ThisFile");
+        let counts = counts.ok_or_else(|| self.refuse("it is not a GADGET-style snapshot: /Header has no NumPart_ThisFile"))?;
+        let masses = self.attribute("Header", "MassTable").unwrap_or_default();
+        let kinds: Vec<usize> = (0..counts.len()).filter(|&kind| counts[kind] > 0.0).collect();
+        for &kind in &kinds {
+            let name = |dataset: &str| format!("PartType{kind}/{dataset}");
+            let has = |dataset: &&str| self.file.dataset(&name(dataset)).is_ok();
+            if self.dataset(&name("Coordinates"))?.1 as f64 != 3.0 * counts[kind] {
+                return Err(self.refuse(format!("the header's {} bodies do not match {}", counts[kind], name("Coordinates"))));
+            }
+            let mass = masses.get(kind).copied().unwrap_or(0.0);
+            let slots = foreign::make_room(bodies, counts[kind] as u64, mass, foreign::group_of_type(kind))?;
+            self.read_into::<f64>(&name("Coordinates"), 3, cast_slice_mut(&mut bodies.position[slots.clone()]))?;
+            self.read_into::<f64>(&name("Velocities"), 3, cast_slice_mut(&mut bodies.velocity[slots.clone()]))?;
+            if mass == 0.0 {
+                let dataset = ["DynamicalMasses", "Mass"].into_iter().find(has).unwrap_or("Masses");
+                self.read_into(&name(dataset), 1, &mut bodies.mass[slots.clone()])?;
+            }
+            if has(&"ParticleIDs") {
+                self.read_into(&name("ParticleIDs"), 1, &mut bodies.id[slots])?;
+            }
+        }
+        Ok(kinds)
+    }
+
+    /// Another code's snapshot, from all its files.
+    pub fn read_foreign(&self) -> Result<State> {
+        let number = |name: &str| self.scalar(name).unwrap_or(0.0);
+        let expanding = self.scalar("ComovingIntegrationOn").or(self.scalar("Cosmological run")).map(|flag| flag != 0.0);
+        let by_header = || foreign::looks_cosmological(number("Omega0"), number("BoxSize"), number("Time"), number("Redshift"));
+        if expanding.unwrap_or_else(by_header) {
+            return Err(self.refuse(foreign::COSMOLOGICAL));
+        }
+        let (mut state, mut kinds) = (State { time: number("Time"), ..State::default() }, Vec::new());
+        for part in foreign::parts(self.path, number("NumFilesPerSnapshot") as u64)? {
+            kinds.extend(Source::open(&part)?.add_to(&mut state.bodies)?);
+        }
+        if state.bodies.is_empty() {
+            return Err(self.refuse("the file has no bodies"));
+        }
+        state.settings.softening = kinds.into_iter().filter_map(|kind| self.softening(kind)).reduce(f64::min);
+        state.settings.g = self.scalar("GravityConstantInternal").filter(|&g| g > 0.0 && g.is_finite());
+        foreign::adopt_units(&mut state, self.units().unwrap_or(Units::Galactic.scale()), self.path)?;
+        Ok(state)
+    }
+
+    fn units(&self) -> Option<Scale> {
+        let length = self.scalar("UnitLength_in_cm").or(self.scalar("Unit length in cgs (U_L)"))?;
+        let mass = self.scalar("UnitMass_in_g").or(self.scalar("Unit mass in cgs (U_M)"))?;
+        let time = self.scalar("UnitVelocity_in_cm_per_s").map(|speed| length / speed).or(self.scalar("Unit time in cgs (U_t)"))?;
+        Some(Scale { length: length / 100.0, mass: mass / 1000.0, time })
+    }
+
+    /// As GADGET-4, AREPO and SWIFT each keep it.
+    fn softening(&self, kind: usize) -> Option<f64> {
+        let by_class = |word: &str| {
+            let class = self.scalar(&format!("Softening{word}OfPartType{kind}"))?;
+            self.scalar(&format!("SofteningComoving{word}{class}"))
+        };
+        let swift = || self.attribute("GravityScheme", "Maximal physical DM softening length (Plummer equivalent) [internal units]")?.first().copied();
+        by_class("Class").or(by_class("Type")).or_else(swift).filter(|&length| length > 0.0 && length.is_finite())
+    }
+}
+
+/// Writes `/Header`, `/Units` and the particles. Dark matter is type 1, and all else type 4, the stars.
+pub fn write_standard(file: &H5File, state: &State) -> rust_hdf5::Result<()> {
+    let (bodies, scale) = (&state.bodies, foreign::scale_of(state.units()));
+    let (centimetres, grams) = (100.0 * scale.length, 1000.0 * scale.mass);
+    let family = |dark: bool| (0..bodies.len()).filter(move |&slot| bodies.group_of(slot).dark == dark);
+    let counts = [0, family(true).count() as u32, 0, 0, family(false).count() as u32, 0];
+    let reach = bodies.position.iter().map(|place| place.abs().max_element()).fold(0.0, f64::max);
+
+    let header = file.create_group("Header")?;
+    header.set_attr_array_numeric("NumPart_ThisFile", &counts)?;
+    header.set_attr_array_numeric("NumPart_Total", &counts)?;
+    header.set_attr_array_numeric("NumPart_Total_HighWord", &[0u32; 6])?;
+    header.set_attr_array_numeric("MassTable", &[0f64; 6])?;
+    header.set_attr_numeric("NumFilesPerSnapshot", &1i32)?;
+    let gigayears = state.time * scale.time / 3.155_76e16;
+    // yt wraps positions into the box.
+    let box_size = if reach > 0.0 { 4.0 * reach } else { 1.0 };
+    let zeros = ["Redshift", "Omega0", "OmegaLambda"].map(|name| (name, 0.0));
+    for (name, value) in [("Time", state.time), ("Time_GYR", gigayears), ("BoxSize", box_size), ("HubbleParam", 1.0)].into_iter().chain(zeros) {
+        header.set_attr_numeric(name, &value)?;
+    }
+    let units = file.create_group("Units")?;
+    units.set_attr_numeric("UnitLength_in_cm", &centimetres)?;
+    units.set_attr_numeric("UnitMass_in_g", &grams)?;
+    units.set_attr_numeric("UnitVelocity_in_cm_per_s", &(centimetres / scale.time))?;
+
+    for (kind, dark) in [(1, true), (4, false)].into_iter().filter(|&(kind, _)| counts[kind] > 0) {
+        let (group, slots) = (file.create_group(&format!("PartType{kind}"))?, family(dark).collect::<Vec<usize>>());
+        column(&group, &slots, ("Coordinates", "U_L", centimetres), cast_slice::<_, f64>(&bodies.position), 3)?;
+        column(&group, &slots, ("Velocities", "U_V", centimetres / scale.time), cast_slice::<_, f64>(&bodies.velocity), 3)?;
+        column(&group, &slots, ("Masses", "U_M", grams), &bodies.mass, 1)?;
+        column(&group, &slots, ("ParticleIDs", "id", 1.0), &bodies.id, 1)?;
+    }
+    Ok(())
+}
+
+fn column<T: H5Type + Copy>(
+    group: &H5Group,
+    slots: &[usize],
+    (name, description, in_cgs): (&str, &str, f64),
+    values: &[T],
+    width: usize,
+) -> rust_hdf5::Result<()> {
+    let rank = width.min(2);
+    let dataset = group.new_dataset::<T>().shape(&[slots.len() as u64, width as u64][..rank]).create(name)?;
+    for (batch, slots) in slots.chunks(BATCH).enumerate() {
+        let rows: Vec<T> = slots.iter().flat_map(|slot| &values[width * slot..][..width]).copied().collect();
+        dataset.write_slice(&[(batch * BATCH) as u64, 0][..rank], &[slots.len() as u64, width as u64][..rank], &rows)?;
+    }
+    dataset.new_attr::<VarLenUnicode>().shape(()).create("VarDescription")?.write_string(description)?;
+    for (name, value) in [("CGSConversionFactor", in_cgs), ("aexp-scale-exponent", 0.0), ("h-scale-exponent", 0.0)] {
+        dataset.new_attr::<f64>().shape(()).create(name)?.write_numeric(&value)?;
+    }
+    Ok(())
+}

@@ -1,0 +1,161 @@
+//! Turns a scene's tables into a state.
+
+use super::include::{self, Dating};
+use super::sampling::{self, Sampler};
+use super::{Scene, Setting, galaxy, values};
+use crate::io::Loaded;
+use crate::model::{Bodies, Error, Pilot, Presentation, Result, Settings, State, TimeSpan, Units, World, check_memory};
+use toml::Spanned;
+
+impl Scene {
+    pub fn build(&self) -> Result<State> {
+        let (mut scene, mut included) = (self.clone(), Vec::new());
+        for table in &self.file.include {
+            let (loaded, dating) = self.at(table, table.get_ref().load(&self.within))?;
+            // What the scene leaves unsaid comes from the first file that says it.
+            let (file, theirs) = (&mut scene.file, &loaded.state.settings);
+            file.units = file.units.or(theirs.units.filter(|&units| units != Units::Nbody));
+            (file.epoch, file.frame) = (file.epoch.or(dating.epoch.map(values::Finite)), file.frame.or(dating.plane));
+            included.push(loaded);
+        }
+        for (table, loaded) in self.file.include.iter().zip(&mut included) {
+            let theirs = &mut loaded.state.settings.units;
+            *theirs = theirs.filter(|&units| units != Units::Nbody);
+            let converted = loaded.state.set_units(scene.file.units.unwrap_or_default());
+            self.at(table, converted.map_err(|_| "the file has physical units, and the scene has nbody units".to_owned()))?;
+        }
+        scene.assemble(included)
+    }
+
+    pub(super) fn dating(&self) -> Dating {
+        Dating { epoch: self.file.epoch.map(|epoch| epoch.0), plane: self.file.frame }
+    }
+
+    /// Included bodies come first, so that listed ones can orbit them. Horizons tables need both.
+    fn given_bodies(&self, included: Vec<Loaded>, g: f64) -> Result<Bodies> {
+        let (file, mut bodies) = (&self.file, Bodies::default());
+        let (plain, dated): (Vec<_>, Vec<_>) = file.include.iter().zip(included).partition(|(_, loaded)| loaded.ephemeris.is_none());
+        for (table, loaded) in plain {
+            table.get_ref().add_to(&mut bodies, loaded.state.bodies);
+        }
+        for table in &file.body {
+            self.at(table, table.get_ref().add_to(&mut bodies, g))?;
+        }
+        for (table, Loaded { mut state, ephemeris, .. }) in dated {
+            let arrive = |from| include::arrive(&mut state.bodies, &from, &bodies, file.units.unwrap_or_default(), self.dating());
+            self.at(table, ephemeris.map_or(Ok(()), arrive))?;
+            table.get_ref().add_to(&mut bodies, state.bodies);
+        }
+        Ok(bodies)
+    }
+
+    fn assemble(&self, included: Vec<Loaded>) -> Result<State> {
+        let file = &self.file;
+        check_memory(self.generated(), Bodies::BYTES_EACH, 0)?;
+        let weights: Vec<f64> = self.populations().iter().map(|&count| count as f64).collect();
+        let counts = sampling::apportion(self.generated() as usize, &weights)
+            .map_err(|cause| Error::input("--bodies", cause))?;
+        let mut settings = self.settings(&counts)?;
+        settings.softening = settings.softening.or(included.iter().filter_map(|loaded| loaded.state.settings.softening).reduce(f64::min));
+        let mut setting = Setting {
+            g: settings.gravitational_constant(),
+            softening: settings.softening.unwrap_or(0.0),
+            planar: file.planar,
+            sampler: Sampler::new(file.seed),
+        };
+
+        let mut bodies = self.given_bodies(included, setting.g)?;
+        let mut counts = counts.into_iter();
+        let mut count = || counts.next().unwrap_or_default();
+        for (table, placement) in file.galaxy.iter().zip(self.placements(setting.g)?) {
+            self.at(table, table.get_ref().add_to(&mut bodies, count(), placement, &mut setting))?;
+        }
+        for table in &file.plummer {
+            table.get_ref().add_to(&mut bodies, count(), &mut setting);
+        }
+        for table in &file.cloud {
+            table.get_ref().add_to(&mut bodies, count(), &mut setting);
+        }
+        for table in &file.ring {
+            self.at(table, table.get_ref().add_to(&mut bodies, count(), &mut setting))?;
+        }
+        for table in &file.scatter {
+            self.at(table, table.get_ref().add_to(&mut bodies, count(), &mut setting))?;
+        }
+        if bodies.is_empty() {
+            return Err(Error::input(&self.name, "the scene has no bodies; add a [[body]] or a [[plummer]]"));
+        }
+        if !bodies.position.iter().chain(&bodies.velocity).all(|vector| vector.is_finite()) {
+            return Err(Error::input(&self.name, "its masses and sizes are too far apart to compute with"));
+        }
+        let (world, presentation) = (self.world(&bodies)?, self.presentation(&bodies)?);
+        Ok(State { presentation, bodies, settings, world, time: 0.0, checkpoint: None })
+    }
+
+    fn world(&self, bodies: &Bodies) -> Result<World> {
+        let (file, planar) = (&self.file, self.file.planar);
+        let walls = file.wall.iter().map(|table| self.at(table, table.get_ref().obstacle(planar)));
+        let boxes = file.solid.iter().map(|table| self.at(table, table.get_ref().obstacle(planar)));
+        let (uniform_gravity, drag) = (file.physics.uniform_gravity.0, file.physics.drag.0);
+        let world = World { uniform_gravity, drag, planar, obstacles: walls.chain(boxes).collect::<Result<_>>()? };
+        world.validate()?;
+        let mut vectors = bodies.position.iter().chain(&bodies.velocity).chain([&uniform_gravity]);
+        match planar && vectors.any(|vector| vector.z != 0.0) {
+            true => Err(Error::input(&self.name, "in a planar scene, every z must be 0")),
+            false => Ok(world),
+        }
+    }
+
+    fn settings(&self, counts: &[usize]) -> Result<Settings> {
+        let physics = &self.file.physics;
+        // A galaxy's equilibrium depends on the softening, so it is settled here.
+        let suited = self.file.galaxy.iter().zip(counts).map(|(galaxy, &count)| galaxy.get_ref().softening(count));
+        Ok(Settings {
+            units: self.file.units,
+            g: self.g.or(physics.g.map(|g| g.0)),
+            softening: self.softening.or(physics.softening.map(|length| length.0)).or(suited.reduce(f64::min)),
+            gravity: physics.gravity,
+            accuracy: physics.accuracy.map_or(Settings::default().accuracy, |accuracy| accuracy.0),
+            integrator: physics.integrator,
+            dt: self.time(&physics.dt)?,
+            collisions: physics.collisions,
+            restitution: physics.restitution.map_or(1.0, |share| share.0),
+        })
+    }
+
+    fn placements(&self, g: f64) -> Result<Vec<galaxy::Placement>> {
+        let galaxies: Vec<_> = self.file.galaxy.iter().map(Spanned::get_ref).collect();
+        match &self.file.encounter {
+            Some(table) => self.at(table, table.get_ref().place(&galaxies, g)),
+            None => Ok(galaxies.iter().map(|galaxy| galaxy.placement(0.0)).collect()),
+        }
+    }
+
+    fn presentation(&self, bodies: &Bodies) -> Result<Presentation> {
+        let file = &self.file;
+        let follow = file.camera.as_ref().and_then(|camera| camera.follow.as_ref());
+        let follow = follow.map(|name| self.at(name, bodies.find(name.get_ref())));
+        let pilot = file.pilot.as_ref().map(|pilot| {
+            let body = bodies.id[self.at(&pilot.body, bodies.find(pilot.body.get_ref()))?];
+            Ok::<_, Error>(Pilot { body, thrust: pilot.thrust.0, walk: pilot.walk.0, jump: pilot.jump.0 })
+        });
+        Ok(Presentation {
+            pilot: pilot.transpose()?,
+            click_restarts: file.click_restarts,
+            title: self.title().to_owned(),
+            description: file.description.clone(),
+            duration: self.time(&file.duration)?,
+            camera: file.camera.as_ref().map(|camera| camera.complete(bodies)),
+            follow: follow.transpose()?.map(|slot| bodies.id[slot]),
+            trail_time: self.time(&file.trail_time)?,
+        })
+    }
+
+    fn time(&self, written: &Option<Spanned<values::Duration>>) -> Result<Option<f64>> {
+        let convert = |span: TimeSpan| span.in_units(self.file.units.unwrap_or_default());
+        let positive = |time: &Spanned<values::Duration>| {
+            self.at(time, convert(time.get_ref().0).and_then(crate::model::check::positive))
+        };
+        written.as_ref().map(positive).transpose()
+    }
+}
