@@ -17,14 +17,19 @@
 
 #![cfg_attr(not(test), warn(clippy::unwrap_used, clippy::expect_used))]
 
+#[cfg(feature = "window")]
+pub mod app;
+pub mod audio;
 pub mod benchmark;
 pub mod cli;
 pub mod film;
+pub mod games;
 pub mod gpu;
 pub mod io;
 pub mod model;
 pub mod physics;
 pub mod render;
+pub mod sandbox;
 pub mod scene;
 pub mod simulation;
 pub mod verify;

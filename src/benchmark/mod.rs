@@ -1,115 +1,153 @@
-//! Times whole steps, and checks the forces that were timed.
+//! The benchmark: an adapter's ceilings, both solvers over a sweep of N, and drawing.
 
-use crate::model::{Gravity, Result, State};
-use crate::physics::gpu::tree::Work;
-use crate::physics::gpu::{GpuEngine, Host};
-use crate::physics::{Engine, Goal, Method};
-use crate::scene::Scene;
-use crate::simulation::{ExactSample, gpu_engine, method};
-use serde::Serialize;
-use std::time::{Duration, Instant};
+mod case;
+mod ceilings;
+mod frames;
+mod plot;
+mod text;
 
-const ERROR_SAMPLE: usize = 2000;
-const REPEATS: usize = 5;
-/// Each repeat lasts about this long, unless one step takes longer.
-const REPEAT_SECONDS: f64 = 0.15;
+pub use case::{Case, Measurement, standard_system};
+pub use ceilings::Ceilings;
+pub use frames::{Frames, smooth_bodies};
+pub use plot::plot;
+pub use text::comparison;
 
-#[derive(Clone, Debug, Serialize)]
-pub struct Stage {
-    pub name: &'static str,
-    pub seconds: f64,
+use crate::model::{Error, Gravity, Result, State, grouped};
+use crate::physics::gpu::{Host, Tuning};
+use serde::{Deserialize, Serialize};
+
+/// As NVIDIA's nbody sample counts them.
+pub const FLOPS_AN_INTERACTION: f64 = 20.0;
+const DIRECT_SIZES: [u64; 5] = [4096, 16_384, 65_536, 262_144, 1_048_576];
+const TREE_SIZES: [u64; 5] = [12_500, 50_000, 200_000, 1_000_000, 8_000_000];
+/// A sweep ends before a size whose step would take longer than this, in seconds.
+const SLOW_STEP: f64 = 3.0;
+
+/// What `--tune all` times. Each changes one thing from the adapter's defaults.
+const DIRECT_VARIANTS: &str = "targets=1 targets=2 targets=4 targets=8 width=32,unroll=8 width=64 width=128 width=256 \
+    unroll=2 unroll=8 unroll=32 tiled=true tiled=false threads=65536 threads=262144 threads=4194304";
+const TREE_VARIANTS: &str = "leaf=16 leaf=32 leaf=48 near_targets=1 near_targets=2 near_targets=4 near_targets=8 \
+    near_sources=1 near_sources=2 near_sources=8 near_width=32 near_width=128 walk_width=32 walk_width=128 \
+    translate_width=32 translate_width=128 sort_tile=1024 sort_tile=4096 scatter_width=32 scatter_width=128 scatter_width=256";
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Report {
+    pub version: String,
+    /// Its name, API and driver.
+    pub adapter: String,
+    pub ceilings: Option<Ceilings>,
+    pub results: Vec<Measurement>,
+    pub drawing: Vec<Frames>,
+    /// The largest galaxy that takes a step and is drawn at 1080p, 60 times a second.
+    pub bodies_at_60_fps: Option<u64>,
 }
 
-#[derive(Clone, Debug, Serialize)]
-pub struct Measurement {
-    pub gravity: Gravity,
-    pub bodies: usize,
-    /// The median of the repeats, by the wall clock.
-    pub seconds_per_step: f64,
-    /// The slowest repeat less the fastest, as a share of the median.
-    pub spread: f64,
-    pub error_median: f64,
-    pub error_p99: f64,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub interactions_per_second: Option<f64>,
-    pub bytes_per_body: f64,
-    pub dispatches: usize,
-    /// By the device's own clock.
-    pub stages: Vec<Stage>,
-    #[serde(flatten)]
-    pub work: Option<Work>,
+/// The default is the whole benchmark. Anything else narrows it to the solvers.
+#[derive(Default)]
+pub struct Plan<'a> {
+    pub gravity: Option<Gravity>,
+    pub bodies: Option<u64>,
+    /// Is timed in place of the standard systems.
+    pub system: Option<State>,
+    /// Changes to the kernels, to be timed in turn. "all" stands for a standard list.
+    pub variants: Vec<String>,
+    /// Is applied to each standard system.
+    pub adjust: Option<&'a dyn Fn(&mut State) -> Result<()>>,
 }
 
-/// The standard system for a solver: a Plummer sphere for the direct sum, a galaxy for the tree.
-pub fn standard_system(gravity: Gravity, bodies: u64) -> Result<State> {
-    let scene = Scene::load(if gravity == Gravity::Tree { "spiral" } else { "plummer" })?;
-    let mut state = scene.with_bodies(bodies).build()?;
-    state.settings.gravity = gravity;
-    Ok(state)
+impl Report {
+    pub fn has_wrong_results(&self) -> bool {
+        self.results.iter().any(|result| result.seconds_per_step.is_none())
+    }
 }
 
-/// A system with its exact forces, to be timed under any tuning.
-pub struct Case<'a> {
-    state: &'a State,
-    method: Method,
-    exact: ExactSample,
+/// `progress` hears what is about to be timed, with the report so far, and may stop it with an error.
+pub fn run(host: &Host, plan: &Plan, progress: &mut dyn FnMut(&Report, String) -> Result<()>) -> Result<Report> {
+    let report = Report { version: env!("CARGO_PKG_VERSION").to_owned(), adapter: host.gpu.name(), ..Report::default() };
+    let mut run = Run { host, plan, report, progress };
+    plan.variants.iter().filter(|changes| *changes != "all").try_for_each(|changes| host.tuning.changed(changes).map(drop))?;
+    if let Some(state) = &plan.system {
+        return run.measure(state).map(|_| run.report);
+    }
+    let whole = plan.gravity.is_none() && plan.bodies.is_none() && plan.variants.is_empty();
+    if whole {
+        run.announce("the adapter's ceilings".to_owned())?;
+        run.report.ceilings = Some(Ceilings::measure(&host.gpu)?);
+    }
+    for gravity in [Gravity::Direct, Gravity::Tree] {
+        if plan.gravity.is_none_or(|chosen| chosen == gravity || chosen == Gravity::Auto) {
+            run.sweep(gravity)?;
+        }
+    }
+    if whole {
+        run.announce("drawing".to_owned())?;
+        run.report.drawing = frames::drawing(&host.gpu)?;
+        run.announce("the largest galaxy at 60 frames a second".to_owned())?;
+        run.report.bodies_at_60_fps = frames::bodies_at_60_fps(host)?;
+    }
+    Ok(run.report)
 }
 
-impl<'a> Case<'a> {
-    pub fn new(state: &'a State, host: &Host) -> Self {
-        let method = method(state, Some(host));
-        let slots = ExactSample::slots(state.bodies.len(), ERROR_SAMPLE);
-        let exact = ExactSample::new(&state.bodies, &method, slots);
-        Self { state, method, exact }
+struct Run<'a> {
+    host: &'a Host,
+    plan: &'a Plan<'a>,
+    report: Report,
+    progress: &'a mut dyn FnMut(&Report, String) -> Result<()>,
+}
+
+impl Run<'_> {
+    fn announce(&mut self, what: String) -> Result<()> {
+        (self.progress)(&self.report, what)
     }
 
-    pub fn measure(&self, host: &Host) -> Result<Measurement> {
-        let (bodies, time) = (self.state.bodies.len(), self.state.time);
-        let mut engine = gpu_engine(host, &self.state.bodies, time, &self.method)?;
-        let mut found = Vec::new();
-        engine.observe(time, &mut |slot, body| {
-            if self.exact.slots.get(found.len()) == Some(&slot) {
-                found.push(body.acceleration.extend(body.potential));
+    fn sweep(&mut self, gravity: Gravity) -> Result<()> {
+        let (usual, power) = if gravity == Gravity::Direct { (&DIRECT_SIZES, 2) } else { (&TREE_SIZES, 1) };
+        let sizes = match self.plan.bodies {
+            Some(bodies) => vec![bodies],
+            None if self.plan.variants.is_empty() => usual.to_vec(),
+            None => vec![usual[if self.host.gpu.is_software() { power % 2 + 1 } else { 3 }]],
+        };
+        let mut last = (0.0, 1);
+        for bodies in sizes {
+            if last.0 * (bodies as f64 / last.1 as f64).powi(power as i32) > SLOW_STEP {
+                break;
             }
-        })?;
-        let error = self.exact.errors(&found);
-        let times = repeats(&mut engine)?;
-        let (seconds_per_step, profile) = (times[times.len() / 2], engine.profile()?);
-        let direct = self.method.tree_accuracy.is_none();
-        Ok(Measurement {
-            gravity: if direct { Gravity::Direct } else { Gravity::Tree },
-            bodies,
-            seconds_per_step,
-            spread: (times[times.len() - 1] - times[0]) / seconds_per_step,
-            error_median: error.median,
-            error_p99: error.p99,
-            interactions_per_second: direct.then(|| (bodies as f64).powi(2) / seconds_per_step),
-            bytes_per_body: profile.bytes as f64 / bodies as f64,
-            dispatches: profile.dispatches,
-            stages: profile.stages.into_iter().map(|(name, seconds)| Stage { name, seconds }).collect(),
-            work: profile.tree,
-        })
+            let measured = standard_system(gravity, bodies).and_then(|mut state| {
+                self.plan.adjust.map_or(Ok(()), |adjust| adjust(&mut state))?;
+                state.settings.gravity = gravity;
+                self.measure(&state)
+            });
+            match measured {
+                Err(Error::TooManyBodies { .. }) if self.plan.bodies.is_none() => break,
+                measured => last = (measured?, bodies),
+            }
+        }
+        Ok(())
     }
-}
 
-/// Seconds a step over `steps` steps.
-fn time_steps(engine: &mut GpuEngine, steps: u64) -> Result<f64> {
-    let goal = Goal { time: f64::INFINITY, steps: engine.clock().steps + steps };
-    let start = Instant::now();
-    while !engine.advance(goal, start + Duration::from_secs(3600))? {}
-    Ok(start.elapsed().as_secs_f64() / steps as f64)
-}
-
-/// The sorted seconds a step of each repeat, after a warm-up that compiles the kernels, settles
-/// the step and the lists, and raises the device's clock.
-fn repeats(engine: &mut GpuEngine) -> Result<Vec<f64>> {
-    let mut seconds = time_steps(engine, 1)?;
-    let steps = |seconds: f64| (REPEAT_SECONDS / seconds).ceil() as u64;
-    for _ in 0..if seconds > 5.0 { 0 } else { 2 } {
-        seconds = time_steps(engine, steps(seconds))?;
+    /// Gives the last variant's seconds a step.
+    fn measure(&mut self, state: &State) -> Result<f64> {
+        let case = Case::new(state, self.host)?;
+        for (variant, tuning) in self.variants(case.gravity())? {
+            self.announce(format!("{:?}, {} bodies {variant}", case.gravity(), grouped(state.bodies.len() as u64)).to_lowercase())?;
+            self.report.results.push(Measurement { variant, ..case.measure(&Host { tuning, ..self.host.clone() })? });
+        }
+        Ok(self.report.results.last().and_then(|result| result.seconds_per_step).unwrap_or(f64::INFINITY))
     }
-    let repeats = if seconds > 2.0 { 1 } else { REPEATS };
-    let mut times = (0..repeats).map(|_| time_steps(engine, steps(seconds))).collect::<Result<Vec<f64>>>()?;
-    times.sort_by(f64::total_cmp);
-    Ok(times)
+
+    /// The defaults come first, and no variant comes twice.
+    fn variants(&self, gravity: Gravity) -> Result<Vec<(String, Tuning)>> {
+        let standard = if gravity == Gravity::Direct { DIRECT_VARIANTS } else { TREE_VARIANTS };
+        let mut variants = vec![(String::new(), self.host.tuning)];
+        for asked in &self.plan.variants {
+            for changes in if asked == "all" { standard.split(' ').collect() } else { vec![asked.as_str()] } {
+                let tuning = self.host.tuning.changed(changes)?;
+                if variants.iter().all(|(_, known)| *known != tuning) {
+                    variants.push((changes.to_owned(), tuning));
+                }
+            }
+        }
+        Ok(variants)
+    }
 }

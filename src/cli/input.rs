@@ -21,7 +21,7 @@ pub fn count(text: &str) -> std::result::Result<u64, String> {
     whole.map(|value| value as u64).ok_or_else(|| format!("must be a whole number from 1 to {MAX_BODIES}"))
 }
 
-#[derive(Args, Clone, Default)]
+#[derive(Args, Clone, Default, PartialEq)]
 #[command(next_help_heading = "Physics (these override the input's own settings)", allow_negative_numbers = true)]
 pub struct Physics {
     /// Where to compute
@@ -68,6 +68,11 @@ pub struct Physics {
 impl Physics {
     pub fn hardware(&self) -> Hardware {
         Hardware { adapter: self.adapter.clone(), ..self.backend.into() }
+    }
+
+    #[cfg(feature = "window")]
+    pub fn changes_nothing(&self) -> bool {
+        *self == Self { adapter: self.adapter.clone(), ..Self::default() }
     }
 
     pub fn load(&self, input: &Path) -> Result<State> {

@@ -1,5 +1,6 @@
 //! The command line. Results go to standard output; progress and notices to standard error.
 
+mod artillery;
 mod bench;
 mod convert;
 mod forces;
@@ -14,9 +15,10 @@ mod series;
 mod signals;
 mod summary;
 mod verify;
+mod window;
 
 use crate::model::{Error, Result};
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 use std::io::Write;
 use std::process::ExitCode;
 
@@ -34,6 +36,8 @@ Examples:
 struct Cli {
     #[command(subcommand)]
     command: Option<Command>,
+    #[command(flatten)]
+    window: window::Window,
 }
 
 #[derive(Subcommand)]
@@ -54,17 +58,27 @@ enum Command {
     Bench(bench::Bench),
     /// Check this adapter's kernels against the CPU reference
     Verify(verify::Verify),
+    /// Play gravity artillery, or let bots play it
+    Artillery(artillery::Artillery),
+    /// Print a shell's completion script
+    Completions { shell: clap_complete::Shell },
 }
 
 pub fn main() -> ExitCode {
     let cli = Cli::parse();
     let outcome = match cli.command {
-        None => Ok(()),
+        None => cli.window.execute(),
         Some(Command::Run(command)) => command.execute(),
         Some(Command::Forces(command)) => command.execute(),
         Some(Command::Render(command)) => command.execute(),
         Some(Command::Convert(command)) => command.execute(),
         Some(Command::Info(command)) => command.execute(),
+        Some(Command::Artillery(command)) => command.execute(),
+        Some(Command::Completions { shell }) => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "holmberg", &mut script);
+            print(String::from_utf8_lossy(&script))
+        }
         Some(Command::Scenes) => scenes::execute(),
         Some(Command::Bench(command)) => command.execute(),
         Some(Command::Verify(command)) => command.execute(),

@@ -38,6 +38,22 @@ pub fn instance() -> wgpu::Instance {
     wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env())
 }
 
+/// The strongest first.
+fn usable_adapters(instance: &wgpu::Instance, surface: Option<&wgpu::Surface>) -> Result<Vec<wgpu::Adapter>> {
+    let mut adapters = pollster::block_on(instance.enumerate_adapters(wgpu::Backends::all()));
+    adapters.retain(|adapter| {
+        let abilities = adapter.get_downlevel_capabilities().flags;
+        abilities.contains(wgpu::DownlevelFlags::COMPUTE_SHADERS) && surface.is_none_or(|surface| adapter.is_surface_supported(surface))
+    });
+    adapters.sort_by_key(|adapter| rank(&adapter.get_info()));
+    let advice = "no graphics adapter with compute shaders was found; install a Vulkan, Metal or DirectX 12 driver";
+    if adapters.is_empty() { Err(Error::NoAdapter(advice.to_owned())) } else { Ok(adapters) }
+}
+
+pub fn adapter_names() -> Result<Vec<String>> {
+    Ok(usable_adapters(&instance(), None)?.iter().map(|adapter| describe(&adapter.get_info())).collect())
+}
+
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
@@ -54,21 +70,11 @@ impl Gpu {
         name: Option<&str>,
         surface: Option<&wgpu::Surface>,
     ) -> Result<wgpu::Adapter> {
-        let mut adapters = pollster::block_on(instance.enumerate_adapters(wgpu::Backends::all()));
-        adapters.retain(|adapter| {
-            let abilities = adapter.get_downlevel_capabilities().flags;
-            abilities.contains(wgpu::DownlevelFlags::COMPUTE_SHADERS)
-                && surface.is_none_or(|surface| adapter.is_surface_supported(surface))
-        });
-        adapters.sort_by_key(|adapter| rank(&adapter.get_info()));
+        let mut adapters = usable_adapters(instance, surface)?;
         let names: Vec<String> = adapters.iter().map(|adapter| describe(&adapter.get_info())).collect();
         let wanted = name.unwrap_or_default().to_lowercase();
         match names.iter().position(|name| name.to_lowercase().contains(&wanted)) {
             Some(index) => Ok(adapters.swap_remove(index)),
-            None if names.is_empty() => Err(Error::NoAdapter(
-                "no graphics adapter with compute shaders was found; install a Vulkan, Metal or DirectX 12 driver"
-                    .to_owned(),
-            )),
             None => Err(Error::input(
                 "--adapter",
                 format!("no adapter is called {wanted:?}; there are: {}", names.join("; ")),

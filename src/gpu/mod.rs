@@ -12,7 +12,7 @@ mod storage;
 pub use block::Field;
 pub(crate) use block::shared_block;
 pub use drawing::{DEPTH_FORMAT, Drawing, Easel, Finish};
-pub use device::{Gpu, instance};
+pub use device::{Gpu, adapter_names, instance};
 pub use dispatch::{Dispatcher, Pass, Slice};
 pub use kernel::Kernel;
 pub use pacer::{Cursor, Pacer};

@@ -66,6 +66,15 @@ impl Body {
         self
     }
 
+    /// Its name, or failing that its group and id.
+    pub fn label(&self, id: BodyId) -> String {
+        match (self.name.as_str(), self.group.as_str()) {
+            ("", "") => format!("Body {id}"),
+            ("", group) => format!("{group} {id}"),
+            (name, _) => name.to_owned(),
+        }
+    }
+
     /// The cause, if no simulation can hold this body.
     pub fn flaw(&self) -> Option<&'static str> {
         if !(self.mass.is_finite() && self.mass >= 0.0) {

@@ -17,6 +17,9 @@ pub enum Error {
     #[error("{0}")]
     NoAdapter(String),
 
+    #[error("no window opened: {0}")]
+    NoWindow(String),
+
     #[error("the GPU failed: {0}")]
     Device(String),
 

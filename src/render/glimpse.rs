@@ -42,6 +42,27 @@ impl Glimpse {
         self.bodies.binary_search_by_key(&id, |body| body.id).ok().map(|index| &self.bodies[index])
     }
 
+    /// The bodies with these ids as one, whose radius holds most of those that shine. Beyond `most`
+    /// of them, it is judged from an even sample, which must be in the glimpse.
+    pub fn as_one(&self, ids: &[BodyId], most: usize) -> Option<Seen> {
+        let stride = ids.len().div_ceil(most).max(1);
+        let bodies: Vec<&Seen> = ids.iter().step_by(stride).filter_map(|&id| self.body(id)).collect();
+        if let [] | [_] = bodies[..] {
+            return bodies.first().copied().copied();
+        }
+        let mass: f64 = bodies.iter().map(|body| body.mass).sum();
+        let weight = |body: &Seen| if mass > 0.0 { body.mass / mass } else { 1.0 / bodies.len() as f64 };
+        let velocity = bodies.iter().map(|body| body.velocity * weight(body)).sum();
+        // A halo's far-flung mass would put the middle where nothing is seen.
+        let lit: Vec<&Seen> = bodies.iter().copied().filter(|body| !body.dark || bodies.iter().all(|body| body.dark)).collect();
+        let position: DVec3 = lit.iter().map(|body| body.position * weight(body)).sum::<DVec3>()
+            / lit.iter().map(|body| weight(body)).sum::<f64>().max(f64::MIN_POSITIVE);
+        let mut reaches: Vec<f64> = lit.iter().map(|body| body.position.distance(position) + body.radius).collect();
+        reaches.sort_by(f64::total_cmp);
+        let radius = reaches[reaches.len() - 1 - reaches.len() / 12];
+        Some(Seen { id: BodyId::MAX, mass: mass * stride as f64, radius, position, velocity, ..Seen::default() })
+    }
+
     /// The ends of a colour ramp that spans nearly all the bodies shown.
     pub fn range(&self, colouring: Colouring, dark_matter: bool) -> [f64; 2] {
         let value = |body: &Seen| match colouring {

@@ -21,6 +21,7 @@ pub struct Stage {
     pub labels: Vec<(BodyId, String)>,
     pub has_dark_matter: bool,
     pub planar: bool,
+    pub total_mass: f64,
     /// Bodies drawn as spheres, heaviest first.
     pub notable: Vec<BodyId>,
     pub(super) has_crowd: bool,
@@ -79,6 +80,7 @@ impl Stage {
             labels: named.filter(|(_, name)| !name.is_empty()).take(MOST_LABELS).collect(),
             has_dark_matter: bodies.groups.iter().any(|group| group.dark),
             planar: state.world.planar,
+            total_mass: bodies.total_mass(),
             notable: looks.spheres.iter().take(MOST_NOTABLE).map(|&(slot, _)| bodies.id[slot]).collect(),
             has_crowd: looks.spheres.len() < bodies.len(),
             buffers,

@@ -91,8 +91,8 @@ impl Trails {
         Arc::make_mut(&mut self.rows).iter_mut().for_each(|row| *row = row.filter(|row| !jumped(row.id)));
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.used_rows() == 0
+    pub fn has(&self, id: BodyId) -> bool {
+        self.rows.iter().flatten().any(|row| row.id == id)
     }
 
     pub(super) fn used_rows(&self) -> u32 {

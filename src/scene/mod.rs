@@ -43,6 +43,15 @@ pub struct Scene {
     softening: Option<f64>,
 }
 
+/// The broad kind of a scene, for sorting a gallery.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Theme {
+    Galaxies,
+    Planets,
+    Balls,
+    Games,
+}
+
 /// What generators need to know of the scene.
 struct Setting {
     g: f64,
@@ -89,6 +98,15 @@ impl Scene {
         &self.file.description
     }
 
+    pub fn theme(&self) -> Theme {
+        match &self.file {
+            file if file.pilot.is_some() => Theme::Games,
+            file if !file.wall.is_empty() => Theme::Balls,
+            file if !file.body.is_empty() => Theme::Planets,
+            _ => Theme::Galaxies,
+        }
+    }
+
     pub fn units(&self) -> Option<Units> {
         self.file.units
     }
@@ -97,6 +115,10 @@ impl Scene {
     pub fn with_bodies(mut self, bodies: u64) -> Self {
         self.bodies = Some(bodies);
         self
+    }
+
+    pub fn seed(&self) -> u64 {
+        self.file.seed
     }
 
     pub fn with_seed(mut self, seed: u64) -> Self {

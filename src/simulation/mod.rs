@@ -149,6 +149,11 @@ impl Simulation {
         Ok((engine, self.time))
     }
 
+    /// Finishes any step in progress.
+    pub fn settle(&mut self) -> Result<()> {
+        self.settled_engine().map(drop)
+    }
+
     pub fn totals(&mut self) -> Result<Totals> {
         let (engine, time) = self.settled_engine()?;
         engine.totals(time)

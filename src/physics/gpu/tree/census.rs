@@ -6,7 +6,7 @@ use crate::model::Result;
 use glam::{DVec4, Vec4};
 use serde::Serialize;
 
-#[derive(Clone, Copy, Debug, Default, Serialize)]
+#[derive(Clone, Copy, Debug, Default, Serialize, serde::Deserialize)]
 pub struct Work {
     pub pairs_per_body: f64,
     pub translations_per_body: f64,

@@ -1,0 +1,7 @@
+{{ array("source", "vec4f", "read") }}
+{{ array("copy", "vec4f", "write") }}
+{{ entry(256) }}
+
+fn run(index: u32, group: u32, lane: u32) {
+    set_copy(index, get_source(index));
+}

@@ -1,0 +1,147 @@
+//! The artillery game on screen: its phases, and the turn that is worked out on another thread.
+
+mod controls;
+mod field;
+
+use super::App;
+use crate::audio::{Sound, Timbre};
+use crate::film::Show;
+use crate::games::artillery::{End, Flight, Game, HALF_FIELD, Player, Scenario, Tally};
+use crate::gpu::Gpu;
+use crate::model::{Backend, Camera, Result};
+use crate::render::{Cast, Shot};
+use crate::simulation::Simulation;
+use std::thread::JoinHandle;
+
+/// Seconds of flight for each real one. Late shots are hurried along.
+const PACE: f64 = 1.6;
+const TEAMS: usize = 6;
+
+enum Phase {
+    Setup,
+    Aiming,
+    Thinking(JoinHandle<Result<(Game, Vec<Flight>)>>),
+    /// With the game as it will be, and the time flown.
+    Flying(Box<Game>, f64),
+    Over,
+}
+
+pub struct Artillery {
+    scenario: Scenario,
+    players: Vec<Player>,
+    seed: u64,
+    tally: Tally,
+    phase: Phase,
+    game: Option<(Game, Cast)>,
+    /// The person who is aiming.
+    aiming: usize,
+    /// The shots of each turn so far.
+    volleys: Vec<Vec<Flight>>,
+    shot: Shot,
+}
+
+impl Artillery {
+    pub fn new(scenario: Scenario, seed: Option<u64>) -> Self {
+        let clock = || std::time::UNIX_EPOCH.elapsed().map_or(0, |time| time.as_millis() as u64);
+        Self {
+            scenario,
+            players: vec![Player { team: 0, level: None }, Player { team: 1, level: Some(3) }],
+            seed: seed.unwrap_or_else(clock),
+            tally: Tally::new(TEAMS),
+            phase: Phase::Setup,
+            game: None,
+            aiming: 0,
+            volleys: Vec::new(),
+            shot: Shot::new(glam::UVec2::ONE, Camera::framing(glam::DVec3::ZERO, 1.0), 0.0),
+        }
+    }
+
+    pub fn picture(&self) -> Option<(&Cast, Shot)> {
+        self.game.as_ref().map(|(_, cast)| (cast, self.shot))
+    }
+
+    fn deal(&mut self, gpu: &Gpu) -> Result<()> {
+        let game = Game::new(self.scenario, &self.players, self.seed)?;
+        let (cast, _) = Show::new(Simulation::new(game.map.state(), Backend::Cpu)?, gpu)?.present(&[])?;
+        (self.game, self.volleys, self.aiming) = (Some((game, cast)), Vec::new(), 0);
+        Ok(())
+    }
+
+    /// The living stations that people play.
+    fn people(&self) -> Vec<usize> {
+        let stations = self.game.iter().flat_map(|(game, _)| game.stations.iter().enumerate());
+        stations.filter(|(_, station)| station.alive && station.bot.is_none()).map(|(index, _)| index).collect()
+    }
+
+    fn fire(&mut self) {
+        let Some(mut game) = self.game.as_ref().map(|(game, _)| game.clone()) else { return };
+        self.phase = Phase::Thinking(std::thread::spawn(move || game.play_turn().map(|flights| (game, flights))));
+    }
+
+    /// Moves on by `seconds`, and gives the sounds on the way.
+    fn advance(&mut self, seconds: f64) -> Result<Vec<Sound>> {
+        let mut sounds = Vec::new();
+        self.phase = match std::mem::replace(&mut self.phase, Phase::Aiming) {
+            Phase::Thinking(thread) if thread.is_finished() => {
+                let (after, flights) = thread.join().map_err(|_| crate::Error::input("artillery", "the turn failed"))??;
+                // Those who jumped have moved by the time that the shots fly.
+                let stations = self.game.iter_mut().flat_map(|(game, _)| &mut game.stations);
+                stations.zip(&after.stations).for_each(|(before, after)| (before.position, before.order) = (after.position, after.order));
+                sounds.push(Sound { timbre: Timbre::Shot, loudness: 0.5, pitch: 900.0 });
+                self.volleys.push(flights);
+                Phase::Flying(Box::new(after), 0.0)
+            }
+            Phase::Flying(after, flown) => {
+                let (now, flights) = (flown + seconds * PACE * (flown / 4.0).max(1.0), self.volleys.last().map_or(&[][..], Vec::as_slice));
+                let landed = flights.iter().filter(|flight| flight.end != End::Spent && (flown..now).contains(&flight.last().0));
+                sounds.extend(landed.map(|flight| match flight.end {
+                    End::Station(_) => Sound { timbre: Timbre::Explosion, loudness: 1.0, pitch: 80.0 },
+                    _ => Sound { timbre: Timbre::Explosion, loudness: 0.3, pitch: 200.0 },
+                }));
+                match flights.iter().all(|flight| now > flight.last().0 + field::BLAST_TIME) {
+                    true => self.land(*after),
+                    false => Phase::Flying(after, now),
+                }
+            }
+            other => other,
+        };
+        if matches!(self.phase, Phase::Aiming) && self.people().is_empty() {
+            self.fire();
+        }
+        Ok(sounds)
+    }
+
+    fn land(&mut self, after: Game) -> Phase {
+        let outcome = after.outcome().inspect(|&outcome| self.tally.add(outcome));
+        self.game = self.game.take().map(|(_, cast)| (after, cast));
+        if outcome.is_some() { Phase::Over } else { Phase::Aiming }
+    }
+
+    /// Fits the field into `area`, which is in points.
+    fn aim_camera(&mut self, window: Shot, area: egui::Rect) {
+        let (pixels, middle) = (f64::from(window.point), area.center());
+        let scale = (f64::from(area.width()) / HALF_FIELD.x).min(f64::from(area.height()) / HALF_FIELD.y) * 0.5 * pixels;
+        let offset = (0.5 * window.size.as_dvec2() - glam::DVec2::new(middle.x.into(), middle.y.into()) * pixels) / scale;
+        let distance = 0.5 * f64::from(window.size.min_element()) / scale / Camera::HALF_VIEW;
+        let camera = Camera { target: glam::DVec3::new(offset.x, -offset.y, 0.0), distance, azimuth: 0.0, elevation: 90.0 };
+        self.shot = Shot { camera, ..window };
+    }
+}
+
+impl App {
+    pub(super) fn play_artillery(&mut self, ui: &mut egui::Ui, seconds: f64) {
+        let (Some(mut artillery), Some(host)) = (self.artillery.take(), self.hardware.host.clone()) else { return };
+        let dealt = if artillery.game.is_none() { artillery.deal(&host.gpu) } else { Ok(()) };
+        let outcome = dealt.and_then(|()| self.artillery_controls(ui, &mut artillery, &host.gpu)).and_then(|()| artillery.advance(seconds.min(0.1)));
+        match outcome {
+            Ok(sounds) => sounds.into_iter().for_each(|sound| self.sound(sound)),
+            Err(error) => self.say(error.to_string(), true),
+        }
+        artillery.aim_camera(self.view.still(), ui.available_rect_before_wrap());
+        artillery.field(ui);
+        if matches!(artillery.phase, Phase::Thinking(_) | Phase::Flying(..)) {
+            ui.ctx().request_repaint();
+        }
+        self.artillery = Some(artillery);
+    }
+}

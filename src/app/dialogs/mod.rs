@@ -1,0 +1,109 @@
+//! What opens over everything else: the gallery, choosing a file, and the benchmark.
+
+mod benchmark;
+mod gallery;
+mod picker;
+
+use super::App;
+use crate::sandbox::unsaved_work;
+use egui::{Align, Id, Layout, Modal};
+use std::path::{Path, PathBuf};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Dialog {
+    Gallery,
+    /// Offers the work that an earlier window left.
+    Unsaved,
+    Open,
+    Save,
+    Benchmark,
+}
+
+pub struct Dialogs {
+    pub open: Option<Dialog>,
+    unsaved: Vec<PathBuf>,
+    gallery: gallery::Gallery,
+    picker: picker::Picker,
+    benchmark: benchmark::Benchmark,
+}
+
+impl Dialogs {
+    pub fn new(folder: &Path) -> Self {
+        let unsaved = unsaved_work(folder);
+        let open = (!unsaved.is_empty()).then_some(Dialog::Unsaved);
+        Self { open, unsaved, gallery: gallery::Gallery::new(), picker: Default::default(), benchmark: Default::default() }
+    }
+
+    /// `title` suggests the name of a file to save.
+    pub fn show(&mut self, dialog: Dialog, folder: &Path, title: &str) {
+        (self.open, self.unsaved) = (Some(dialog), unsaved_work(folder));
+        self.picker.begin((dialog == Dialog::Save).then_some(title));
+    }
+
+    pub fn is_benchmarking(&self) -> bool {
+        self.benchmark.is_running()
+    }
+}
+
+impl App {
+    pub(super) fn dialogs(&mut self, context: &egui::Context) {
+        if let Some(path) = context.input(|input| input.raw.dropped_files.first().map(|file| file.path().to_owned())) {
+            self.open(path, None);
+        }
+        let Some(dialog) = self.dialogs.open else { return };
+        let (title, width) = match dialog {
+            Dialog::Gallery => ("Scenes and games", 900.0),
+            Dialog::Unsaved => ("You have unsaved work", 420.0),
+            Dialog::Open => ("Open a scene, table or snapshot", 520.0),
+            Dialog::Save => ("Save as", 520.0),
+            Dialog::Benchmark => ("Benchmark", 680.0),
+        };
+        let room = context.content_rect().size() - egui::vec2(50.0, 110.0);
+        let modal = Modal::new(Id::new(title)).frame(egui::Frame::window(&context.global_style()).inner_margin(14)).show(context, |ui| {
+            ui.set_width(room.x.min(width));
+            ui.horizontal(|ui| {
+                ui.heading(title);
+                let close = if dialog == Dialog::Unsaved { "Later" } else { "Close" };
+                ui.with_layout(Layout::right_to_left(Align::Center), |ui| ui.button(close).clicked().then(|| ui.close()));
+            });
+            match dialog {
+                Dialog::Gallery => self.gallery(ui, room.y),
+                Dialog::Unsaved => self.unsaved_list(ui),
+                Dialog::Open | Dialog::Save => self.picker(ui, dialog == Dialog::Save, room.y),
+                Dialog::Benchmark => self.dialogs.benchmark.ui(ui, self.hardware.host.as_ref(), room.y),
+            }
+        });
+        if modal.should_close() {
+            self.dialogs.open = None;
+        }
+        if self.dialogs.open != Some(Dialog::Benchmark) {
+            self.dialogs.benchmark.stop();
+        }
+    }
+
+    fn open(&mut self, input: PathBuf, bodies: Option<u64>) {
+        self.stop();
+        self.link.call(move |session| session.open(&input, bodies));
+        (self.dialogs.open, self.artillery) = (None, None);
+    }
+
+    fn unsaved_list(&mut self, ui: &mut egui::Ui) {
+        for path in self.dialogs.unsaved.iter().take(8).cloned().collect::<Vec<PathBuf>>() {
+            let age = path.metadata().and_then(|file| file.modified()).ok().and_then(|time| time.elapsed().ok());
+            ui.horizontal(|ui| {
+                if ui.button("Restore").clicked() {
+                    self.open(path.clone(), None);
+                }
+                if ui.button("Discard").clicked() {
+                    std::fs::remove_file(&path).unwrap_or_else(|cause| self.say(format!("{}: {cause}", path.display()), true));
+                    self.dialogs.unsaved = unsaved_work(&self.folder);
+                }
+                ui.label(path.file_stem().unwrap_or_default().to_string_lossy().replace('-', " "));
+                ui.weak(format!("{} ago", indicatif::HumanDuration(age.unwrap_or_default())));
+            });
+        }
+        if self.dialogs.unsaved.is_empty() {
+            self.dialogs.open.take_if(|open| *open == Dialog::Unsaved);
+        }
+    }
+}

@@ -1,0 +1,179 @@
+//! What clicks, drags, the wheel and fingers do on the sky.
+
+use super::{App, Tool};
+use crate::model::Body;
+use crate::render::{Area, Seen};
+use crate::sandbox::{Report, Session};
+use egui::{PointerButton, Pos2, Response, Sense, Ui};
+use glam::DVec3;
+
+/// How far in points a press may miss a body.
+const REACH: f32 = 14.0;
+/// A pull of this share of the view's height launches at the speed of a circular orbit.
+const CIRCULAR_PULL: f64 = 0.14;
+
+/// What a drag began on. It changes nothing until it ends.
+#[derive(Clone, Debug)]
+pub enum Drag {
+    Camera,
+    Box(Pos2),
+    /// With the place that was grasped.
+    Move(Seen, DVec3),
+    Launch(Seen),
+    Add(Seen),
+}
+
+impl Drag {
+    pub fn holds_time(&self) -> bool {
+        !matches!(self, Self::Camera)
+    }
+}
+
+impl App {
+    pub(super) fn sky(&mut self, ui: &mut Ui, report: &Report) {
+        let sky = ui.allocate_rect(ui.available_rect_before_wrap(), Sense::CLICK | Sense::DRAG);
+        sky.widget_info(|| egui::WidgetInfo::labeled(egui::WidgetType::Other, true, "Sky"));
+        self.zoom_or_resize(ui, &sky, report);
+        let (at, origin) = (sky.interact_pointer_pos(), ui.input(|input| input.pointer.press_origin()));
+        if let Some(touch) = ui.input(|input| input.multi_touch()) {
+            self.view.pan(touch.translation_delta);
+            self.view.orbit(egui::vec2(touch.rotation_delta.to_degrees() / 0.3, 0.0) * f32::from(!report.world.planar));
+            self.drag = None;
+        } else if let Some(origin) = origin.filter(|_| sky.drag_started()) {
+            self.drag = Some(if sky.dragged_by(PointerButton::Primary) { self.begin_drag(origin, report) } else { Drag::Camera });
+        } else if let Some(at) = at.filter(|_| sky.clicked()) {
+            self.click(at, report, ui.input(|input| input.modifiers.shift));
+        }
+        if let Some(Drag::Camera) = self.drag {
+            let pans = sky.dragged_by(PointerButton::Middle) || ui.input(|input| input.modifiers.shift);
+            match pans || (self.tool == Tool::View && sky.dragged_by(PointerButton::Secondary)) {
+                true => self.view.pan(sky.drag_delta()),
+                false => self.view.orbit(sky.drag_delta()),
+            }
+        }
+        if let Some((drag, at)) = sky.drag_stopped().then(|| self.drag.take()).flatten().zip(at) {
+            self.end_drag(drag, at, report, ui.input(|input| input.modifiers.shift));
+        }
+        self.overlay(ui, &sky, report);
+    }
+
+    /// The body or the selection under `at`, and whether it is the selection.
+    pub(super) fn under(&self, at: Pos2, report: &Report) -> Option<(Seen, bool)> {
+        let miss = |body: &Seen| {
+            let (centre, scale) = self.view.project(body.position)?;
+            Some(centre.distance(at) - 0.9 * body.radius as f32 * scale).filter(|&miss| miss < REACH)
+        };
+        let notable = report.cast.stage.notable.iter().filter_map(|&id| report.glimpse.body(id));
+        let small = report.glimpse.bodies.iter().filter(|body| body.radius > 0.0);
+        let nearest = notable.chain(small).filter_map(|body| Some((miss(body)?, *body))).min_by(|a, b| a.0.total_cmp(&b.0));
+        match (report.selected.filter(|selected| miss(selected).is_some()), nearest) {
+            (Some(selected), Some((_, body))) if report.selection.binary_search(&body.id).is_ok() => Some((selected, true)),
+            (Some(selected), None) => Some((selected, true)),
+            (_, nearest) => nearest.map(|(_, body)| (body, false)),
+        }
+    }
+
+    fn zoom_or_resize(&mut self, ui: &Ui, sky: &Response, report: &Report) {
+        let Some(at) = sky.hover_pos() else { return };
+        let factor = f64::from(ui.input(|input| input.zoom_delta() * (0.004 * input.smooth_scroll_delta.y).exp()));
+        if factor == 1.0 {
+            return;
+        }
+        let at = ui.input(|input| input.multi_touch()).map_or(at, |touch| touch.center_pos);
+        match self.under(at, report).filter(|&(_, selected)| selected && self.tool == Tool::Move && report.only_selected.is_some()) {
+            None => self.view.zoom(factor, Some(at)),
+            Some((body, _)) => {
+                let (gesture, growth) = (Some(self.gesture), factor.sqrt());
+                let grow = move |body: &mut Body| (body.radius, body.mass) = (body.radius * growth, body.mass * growth.powi(3));
+                self.link.call_latest("resize", move |session| session.change(body.id, gesture, grow));
+            }
+        }
+    }
+
+    /// What the Add tool would make at `at`.
+    pub(super) fn outline(&self, at: Pos2, report: &Report) -> Seen {
+        let place = self.view.place(at, self.view.floor());
+        self.recipe.outline(&report.settings, &report.survey, place, self.view.camera.view_height())
+    }
+
+    fn click(&mut self, at: Pos2, report: &Report, adding: bool) {
+        let (shot, area) = (self.view.shot(report, self.style), Area::Near(self.view.pixel(at)));
+        match self.tool {
+            Tool::Add => self.add(self.outline(at, report), None),
+            Tool::View if report.presentation.click_restarts => {
+                self.link.call(Session::throw_again);
+                self.playing = true;
+            }
+            _ => {
+                self.link.call(move |session| session.select_area(&shot, area, adding));
+                self.panels.show_selection_when_made(report);
+            }
+        }
+    }
+
+    fn add(&self, outline: Seen, velocity: Option<DVec3>) {
+        let (recipe, view_height) = (self.recipe, self.view.camera.view_height());
+        self.link.call(move |session| session.add(recipe, outline.position, velocity, view_height));
+    }
+
+    fn begin_drag(&mut self, at: Pos2, report: &Report) -> Drag {
+        let drag = match (self.tool, self.under(at, report)) {
+            (Tool::View, _) => return Drag::Camera,
+            (Tool::Add, _) => Drag::Add(self.outline(at, report)),
+            (_, None) => Drag::Box(at),
+            (tool, Some((body, selected))) => {
+                if !selected {
+                    self.select(vec![body.id]);
+                }
+                if tool == Tool::Move { Drag::Move(body, self.view.place(at, body.position)) } else { Drag::Launch(body) }
+            }
+        };
+        self.link.call(Session::pause);
+        drag
+    }
+
+    /// The velocity of a body that is pulled back to `at` and let go. It adds to its primary's.
+    pub(super) fn launch_velocity(&self, body: &Seen, at: Pos2, report: &Report) -> DVec3 {
+        let (view_height, apart) = (self.view.camera.view_height(), if self.tool == Tool::Add { &[][..] } else { &report.selection[..] });
+        let primary = report.survey.primary(body, apart).filter(|primary| primary.mass > 0.1 * body.mass);
+        let usual = primary.and_then(|primary| primary.circular_speed(body)).unwrap_or(match report.world.acts() {
+            true => 0.4 * view_height / report.usual_speed,
+            false => 0.03 * view_height / report.usual_speed,
+        });
+        let pull = (body.position - self.view.place(at, body.position)) / (CIRCULAR_PULL * view_height);
+        primary.map_or(DVec3::ZERO, |primary| primary.velocity) + pull * usual
+    }
+
+    fn end_drag(&mut self, drag: Drag, at: Pos2, report: &Report, adding: bool) {
+        match drag {
+            Drag::Camera => {}
+            Drag::Box(from) => {
+                let (shot, area) = (self.view.shot(report, self.style), Area::Between(self.view.pixel(from), self.view.pixel(at)));
+                self.link.call(move |session| session.select_area(&shot, area, adding));
+            }
+            Drag::Move(body, grasped) => {
+                let offset = self.view.place(at, body.position) - grasped;
+                self.link.call(move |session| session.move_selection(offset));
+            }
+            Drag::Launch(body) => {
+                let velocity = self.launch_velocity(&body, at, report);
+                self.link.call(move |session| session.launch_selection(velocity));
+            }
+            Drag::Add(outline) => self.add(outline, Some(self.launch_velocity(&outline, at, report))),
+        }
+    }
+
+    /// The path that is drawn for the drag in progress.
+    pub fn launch_preview(&self, at: Pos2, report: &Report) -> Vec<DVec3> {
+        let (body, apart) = match &self.drag {
+            Some(Drag::Launch(body)) => (body, &report.selection[..]),
+            Some(Drag::Add(body)) => (body, &[][..]),
+            _ => return Vec::new(),
+        };
+        let own = report.only_selected.clone().filter(|_| !apart.is_empty()).unwrap_or_default();
+        let radius = if body.id == u64::MAX && (self.recipe.kind.is_crowd() || !apart.is_empty()) { 0.0 } else { body.radius };
+        let probe = Body { mass: body.mass, radius, pinned: false, ..own }.at(body.position).moving(self.launch_velocity(body, at, report));
+        let seconds = if report.world.acts() { 2.5 } else { 10.0 };
+        report.survey.forecast(probe, apart, seconds * self.speed, self.view.followed())
+    }
+}

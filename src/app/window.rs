@@ -1,0 +1,202 @@
+//! The event loop, the surface, and the order of a frame.
+
+use super::{App, Opening};
+use crate::gpu::Gpu;
+use crate::model::{Error, Result};
+use crate::physics::gpu::Host;
+use crate::render::Renderer;
+use crate::sandbox::data_folder;
+use crate::simulation::Hardware;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+use wgpu::CurrentSurfaceTexture as Acquired;
+use winit::application::ApplicationHandler;
+use winit::event::WindowEvent;
+use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
+use winit::window::{Window, WindowId};
+
+/// How long a slice of a step may keep a frame waiting, and the least rest between frames.
+/// A software adapter draws on the cores that simulate, so it must leave them some time.
+const HARDWARE_PACE: [Duration; 2] = [Duration::from_millis(6), Duration::ZERO];
+const SOFTWARE_PACE: [Duration; 2] = [Duration::from_millis(15), Duration::from_millis(25)];
+
+/// Opens the window and runs until it is closed. `opening` is called once a display is known to be there.
+pub fn run(hardware: Hardware, opening: impl FnOnce() -> Result<Opening>) -> Result<()> {
+    let events = EventLoop::<Instant>::with_user_event().build().map_err(|_| Error::NoWindow("there is no display".to_owned()))?;
+    let (context, proxy) = (egui::Context::default(), events.create_proxy());
+    context.set_request_repaint_callback(move |request| {
+        Instant::now().checked_add(request.delay).map(|due| proxy.send_event(due));
+    });
+    let mut shell = Shell { start: Some((hardware, opening()?)), context, screen: None, due: None, outcome: Ok(()) };
+    events.run_app(&mut shell).map_err(|cause| Error::input("the window", cause))?;
+    drop(shell.screen);
+    shell.outcome
+}
+
+struct Shell {
+    start: Option<(Hardware, Opening)>,
+    context: egui::Context,
+    screen: Option<Screen>,
+    /// When the next frame is wanted.
+    due: Option<Instant>,
+    outcome: Result<()>,
+}
+
+struct Screen {
+    app: App,
+    gpu: Gpu,
+    instance: wgpu::Instance,
+    surface: wgpu::Surface<'static>,
+    config: wgpu::SurfaceConfiguration,
+    configured: bool,
+    window: Arc<Window>,
+    input: egui_winit::State,
+    sky: Renderer,
+    panels: egui_wgpu::Renderer,
+    rest: Duration,
+    rested: Instant,
+}
+
+impl Screen {
+    fn open(events: &ActiveEventLoop, context: &egui::Context, hardware: Hardware, opening: Opening) -> Result<Self> {
+        let refuse = |cause: &dyn std::fmt::Display| Error::NoWindow(cause.to_string());
+        let size = |width: u32, height: u32| winit::dpi::LogicalSize::new(width, height);
+        let attributes = Window::default_attributes().with_title("Holmberg").with_inner_size(size(1280, 720)).with_min_inner_size(size(480, 360));
+        let window = Arc::new(events.create_window(attributes).map_err(|cause| refuse(&cause))?);
+        let display = Box::new(events.owned_display_handle());
+        let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_with_display_handle_from_env(display));
+        let surface = instance.create_surface(window.clone()).map_err(|cause| refuse(&cause))?;
+        let adapter = Gpu::choose(&instance, hardware.adapter.as_deref(), Some(&surface))?;
+        let mut config = surface.get_default_config(&adapter, 1, 1).ok_or_else(|| refuse(&"the adapter cannot draw to it"))?;
+        let plain = [wgpu::TextureFormat::Bgra8Unorm, wgpu::TextureFormat::Rgba8Unorm];
+        let format = surface.get_capabilities(&adapter).formats.into_iter().find(|format| plain.contains(format));
+        (config.format, config.present_mode) = (format.unwrap_or(config.format), wgpu::PresentMode::AutoVsync);
+        let gpu = Gpu::on(adapter.clone(), adapter.limits(), false)?;
+        let [slice, rest] = if gpu.is_software() { SOFTWARE_PACE } else { HARDWARE_PACE };
+        let hardware = Hardware { host: Some(Host { slice, ..Host::new(&gpu) }), ..hardware };
+        let largest = gpu.device.limits().max_texture_dimension_2d as usize;
+        Ok(Self {
+            app: App::new(context, hardware, data_folder(), opening)?,
+            input: egui_winit::State::new(context.clone(), egui::ViewportId::ROOT, &window, Some(window.scale_factor() as f32), None, Some(largest)),
+            sky: Renderer::new(&gpu, config.format)?,
+            panels: egui_wgpu::Renderer::new(&gpu.device, config.format, Default::default()),
+            gpu,
+            instance,
+            surface,
+            config,
+            configured: false,
+            window,
+            rest,
+            rested: Instant::now(),
+        })
+    }
+
+    fn acquire(&mut self) -> Result<Option<wgpu::SurfaceTexture>> {
+        let size = self.app.view.size;
+        if !std::mem::replace(&mut self.configured, true) || [self.config.width, self.config.height] != size.to_array() {
+            [self.config.width, self.config.height] = size.to_array();
+            let _turn = self.gpu.exclusive();
+            self.surface.configure(&self.gpu.device, &self.config);
+        }
+        match self.surface.get_current_texture() {
+            Acquired::Success(frame) | Acquired::Suboptimal(frame) => return Ok(Some(frame)),
+            Acquired::Occluded => return Ok(None),
+            Acquired::Lost => self.surface = self.instance.create_surface(self.window.clone()).map_err(|cause| Error::Device(cause.to_string()))?,
+            Acquired::Timeout | Acquired::Outdated | Acquired::Validation => {}
+        }
+        self.configured = false;
+        self.window.request_redraw();
+        self.gpu.check().map(|()| None)
+    }
+
+    fn frame(&mut self, context: &egui::Context) -> Result<()> {
+        let size = self.window.inner_size();
+        if size.width == 0 || size.height == 0 {
+            return Ok(());
+        }
+        let mut output = context.run_ui(self.input.take_egui_input(&self.window), |ui| self.app.ui(ui));
+        self.input.handle_platform_output(&self.window, output.platform_output);
+        for (id, deltas) in output.textures_delta.set.drain() {
+            deltas.iter().for_each(|delta| self.panels.update_texture(&self.gpu.device, &self.gpu.queue, id, delta));
+        }
+        let freed = std::mem::take(&mut output.textures_delta.free);
+        if let Some(frame) = self.acquire()? {
+            let view = frame.texture.create_view(&Default::default());
+            let sky = self.app.picture().map(|(cast, shot)| self.sky.draw(cast, &shot, &view)).transpose()?;
+            self.paint(&context.tessellate(output.shapes, output.pixels_per_point), &view, sky.is_some());
+            self.window.pre_present_notify();
+            self.gpu.queue.present(frame);
+        }
+        freed.iter().for_each(|id| self.panels.free_texture(id));
+        self.rested = Instant::now() + self.rest;
+        self.gpu.check()
+    }
+
+    fn paint(&mut self, shapes: &[egui::ClippedPrimitive], view: &wgpu::TextureView, over_sky: bool) {
+        let (gpu, pixels_per_point) = (&self.gpu, self.app.view.pixels_per_point);
+        let screen = egui_wgpu::ScreenDescriptor { size_in_pixels: [self.config.width, self.config.height], pixels_per_point };
+        let mut encoder = gpu.encoder();
+        self.panels.update_buffers(&gpu.device, &gpu.queue, &mut encoder, shapes, &screen);
+        let load = if over_sky { wgpu::LoadOp::Load } else { wgpu::LoadOp::Clear(wgpu::Color::BLACK) };
+        let ops = wgpu::Operations { load, store: wgpu::StoreOp::Store };
+        let pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
+            color_attachments: &[Some(wgpu::RenderPassColorAttachment { view, depth_slice: None, resolve_target: None, ops })],
+            ..Default::default()
+        });
+        self.panels.render(&mut pass.forget_lifetime(), shapes, &screen);
+        gpu.submit(encoder);
+    }
+}
+
+impl Shell {
+    fn want_frame(&mut self, at: Instant) {
+        self.due = Some(self.due.map_or(at, |due| due.min(at)));
+    }
+
+    fn check(&mut self, events: &ActiveEventLoop, outcome: Result<()>) {
+        if outcome.is_err() {
+            self.outcome = outcome;
+            events.exit();
+        }
+    }
+}
+
+impl ApplicationHandler<Instant> for Shell {
+    fn resumed(&mut self, events: &ActiveEventLoop) {
+        let Some((hardware, opening)) = self.start.take() else { return };
+        let opened = Screen::open(events, &self.context, hardware, opening).map(|screen| self.screen = Some(screen));
+        self.check(events, opened);
+        self.want_frame(Instant::now());
+    }
+
+    fn user_event(&mut self, _events: &ActiveEventLoop, due: Instant) {
+        self.want_frame(due);
+    }
+
+    fn window_event(&mut self, events: &ActiveEventLoop, _window: WindowId, event: WindowEvent) {
+        let Some(screen) = &mut self.screen else { return };
+        let repaints = screen.input.on_window_event(&screen.window, &event).repaint;
+        match event {
+            WindowEvent::CloseRequested | WindowEvent::Destroyed => events.exit(),
+            WindowEvent::RedrawRequested => {
+                self.due = None;
+                let outcome = screen.frame(&self.context);
+                self.check(events, outcome);
+            }
+            _ if repaints => self.want_frame(Instant::now()),
+            _ => {}
+        }
+    }
+
+    fn about_to_wait(&mut self, events: &ActiveEventLoop) {
+        let Some(screen) = &self.screen else { return };
+        events.set_control_flow(match self.due.map(|due| due.max(screen.rested)) {
+            Some(due) if due > Instant::now() => ControlFlow::WaitUntil(due),
+            Some(_) => {
+                screen.window.request_redraw();
+                ControlFlow::Wait
+            }
+            None => ControlFlow::Wait,
+        });
+    }
+}

@@ -1,0 +1,134 @@
+//! Times whole steps, and checks the forces that were timed.
+
+use crate::model::{Error, Gravity, Result, State};
+use crate::physics::gpu::tree::Work;
+use crate::physics::gpu::{GpuEngine, Host};
+use crate::physics::{Engine, Goal, Method};
+use crate::scene::Scene;
+use crate::simulation::{ExactSample, gpu_engine, method};
+use serde::{Deserialize, Serialize};
+use std::time::{Duration, Instant};
+
+const ERROR_SAMPLE: usize = 2000;
+/// The median error that rounding may give a direct sum.
+const DIRECT_ERROR: f64 = 2e-5;
+const REPEATS: usize = 5;
+/// Each repeat lasts about this long, unless one step takes longer.
+const REPEAT_SECONDS: f64 = 0.15;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Stage {
+    pub name: String,
+    pub seconds: f64,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Measurement {
+    pub gravity: Gravity,
+    pub bodies: usize,
+    /// Changes to the kernels' defaults.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub variant: String,
+    /// The median of the repeats, by the wall clock. Wrong forces get no score.
+    pub seconds_per_step: Option<f64>,
+    /// The slowest repeat less the fastest, as a share of the median.
+    pub spread: f64,
+    pub error_median: f64,
+    pub error_p99: f64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub interactions_per_second: Option<f64>,
+    pub bytes_per_body: f64,
+    pub dispatches: usize,
+    /// By the device's own clock.
+    pub stages: Vec<Stage>,
+    #[serde(flatten)]
+    pub work: Option<Work>,
+}
+
+impl Measurement {
+    /// Read and written for each body by the drift (80), the step rule (72) and the commit (128).
+    pub const INTEGRATION_BYTES: f64 = 280.0;
+}
+
+/// The standard system for a solver: a Plummer sphere for the direct sum, a galaxy for the tree.
+pub fn standard_system(gravity: Gravity, bodies: u64) -> Result<State> {
+    let scene = Scene::load(if gravity == Gravity::Tree { "spiral" } else { "plummer" })?;
+    let mut state = scene.with_bodies(bodies).build()?;
+    state.settings.gravity = gravity;
+    Ok(state)
+}
+
+/// A system with its exact forces, to be timed under any tuning.
+pub struct Case<'a> {
+    state: &'a State,
+    method: Method,
+    exact: ExactSample,
+}
+
+impl<'a> Case<'a> {
+    pub fn new(state: &'a State, host: &Host) -> Result<Self> {
+        let method = method(state, Some(host));
+        if method.g == 0.0 {
+            return Err(Error::input("bench", "it times gravity, and G is 0"));
+        }
+        let slots = ExactSample::slots(state.bodies.len(), ERROR_SAMPLE);
+        let exact = ExactSample::new(&state.bodies, &method, slots);
+        Ok(Self { state, method, exact })
+    }
+
+    pub fn gravity(&self) -> Gravity {
+        if self.method.tree_accuracy.is_some() { Gravity::Tree } else { Gravity::Direct }
+    }
+
+    pub fn measure(&self, host: &Host) -> Result<Measurement> {
+        let (bodies, time) = (self.state.bodies.len(), self.state.time);
+        let mut engine = gpu_engine(host, &self.state.bodies, time, &self.method)?;
+        let mut found = Vec::new();
+        engine.observe(time, &mut |slot, body| {
+            if self.exact.slots.get(found.len()) == Some(&slot) {
+                found.push(body.acceleration.extend(body.potential));
+            }
+        })?;
+        let error = self.exact.errors(&found);
+        let times = repeats(&mut engine)?;
+        let (seconds_per_step, profile) = (times[times.len() / 2], engine.profile()?);
+        let allowed = self.method.tree_accuracy.unwrap_or(DIRECT_ERROR);
+        let right = error.median < allowed && error.p99 < 20.0 * allowed;
+        Ok(Measurement {
+            gravity: self.gravity(),
+            variant: String::new(),
+            bodies,
+            seconds_per_step: right.then_some(seconds_per_step),
+            spread: (times[times.len() - 1] - times[0]) / seconds_per_step,
+            error_median: error.median,
+            error_p99: error.p99,
+            interactions_per_second: (right && self.gravity() == Gravity::Direct).then(|| (bodies as f64).powi(2) / seconds_per_step),
+            bytes_per_body: profile.bytes as f64 / bodies as f64,
+            dispatches: profile.dispatches,
+            stages: profile.stages.into_iter().map(|(name, seconds)| Stage { name: name.to_owned(), seconds }).collect(),
+            work: profile.tree,
+        })
+    }
+}
+
+/// Seconds a step over `steps` steps.
+pub fn time_steps(engine: &mut GpuEngine, steps: u64) -> Result<f64> {
+    let goal = Goal { time: f64::INFINITY, steps: engine.clock().steps + steps };
+    let start = Instant::now();
+    while !engine.advance(goal, start + Duration::from_secs(3600))? {}
+    Ok(start.elapsed().as_secs_f64() / steps as f64)
+}
+
+/// The sorted seconds a step of each repeat, after a warm-up that compiles the kernels, settles
+/// the step and the lists, and raises the device's clock.
+fn repeats(engine: &mut GpuEngine) -> Result<Vec<f64>> {
+    let mut seconds = time_steps(engine, 1)?;
+    let steps = |seconds: f64| (REPEAT_SECONDS / seconds).ceil() as u64;
+    for _ in 0..if seconds > 5.0 { 0 } else { 2 } {
+        seconds = time_steps(engine, steps(seconds))?;
+    }
+    let repeats = if seconds > 2.0 { 1 } else { REPEATS };
+    let mut times = (0..repeats).map(|_| time_steps(engine, steps(seconds))).collect::<Result<Vec<f64>>>()?;
+    times.sort_by(f64::total_cmp);
+    Ok(times)
+}

@@ -1,0 +1,44 @@
+//! What an adapter does when nothing holds it back: multiply-adds, and copying memory.
+
+use crate::gpu::{Bindings, Dispatcher, Gpu, Kernel, Pass, Storage};
+use crate::model::Result;
+use glam::Vec4;
+use minijinja::context;
+use serde::{Deserialize, Serialize};
+
+/// Multiply-adds in one pass of the loop in `multiply_add.wgsl`.
+const CHAINS: usize = 12;
+const UNROLL: usize = 16;
+const PASSES: usize = 64;
+/// Far more than any cache holds, and few enough for one binding on any adapter.
+const COPIED_VECTORS: usize = 1 << 23;
+const LEAST_SECONDS: f64 = 0.05;
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Ceilings {
+    /// Single precision, counting a multiply-add as two.
+    pub flops: f64,
+    /// Read and written together.
+    pub bytes_per_second: f64,
+}
+
+impl Ceilings {
+    pub fn measure(gpu: &Gpu) -> Result<Self> {
+        let buffers = Bindings::from([("source", Storage::new::<Vec4>(gpu, COPIED_VECTORS)?), ("copy", Storage::new::<Vec4>(gpu, COPIED_VECTORS)?)]);
+        let kernel = |name| Kernel::new(gpu, name, &buffers, context! { chains => CHAINS, unroll => UNROLL });
+        let threads = if gpu.is_software() { 1 << 14 } else { 1 << 20 };
+        let arithmetic = kernel("benchmark/multiply_add")?.over(threads).with([PASSES as u32, 0, 0]);
+        Ok(Self {
+            flops: (2 * CHAINS * UNROLL * PASSES) as f64 * threads as f64 / best_seconds(gpu, &arithmetic)?,
+            bytes_per_second: (2 * size_of::<Vec4>() * COPIED_VECTORS) as f64 / best_seconds(gpu, &kernel("benchmark/copy")?.over(COPIED_VECTORS))?,
+        })
+    }
+}
+
+fn best_seconds(gpu: &Gpu, pass: &Pass) -> Result<f64> {
+    let mut dispatcher = Dispatcher::new(gpu);
+    let mut time = |repeats: usize| dispatcher.time((0..repeats).map(|_| pass.whole())).map(|seconds| seconds / repeats as f64);
+    time(1)?;
+    let repeats = ((LEAST_SECONDS / time(1)?).ceil() as usize).clamp(1, 500);
+    (0..7).try_fold(f64::INFINITY, |best, _| Ok(time(repeats)?.min(best)))
+}

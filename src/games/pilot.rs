@@ -1,0 +1,49 @@
+//! Steers one body: by thrust in space, or by walking and jumping under uniform gravity.
+
+use crate::film::Show;
+use crate::model::{Edit, Pilot, Result, State};
+use crate::simulation::Target;
+use glam::{DVec2, DVec3};
+use std::time::{Duration, Instant};
+
+/// The controls are read this many times in a trail's time, whatever the frame rate.
+const TICKS_A_TRAIL: f64 = 240.0;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Controls {
+    /// Right and up, each from −1 to 1. In space, up is forwards and right is to starboard.
+    pub stick: DVec2,
+}
+
+/// The change of velocity that the controls ask for over the next `tick`.
+pub fn push(state: &State, pilot: Pilot, controls: Controls, tick: f64) -> DVec3 {
+    let Some(slot) = state.bodies.slot(pilot.body) else { return DVec3::ZERO };
+    let (position, velocity, radius) = (state.bodies.position[slot], state.bodies.velocity[slot], state.bodies.radius[slot]);
+    let Some(up) = (-state.world.uniform_gravity).try_normalize() else {
+        let forwards = velocity.normalize_or(DVec3::X);
+        let stick = controls.stick.clamp_length_max(1.0);
+        return (forwards * stick.y + forwards.cross(DVec3::Z) * stick.x) * (pilot.thrust * tick);
+    };
+    let right = up.cross(DVec3::Z).normalize_or(DVec3::X);
+    let mut gaps = state.world.obstacles.iter().map(|obstacle| obstacle.shape.gap(position));
+    let standing = gaps.any(|(distance, normal)| distance < 1.01 * radius && normal.dot(up) > 0.5);
+    let jumps = standing && controls.stick.y > 0.0 && velocity.dot(up) < 0.5 * pilot.jump;
+    let jump = if jumps { pilot.jump - velocity.dot(up) } else { 0.0 };
+    right * (controls.stick.x * pilot.walk - velocity.dot(right)) + up * jump
+}
+
+/// Runs to `goal`, steering at each tick on the way.
+pub fn fly(show: &mut Show, pilot: Pilot, controls: Controls, goal: f64) -> Result<()> {
+    let (tick, deadline) = (show.simulation.last_state().trail_time() / TICKS_A_TRAIL, Instant::now() + Duration::from_millis(50));
+    while Instant::now() < deadline {
+        let next = ((show.simulation.time() / tick + 1e-6).floor() + 1.0) * tick;
+        if !show.advance(Target::Time(next.min(goal)), deadline)? || next > goal {
+            break;
+        }
+        let velocity = push(show.simulation.state()?, pilot, controls, tick);
+        if velocity.length() > 1e-9 * pilot.walk {
+            show.simulation.edit([Edit::Shift { ids: vec![pilot.body], position: DVec3::ZERO, velocity }])?;
+        }
+    }
+    Ok(())
+}

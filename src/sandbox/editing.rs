@@ -1,0 +1,209 @@
+//! What the tools do to a session. Each goes through one edit path, and can be undone.
+
+use super::history::Undo;
+use super::{OrbitPlan, Recipe, Session};
+use crate::model::{Body, BodyId, Edit, Error, Identity, Result, Settings, State, World};
+use crate::render::{Area, Shot, pick};
+use crate::simulation::Simulation;
+use glam::DVec3;
+use std::sync::Arc;
+
+/// Edits in a row with the same number are undone together.
+pub type Gesture = Option<u64>;
+
+/// The edit that takes `edit` back whatever the time, if there is one.
+fn inverse(edit: &Edit, state: &State) -> Option<Edit> {
+    match edit {
+        Edit::Restyle(id, _) => Some(Edit::Restyle(*id, state.bodies.identities.get(id).cloned().unwrap_or_default())),
+        Edit::Settings(_) => Some(Edit::Settings(state.settings)),
+        Edit::World(_) => Some(Edit::World(state.world.clone())),
+        _ => None,
+    }
+}
+
+impl Session {
+    pub fn edit(&mut self, edits: Vec<Edit>, gesture: Gesture) -> Result<()> {
+        let continues = gesture.is_some() && gesture == self.history.gesture;
+        let back = match &edits[..] {
+            _ if continues => None,
+            [only] => Some(self.way_back(Some(only))?),
+            _ => Some(self.way_back(None)?),
+        };
+        self.apply(edits)?;
+        self.history.gesture = gesture;
+        back.into_iter().for_each(|back| self.history.push(back));
+        Ok(())
+    }
+
+    pub(super) fn way_back(&mut self, edit: Option<&Edit>) -> Result<Undo> {
+        match edit.and_then(|edit| inverse(edit, self.show.simulation.last_state())) {
+            Some(edit) => Ok(Undo::Edit(Box::new(edit))),
+            None => Ok(Undo::State(Arc::new(self.simulation().resumable_state()?.clone()))),
+        }
+    }
+
+    fn apply(&mut self, edits: Vec<Edit>) -> Result<()> {
+        let moves = edits.iter().any(Edit::changes_motion);
+        let moved = |edit: &Edit| match edit {
+            Edit::Shift { ids, .. } => ids.clone(),
+            Edit::Replace(id, _) => vec![*id],
+            _ => Vec::new(),
+        };
+        let mut moved: Vec<BodyId> = edits.iter().flat_map(moved).collect();
+        moved.sort_unstable();
+        self.simulation().edit(edits)?;
+        self.show.restage(|id| moved.binary_search(&id).is_ok())?;
+        self.challenge.iter_mut().for_each(|challenge| challenge.disturb(|id| moved.binary_search(&id).is_ok()));
+        if moves {
+            self.timeline.cut(self.time());
+            self.monitor.restart();
+        }
+        self.monitor.refresh_rows();
+        self.unsaved.touch();
+        self.stale = true;
+        Ok(())
+    }
+
+    /// Goes to another state, and stops there.
+    pub(super) fn restore(&mut self, mut state: State) -> Result<()> {
+        state.bodies.reserve_ids(self.show.simulation.last_state().bodies.next_id());
+        self.show.simulation = Simulation::new(state, self.hardware.clone())?;
+        self.show.restage(|_| true)?;
+        self.challenge.iter_mut().for_each(|challenge| challenge.disturb(|_| true));
+        self.monitor.restart();
+        self.pause()
+    }
+
+    pub fn undo(&mut self) -> Result<()> {
+        let Some(entry) = self.history.undo.pop() else { return Ok(()) };
+        self.go_back(entry).map(|forward| self.history.redo.push(forward))
+    }
+
+    pub fn redo(&mut self) -> Result<()> {
+        let Some(entry) = self.history.redo.pop() else { return Ok(()) };
+        self.go_back(entry).map(|back| self.history.undo.push(back))
+    }
+
+    fn go_back(&mut self, entry: Undo) -> Result<Undo> {
+        self.history.gesture = None;
+        match entry {
+            Undo::Edit(edit) => {
+                let opposite = self.way_back(Some(&edit))?;
+                self.apply(vec![*edit]).map(|()| opposite)
+            }
+            Undo::State(state) => {
+                let opposite = self.way_back(None).unwrap_or_else(|_| Undo::State(state.clone()));
+                self.restore(Arc::unwrap_or_clone(state))?;
+                self.timeline.cut(self.time());
+                self.unsaved.touch();
+                Ok(opposite)
+            }
+        }
+    }
+
+    /// Goes to the checkpoint nearest `time`. Minus infinity is the start.
+    pub fn rewind(&mut self, time: f64, gesture: Gesture) -> Result<()> {
+        let away = |state: &Arc<State>| (state.time - time.max(-1e300)).abs();
+        let Some(state) = self.timeline.states.iter().min_by(|a, b| away(a).total_cmp(&away(b))).cloned() else {
+            return self.pause();
+        };
+        // A run that has failed has no present state to come back to.
+        let back = (gesture.is_none() || gesture != self.history.gesture).then(|| self.way_back(None).ok()).flatten();
+        self.restore(Arc::unwrap_or_clone(state))?;
+        self.history.gesture = gesture;
+        back.into_iter().for_each(|back| self.history.push(back));
+        Ok(())
+    }
+
+    pub fn select(&mut self, mut ids: Vec<BodyId>) {
+        ids.sort_unstable();
+        ids.dedup();
+        (self.monitor.watched, self.monitor.neighbour) = (ids.first().copied().filter(|_| ids.len() == 1), None);
+        (self.selection, self.stale) = (Arc::new(ids), true);
+    }
+
+    /// Selects what `shot` shows in `area`, as well as the present selection if `adding`.
+    pub fn select_area(&mut self, shot: &Shot, area: Area, adding: bool) -> Result<()> {
+        let (cast, ..) = self.look(None)?;
+        let mut ids = pick(&self.gpu, &cast.stage, shot, area)?;
+        ids.extend(self.selection.iter().filter(|_| adding));
+        self.select(ids);
+        Ok(())
+    }
+
+    /// Changes one body as it is now.
+    pub fn change(&mut self, id: BodyId, gesture: Gesture, change: impl FnOnce(&mut Body)) -> Result<()> {
+        let bodies = &self.simulation().state()?.bodies;
+        let before = bodies.body(bodies.slot(id).ok_or_else(|| Error::input("the body", "it has merged into another"))?);
+        let mut after = before.clone();
+        change(&mut after);
+        after.velocity *= f64::from(!after.pinned);
+        let edit = match (Body { name: before.name.clone(), look: before.look, ..after.clone() }) == before {
+            true => Edit::Restyle(id, Identity { name: after.name, look: after.look, material: after.material }),
+            false => Edit::Replace(id, after),
+        };
+        self.edit(vec![edit], gesture)
+    }
+
+    pub fn change_settings(&mut self, gesture: Gesture, change: impl FnOnce(&mut Settings)) -> Result<()> {
+        let mut settings = self.simulation().last_state().settings;
+        change(&mut settings);
+        self.edit(vec![Edit::Settings(settings)], gesture)
+    }
+
+    pub fn change_world(&mut self, gesture: Gesture, change: impl FnOnce(&mut World)) -> Result<()> {
+        let mut world = self.simulation().last_state().world.clone();
+        change(&mut world);
+        self.edit(vec![Edit::World(world)], gesture)
+    }
+
+    pub fn move_selection(&mut self, position: DVec3) -> Result<()> {
+        self.edit(vec![Edit::Shift { ids: self.selection.to_vec(), position, velocity: DVec3::ZERO }], None)
+    }
+
+    /// Gives the selection's centre of mass this velocity. A lone body is unpinned.
+    pub fn launch_selection(&mut self, velocity: DVec3) -> Result<()> {
+        if let [id] = self.selection[..] {
+            return self.change(id, None, |body| (body.velocity, body.pinned) = (velocity, false));
+        }
+        let Some(group) = self.look(None)?.1.as_one(&self.selection, 1500) else { return Ok(()) };
+        let ids = self.selection.to_vec();
+        self.edit(vec![Edit::Shift { ids, position: DVec3::ZERO, velocity: velocity - group.velocity }], None)
+    }
+
+    pub fn orbit_selection(&mut self, plan: OrbitPlan) -> Result<()> {
+        let (_, glimpse, survey) = self.look(plan.around)?;
+        let Some(body) = glimpse.as_one(&self.selection, 1500) else { return Ok(()) };
+        let chosen = plan.around.filter(|id| !self.selection.contains(id)).and_then(|id| glimpse.body(id));
+        let primary = chosen.map(|seen| survey.as_primary(seen)).or_else(|| survey.primary(&body, &self.selection));
+        let velocity = primary.and_then(|primary| primary.orbit_velocity(&body, plan));
+        self.launch_selection(velocity.ok_or_else(|| Error::input("Orbit", "nothing else here has the gravity to hold it"))?)
+    }
+
+    pub fn delete_selection(&mut self) -> Result<()> {
+        self.edit(vec![Edit::Remove(self.selection.to_vec())], None).map(|()| self.select(Vec::new()))
+    }
+
+    pub fn duplicate_selection(&mut self, offset: DVec3) -> Result<()> {
+        let (selection, mut copy) = (self.selection.clone(), self.simulation().state()?.bodies.clone());
+        copy.retain(&copy.id.iter().map(|id| selection.binary_search(id).is_ok()).collect::<Vec<bool>>());
+        copy.position.iter_mut().for_each(|position| *position += offset);
+        self.join(vec![Edit::Join(Box::new(copy))])
+    }
+
+    /// With no `velocity`, it is at rest or in orbit as the recipe says.
+    pub fn add(&mut self, recipe: Recipe, position: DVec3, velocity: Option<DVec3>, view_height: f64) -> Result<()> {
+        let (.., survey) = self.look(None)?;
+        let edits = recipe.edits(self.show.simulation.last_state(), &survey, position, velocity, view_height)?;
+        self.join(edits)
+    }
+
+    /// Applies edits that add bodies, and selects those.
+    fn join(&mut self, edits: Vec<Edit>) -> Result<()> {
+        let first = self.simulation().last_state().bodies.next_id();
+        self.edit(edits, None)?;
+        let end = self.simulation().last_state().bodies.next_id();
+        self.select((first..end).collect());
+        Ok(())
+    }
+}

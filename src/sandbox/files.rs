@@ -1,0 +1,225 @@
+//! Opening and saving in a session: scenes, snapshots, pictures, films and unsaved work.
+
+use super::history::Timeline;
+use super::{News, Session};
+use crate::benchmark::smooth_bodies;
+use crate::film::{Photographer, Reel, write_png};
+use crate::games::Challenge;
+use crate::io;
+use crate::model::{Camera, Collisions, Error, Result, State, Units};
+use crate::render::Shot;
+use crate::scene::{self, Scene};
+use glam::DVec3;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+/// A scene with a duration plays in about this many seconds.
+const PLAYING_SECONDS: f64 = 45.0;
+/// Scenes with at least this many generated bodies are scaled to the adapter.
+const SCALED_FROM: u64 = 50_000;
+
+/// The scene that the present state was built from.
+pub type Source = Box<Scene>;
+
+/// Where unsaved work and high scores are kept.
+pub fn data_folder() -> PathBuf {
+    dirs::data_local_dir().unwrap_or_else(std::env::temp_dir).join("holmberg")
+}
+
+/// Snapshots of work that was never saved, the newest first.
+pub fn unsaved_work(folder: &Path) -> Vec<PathBuf> {
+    let entries = folder.join("unsaved").read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
+    let mut found: Vec<PathBuf> = entries.filter(|path| io::has_extension(path, "hdf5")).collect();
+    found.sort_by_key(|path| std::cmp::Reverse(path.metadata().and_then(|file| file.modified()).ok()));
+    found
+}
+
+/// A path in `folder` that names no file yet, made from `title`.
+pub fn unused_name(folder: &Path, title: &str, extension: &str) -> PathBuf {
+    let words: Vec<&str> = title.split(|letter: char| !letter.is_alphanumeric()).filter(|word| !word.is_empty()).take(6).collect();
+    let stem = Some(words.join("-").to_lowercase()).filter(|stem| (1..100).contains(&stem.len())).unwrap_or("scene".to_owned());
+    let name = |number: u32| folder.join(format!("{stem}-{number}.{extension}"));
+    (1..).map(name).find(|path| !path.exists()).unwrap_or_default()
+}
+
+/// Room for planets in solar units, or for galaxies in galactic ones.
+pub fn empty_scene(units: Units) -> State {
+    let (mut state, galactic) = (State::default(), units == Units::Galactic);
+    state.settings.units = Some(units);
+    state.settings.collisions = if galactic { Collisions::None } else { Collisions::Merge };
+    let shown = &mut state.presentation;
+    shown.title = if galactic { "My galaxies" } else { "My solar system" }.to_owned();
+    shown.camera = Some(Camera { target: DVec3::ZERO, distance: if galactic { 280.0 } else { 5.0 }, azimuth: 0.0, elevation: 90.0 });
+    (shown.duration, shown.trail_time) = if galactic { (Some(2.0), Some(0.5)) } else { (Some(2000.0), Some(330.0)) };
+    state
+}
+
+fn usual_speed(state: &State) -> f64 {
+    match state.presentation.duration {
+        // A ball falls in real time.
+        _ if state.units() == Units::Si && state.world.acts() => 1.0,
+        Some(duration) => duration / PLAYING_SECONDS,
+        None => state.crossing_time(),
+    }
+}
+
+#[derive(Default)]
+pub struct Unsaved {
+    /// The snapshot that holds this scene's work.
+    path: Option<PathBuf>,
+    /// When to bring it up to date.
+    due: Option<Instant>,
+    cost: Duration,
+    edited: bool,
+}
+
+impl Unsaved {
+    pub fn touch(&mut self) {
+        self.due.get_or_insert(Instant::now() + Duration::from_secs(1).max(10 * self.cost));
+        self.edited = true;
+    }
+
+    pub fn due_in(&self) -> Option<Duration> {
+        self.due.map(|due| due.saturating_duration_since(Instant::now()))
+    }
+}
+
+pub struct Recording {
+    reel: Reel,
+    path: PathBuf,
+    photographer: Photographer,
+    shot: Shot,
+    due: Option<f64>,
+}
+
+impl Recording {
+    /// Frames are `interval` apart however long each takes to compute.
+    pub fn next_frame(&mut self, now: f64, interval: f64) -> f64 {
+        *self.due.insert(self.due.filter(|due| (now..=now + 2.0 * interval).contains(due)).unwrap_or(now + interval))
+    }
+}
+
+impl Session {
+    /// A built-in scene's name, or a file of any kind. With no `bodies`, a large scene is scaled to the adapter.
+    pub fn open(&mut self, input: &Path, bodies: Option<u64>) -> Result<()> {
+        if !Scene::is_named_by(input) {
+            let mut loaded = io::load(input)?;
+            if loaded.state.presentation.title.is_empty() {
+                loaded.state.presentation.title = input.file_name().unwrap_or_default().to_string_lossy().into_owned();
+            }
+            self.begin(loaded.state, None)?;
+            loaded.notes.into_iter().for_each(|note| (self.tell)(News::Said(format!("{}: {note}", input.display()))));
+            if input.parent() == Some(&self.folder.join("unsaved")) {
+                (self.unsaved.path, self.unsaved.edited) = (Some(input.to_owned()), true);
+            }
+            return Ok(());
+        }
+        let mut scene = Scene::load(input)?;
+        if scene.generated() >= SCALED_FROM && input.extension().is_none() {
+            if let (None, None, Some(host)) = (bodies, self.fitted_bodies, &self.hardware.host) {
+                self.fitted_bodies = Some(smooth_bodies(host)?);
+            }
+            scene = scene.with_bodies(bodies.or(self.fitted_bodies).unwrap_or(SCALED_FROM));
+        }
+        self.begin(scene.build()?, Some(Box::new(scene)))
+    }
+
+    /// Replaces the scene. Its unsaved work is put away first, and a failure leaves it as it is.
+    pub fn begin(&mut self, mut state: State, source: Option<Source>) -> Result<()> {
+        self.attempt(Self::put_away);
+        state.presentation.camera = Some(state.camera());
+        let speed = usual_speed(&state);
+        let simulation = crate::Simulation::new(state, self.hardware.clone())?;
+        self.show = crate::film::Show::new(simulation, &self.gpu)?;
+        (self.source, self.usual_speed, self.opened) = (source, speed, self.opened + 1);
+        (self.history, self.timeline, self.unsaved, self.challenge) = Default::default();
+        self.select(Vec::new());
+        self.monitor.restart();
+        self.pause()
+    }
+
+    pub fn begin_challenge(&mut self) -> Result<()> {
+        self.begin(Challenge::scene(), None)?;
+        self.challenge = Some(Challenge::new(&self.folder));
+        Ok(())
+    }
+
+    /// Starts again with a new seed.
+    pub fn throw_again(&mut self) -> Result<()> {
+        let Some(scene) = self.source.take() else { return self.rewind(f64::NEG_INFINITY, None) };
+        let seed = scene.seed().wrapping_add(1);
+        let state = self.source.insert(Box::new(scene.with_seed(seed))).build()?;
+        let back = self.way_back(None)?;
+        self.restore(state)?;
+        self.history.push(back);
+        self.timeline = Timeline::default();
+        Ok(())
+    }
+
+    /// The extension names the format: `.toml` for a scene, or any that [`io::write`] takes.
+    pub fn save(&mut self, path: &Path, camera: Camera, follow: Option<u64>) -> Result<()> {
+        let mut state = self.simulation().resumable_state()?.clone();
+        (state.presentation.camera, state.presentation.follow) = (Some(camera), follow);
+        let is_scene = io::has_extension(path, "toml");
+        if is_scene { scene::export(path, &state) } else { io::write(path, &state) }?;
+        let dropped = if is_scene { Vec::new() } else { io::Format::of(path)?.drops(&state) };
+        if dropped.is_empty() {
+            std::mem::take(&mut self.unsaved).path.filter(|unsaved| unsaved != path).map(std::fs::remove_file);
+            (self.tell)(News::Said(format!("Saved {}", path.display())));
+        } else {
+            (self.tell)(News::Said(format!("Saved {}, without: {}", path.display(), dropped.join("; "))));
+        }
+        Ok(())
+    }
+
+    /// Keeps edited work where the next start will find it.
+    pub(super) fn put_away(&mut self) -> Result<()> {
+        let (began, folder) = (Instant::now(), self.folder.join("unsaved"));
+        self.unsaved.due = None;
+        if !self.unsaved.edited || self.challenge.is_some() {
+            return Ok(());
+        }
+        std::fs::create_dir_all(&folder).map_err(Error::file(&folder))?;
+        let state = self.show.simulation.resumable_state()?;
+        io::write(self.unsaved.path.get_or_insert_with(|| unused_name(&folder, &state.presentation.title, "hdf5")), state)?;
+        self.unsaved.cost = began.elapsed();
+        Ok(())
+    }
+
+    pub fn screenshot(&mut self, path: &Path, shot: Shot) -> Result<()> {
+        let (cast, glimpse, _) = self.look(shot.follow)?;
+        write_png(path, &Photographer::new(&self.gpu, shot.size)?.take(&cast, &glimpse, &Shot { time: glimpse.time, ..shot })?)?;
+        (self.tell)(News::Said(format!("Saved {}", path.display())));
+        Ok(())
+    }
+
+    pub fn start_recording(&mut self, path: PathBuf, shot: Shot) -> Result<()> {
+        let size = shot.size / 2 * 2;
+        let (reel, photographer) = (Reel::open(&path, size, true)?, Photographer::new(&self.gpu, size)?);
+        (self.recording, self.stale) = (Some(Recording { reel, path, photographer, shot, due: None }), true);
+        Ok(())
+    }
+
+    /// The camera and style of the film's next frames.
+    pub fn aim_recording(&mut self, shot: Shot) {
+        self.recording.iter_mut().for_each(|recording| recording.shot = shot);
+    }
+
+    pub(super) fn record_frame(&mut self) -> Result<()> {
+        let Some(mut recording) = self.recording.take() else { return Ok(()) };
+        let (cast, glimpse, _) = self.look(recording.shot.follow)?;
+        let shot = Shot { time: glimpse.time, adapt: 0.08, ..recording.shot };
+        recording.reel.add(&recording.photographer.take(&cast, &glimpse, &shot)?)?;
+        self.recording = Some(Recording { due: None, ..recording });
+        Ok(())
+    }
+
+    pub fn stop_recording(&mut self) -> Result<()> {
+        self.stale = true;
+        let Some(Recording { reel, path, .. }) = self.recording.take() else { return Ok(()) };
+        if reel.frames() == 0 {
+            return Err(Error::input("the film", "it has no frames, since time stood still"));
+        }
+        reel.finish().map(|()| (self.tell)(News::Said(format!("Saved {}", path.display()))))
+    }
+}

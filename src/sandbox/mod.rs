@@ -1,0 +1,22 @@
+//! The editor without its window: a session on its own thread, and the sums behind each tool.
+
+mod editing;
+mod facts;
+mod files;
+mod history;
+mod link;
+mod monitor;
+mod orbit;
+mod recipe;
+mod session;
+mod survey;
+
+pub use editing::Gesture;
+pub use facts::facts;
+pub use files::{Source, data_folder, empty_scene, unsaved_work, unused_name};
+pub use link::{Link, News};
+pub use monitor::{Column, Reading, Row, Sorting};
+pub use orbit::{Orbit, OrbitPlan, Primary};
+pub use recipe::{Kind, Recipe};
+pub use session::{Report, Session};
+pub use survey::Survey;

@@ -1,0 +1,256 @@
+//! One scene being watched and edited: its clock, and what the window is told of it.
+
+use super::files::{Recording, Source, Unsaved, empty_scene};
+use super::history::{History, Timeline};
+use super::monitor::{Monitor, Reading, Row, Sorting};
+use super::{News, Survey};
+use crate::film::{FRAMES_A_SECOND, Show};
+use crate::games::{Challenge, Controls, pilot};
+use crate::gpu::Gpu;
+use crate::model::{Body, BodyId, Error, Presentation, Result, Settings, State, Units, World};
+use crate::render::{Cast, Glimpse, Seen};
+use crate::simulation::{Hardware, Simulation, Target};
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+/// Jobs wait at most this long, and one slice of a step.
+const TURN: Duration = Duration::from_millis(12);
+/// A slow simulation falls behind by at most this many seconds of play.
+const MOST_BEHIND: f64 = 0.3;
+/// A large selection is seen through this many of its bodies.
+const SELECTION_SAMPLE: usize = 1500;
+
+/// The session at one moment.
+#[derive(Clone)]
+pub struct Report {
+    pub cast: Cast,
+    pub glimpse: Glimpse,
+    pub survey: Survey,
+    pub count: usize,
+    pub settings: Settings,
+    pub world: World,
+    pub presentation: Presentation,
+    /// How many scenes have been opened, and the latest one's view and its usual time for each second.
+    pub opened: u64,
+    pub usual_speed: f64,
+    pub selection: Arc<Vec<BodyId>>,
+    /// The selection as one body, and in full if it is one body.
+    pub selected: Option<Seen>,
+    pub only_selected: Option<Body>,
+    /// The name and distance of that body's nearest neighbour.
+    pub neighbour: Option<(String, f64)>,
+    pub can_undo: bool,
+    pub can_redo: bool,
+    pub checkpoints: Vec<f64>,
+    pub readings: Arc<Vec<Reading>>,
+    pub rows: Arc<Vec<Row>>,
+    pub on_gpu: bool,
+    pub uses_tree: bool,
+    pub recording: bool,
+    pub challenge: Option<Challenge>,
+}
+
+pub struct Session {
+    pub(super) hardware: Hardware,
+    pub(super) gpu: Gpu,
+    pub(super) folder: PathBuf,
+    pub(super) tell: Box<dyn Fn(News) + Send>,
+    pub(super) show: Show,
+    pub(super) source: Option<Source>,
+    pub(super) opened: u64,
+    pub(super) usual_speed: f64,
+    pub(super) goal: f64,
+    pub(super) selection: Arc<Vec<BodyId>>,
+    pub(super) history: History,
+    pub(super) timeline: Timeline,
+    pub(super) monitor: Monitor,
+    pub(super) unsaved: Unsaved,
+    pub(super) recording: Option<Recording>,
+    pub(super) challenge: Option<Challenge>,
+    /// How many bodies this adapter moves smoothly, once that has been measured.
+    pub(super) fitted_bodies: Option<u64>,
+    pub controls: Controls,
+    speed: f64,
+    /// The window's report is out of date.
+    pub(super) stale: bool,
+}
+
+impl Session {
+    pub(super) fn new(hardware: Hardware, folder: PathBuf, tell: Box<dyn Fn(News) + Send>) -> Result<Self> {
+        let gpu = hardware.host.as_ref().map(|host| host.gpu.clone());
+        let gpu = gpu.ok_or_else(|| Error::NoAdapter("a session needs a device to draw with".to_owned()))?;
+        let blank = State { presentation: Presentation::default(), ..empty_scene(Units::Solar) };
+        Ok(Self {
+            show: Show::new(Simulation::new(blank, hardware.clone())?, &gpu)?,
+            hardware,
+            gpu,
+            folder,
+            tell,
+            source: None,
+            opened: 0,
+            usual_speed: 1.0,
+            goal: 0.0,
+            selection: Arc::default(),
+            history: History::default(),
+            timeline: Timeline::default(),
+            monitor: Monitor::default(),
+            unsaved: Unsaved::default(),
+            recording: None,
+            challenge: None,
+            fitted_bodies: None,
+            controls: Controls::default(),
+            speed: 1.0,
+            stale: false,
+        })
+    }
+
+    pub fn simulation(&mut self) -> &mut Simulation {
+        &mut self.show.simulation
+    }
+
+    pub(super) fn time(&self) -> f64 {
+        self.show.simulation.time()
+    }
+
+    /// Asks for `seconds` more of play at `speed`. Steps are as short as accuracy needs, whatever is asked.
+    pub fn play(&mut self, seconds: f64, speed: f64) {
+        self.speed = speed;
+        let latest = (self.time() + speed * seconds.max(MOST_BEHIND)).max(self.goal);
+        self.goal = (self.goal.max(self.time()) + speed * seconds).min(latest);
+    }
+
+    pub fn pause(&mut self) -> Result<()> {
+        self.goal = f64::NEG_INFINITY;
+        self.stale = true;
+        self.simulation().settle()
+    }
+
+    pub fn step(&mut self) -> Result<()> {
+        self.pause()?;
+        self.timeline.keep_up(&mut self.show.simulation)?;
+        let next = Target::Steps(self.simulation().steps() + 1);
+        while !self.show.advance(next, Instant::now() + TURN)? {}
+        Ok(())
+    }
+
+    /// `None` stops the table being kept.
+    pub fn sort_table(&mut self, sorting: Option<Sorting>) {
+        self.monitor.sort(sorting);
+        self.stale = true;
+    }
+
+    pub(super) fn attempt(&mut self, job: impl FnOnce(&mut Self) -> Result<()>) {
+        if let Err(error) = job(self) {
+            (self.tell)(News::Refused(error.to_string()));
+        }
+    }
+
+    pub(super) fn has_work(&self) -> bool {
+        self.stale || self.is_behind()
+    }
+
+    fn is_behind(&self) -> bool {
+        let frame = if self.recording.is_some() { self.speed / FRAMES_A_SECOND as f64 } else { 0.0 };
+        self.goal > self.time() + frame && self.challenge.as_ref().is_none_or(|challenge| challenge.ending.is_none())
+    }
+
+    /// How long the thread may sleep.
+    pub(super) fn rest(&self) -> Duration {
+        self.unsaved.due_in().unwrap_or(Duration::from_secs(3600))
+    }
+
+    pub(super) fn work(&mut self) {
+        if let Err(error) = self.move_on().and_then(|()| self.publish()) {
+            (self.goal, self.stale) = (f64::NEG_INFINITY, false);
+            (self.tell)(News::Halted(error.to_string()));
+        }
+        if self.unsaved.due_in().is_some_and(|wait| wait.is_zero()) {
+            self.attempt(Self::put_away);
+        }
+    }
+
+    pub(super) fn close(mut self) {
+        self.attempt(Self::stop_recording);
+        self.attempt(Self::put_away);
+    }
+
+    fn move_on(&mut self) -> Result<()> {
+        if !self.is_behind() {
+            return Ok(());
+        }
+        self.timeline.keep_up(&mut self.show.simulation)?;
+        let (before, frame) = (self.time(), self.speed / FRAMES_A_SECOND as f64);
+        let stop = self.recording.as_mut().map_or(self.goal, |recording| recording.next_frame(before, frame));
+        let arrived = match self.show.simulation.last_state().presentation.pilot {
+            Some(steering) => pilot::fly(&mut self.show, steering, self.controls, stop).map(|()| true)?,
+            None => self.show.advance(Target::Time(stop), Instant::now() + TURN)?,
+        };
+        self.stale |= self.time() > before;
+        if arrived {
+            self.attempt(Self::record_frame);
+        }
+        Ok(())
+    }
+
+    /// What the device shows now, with a sample of the selection in the glimpse.
+    pub(super) fn look(&mut self, follow: Option<BodyId>) -> Result<(Cast, Glimpse, Survey)> {
+        let sample = self.selection.iter().step_by(self.selection.len().div_ceil(SELECTION_SAMPLE).max(1));
+        let (cast, glimpse) = self.show.present(&sample.copied().chain(follow).chain(self.monitor.followed).collect::<Vec<_>>())?;
+        let survey = Survey::new(&self.show.simulation, &cast.stage, &glimpse);
+        Ok((cast, glimpse, survey))
+    }
+
+    /// Keeps this body in every glimpse, for a camera that follows it.
+    pub fn keep_in_sight(&mut self, id: Option<BodyId>) {
+        (self.monitor.followed, self.stale) = (id, true);
+    }
+
+    fn publish(&mut self) -> Result<()> {
+        if !std::mem::take(&mut self.stale) || self.opened == 0 {
+            return Ok(());
+        }
+        let resting = !self.is_behind() && self.goal < self.time();
+        self.monitor.keep_up(&mut self.show.simulation, resting)?;
+        let ((cast, glimpse, survey), collisions) = (self.look(None)?, self.simulation().take_collisions()?);
+        if let Some(challenge) = &mut self.challenge {
+            challenge.judge(&glimpse.bodies, &collisions, |body| survey.primary(body, &[body.id]).map(|primary| primary.position));
+            if let Err(error) = challenge.keep_score(&self.folder) {
+                (self.tell)(News::Refused(error.to_string()));
+            }
+        }
+        let simulation = &self.show.simulation;
+        let State { bodies, settings, world, presentation, .. } = simulation.last_state();
+        let selected = glimpse.as_one(&self.selection, SELECTION_SAMPLE);
+        let only = selected.filter(|_| self.selection.len() == 1).and_then(|seen| Some((seen, bodies.slot(seen.id)?)));
+        let report = Report {
+            only_selected: only.map(|(Seen { mass, radius, position, velocity, .. }, slot)| Body { mass, radius, position, velocity, ..bodies.body(slot) }),
+            selected,
+            neighbour: self.monitor.neighbour.clone(),
+            selection: self.selection.clone(),
+            count: simulation.count(),
+            settings: *settings,
+            world: world.clone(),
+            presentation: presentation.clone(),
+            opened: self.opened,
+            usual_speed: self.usual_speed,
+            can_undo: self.history.can_undo(),
+            can_redo: self.history.can_redo(),
+            checkpoints: self.timeline.times(),
+            readings: self.monitor.readings.clone(),
+            rows: self.monitor.rows.clone(),
+            on_gpu: simulation.gpu().is_some(),
+            uses_tree: simulation.method().tree_accuracy.is_some(),
+            recording: self.recording.is_some(),
+            challenge: self.challenge.clone(),
+            cast,
+            glimpse,
+            survey,
+        };
+        (self.tell)(News::Report(Box::new(report)));
+        if !collisions.is_empty() {
+            (self.tell)(News::Collisions(collisions));
+        }
+        Ok(())
+    }
+}
