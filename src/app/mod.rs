@@ -195,7 +195,8 @@ impl App {
     }
 
     fn notice_collisions(&mut self, collisions: &[Collision]) {
-        let sounds = collisions.iter().map(|collision| Sound::of(collision, self.view.camera.view_height(), self.speed));
+        let (view_height, speed) = (self.view.camera.view_height(), self.speed);
+        let sounds = collisions.iter().map(|collision| Sound::of(collision, view_height, speed));
         sounds.clone().max_by(|a, b| a.loudness.total_cmp(&b.loudness)).into_iter().for_each(|loudest| self.sound(loudest));
         // A gas would be all flashes, so only mergers show where bounces are many.
         let shows = |(collision, sound): &(&Collision, Sound)| {

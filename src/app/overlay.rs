@@ -171,7 +171,7 @@ impl App {
         self.toasts.retain(|toast| toast.until > self.now);
         let Some(soonest) = self.toasts.iter().map(|toast| toast.until).reduce(f64::min) else { return };
         context.request_repaint_after(Duration::from_secs_f64(soonest - self.now));
-        let area = egui::Area::new(egui::Id::new("toasts")).order(egui::Order::Tooltip).anchor(Align2::CENTER_BOTTOM, [0.0, -84.0]);
+        let area = egui::Area::new(egui::Id::unique("toasts")).order(egui::Order::Tooltip).anchor(Align2::CENTER_BOTTOM, [0.0, -84.0]);
         area.interactable(false).show(context, |ui| {
             ui.set_width((context.content_rect().width() - 60.0).min(560.0));
             for toast in &self.toasts {

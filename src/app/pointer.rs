@@ -32,7 +32,7 @@ impl Drag {
 impl App {
     pub(super) fn sky(&mut self, ui: &mut Ui, report: &Report) {
         let sky = ui.allocate_rect(ui.available_rect_before_wrap(), Sense::CLICK | Sense::DRAG);
-        sky.widget_info(|| egui::WidgetInfo::labeled(egui::WidgetType::Other, true, "Sky"));
+        sky.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Canvas, true, "Sky"));
         self.zoom_or_resize(ui, &sky, report);
         let (at, origin) = (sky.interact_pointer_pos(), ui.input(|input| input.pointer.press_origin()));
         if let Some(touch) = ui.input(|input| input.multi_touch()) {

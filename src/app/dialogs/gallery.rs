@@ -51,7 +51,7 @@ impl Gallery {
 impl Card {
     fn clicked(&self, ui: &mut Ui, width: f32) -> bool {
         let (area, response) = ui.allocate_exact_size(vec2(width, CARD_HEIGHT), Sense::click());
-        response.widget_info(|| egui::WidgetInfo::labeled(egui::WidgetType::Button, true, &self.title));
+        response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Button, true, &self.title));
         let painter = ui.painter_at(area);
         painter.rect_filled(area, 8, ui.style().interact(&response).bg_fill.gamma_multiply(0.75));
         let title = painter.text(area.min + vec2(10.0, 7.0), egui::Align2::LEFT_TOP, &self.title, FontId::proportional(15.0), egui::Color32::WHITE);

@@ -59,7 +59,7 @@ impl App {
             Dialog::Benchmark => ("Benchmark", 680.0),
         };
         let room = context.content_rect().size() - egui::vec2(50.0, 110.0);
-        let modal = Modal::new(Id::new(title)).frame(egui::Frame::window(&context.global_style()).inner_margin(14)).show(context, |ui| {
+        let modal = Modal::new(Id::unique(title)).frame(egui::Frame::window(&context.global_style()).inner_margin(14)).show(context, |ui| {
             ui.set_width(room.x.min(width));
             ui.horizontal(|ui| {
                 ui.heading(title);

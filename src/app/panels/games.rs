@@ -11,7 +11,7 @@ impl App {
     pub(super) fn game_cards(&mut self, ui: &Ui, report: &Report) {
         self.panels.pad = DVec2::ZERO;
         let corner = ui.available_rect_before_wrap().right_bottom() - vec2(12.0, 36.0);
-        let card = Area::new(Id::new("game")).pivot(Align2::RIGHT_BOTTOM).fixed_pos(corner);
+        let card = Area::new(Id::unique("game")).pivot(Align2::RIGHT_BOTTOM).fixed_pos(corner);
         if let Some(challenge) = &report.challenge {
             card.show(ui.ctx(), |ui| theme::card().show(ui, |ui| self.scoreboard(ui, challenge)));
         } else if let Some(pilot) = report.presentation.pilot {

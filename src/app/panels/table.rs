@@ -29,7 +29,7 @@ impl App {
             for row in &report.rows[shown] {
                 let (area, response) = ui.allocate_exact_size(vec2(width, ROW_HEIGHT), Sense::click());
                 let selected = report.selection.binary_search(&row.id).is_ok();
-                response.widget_info(|| egui::WidgetInfo::selected(egui::WidgetType::SelectableLabel, true, selected, &row.name));
+                response.widget_info(|| egui::WidgetInfo::selected(egui::Role::Button, true, selected, &row.name));
                 if selected || response.hovered() {
                     ui.painter().rect_filled(area, 4, ui.style().interact_selectable(&response, selected).bg_fill);
                 }

@@ -62,7 +62,7 @@ impl Builder<'_> {
         for _ in 0..count {
             let radius = self.random.random_range(radii.clone());
             let Some(Disc { centre, .. }) = self.room(radius, spread) else { continue };
-            let usual = if radius > 0.75 { &[Skin::Banded][..] } else if radius > 0.3 { &[Skin::Rocky, Skin::Icy, Skin::Banded] } else { &[Skin::Rocky] };
+            let usual: &[Skin] = if radius > 0.75 { &[Skin::Banded] } else if radius > 0.3 { &[Skin::Rocky, Skin::Icy, Skin::Banded] } else { &[Skin::Rocky] };
             let colour = match skin {
                 Some(Skin::Star) if radius < 0.3 => Some(&[190, 210, 255]),
                 Some(Skin::Star) => [[255, 205, 130], [255, 150, 100]].choose(self.random),
