@@ -35,7 +35,9 @@ fn fragment(body: Impostor) -> Shaded {
     var albedo = body.colour;
     let detail = smoothstep(4.0, 10.0, body.sphere.w);
     if detail > 0.0 && body.skin <= OCEAN {
-        albedo = mix(albedo, surface(body.skin, body.colour, unturned(normal), f32(body.seed % 97u)), detail);
+        // A planar scene is seen from above, but a planet looks best from its side.
+        let facing = select(unturned(normal), vec3f(dot(normal.xy, vec2f(0.96, 0.28)), normal.z, dot(normal.xy, vec2f(-0.28, 0.96))), frame.planar != 0u);
+        albedo = mix(albedo, surface(body.skin, body.colour, facing, f32(body.seed % 97u)), detail);
     }
     var light = lit(body, albedo, normal);
     if body.skin == STAR {

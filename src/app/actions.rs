@@ -108,7 +108,8 @@ impl App {
             Action::Mute => self.muted,
             _ => false,
         };
-        let shortcut = KEYS.iter().find(|(own, _)| *own == action).map(|(_, shortcut)| ui.ctx().format_shortcut(shortcut));
+        let shortcut =
+            KEYS.iter().find(|(own, _)| *own == action).map(|(_, shortcut)| ui.ctx().format_shortcut(shortcut));
         let response = ui.add_enabled(self.can(action, report), Button::new(label).selected(is_on));
         if response.clicked() {
             self.act(action, report, None);
@@ -135,7 +136,11 @@ impl App {
     fn act(&mut self, action: Action, report: &Report, pointer: Option<egui::Pos2>) {
         let (shot, plan) = (self.view.shot(report, self.style), self.orbit_plan);
         let picture = |folder: Option<std::path::PathBuf>, extension: &str| {
-            unused_name(&folder.filter(|folder| folder.is_dir()).unwrap_or_default(), &report.presentation.title, extension)
+            unused_name(
+                &folder.filter(|folder| folder.is_dir()).unwrap_or_default(),
+                &report.presentation.title,
+                extension,
+            )
         };
         if matches!(action, Action::Step | Action::Undo | Action::Redo) {
             self.stop();
@@ -151,14 +156,18 @@ impl App {
             Action::Redo => self.link.call(Session::redo),
             Action::Orbit => self.link.call(move |session| session.orbit_selection(plan)),
             Action::Duplicate => {
-                let apart = report.selected.map_or(0.0, |selected| 3.0 * selected.radius).max(0.05 * shot.camera.view_height());
+                let apart =
+                    report.selected.map_or(0.0, |selected| 3.0 * selected.radius).max(0.05 * shot.camera.view_height());
                 self.link.call(move |session| session.duplicate_selection(shot.camera.axes()[0] * apart));
             }
             Action::Delete => self.link.call(Session::delete_selection),
             Action::Deselect if self.drag.is_some() => self.drag = None,
             Action::Deselect => self.select(Vec::new()),
             Action::Follow => {
-                let other = report.selection.first().filter(|&&id| report.selection.len() == 1 && self.view.followed() != Some(id));
+                let other = report
+                    .selection
+                    .first()
+                    .filter(|&&id| report.selection.len() == 1 && self.view.followed() != Some(id));
                 self.follow(other.map_or(Follow::Nothing, |&id| Follow::Body(id)), report);
             }
             Action::Centre if self.view.follow == Follow::CentreOfMass => self.follow(Follow::Nothing, report),

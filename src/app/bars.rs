@@ -3,7 +3,7 @@
 use super::actions::Action;
 use super::dialogs::Dialog;
 use super::{App, Tool, theme};
-use crate::model::grouped;
+use crate::model::{Quantity, counted_bodies};
 use crate::sandbox::Report;
 use egui::{Align, Layout, Panel, RichText, Slider, Ui};
 
@@ -30,20 +30,23 @@ impl App {
             }
         });
         ui.separator();
-        for (tool, name) in [(Tool::View, "View"), (Tool::Move, "Edit"), (Tool::Launch, "Launch"), (Tool::Add, "+ Add")] {
+        for (tool, name) in [(Tool::View, "View"), (Tool::Move, "Edit"), (Tool::Launch, "Launch"), (Tool::Add, "+ Add")]
+        {
             self.button(ui, report, Action::Use(tool), name);
         }
         ui.separator();
         self.button(ui, report, Action::Undo, "Undo");
         self.button(ui, report, Action::Redo, "Redo");
         if report.recording {
-            self.button(ui, report, Action::Record, "⏺ Stop recording");
+            self.button(ui, report, Action::Record, "Stop recording");
         }
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
             self.button(ui, report, Action::Panel, "Info");
-            let mut figures = vec![format!("{} bodies", grouped(report.count as u64))];
+            let mut figures = vec![counted_bodies(report.count)];
             figures.extend(self.playing.then(|| format!("{:.0} fps", self.rates.frames)));
-            figures.extend(report.readings.last().filter(|_| wide).map(|last| format!("energy drift {:.1e}", last.drift.energy)));
+            figures.extend(
+                report.readings.last().filter(|_| wide).map(|last| format!("energy drift {:.1e}", last.drift.energy)),
+            );
             ui.add(egui::Label::new(RichText::new(figures.join("  ·  ")).weak()).truncate());
             if self.link.is_occupied() && !self.playing {
                 ui.spinner();
@@ -62,10 +65,18 @@ impl App {
 
         let (speed_width, text_width) = if wide { (150.0, 230.0) } else { (90.0, 190.0) };
         ui.spacing_mut().slider_width = (ui.available_size_before_wrap().x - speed_width - text_width - 70.0).max(60.0);
-        let (first, last) = (report.checkpoints.first().copied().unwrap_or(now), report.checkpoints.last().copied().unwrap_or(now));
+        let (first, last) =
+            (report.checkpoints.first().copied().unwrap_or(now), report.checkpoints.last().copied().unwrap_or(now));
         let mut time = now;
-        let timeline = Slider::new(&mut time, first.min(now)..=last.max(now)).show_value(false).smart_aim(false);
-        let timeline = ui.add_enabled(first < last.max(now) && report.challenge.is_none(), timeline).on_hover_text("Drag to rewind");
+        let timeline = Slider::new(
+            &mut time,
+            first.min(now)..=if first < last.max(now) { last.max(now) } else { now + report.usual_speed },
+        )
+        .show_value(false)
+        .smart_aim(false);
+        let timeline = ui
+            .add_enabled(first < last.max(now) && report.challenge.is_none(), timeline)
+            .on_hover_text("Drag to rewind");
         timeline.widget_info(|| egui::WidgetInfo::slider(true, time, "Timeline"));
         if timeline.changed() {
             let gesture = Some(self.gesture);
@@ -74,16 +85,20 @@ impl App {
         }
 
         ui.spacing_mut().slider_width = speed_width;
+        let rate = |speed: f64| {
+            let (unit, _) = units.suiting(Quantity::Time, speed);
+            units.show_time(round(speed / unit) * unit)
+        };
         let label = ui.label(RichText::new("Speed").weak());
         // The challenge's judge must see each orbit several times.
         let fastest = if report.challenge.is_some() { 4.0 } else { 1000.0 };
         let speeds = report.usual_speed / 1000.0..=report.usual_speed * fastest;
         ui.add(Slider::new(&mut self.speed, speeds).logarithmic(true).show_value(false)).labelled_by(label.id);
-        ui.label(format!("{}/s", units.show_time(round(self.speed))));
+        ui.label(format!("{}/s", rate(self.speed)));
         if self.playing && self.rates.speed > 0.0 {
             let colour = if self.rates.speed < 0.8 * self.speed { theme::WARNING } else { theme::FAINT_INK };
             ui.colored_label(colour, format!("achieved {:.0}%", (100.0 * self.rates.speed / self.speed).min(100.0)))
-                .on_hover_text(format!("{}/s. Time slows rather than lose accuracy.", units.show_time(round(self.rates.speed))));
+                .on_hover_text(format!("{}/s. Time slows rather than lose accuracy.", rate(self.rates.speed)));
         }
     }
 }

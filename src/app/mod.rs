@@ -184,7 +184,8 @@ impl App {
             self.style.starfield = report.world.obstacles.is_empty();
             let builds = report.count == 0 || report.challenge.is_some();
             self.tool = if builds { Tool::Add } else { Tool::View };
-            let first = if report.settings.units == Some(crate::model::Units::Galactic) { Kind::Galaxy } else { Kind::Star };
+            let first =
+                if report.settings.units == Some(crate::model::Units::Galactic) { Kind::Galaxy } else { Kind::Star };
             self.recipe = Recipe::new(if report.count == 0 { first } else { Kind::Planet });
             (self.speed, self.playing, self.orbit_plan) = (report.usual_speed, report.count > 0, OrbitPlan::default());
             self.flashes.clear();
@@ -197,12 +198,18 @@ impl App {
     fn notice_collisions(&mut self, collisions: &[Collision]) {
         let (view_height, speed) = (self.view.camera.view_height(), self.speed);
         let sounds = collisions.iter().map(|collision| Sound::of(collision, view_height, speed));
-        sounds.clone().max_by(|a, b| a.loudness.total_cmp(&b.loudness)).into_iter().for_each(|loudest| self.sound(loudest));
+        sounds
+            .clone()
+            .max_by(|a, b| a.loudness.total_cmp(&b.loudness))
+            .into_iter()
+            .for_each(|loudest| self.sound(loudest));
         // A gas would be all flashes, so only mergers show where bounces are many.
         let shows = |(collision, sound): &(&Collision, Sound)| {
             matches!(collision.impact, Impact::MergedInto(_)) || (collisions.len() < 4 && sound.loudness > 0.25)
         };
-        self.flashes.extend(collisions.iter().zip(sounds).filter(shows).take(MOST_FLASHES).map(|(collision, _)| (*collision, self.now)));
+        self.flashes.extend(
+            collisions.iter().zip(sounds).filter(shows).take(MOST_FLASHES).map(|(collision, _)| (*collision, self.now)),
+        );
         self.flashes.drain(..self.flashes.len().saturating_sub(MOST_FLASHES));
     }
 

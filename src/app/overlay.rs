@@ -27,16 +27,39 @@ impl App {
         }
         let width = (sky.rect.width() - 240.0).max(150.0);
         let hint = painter.layout(self.hint(report), FontId::proportional(13.0), theme::FAINT_INK, width);
-        painter.galley(sky.rect.center_bottom() - vec2(0.5 * hint.size().x, hint.size().y + 8.0), hint, theme::FAINT_INK);
-        let title = painter.text(sky.rect.min + vec2(16.0, 12.0), Align2::LEFT_TOP, &report.presentation.title, FontId::proportional(20.0), theme::INK);
+        painter.galley(
+            sky.rect.center_bottom() - vec2(0.5 * hint.size().x, hint.size().y + 8.0),
+            hint,
+            theme::FAINT_INK,
+        );
+        let title = painter.text(
+            sky.rect.min + vec2(16.0, 12.0),
+            Align2::LEFT_TOP,
+            &report.presentation.title,
+            FontId::proportional(20.0),
+            theme::INK,
+        );
         let width = (sky.rect.width() - 150.0).clamp(100.0, 400.0);
-        let about = painter.layout(report.presentation.description.clone(), FontId::proportional(13.0), theme::FAINT_INK, width);
+        let about = painter.layout(
+            report.presentation.description.clone(),
+            FontId::proportional(13.0),
+            theme::FAINT_INK,
+            width,
+        );
         painter.galley(title.left_bottom() + vec2(0.0, 3.0), about, theme::FAINT_INK);
 
         let corner = Rect::from_min_size(sky.rect.right_top() + vec2(-98.0, 10.0), vec2(88.0, 200.0));
-        let ui = &mut ui.new_child(egui::UiBuilder::new().max_rect(corner).layout(egui::Layout::top_down_justified(egui::Align::Center)));
+        let ui = &mut ui.new_child(
+            egui::UiBuilder::new().max_rect(corner).layout(egui::Layout::top_down_justified(egui::Align::Center)),
+        );
         ui.set_opacity(0.85);
-        for (action, label) in [(Action::ZoomIn, "Zoom in"), (Action::ZoomOut, "Zoom out"), (Action::FrameAll, "Frame all"), (Action::Centre, "Centre"), (Action::Follow, "Follow")] {
+        for (action, label) in [
+            (Action::ZoomIn, "Zoom in"),
+            (Action::ZoomOut, "Zoom out"),
+            (Action::FrameAll, "Frame all"),
+            (Action::Centre, "Centre"),
+            (Action::Follow, "Follow"),
+        ] {
             self.button(ui, report, action, label);
         }
     }
@@ -47,12 +70,24 @@ impl App {
             (Some(Drag::Launch(_) | Drag::Add(_)), _) => "Let go to launch along the path. Esc cancels.".to_owned(),
             (Some(Drag::Move(..)), _) => "Let go to put it here. Esc cancels.".to_owned(),
             (Some(Drag::Box(_)), _) => "Let go to select everything in the box.".to_owned(),
-            (_, Tool::View) if report.presentation.click_restarts => "Click to throw again. Drag to pan, scroll to zoom.".to_owned(),
-            (_, Tool::View) if report.world.planar => "Drag to pan, scroll to zoom, click a body to learn about it.".to_owned(),
-            (_, Tool::View) => "Drag to turn, right-drag to pan, scroll to zoom, click a body to learn about it.".to_owned(),
-            (_, Tool::Move) => "Drag a body to move it, or the sky to select many. Scroll on the selection to resize it.".to_owned(),
-            (_, Tool::Launch) => "Pull a body back and let go. To throw a galaxy, first drag a box around it.".to_owned(),
-            (_, Tool::Add) if self.recipe.kind == Kind::Moon => "Click inside a planet's green circle, where a moon will last. Zoom in for room.".to_owned(),
+            (_, Tool::View) if report.presentation.click_restarts => {
+                "Click to throw again. Drag to pan, scroll to zoom.".to_owned()
+            }
+            (_, Tool::View) if report.world.planar => {
+                "Drag to pan, scroll to zoom, click a body to learn about it.".to_owned()
+            }
+            (_, Tool::View) => {
+                "Drag to turn, right-drag to pan, scroll to zoom, click a body to learn about it.".to_owned()
+            }
+            (_, Tool::Move) => {
+                "Drag a body to move it, or the sky to select many. Scroll on the selection to resize it.".to_owned()
+            }
+            (_, Tool::Launch) => {
+                "Pull a body back and let go. To throw a galaxy, first drag a box around it.".to_owned()
+            }
+            (_, Tool::Add) if self.recipe.kind == Kind::Moon => {
+                "Click inside a planet's green circle, where a moon will last. Zoom in for room.".to_owned()
+            }
             (_, Tool::Add) if self.recipe.kind == Kind::Ring => "Click where the ring should pass.".to_owned(),
             (_, Tool::Add) => format!("Click to place the {kind}, or press, pull back and let go to launch it."),
         }
@@ -61,7 +96,8 @@ impl App {
     fn paint_annotations(&self, painter: &Painter, report: &Report) {
         let (stage, shot, scale) = (&report.cast.stage, self.view.shot(report, self.style), self.view.pixels_per_point);
         let pixel = |at: Pos2| glam::Vec2::new(at.x, at.y).round() * scale;
-        let mut all = annotations::scale_bar(stage, &shot, pixel(painter.clip_rect().left_bottom() + vec2(16.0, -38.0)));
+        let mut all =
+            annotations::scale_bar(stage, &shot, pixel(painter.clip_rect().left_bottom() + vec2(16.0, -38.0)));
         all.extend(annotations::legend(stage, &shot, pixel(painter.clip_rect().right_bottom() - vec2(16.0, 38.0))));
         if self.style.labels {
             all.extend(annotations::labels(stage, &report.glimpse, &shot));
@@ -69,9 +105,12 @@ impl App {
         let point = |pixel: glam::Vec2| pos2(pixel.x, pixel.y) / scale;
         for annotation in all {
             match annotation {
-                Annotation::Bar { min, max, colour } => drop(painter.rect_filled(Rect::from_min_max(point(min), point(max)), 0, theme::colour(colour))),
+                Annotation::Bar { min, max, colour } => {
+                    drop(painter.rect_filled(Rect::from_min_max(point(min), point(max)), 0, theme::colour(colour)))
+                }
                 Annotation::Text { text, at, align, size, colour } => {
-                    let galley = painter.layout_no_wrap(text, FontId::proportional(size / scale), theme::colour(colour));
+                    let galley =
+                        painter.layout_no_wrap(text, FontId::proportional(size / scale), theme::colour(colour));
                     painter.galley(point(at) - galley.size() * vec2(align, 0.5), galley, theme::INK);
                 }
             }
@@ -80,8 +119,11 @@ impl App {
 
     fn path(&self, painter: &Painter, points: impl IntoIterator<Item = DVec3>, stroke: Stroke) {
         let near = painter.clip_rect().expand(4000.0);
-        let seen: Vec<Option<Pos2>> = points.into_iter().map(|point| Some(self.view.project(point)?.0).filter(|&at| near.contains(at))).collect();
-        painter.extend(seen.split(Option::is_none).map(|run| Shape::line(run.iter().flatten().copied().collect(), stroke)));
+        let seen: Vec<Option<Pos2>> =
+            points.into_iter().map(|point| Some(self.view.project(point)?.0).filter(|&at| near.contains(at))).collect();
+        painter.extend(
+            seen.split(Option::is_none).map(|run| Shape::line(run.iter().flatten().copied().collect(), stroke)),
+        );
     }
 
     fn level_circle(&self, painter: &Painter, centre: DVec3, radius: f64, stroke: Stroke) {
@@ -91,15 +133,29 @@ impl App {
 
     fn ring(&self, painter: &Painter, body: &Seen, colour: Color32) {
         if let Some((centre, scale)) = self.view.project(body.position) {
-            painter.circle_stroke(centre, (body.radius as f32 * scale).clamp(4.0, 4000.0) + 5.0, Stroke::new(1.3, colour));
+            painter.circle_stroke(
+                centre,
+                (body.radius as f32 * scale).clamp(4.0, 4000.0) + 5.0,
+                Stroke::new(1.3, colour),
+            );
         }
     }
 
     fn paint_orbit(&self, painter: &Painter, body: &Seen, apart: &[u64], report: &Report) {
-        let Some(primary) = report.survey.primary(body, apart).filter(|primary| primary.mass >= body.mass) else { return };
+        let Some(primary) = report.survey.primary(body, apart).filter(|primary| primary.mass >= body.mass) else {
+            return;
+        };
         let reach = (4.0 * self.view.camera.distance).max(2.0 * body.position.distance(primary.position));
-        let outline = primary.orbit_of(body).filter(|_| primary.id.is_some()).map(|orbit| orbit.outline(reach)).unwrap_or_default();
-        self.path(painter, outline.into_iter().map(|point| primary.position + point), Stroke::new(1.0, ACCENT.gamma_multiply(0.45)));
+        let outline = primary
+            .orbit_of(body)
+            .filter(|_| primary.id.is_some())
+            .map(|orbit| orbit.outline(reach))
+            .unwrap_or_default();
+        self.path(
+            painter,
+            outline.into_iter().map(|point| primary.position + point),
+            Stroke::new(1.0, ACCENT.gamma_multiply(0.45)),
+        );
     }
 
     fn paint_selection(&self, painter: &Painter, report: &Report) {
@@ -113,7 +169,13 @@ impl App {
     fn paint_tool(&self, painter: &Painter, at: Pos2, report: &Report) {
         match &self.drag {
             Some(Drag::Box(from)) => {
-                painter.rect(Rect::from_two_pos(*from, at), 2, ACCENT.gamma_multiply(0.1), Stroke::new(1.0, ACCENT), StrokeKind::Inside);
+                painter.rect(
+                    Rect::from_two_pos(*from, at),
+                    2,
+                    ACCENT.gamma_multiply(0.1),
+                    Stroke::new(1.0, ACCENT),
+                    StrokeKind::Inside,
+                );
             }
             Some(Drag::Move(body, grasped)) => {
                 let position = body.position + self.view.place(at, body.position) - *grasped;
@@ -133,8 +195,14 @@ impl App {
             }
             _ => {}
         }
-        for planet in report.survey.major().iter().filter(|_| self.tool == Tool::Add && self.recipe.kind == Kind::Moon) {
-            self.level_circle(painter, planet.position, 0.4 * report.survey.hill_radius(planet), Stroke::new(1.0, GOOD.gamma_multiply(0.6)));
+        for planet in report.survey.major().iter().filter(|_| self.tool == Tool::Add && self.recipe.kind == Kind::Moon)
+        {
+            self.level_circle(
+                painter,
+                planet.position,
+                0.4 * report.survey.hill_radius(planet),
+                Stroke::new(1.0, GOOD.gamma_multiply(0.6)),
+            );
         }
     }
 
@@ -148,9 +216,14 @@ impl App {
         let Some(challenge) = &report.challenge else { return };
         self.level_circle(painter, DVec3::ZERO, Challenge::BOUNDARY, Stroke::new(1.5, WARNING.gamma_multiply(0.6)));
         for body in &report.glimpse.bodies {
-            let Some((share, (centre, scale))) = challenge.progress(body.id).zip(self.view.project(body.position)) else { continue };
+            let Some((share, (centre, scale))) = challenge.progress(body.id).zip(self.view.project(body.position))
+            else {
+                continue;
+            };
             let radius = body.radius as f32 * scale + 9.0;
-            let arc = (0..=32).map(|index| centre + radius * egui::Vec2::angled(index as f32 / 32.0 * share as f32 * std::f32::consts::TAU));
+            let arc = (0..=32).map(|index| {
+                centre + radius * egui::Vec2::angled(index as f32 / 32.0 * share as f32 * std::f32::consts::TAU)
+            });
             painter.line(arc.collect(), Stroke::new(1.6, if share < 1.0 { theme::FAINT_INK } else { GOOD }));
         }
         if let Some(Ending::Collision(position) | Ending::Escape(position)) = challenge.ending {
@@ -171,7 +244,9 @@ impl App {
         self.toasts.retain(|toast| toast.until > self.now);
         let Some(soonest) = self.toasts.iter().map(|toast| toast.until).reduce(f64::min) else { return };
         context.request_repaint_after(Duration::from_secs_f64(soonest - self.now));
-        let area = egui::Area::new(egui::Id::unique("toasts")).order(egui::Order::Tooltip).anchor(Align2::CENTER_BOTTOM, [0.0, -84.0]);
+        let area = egui::Area::new(egui::Id::unique("toasts"))
+            .order(egui::Order::Tooltip)
+            .anchor(Align2::CENTER_BOTTOM, [0.0, -84.0]);
         area.interactable(false).show(context, |ui| {
             ui.set_width((context.content_rect().width() - 60.0).min(560.0));
             for toast in &self.toasts {

@@ -40,7 +40,11 @@ impl App {
             self.view.orbit(egui::vec2(touch.rotation_delta.to_degrees() / 0.3, 0.0) * f32::from(!report.world.planar));
             self.drag = None;
         } else if let Some(origin) = origin.filter(|_| sky.drag_started()) {
-            self.drag = Some(if sky.dragged_by(PointerButton::Primary) { self.begin_drag(origin, report) } else { Drag::Camera });
+            self.drag = Some(if sky.dragged_by(PointerButton::Primary) {
+                self.begin_drag(origin, report)
+            } else {
+                Drag::Camera
+            });
         } else if let Some(at) = at.filter(|_| sky.clicked()) {
             self.click(at, report, ui.input(|input| input.modifiers.shift));
         }
@@ -65,9 +69,12 @@ impl App {
         };
         let notable = report.cast.stage.notable.iter().filter_map(|&id| report.glimpse.body(id));
         let small = report.glimpse.bodies.iter().filter(|body| body.radius > 0.0);
-        let nearest = notable.chain(small).filter_map(|body| Some((miss(body)?, *body))).min_by(|a, b| a.0.total_cmp(&b.0));
+        let nearest =
+            notable.chain(small).filter_map(|body| Some((miss(body)?, *body))).min_by(|a, b| a.0.total_cmp(&b.0));
         match (report.selected.filter(|selected| miss(selected).is_some()), nearest) {
-            (Some(selected), Some((_, body))) if report.selection.binary_search(&body.id).is_ok() => Some((selected, true)),
+            (Some(selected), Some((_, body))) if report.selection.binary_search(&body.id).is_ok() => {
+                Some((selected, true))
+            }
             (Some(selected), None) => Some((selected, true)),
             (_, nearest) => nearest.map(|(_, body)| (body, false)),
         }
@@ -80,11 +87,16 @@ impl App {
             return;
         }
         let at = ui.input(|input| input.multi_touch()).map_or(at, |touch| touch.center_pos);
-        match self.under(at, report).filter(|&(_, selected)| selected && self.tool == Tool::Move && report.only_selected.is_some()) {
+        match self
+            .under(at, report)
+            .filter(|&(_, selected)| selected && self.tool == Tool::Move && report.only_selected.is_some())
+        {
             None => self.view.zoom(factor, Some(at)),
             Some((body, _)) => {
                 let (gesture, growth) = (Some(self.gesture), factor.sqrt());
-                let grow = move |body: &mut Body| (body.radius, body.mass) = (body.radius * growth, body.mass * growth.powi(3));
+                let grow = move |body: &mut Body| {
+                    (body.radius, body.mass) = (body.radius * growth, body.mass * growth.powi(3))
+                };
                 self.link.call_latest("resize", move |session| session.change(body.id, gesture, grow));
             }
         }
@@ -125,7 +137,11 @@ impl App {
                 if !selected {
                     self.select(vec![body.id]);
                 }
-                if tool == Tool::Move { Drag::Move(body, self.view.place(at, body.position)) } else { Drag::Launch(body) }
+                if tool == Tool::Move {
+                    Drag::Move(body, self.view.place(at, body.position))
+                } else {
+                    Drag::Launch(body)
+                }
             }
         };
         self.link.call(Session::pause);
@@ -134,7 +150,8 @@ impl App {
 
     /// The velocity of a body that is pulled back to `at` and let go. It adds to its primary's.
     pub(super) fn launch_velocity(&self, body: &Seen, at: Pos2, report: &Report) -> DVec3 {
-        let (view_height, apart) = (self.view.camera.view_height(), if self.tool == Tool::Add { &[][..] } else { &report.selection[..] });
+        let (view_height, apart) =
+            (self.view.camera.view_height(), if self.tool == Tool::Add { &[][..] } else { &report.selection[..] });
         let primary = report.survey.primary(body, apart).filter(|primary| primary.mass > 0.1 * body.mass);
         let usual = primary.and_then(|primary| primary.circular_speed(body)).unwrap_or(match report.world.acts() {
             true => 0.4 * view_height / report.usual_speed,
@@ -148,7 +165,8 @@ impl App {
         match drag {
             Drag::Camera => {}
             Drag::Box(from) => {
-                let (shot, area) = (self.view.shot(report, self.style), Area::Between(self.view.pixel(from), self.view.pixel(at)));
+                let (shot, area) =
+                    (self.view.shot(report, self.style), Area::Between(self.view.pixel(from), self.view.pixel(at)));
                 self.link.call(move |session| session.select_area(&shot, area, adding));
             }
             Drag::Move(body, grasped) => {
@@ -171,8 +189,11 @@ impl App {
             _ => return Vec::new(),
         };
         let own = report.only_selected.clone().filter(|_| !apart.is_empty()).unwrap_or_default();
-        let radius = if body.id == u64::MAX && (self.recipe.kind.is_crowd() || !apart.is_empty()) { 0.0 } else { body.radius };
-        let probe = Body { mass: body.mass, radius, pinned: false, ..own }.at(body.position).moving(self.launch_velocity(body, at, report));
+        let radius =
+            if body.id == u64::MAX && (self.recipe.kind.is_crowd() || !apart.is_empty()) { 0.0 } else { body.radius };
+        let probe = Body { mass: body.mass, radius, pinned: false, ..own }
+            .at(body.position)
+            .moving(self.launch_velocity(body, at, report));
         let seconds = if report.world.acts() { 2.5 } else { 10.0 };
         report.survey.forecast(probe, apart, seconds * self.speed, self.view.followed())
     }

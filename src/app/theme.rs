@@ -26,7 +26,9 @@ pub fn card() -> Frame {
 pub fn apply(context: &egui::Context) {
     context.set_theme(egui::Theme::Dark);
     context.all_styles_mut(|style| {
-        for (kind, size) in [(TextStyle::Body, 14.0), (TextStyle::Button, 14.0), (TextStyle::Small, 12.0), (TextStyle::Heading, 18.0)] {
+        for (kind, size) in
+            [(TextStyle::Body, 14.0), (TextStyle::Button, 14.0), (TextStyle::Small, 12.0), (TextStyle::Heading, 18.0)]
+        {
             style.text_styles.insert(kind, FontId::proportional(size));
         }
         style.text_styles.insert(TextStyle::Monospace, FontId::monospace(12.0));
@@ -36,7 +38,8 @@ pub fn apply(context: &egui::Context) {
         let visuals = &mut style.visuals;
         (visuals.window_fill, visuals.extreme_bg_color) = (Color32::from_rgb(17, 21, 32), Color32::from_rgb(8, 10, 16));
         (visuals.window_stroke, visuals.window_corner_radius) = (card().stroke, CornerRadius::same(10));
-        (visuals.selection.bg_fill, visuals.selection.stroke) = (Color32::from_rgb(44, 86, 142), Stroke::new(1.0, Color32::WHITE));
+        (visuals.selection.bg_fill, visuals.selection.stroke) =
+            (Color32::from_rgb(44, 86, 142), Stroke::new(1.0, Color32::WHITE));
         (visuals.weak_text_color, visuals.slider_trailing_fill) = (Some(FAINT_INK), true);
         visuals.faint_bg_color = Color32::from_rgb(22, 27, 40);
         let widgets = &mut visuals.widgets;
@@ -49,7 +52,8 @@ pub fn apply(context: &egui::Context) {
             (&mut widgets.open, [42, 51, 74]),
         ] {
             widget.bg_fill = Color32::from_rgb(red, green, blue);
-            (widget.weak_bg_fill, widget.corner_radius, widget.fg_stroke.color) = (widget.bg_fill, CornerRadius::same(6), INK);
+            (widget.weak_bg_fill, widget.corner_radius, widget.fg_stroke.color) =
+                (widget.bg_fill, CornerRadius::same(6), INK);
         }
     });
 }

@@ -73,7 +73,11 @@ impl Viewpoint {
 
     pub fn shot(&self, report: &Report, style: Style) -> Shot {
         let (still, follow) = (self.still(), self.followed());
-        let range = if style.colouring == Default::default() { still.range } else { report.glimpse.range(style.colouring, style.dark_matter) };
+        let range = if style.colouring == Default::default() {
+            still.range
+        } else {
+            report.glimpse.range(style.colouring, style.dark_matter)
+        };
         let camera = if follow.is_some() { self.camera } else { still.camera };
         Shot { camera, follow, time: report.glimpse.time, style, range, adapt: 0.25, ..still }
     }
@@ -128,9 +132,11 @@ impl Viewpoint {
         let ids: Vec<BodyId> = report.glimpse.bodies.iter().map(|body| body.id).collect();
         let Some(all) = report.glimpse.as_one(&ids, usize::MAX) else { return };
         let reach = |body: &crate::render::Seen| body.position.distance(all.position) + 4.0 * body.radius;
-        let radius = if ids.len() < 100 { report.glimpse.bodies.iter().map(reach).fold(0.0, f64::max) } else { all.radius };
+        let radius =
+            if ids.len() < 100 { report.glimpse.bodies.iter().map(reach).fold(0.0, f64::max) } else { all.radius };
         self.start_following(Follow::Nothing);
         self.camera.target = all.position;
-        self.camera.distance = if radius > 0.0 { Camera::framing(all.position, 1.15 * radius).distance } else { self.camera.distance };
+        self.camera.distance =
+            if radius > 0.0 { Camera::framing(all.position, 1.15 * radius).distance } else { self.camera.distance };
     }
 }

@@ -22,7 +22,9 @@ const SOFTWARE_PACE: [Duration; 2] = [Duration::from_millis(15), Duration::from_
 
 /// Opens the window and runs until it is closed. `opening` is called once a display is known to be there.
 pub fn run(hardware: Hardware, opening: impl FnOnce() -> Result<Opening>) -> Result<()> {
-    let events = EventLoop::<Instant>::with_user_event().build().map_err(|_| Error::NoWindow("there is no display".to_owned()))?;
+    let events = EventLoop::<Instant>::with_user_event()
+        .build()
+        .map_err(|_| Error::NoWindow("there is no display".to_owned()))?;
     let (context, proxy) = (egui::Context::default(), events.create_proxy());
     context.set_request_repaint_callback(move |request| {
         Instant::now().checked_add(request.delay).map(|due| proxy.send_event(due));
@@ -61,13 +63,17 @@ impl Screen {
     fn open(events: &ActiveEventLoop, context: &egui::Context, hardware: Hardware, opening: Opening) -> Result<Self> {
         let refuse = |cause: &dyn std::fmt::Display| Error::NoWindow(cause.to_string());
         let size = |width: u32, height: u32| winit::dpi::LogicalSize::new(width, height);
-        let attributes = Window::default_attributes().with_title("Holmberg").with_inner_size(size(1280, 720)).with_min_inner_size(size(480, 360));
+        let attributes = Window::default_attributes()
+            .with_title("Holmberg")
+            .with_inner_size(size(1280, 720))
+            .with_min_inner_size(size(480, 360));
         let window = Arc::new(events.create_window(attributes).map_err(|cause| refuse(&cause))?);
         let display = Box::new(events.owned_display_handle());
         let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_with_display_handle_from_env(display));
         let surface = instance.create_surface(window.clone()).map_err(|cause| refuse(&cause))?;
         let adapter = Gpu::choose(&instance, hardware.adapter.as_deref(), Some(&surface))?;
-        let mut config = surface.get_default_config(&adapter, 1, 1).ok_or_else(|| refuse(&"the adapter cannot draw to it"))?;
+        let mut config =
+            surface.get_default_config(&adapter, 1, 1).ok_or_else(|| refuse(&"the adapter cannot draw to it"))?;
         let plain = [wgpu::TextureFormat::Bgra8Unorm, wgpu::TextureFormat::Rgba8Unorm];
         let format = surface.get_capabilities(&adapter).formats.into_iter().find(|format| plain.contains(format));
         (config.format, config.present_mode) = (format.unwrap_or(config.format), wgpu::PresentMode::AutoVsync);
@@ -77,7 +83,14 @@ impl Screen {
         let largest = gpu.device.limits().max_texture_dimension_2d as usize;
         Ok(Self {
             app: App::new(context, hardware, data_folder(), opening)?,
-            input: egui_winit::State::new(context.clone(), egui::ViewportId::ROOT, &window, Some(window.scale_factor() as f32), None, Some(largest)),
+            input: egui_winit::State::new(
+                context.clone(),
+                egui::ViewportId::ROOT,
+                &window,
+                Some(window.scale_factor() as f32),
+                None,
+                Some(largest),
+            ),
             sky: Renderer::new(&gpu, config.format)?,
             panels: egui_wgpu::Renderer::new(&gpu.device, config.format, Default::default()),
             gpu,
@@ -93,7 +106,8 @@ impl Screen {
 
     fn acquire(&mut self) -> Result<Option<wgpu::SurfaceTexture>> {
         let size = self.app.view.size;
-        if !std::mem::replace(&mut self.configured, true) || [self.config.width, self.config.height] != size.to_array() {
+        if !std::mem::replace(&mut self.configured, true) || [self.config.width, self.config.height] != size.to_array()
+        {
             [self.config.width, self.config.height] = size.to_array();
             let _turn = self.gpu.exclusive();
             self.surface.configure(&self.gpu.device, &self.config);
@@ -101,7 +115,12 @@ impl Screen {
         match self.surface.get_current_texture() {
             Acquired::Success(frame) | Acquired::Suboptimal(frame) => return Ok(Some(frame)),
             Acquired::Occluded => return Ok(None),
-            Acquired::Lost => self.surface = self.instance.create_surface(self.window.clone()).map_err(|cause| Error::Device(cause.to_string()))?,
+            Acquired::Lost => {
+                self.surface = self
+                    .instance
+                    .create_surface(self.window.clone())
+                    .map_err(|cause| Error::Device(cause.to_string()))?
+            }
             Acquired::Timeout | Acquired::Outdated | Acquired::Validation => {}
         }
         self.configured = false;
@@ -134,13 +153,19 @@ impl Screen {
 
     fn paint(&mut self, shapes: &[egui::ClippedPrimitive], view: &wgpu::TextureView, over_sky: bool) {
         let (gpu, pixels_per_point) = (&self.gpu, self.app.view.pixels_per_point);
-        let screen = egui_wgpu::ScreenDescriptor { size_in_pixels: [self.config.width, self.config.height], pixels_per_point };
+        let screen =
+            egui_wgpu::ScreenDescriptor { size_in_pixels: [self.config.width, self.config.height], pixels_per_point };
         let mut encoder = gpu.encoder();
         self.panels.update_buffers(&gpu.device, &gpu.queue, &mut encoder, shapes, &screen);
         let load = if over_sky { wgpu::LoadOp::Load } else { wgpu::LoadOp::Clear(wgpu::Color::BLACK) };
         let ops = wgpu::Operations { load, store: wgpu::StoreOp::Store };
         let pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
-            color_attachments: &[Some(wgpu::RenderPassColorAttachment { view, depth_slice: None, resolve_target: None, ops })],
+            color_attachments: &[Some(wgpu::RenderPassColorAttachment {
+                view,
+                depth_slice: None,
+                resolve_target: None,
+                ops,
+            })],
             ..Default::default()
         });
         self.panels.render(&mut pass.forget_lifetime(), shapes, &screen);

@@ -32,7 +32,8 @@ impl Speaker {
 
 #[cfg(any(feature = "sound", not(target_os = "linux")))]
 fn open(synth: Arc<Mutex<Synth>>) -> Option<Box<dyn std::any::Any>> {
-    let format = tinyaudio::OutputDeviceParameters { sample_rate: SAMPLE_RATE, channels_count: 1, channel_sample_count: 1024 };
+    let format =
+        tinyaudio::OutputDeviceParameters { sample_rate: SAMPLE_RATE, channels_count: 1, channel_sample_count: 1024 };
     let device = tinyaudio::run_output_device(format, move |samples| lock(&synth).fill(samples));
     Some(Box::new(device.ok()?))
 }

@@ -28,10 +28,15 @@ pub struct Sound {
 impl Sound {
     /// `view_height` and `speed`, the time for each second, make it sound as it looks.
     pub fn of(collision: &Collision, view_height: f64, speed: f64) -> Self {
-        let (views_a_second, size) = ((collision.speed * speed / view_height) as f32, (collision.radius / view_height) as f32);
+        let (views_a_second, size) =
+            ((collision.speed * speed / view_height) as f32, (collision.radius / view_height) as f32);
         let merged = matches!(collision.impact, Impact::MergedInto(_));
         let loudness = views_a_second / (views_a_second + if merged { 0.05 } else { 0.6 });
-        Self { timbre: if merged { Timbre::Merger } else { Timbre::Bounce }, loudness, pitch: (45.0 / size.sqrt()).clamp(70.0, 1500.0) }
+        Self {
+            timbre: if merged { Timbre::Merger } else { Timbre::Bounce },
+            loudness,
+            pitch: (45.0 / size.sqrt()).clamp(70.0, 1500.0),
+        }
     }
 }
 
@@ -63,7 +68,8 @@ impl Timbre {
 
 impl Synth {
     pub fn play(&mut self, sound: Sound) {
-        let too_soon = self.voices.last().is_some_and(|last| last.age < LEAST_GAP && sound.loudness < 2.0 * last.sound.loudness);
+        let too_soon =
+            self.voices.last().is_some_and(|last| last.age < LEAST_GAP && sound.loudness < 2.0 * last.sound.loudness);
         if !too_soon && self.voices.len() < MOST_VOICES && sound.loudness > 0.01 && sound.pitch.is_finite() {
             self.voices.push(Voice { sound, age: 0.0, phase: 0.0, rumble: 0.0 });
         }
@@ -81,7 +87,10 @@ impl Synth {
                 *phase = (*phase + tick * sound.pitch * (last_pitch + (1.0 - last_pitch) * level)).fract();
                 *rumble += (4.0 * noise - *rumble) * (12.0 * sound.pitch * tick).min(0.2);
                 // A millisecond's rise keeps the start from clicking.
-                sum += sound.loudness * level * (*age * 1000.0).min(1.0) * ((1.0 - noisy) * (TAU * *phase).sin() + noisy * *rumble);
+                sum += sound.loudness
+                    * level
+                    * (*age * 1000.0).min(1.0)
+                    * ((1.0 - noisy) * (TAU * *phase).sin() + noisy * *rumble);
                 *age += tick;
             }
             *sample = (0.6 * sum).tanh();
@@ -97,7 +106,8 @@ mod tests {
     fn heard(impacts: &[(f64, f64)]) -> Vec<f32> {
         let (mut synth, mut samples) = (Synth::default(), vec![0.0; 2000]);
         for &(speed, radius) in impacts {
-            let collision = Collision { time: 0.0, body: 0, impact: Impact::Obstacle(0), place: Default::default(), speed, radius };
+            let collision =
+                Collision { time: 0.0, body: 0, impact: Impact::Obstacle(0), place: Default::default(), speed, radius };
             synth.play(Sound::of(&collision, 10.0, 1.0));
         }
         synth.fill(&mut samples);

@@ -102,10 +102,15 @@ impl<'a> Case<'a> {
             spread: (times[times.len() - 1] - times[0]) / seconds_per_step,
             error_median: error.median,
             error_p99: error.p99,
-            interactions_per_second: (right && self.gravity() == Gravity::Direct).then(|| (bodies as f64).powi(2) / seconds_per_step),
+            interactions_per_second: (right && self.gravity() == Gravity::Direct)
+                .then(|| (bodies as f64).powi(2) / seconds_per_step),
             bytes_per_body: profile.bytes as f64 / bodies as f64,
             dispatches: profile.dispatches,
-            stages: profile.stages.into_iter().map(|(name, seconds)| Stage { name: name.to_owned(), seconds }).collect(),
+            stages: profile
+                .stages
+                .into_iter()
+                .map(|(name, seconds)| Stage { name: name.to_owned(), seconds })
+                .collect(),
             work: profile.tree,
         })
     }

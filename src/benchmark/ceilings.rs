@@ -24,20 +24,25 @@ pub struct Ceilings {
 
 impl Ceilings {
     pub fn measure(gpu: &Gpu) -> Result<Self> {
-        let buffers = Bindings::from([("source", Storage::new::<Vec4>(gpu, COPIED_VECTORS)?), ("copy", Storage::new::<Vec4>(gpu, COPIED_VECTORS)?)]);
+        let buffers = Bindings::from([
+            ("source", Storage::new::<Vec4>(gpu, COPIED_VECTORS)?),
+            ("copy", Storage::new::<Vec4>(gpu, COPIED_VECTORS)?),
+        ]);
         let kernel = |name| Kernel::new(gpu, name, &buffers, context! { chains => CHAINS, unroll => UNROLL });
         let threads = if gpu.is_software() { 1 << 14 } else { 1 << 20 };
         let arithmetic = kernel("benchmark/multiply_add")?.over(threads).with([PASSES as u32, 0, 0]);
         Ok(Self {
             flops: (2 * CHAINS * UNROLL * PASSES) as f64 * threads as f64 / best_seconds(gpu, &arithmetic)?,
-            bytes_per_second: (2 * size_of::<Vec4>() * COPIED_VECTORS) as f64 / best_seconds(gpu, &kernel("benchmark/copy")?.over(COPIED_VECTORS))?,
+            bytes_per_second: (2 * size_of::<Vec4>() * COPIED_VECTORS) as f64
+                / best_seconds(gpu, &kernel("benchmark/copy")?.over(COPIED_VECTORS))?,
         })
     }
 }
 
 fn best_seconds(gpu: &Gpu, pass: &Pass) -> Result<f64> {
     let mut dispatcher = Dispatcher::new(gpu);
-    let mut time = |repeats: usize| dispatcher.time((0..repeats).map(|_| pass.whole())).map(|seconds| seconds / repeats as f64);
+    let mut time =
+        |repeats: usize| dispatcher.time((0..repeats).map(|_| pass.whole())).map(|seconds| seconds / repeats as f64);
     time(1)?;
     let repeats = ((LEAST_SECONDS / time(1)?).ceil() as usize).clamp(1, 500);
     (0..7).try_fold(f64::INFINITY, |best, _| Ok(time(repeats)?.min(best)))

@@ -28,7 +28,10 @@ pub struct Frames {
 fn timed(gpu: &Gpu, mut work: impl FnMut() -> Result<()>) -> Result<(f64, f64)> {
     let mut time = |repeats: u32| {
         let start = Instant::now();
-        (0..repeats).try_for_each(|_| work()).and_then(|()| gpu.finish()).map(|()| start.elapsed().as_secs_f64() / f64::from(repeats))
+        (0..repeats)
+            .try_for_each(|_| work())
+            .and_then(|()| gpu.finish())
+            .map(|()| start.elapsed().as_secs_f64() / f64::from(repeats))
     };
     time(2)?;
     let repeats = (0.1 / time(2)?).ceil() as u32;
@@ -47,10 +50,11 @@ fn galaxy(bodies: u64) -> Result<State> {
 pub fn drawing(gpu: &Gpu) -> Result<Vec<Frames>> {
     let measure = |bodies: u64, size: UVec2| {
         let state = galaxy(bodies)?;
-        let resident = Resident::blank(gpu, state.bodies.id.as_slice().into(), Frame::fitting(&state.bodies, 1.0, 0.0, 0.0))?;
+        let resident =
+            Resident::blank(gpu, state.bodies.id.as_slice().into(), Frame::fitting(&state.bodies, 1.0, 0.0, 0.0))?;
         resident.upload(gpu, &state.bodies)?;
         let stage = Stage::new(gpu, &resident, &state)?;
-        let cast = Cast { trails: Trails::new(gpu, &stage, &state, None)?, stage: Arc::new(stage) };
+        let cast = Cast { trails: Trails::new(gpu, &stage, &state, None)?, stage: Arc::new(stage), mirror: None };
         let (mut photographer, shot) = (Photographer::new(gpu, size)?, Shot::new(size, state.camera(), 0.0));
         let (seconds_per_frame, spread) = timed(gpu, || photographer.draw(&cast, &shot))?;
         Ok(Frames { bodies, size, seconds_per_frame, spread })
@@ -74,9 +78,13 @@ pub fn bodies_at_60_fps(host: &Host) -> Result<Option<u64>> {
     for _ in 0..5 {
         let state = galaxy(bodies)?;
         let shot = Shot::new(FULL_HD, state.camera(), 0.0);
-        let mut show = Show::new(Simulation::new(state, Hardware { host: Some(host.clone()), ..Backend::Gpu.into() })?, &host.gpu)?;
+        let mut show = Show::new(
+            Simulation::new(state, Hardware { host: Some(host.clone()), ..Backend::Gpu.into() })?,
+            &host.gpu,
+        )?;
         let (cast, _) = show.present(&[])?;
-        let (seconds, _) = timed(&host.gpu, || show.simulation.run_steps(1).and_then(|()| photographer.draw(&cast, &shot)))?;
+        let (seconds, _) =
+            timed(&host.gpu, || show.simulation.run_steps(1).and_then(|()| photographer.draw(&cast, &shot)))?;
         best = best.max((seconds <= FRAME_SECONDS).then_some(bodies));
         let next = round(bodies as f64 * (0.98 * FRAME_SECONDS / seconds).min(8.0)).max(1000);
         if std::mem::replace(&mut bodies, next) == next {
@@ -98,7 +106,8 @@ pub fn smooth_bodies(host: &Host) -> Result<u64> {
         let state = galaxy(bodies)?;
         let mut engine = gpu_engine(host, &state.bodies, 0.0, &method(&state, Some(host)))?;
         time_steps(&mut engine, 2)?;
-        bodies = round((bodies as f64 * (STEP_SECONDS / time_steps(&mut engine, 4)?).min(6.0)).clamp(BODIES[0], BODIES[1]));
+        bodies =
+            round((bodies as f64 * (STEP_SECONDS / time_steps(&mut engine, 4)?).min(6.0)).clamp(BODIES[0], BODIES[1]));
     }
     Ok(bodies)
 }

@@ -64,9 +64,13 @@ impl Report {
 
 /// `progress` hears what is about to be timed, with the report so far, and may stop it with an error.
 pub fn run(host: &Host, plan: &Plan, progress: &mut dyn FnMut(&Report, String) -> Result<()>) -> Result<Report> {
-    let report = Report { version: env!("CARGO_PKG_VERSION").to_owned(), adapter: host.gpu.name(), ..Report::default() };
+    let report =
+        Report { version: env!("CARGO_PKG_VERSION").to_owned(), adapter: host.gpu.name(), ..Report::default() };
     let mut run = Run { host, plan, report, progress };
-    plan.variants.iter().filter(|changes| *changes != "all").try_for_each(|changes| host.tuning.changed(changes).map(drop))?;
+    plan.variants
+        .iter()
+        .filter(|changes| *changes != "all")
+        .try_for_each(|changes| host.tuning.changed(changes).map(drop))?;
     if let Some(state) = &plan.system {
         return run.measure(state).map(|_| run.report);
     }
@@ -130,7 +134,9 @@ impl Run<'_> {
     fn measure(&mut self, state: &State) -> Result<f64> {
         let case = Case::new(state, self.host)?;
         for (variant, tuning) in self.variants(case.gravity())? {
-            self.announce(format!("{:?}, {} bodies {variant}", case.gravity(), grouped(state.bodies.len() as u64)).to_lowercase())?;
+            self.announce(
+                format!("{:?}, {} bodies {variant}", case.gravity(), grouped(state.bodies.len() as u64)).to_lowercase(),
+            )?;
             self.report.results.push(Measurement { variant, ..case.measure(&Host { tuning, ..self.host.clone() })? });
         }
         Ok(self.report.results.last().and_then(|result| result.seconds_per_step).unwrap_or(f64::INFINITY))

@@ -13,13 +13,16 @@ pub fn plot(reports: &[&Report]) -> Result<String> {
 
 fn points(report: &Report, gravity: Gravity) -> Vec<(f64, f64)> {
     let results = report.results.iter().filter(|result| result.gravity == gravity && result.variant.is_empty());
-    let points = results.filter_map(|result| Some((result.bodies as f64, result.bodies as f64 / result.seconds_per_step?)));
+    let points =
+        results.filter_map(|result| Some((result.bodies as f64, result.bodies as f64 / result.seconds_per_step?)));
     points.filter(|(_, rate)| (1e-3..1e15).contains(rate)).collect()
 }
 
 fn draw(svg: &mut String, reports: &[&Report]) -> std::result::Result<(), Box<dyn std::error::Error>> {
-    let solvers = [(Gravity::Direct, "direct sum", RGBColor(230, 120, 30)), (Gravity::Tree, "tree", RGBColor(30, 110, 220))];
-    let all: Vec<(f64, f64)> = reports.iter().flat_map(|report| solvers.map(|(gravity, ..)| points(report, gravity))).flatten().collect();
+    let solvers =
+        [(Gravity::Direct, "direct sum", RGBColor(230, 120, 30)), (Gravity::Tree, "tree", RGBColor(30, 110, 220))];
+    let all: Vec<(f64, f64)> =
+        reports.iter().flat_map(|report| solvers.map(|(gravity, ..)| points(report, gravity))).flatten().collect();
     let decades = |part: fn(&(f64, f64)) -> f64| {
         let logs = all.iter().map(|point| part(point).log10());
         Some(10f64.powf(logs.clone().reduce(f64::min)?.floor())..10f64.powf(logs.reduce(f64::max)?.floor() + 1.0))

@@ -14,7 +14,13 @@ fn row(out: &mut Formatter, result: &Measurement, rates: impl Fn(f64) -> String)
         Some(seconds) => format!("{:>10} {:>6.0}% {}", brief(seconds * 1e3), result.spread * 100.0, rates(seconds)),
         None => format!("{:>52}", "wrong forces: no score"),
     };
-    let line = format!("{:>11} {timing} {:>9.1e} {:>9.1e}  {}", grouped(result.bodies as u64), result.error_median, result.error_p99, result.variant);
+    let line = format!(
+        "{:>11} {timing} {:>9.1e} {:>9.1e}  {}",
+        grouped(result.bodies as u64),
+        result.error_median,
+        result.error_p99,
+        result.variant
+    );
     writeln!(out, "{}", line.trim_end())
 }
 
@@ -25,7 +31,9 @@ impl Report {
         of_solver(self, Gravity::Direct).try_for_each(|result| {
             row(out, result, |seconds| {
                 let rate = (result.bodies as f64).powi(2) / seconds;
-                let share = self.ceilings.map_or("-".to_owned(), |best| format!("{:.0}%", 100.0 * FLOPS_AN_INTERACTION * rate / best.flops));
+                let share = self
+                    .ceilings
+                    .map_or("-".to_owned(), |best| format!("{:.0}%", 100.0 * FLOPS_AN_INTERACTION * rate / best.flops));
                 format!("{rate:>14.3e} {:>8} {share:>9}", brief(FLOPS_AN_INTERACTION * rate / 1e9))
             })
         })
@@ -36,17 +44,34 @@ impl Report {
         writeln!(out, "     bodies  ms a step  spread       bodies/s  pairs  cells bytes    median  99th pct")?;
         for result in of_solver(self, Gravity::Tree) {
             let work = result.work.unwrap_or_default();
-            let counts = format!("{:>6.0} {:>6.1} {:>5.0}", work.pairs_per_body, work.translations_per_body, result.bytes_per_body);
+            let counts = format!(
+                "{:>6.0} {:>6.1} {:>5.0}",
+                work.pairs_per_body, work.translations_per_body, result.bytes_per_body
+            );
             row(out, result, |seconds| format!("{:>14.3e} {counts}", result.bodies as f64 / seconds))?;
         }
-        let Some(last) = of_solver(self, Gravity::Tree).filter(|result| result.variant.is_empty()).last() else { return Ok(()) };
-        let stages: Vec<String> = last.stages.iter().map(|stage| format!("{} {}", stage.name, brief(stage.seconds * 1e3))).collect();
+        let Some(last) = of_solver(self, Gravity::Tree).filter(|result| result.variant.is_empty()).last() else {
+            return Ok(());
+        };
+        let stages: Vec<String> =
+            last.stages.iter().map(|stage| format!("{} {}", stage.name, brief(stage.seconds * 1e3))).collect();
         writeln!(out, "Pairs, cell translations and bytes are for each body.")?;
-        writeln!(out, "At {} bodies, {} dispatches take in ms: {}", grouped(last.bodies as u64), last.dispatches, stages.join(", "))?;
+        writeln!(
+            out,
+            "At {} bodies, {} dispatches take in ms: {}",
+            grouped(last.bodies as u64),
+            last.dispatches,
+            stages.join(", ")
+        )?;
         let streaming = last.stages.iter().find(|stage| stage.name == "integrate").zip(self.ceilings);
         streaming.map_or(Ok(()), |(stage, best)| {
             let rate = Measurement::INTEGRATION_BYTES * last.bodies as f64 / stage.seconds;
-            writeln!(out, "Integration moves {} GB/s, {:.0}% of the ceiling.", brief(rate / 1e9), 100.0 * rate / best.bytes_per_second)
+            writeln!(
+                out,
+                "Integration moves {} GB/s, {:.0}% of the ceiling.",
+                brief(rate / 1e9),
+                100.0 * rate / best.bytes_per_second
+            )
         })
     }
 }
@@ -55,14 +80,20 @@ impl Display for Report {
     fn fmt(&self, out: &mut Formatter) -> Result {
         writeln!(out, "Holmberg {} on {}", self.version, self.adapter)?;
         if let Some(best) = self.ceilings {
-            writeln!(out, "Ceilings: {} GFLOP/s in multiply-adds, {} GB/s in a copy", brief(best.flops / 1e9), brief(best.bytes_per_second / 1e9))?;
+            writeln!(
+                out,
+                "Ceilings: {} GFLOP/s in multiply-adds, {} GB/s in a copy",
+                brief(best.flops / 1e9),
+                brief(best.bytes_per_second / 1e9)
+            )?;
         }
         of_solver(self, Gravity::Direct).next().map_or(Ok(()), |_| self.direct_table(out))?;
         of_solver(self, Gravity::Tree).next().map_or(Ok(()), |_| self.tree_table(out))?;
         if !self.drawing.is_empty() {
             writeln!(out, "\nDrawing a galaxy, with bloom\n     bodies ms a frame  spread  pixels")?;
             for frames in &self.drawing {
-                let (bodies, time, [width, height]) = (grouped(frames.bodies), brief(frames.seconds_per_frame * 1e3), frames.size.to_array());
+                let (bodies, time, [width, height]) =
+                    (grouped(frames.bodies), brief(frames.seconds_per_frame * 1e3), frames.size.to_array());
                 writeln!(out, "{bodies:>11} {time:>10} {:>6.0}%  {width}x{height}", frames.spread * 100.0)?;
             }
             let bodies = self.bodies_at_60_fps.map_or("under 1,000".to_owned(), grouped);
@@ -75,17 +106,32 @@ impl Display for Report {
 /// How much faster `new` is than `old`, wherever both timed the same thing.
 pub fn comparison(new: &Report, old: &Report) -> String {
     let line = |what: String, bodies: u64, now: f64, then: f64| {
-        format!("{what:<8}{:>11} {:>10} {:>10} {:>7.2}x", grouped(bodies), brief(then * 1e3), brief(now * 1e3), then / now)
+        format!(
+            "{what:<8}{:>11} {:>10} {:>10} {:>7.2}x",
+            grouped(bodies),
+            brief(then * 1e3),
+            brief(now * 1e3),
+            then / now
+        )
     };
     let steps = new.results.iter().filter_map(|now| {
-        let then = old.results.iter().find(|then| (then.gravity, then.bodies, &then.variant) == (now.gravity, now.bodies, &now.variant))?;
-        Some(line(format!("{:?}", now.gravity).to_lowercase(), now.bodies as u64, now.seconds_per_step?, then.seconds_per_step?))
+        let then = old
+            .results
+            .iter()
+            .find(|then| (then.gravity, then.bodies, &then.variant) == (now.gravity, now.bodies, &now.variant))?;
+        Some(line(
+            format!("{:?}", now.gravity).to_lowercase(),
+            now.bodies as u64,
+            now.seconds_per_step?,
+            then.seconds_per_step?,
+        ))
     });
     let frames = new.drawing.iter().filter_map(|now| {
         let then = old.drawing.iter().find(|then| (then.bodies, then.size) == (now.bodies, now.size))?;
         Some(line("drawing".to_owned(), now.bodies, now.seconds_per_frame, then.seconds_per_frame))
     });
-    let (lines, title) = (steps.chain(frames).collect::<Vec<String>>(), format!("Against {}", old.adapter.escape_debug()));
+    let (lines, title) =
+        (steps.chain(frames).collect::<Vec<String>>(), format!("Against {}", old.adapter.escape_debug()));
     match lines.is_empty() {
         true => format!("{title}: nothing was timed in both"),
         false => format!("{title}\n             bodies    ms then     ms now    speed\n{}", lines.join("\n")),

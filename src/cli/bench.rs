@@ -37,7 +37,9 @@ pub struct Bench {
 
 fn read_report(path: &Path) -> Result<Report> {
     let bytes = std::fs::read(path).map_err(Error::file(path))?;
-    let refuse = |cause: &dyn std::fmt::Display| Error::input(path.display(), format!("it is not the output of bench --json: {cause}"));
+    let refuse = |cause: &dyn std::fmt::Display| {
+        Error::input(path.display(), format!("it is not the output of bench --json: {cause}"))
+    };
     let report: Report = serde_json::from_slice(&bytes).map_err(|cause| refuse(&cause))?;
     if report.results.is_empty() { Err(refuse(&"it has no results")) } else { Ok(report) }
 }

@@ -20,7 +20,10 @@ pub struct Forces {
 impl Forces {
     pub fn execute(self) -> Result<()> {
         if !crate::io::has_extension(&self.out, "csv") {
-            return Err(crate::model::Error::input(self.out.display(), "forces are written as a table, whose name ends in .csv"));
+            return Err(crate::model::Error::input(
+                self.out.display(),
+                "forces are written as a table, whose name ends in .csv",
+            ));
         }
         check_output(&self.input, &self.out)?;
         let mut simulation = Simulation::new(self.physics.load(&self.input)?, self.physics.hardware())?;

@@ -1,7 +1,9 @@
 //! The flags that any input takes, and loading it.
 
 use crate::io;
-use crate::model::{Backend, Collisions, Error, Gravity, Integrator, MAX_BODIES, Result, State, TimeSpan, Units, check};
+use crate::model::{
+    Backend, Collisions, Error, Gravity, Integrator, MAX_BODIES, Result, State, TimeSpan, Units, check,
+};
 use crate::scene::Scene;
 use crate::simulation::{Hardware, Target};
 use clap::Args;

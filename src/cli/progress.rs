@@ -1,7 +1,7 @@
 //! The progress bar, and the line that says how a run will be computed.
 
 use super::notice;
-use crate::model::{brief, grouped};
+use crate::model::{brief, counted_bodies, grouped};
 use crate::simulation::{Simulation, Target};
 use clap::ValueEnum;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
@@ -29,7 +29,8 @@ impl Progress {
 
     /// Shows how far a run that began at time `start` has come, and gives that share.
     pub fn follow(&self, simulation: &Simulation, start: f64, target: Target) -> f64 {
-        let share = ((simulation.time() - start) / (target.time() - start)).max(simulation.steps() as f64 / target.steps() as f64);
+        let share = ((simulation.time() - start) / (target.time() - start))
+            .max(simulation.steps() as f64 / target.steps() as f64);
         let time = simulation.last_state().units().show_time(simulation.time());
         self.show(share, format!("t = {time}, step {}", grouped(simulation.steps())));
         share
@@ -43,16 +44,15 @@ pub fn flag_word(value: impl ValueEnum) -> String {
 
 pub fn announce(simulation: &Simulation) {
     let (method, state) = (simulation.method(), simulation.last_state());
-    let solver =
-        match method.tree_accuracy {
+    let solver = match method.tree_accuracy {
         _ if method.g == 0.0 => "no gravity between them".to_owned(),
         Some(accuracy) => format!("tree at accuracy {accuracy:e}"),
         None => "direct sum".to_owned(),
     };
     let softening = format!("{} {}", brief(method.softening), state.units().length_name());
     notice(format!(
-        "{} bodies, {solver}, {}, softening {}, on {}",
-        grouped(state.bodies.len() as u64),
+        "{}, {solver}, {}, softening {}, on {}",
+        counted_bodies(state.bodies.len()),
         flag_word(method.integrator),
         softening.trim_end(),
         simulation.gpu().map_or("the CPU".to_owned(), |gpu| gpu.name()),

@@ -47,7 +47,9 @@ pub struct Run {
 pub fn waypoint(start: f64, target: Target, part: u64, parts: u64) -> Target {
     match target {
         Target::Time(end) if part < parts => Target::Time(start + (end - start) * (part as f64 / parts as f64)),
-        Target::Steps(steps) if part < parts => Target::Steps((u128::from(steps) * u128::from(part) / u128::from(parts)) as u64),
+        Target::Steps(steps) if part < parts => {
+            Target::Steps((u128::from(steps) * u128::from(part) / u128::from(parts)) as u64)
+        }
         _ => target,
     }
 }
@@ -70,7 +72,9 @@ impl Run {
         });
         if let Err(Error::Interrupted { .. } | Error::File { .. }) = outcome {
             match net.save(&mut simulation) {
-                Ok((path, _)) => notice(format!("The run is saved. To go on:\n  {}", self.resuming(&path, &simulation, target))),
+                Ok((path, _)) => {
+                    notice(format!("The run is saved. To go on:\n  {}", self.resuming(&path, &simulation, target)))
+                }
                 Err(error) => notice(format!("the run could not be saved: {error}")),
             }
         }
@@ -103,8 +107,11 @@ impl Run {
                 progress.follow(simulation, start, target);
                 signals.caught()?;
                 match net.is_due().then(|| net.save(simulation)) {
-                    Some(Ok((path, true))) if matches!(target, Target::Steps(_)) => progress.say(format!("Keeping a checkpoint in {}", path.display())),
-                    Some(Ok((path, true))) => progress.say(format!("If this run dies, go on with:\n  {}", self.resuming(&path, simulation, target))),
+                    Some(Ok((path, true))) if matches!(target, Target::Steps(_)) => {
+                        progress.say(format!("Keeping a checkpoint in {}", path.display()))
+                    }
+                    Some(Ok((path, true))) => progress
+                        .say(format!("If this run dies, go on with:\n  {}", self.resuming(&path, simulation, target))),
                     Some(Err(error)) => progress.say(format!("no checkpoint was saved: {error}")),
                     _ => {}
                 }
@@ -126,7 +133,8 @@ impl Run {
 
     fn series(&self, state: &State, target: Target) -> Result<Option<Series>> {
         let Some((every, folder)) = self.every.zip(self.snapshots.as_deref()) else { return Ok(None) };
-        let every = every.in_units(state.units()).and_then(check::positive).map_err(|cause| Error::input("--every", cause))?;
+        let every =
+            every.in_units(state.units()).and_then(check::positive).map_err(|cause| Error::input("--every", cause))?;
         Series::open(folder, every, (&self.input, state), target, self.overwrite).map(Some)
     }
 
@@ -136,14 +144,20 @@ impl Run {
         let every = self.every.and_then(|every| every.in_units(simulation.last_state().units()).ok());
         let flags = [
             ("--until", Some(target.time()).filter(|time| time.is_finite()).map(|time| time.to_string())),
-            ("--steps", Some(target.steps()).filter(|&steps| steps < u64::MAX).map(|steps| (steps - simulation.steps()).to_string())),
+            (
+                "--steps",
+                Some(target.steps())
+                    .filter(|&steps| steps < u64::MAX)
+                    .map(|steps| (steps - simulation.steps()).to_string()),
+            ),
             ("--out", self.out.as_deref().map(text)),
             ("--every", every.map(|every| every.to_string())),
             ("--snapshots", self.snapshots.as_deref().map(text)),
             ("--adapter", self.physics.adapter.clone()),
         ];
         let quoted = |word: &str| shlex::try_quote(word).unwrap_or_default().into_owned();
-        let flags = flags.into_iter().filter_map(|(flag, value)| value.map(|value| format!(" {flag}={}", quoted(&value))));
+        let flags =
+            flags.into_iter().filter_map(|(flag, value)| value.map(|value| format!(" {flag}={}", quoted(&value))));
         format!("holmberg run {}{}", quoted(&text(&Path::new(".").join(checkpoint))), flags.collect::<String>())
     }
 

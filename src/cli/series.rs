@@ -24,7 +24,13 @@ fn number_of(path: &Path) -> Option<u64> {
 
 impl Series {
     /// A run may add to the snapshots that it left before it was stopped. Others need `overwrite`.
-    pub fn open(folder: &Path, every: f64, (input, state): (&Path, &State), target: Target, overwrite: bool) -> Result<Self> {
+    pub fn open(
+        folder: &Path,
+        every: f64,
+        (input, state): (&Path, &State),
+        target: Target,
+        overwrite: bool,
+    ) -> Result<Self> {
         let end = target.time();
         if (end.is_finite() && (end - state.time) / every >= MOST_SNAPSHOTS) || state.time.abs() / every > 1e14 {
             return Err(Error::input("--every", "it is so short that the run would save over a million snapshots"));
@@ -38,7 +44,10 @@ impl Series {
         let Some((last, path)) = old.last() else { return Ok(series) };
         if overwrite {
             old.iter().try_for_each(|(_, path)| check_distinct(input, path))?;
-            return old.iter().try_for_each(|(_, path)| std::fs::remove_file(path).map_err(Error::file(path))).map(|()| series);
+            return old
+                .iter()
+                .try_for_each(|(_, path)| std::fs::remove_file(path).map_err(Error::file(path)))
+                .map(|()| series);
         }
         match io::read(path) {
             Ok(saved) if lineage(&saved).is_some() && lineage(&saved) == lineage(state) && saved.time <= state.time => {
@@ -46,7 +55,10 @@ impl Series {
                 series.due = series.after(state.time);
                 Ok(series)
             }
-            _ => Err(Error::input(folder.display(), "it holds other snapshots; choose another folder, or give --overwrite to delete them")),
+            _ => Err(Error::input(
+                folder.display(),
+                "it holds other snapshots; choose another folder, or give --overwrite to delete them",
+            )),
         }
     }
 

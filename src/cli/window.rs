@@ -44,7 +44,10 @@ impl Window {
                 return Ok(Opening::Named(input.to_owned()));
             }
             let source = Scene::is_named_by(input).then(|| Scene::load(input)).transpose()?;
-            Ok(Opening::State(Box::new(self.physics.load(input)?), source.filter(|_| self.physics.changes_nothing()).map(Box::new)))
+            Ok(Opening::State(
+                Box::new(self.physics.load(input)?),
+                source.filter(|_| self.physics.changes_nothing()).map(Box::new),
+            ))
         })
     }
 

@@ -11,7 +11,9 @@ pub fn annotate(picture: &mut Picture, annotations: &[Annotation]) -> Result<()>
     let font = font.map_err(|cause| Error::input("the built-in font", cause))?;
     for annotation in annotations {
         match annotation {
-            Annotation::Text { text, at, align, size, colour } => write(picture, &font, text, (*at, *align), *size, *colour),
+            Annotation::Text { text, at, align, size, colour } => {
+                write(picture, &font, text, (*at, *align), *size, *colour)
+            }
             Annotation::Bar { min, max, colour } => {
                 let (min, max) = (min.as_ivec2(), max.as_ivec2());
                 let pixels = (min.y..max.y).flat_map(|y| (min.x..max.x).map(move |x| IVec2::new(x, y)));

@@ -2,7 +2,7 @@
 
 use crate::gpu::Gpu;
 use crate::model::{BodyId, Result};
-use crate::physics::gpu::{Frame, Resident};
+use crate::physics::gpu::{Frame, Mirror, Resident};
 use crate::render::{Cast, Glimpse, Glimpser, Seen, Stage, TrailRecorder, Trails};
 use crate::simulation::{Simulation, Target};
 use glam::DVec3;
@@ -42,7 +42,7 @@ impl Show {
             Some(_) => Some((Glimpser::new(gpu, &stage)?, TrailRecorder::new(gpu, &stage, &trails)?)),
             None => None,
         };
-        Ok((Cast { stage: Arc::new(stage), trails }, on_device))
+        Ok((Cast { stage: Arc::new(stage), trails, mirror: None }, on_device))
     }
 
     /// Call after an edit. Bodies keep their trails, but for those that `jumped`.
@@ -92,7 +92,7 @@ impl Show {
         Ok(())
     }
 
-    /// Brings the device up to date. The glimpse has the named bodies, those `wanted`, and a sample.
+    /// What to draw now. The glimpse has the named bodies, those `wanted`, and a sample.
     pub fn present(&mut self, wanted: &[BodyId]) -> Result<(Cast, Glimpse)> {
         let mut pulls: Vec<DVec3> = Vec::new();
         if self.on_device.is_none() {
@@ -106,7 +106,7 @@ impl Show {
             return Ok((self.cast.clone(), glimpser.take(stage, &slots, time)?));
         }
         let bodies = &self.simulation.last_state().bodies;
-        stage.resident.mirror(&self.gpu, bodies, &pulls, time)?;
+        let mirror = Some(Arc::new(Mirror::new(&stage.resident.frame, bodies, &pulls, time)));
         let seen = |slot: usize| Seen {
             id: bodies.id[slot],
             mass: bodies.mass[slot],
@@ -116,6 +116,6 @@ impl Show {
             acceleration: pulls[slot],
             dark: bodies.group_of(slot).dark,
         };
-        Ok((self.cast.clone(), Glimpse { time, bodies: slots.into_iter().map(seen).collect() }))
+        Ok((Cast { mirror, ..self.cast.clone() }, Glimpse { time, bodies: slots.into_iter().map(seen).collect() }))
     }
 }

@@ -38,10 +38,12 @@ impl Challenge {
         let mut star = Body::new(1.0).sized(0.09).named("Star").pinned();
         star.look.colour = Some(Colour([255, 217, 160]));
         let mut state = State::new([star].into_iter().collect());
-        (state.settings.units, state.settings.collisions, state.world.planar) = (Some(Units::Solar), Collisions::Merge, true);
+        (state.settings.units, state.settings.collisions, state.world.planar) =
+            (Some(Units::Solar), Collisions::Merge, true);
         let shown = &mut state.presentation;
         shown.title = "Orbit challenge".to_owned();
-        shown.description = "Keep as many bodies in orbit as you can. One collision or escape ends the game.".to_owned();
+        shown.description =
+            "Keep as many bodies in orbit as you can. One collision or escape ends the game.".to_owned();
         shown.camera = Some(Camera { target: DVec3::ZERO, distance: 7.2, azimuth: 0.0, elevation: 90.0 });
         (shown.duration, shown.trail_time) = (Some(4500.0), Some(200.0));
         state

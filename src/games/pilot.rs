@@ -18,7 +18,8 @@ pub struct Controls {
 /// The change of velocity that the controls ask for over the next `tick`.
 pub fn push(state: &State, pilot: Pilot, controls: Controls, tick: f64) -> DVec3 {
     let Some(slot) = state.bodies.slot(pilot.body) else { return DVec3::ZERO };
-    let (position, velocity, radius) = (state.bodies.position[slot], state.bodies.velocity[slot], state.bodies.radius[slot]);
+    let (position, velocity, radius) =
+        (state.bodies.position[slot], state.bodies.velocity[slot], state.bodies.radius[slot]);
     let Some(up) = (-state.world.uniform_gravity).try_normalize() else {
         let forwards = velocity.normalize_or(DVec3::X);
         let stick = controls.stick.clamp_length_max(1.0);
@@ -32,9 +33,11 @@ pub fn push(state: &State, pilot: Pilot, controls: Controls, tick: f64) -> DVec3
     right * (controls.stick.x * pilot.walk - velocity.dot(right)) + up * jump
 }
 
-/// Runs to `goal`, steering at each tick on the way.
-pub fn fly(show: &mut Show, pilot: Pilot, controls: Controls, goal: f64) -> Result<()> {
-    let (tick, deadline) = (show.simulation.last_state().trail_time() / TICKS_A_TRAIL, Instant::now() + Duration::from_millis(50));
+/// Runs to `goal`, steering at each tick on the way. Says whether the controls did anything.
+pub fn fly(show: &mut Show, pilot: Pilot, controls: Controls, goal: f64) -> Result<bool> {
+    let mut steered = false;
+    let (tick, deadline) =
+        (show.simulation.last_state().trail_time() / TICKS_A_TRAIL, Instant::now() + Duration::from_millis(50));
     while Instant::now() < deadline {
         let next = ((show.simulation.time() / tick + 1e-6).floor() + 1.0) * tick;
         if !show.advance(Target::Time(next.min(goal)), deadline)? || next > goal {
@@ -43,7 +46,8 @@ pub fn fly(show: &mut Show, pilot: Pilot, controls: Controls, goal: f64) -> Resu
         let velocity = push(show.simulation.state()?, pilot, controls, tick);
         if velocity.length() > 1e-9 * pilot.walk {
             show.simulation.edit([Edit::Shift { ids: vec![pilot.body], position: DVec3::ZERO, velocity }])?;
+            steered = true;
         }
     }
-    Ok(())
+    Ok(steered)
 }

@@ -43,7 +43,8 @@ fn usable_adapters(instance: &wgpu::Instance, surface: Option<&wgpu::Surface>) -
     let mut adapters = pollster::block_on(instance.enumerate_adapters(wgpu::Backends::all()));
     adapters.retain(|adapter| {
         let abilities = adapter.get_downlevel_capabilities().flags;
-        abilities.contains(wgpu::DownlevelFlags::COMPUTE_SHADERS) && surface.is_none_or(|surface| adapter.is_surface_supported(surface))
+        abilities.contains(wgpu::DownlevelFlags::COMPUTE_SHADERS)
+            && surface.is_none_or(|surface| adapter.is_surface_supported(surface))
     });
     adapters.sort_by_key(|adapter| rank(&adapter.get_info()));
     let advice = "no graphics adapter with compute shaders was found; install a Vulkan, Metal or DirectX 12 driver";

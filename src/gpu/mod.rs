@@ -11,9 +11,9 @@ mod storage;
 
 pub use block::Field;
 pub(crate) use block::shared_block;
-pub use drawing::{DEPTH_FORMAT, Drawing, Easel, Finish};
 pub use device::{Gpu, adapter_names, instance};
 pub use dispatch::{Dispatcher, Pass, Slice};
+pub use drawing::{DEPTH_FORMAT, Drawing, Easel, Finish};
 pub use kernel::Kernel;
 pub use pacer::{Cursor, Pacer};
 pub use shader::Shader;

@@ -105,7 +105,10 @@ impl Shader {
             }
             let load = in_its_page(&|at| format!("return atomicLoad(&{at});"));
             let store = in_its_page(&|at| format!("atomicStore(&{at}, value);"));
-            return text + &format!("fn get_{name}(i: u32) -> {kind} {{ {load} }}\nfn set_{name}(i: u32, value: {kind}) {{ {store} }}\n");
+            return text
+                + &format!(
+                    "fn get_{name}(i: u32) -> {kind} {{ {load} }}\nfn set_{name}(i: u32, value: {kind}) {{ {store} }}\n"
+                );
         }
         let body = in_its_page(&|at| format!("return {at};"));
         text += &format!("fn get_{name}(i: u32) -> {kind} {{ {body} }}\n");

@@ -7,7 +7,8 @@ use std::path::{Path, PathBuf};
 /// GADGET's particle types.
 const TYPES: [&str; 6] = ["gas", "halo", "disc", "bulge", "stars", "boundary"];
 
-pub const COSMOLOGICAL: &str = "this is a cosmological run, in comoving coordinates and a periodic box, which cannot be continued here";
+pub const COSMOLOGICAL: &str =
+    "this is a cosmological run, in comoving coordinates and a periodic box, which cannot be continued here";
 
 pub fn group_of_type(kind: usize) -> Group {
     TYPES.get(kind).map_or_else(|| Group::named(&format!("type {kind}")), |name| Group::named(name))
@@ -42,7 +43,11 @@ pub fn adopt_units(state: &mut State, theirs: Scale, path: &Path) -> Result<()> 
     // Codes differ in the fourth digit of the Sun's mass.
     let snapped = |factor: f64| if (factor - 1.0).abs() < 1e-3 { 1.0 } else { factor };
     let ours = units.scale();
-    state.rescale(snapped(theirs.length / ours.length), snapped(theirs.mass / ours.mass), snapped(theirs.time / ours.time));
+    state.rescale(
+        snapped(theirs.length / ours.length),
+        snapped(theirs.mass / ours.mass),
+        snapped(theirs.time / ours.time),
+    );
     state.settings.units = Some(units);
     Ok(())
 }

@@ -13,7 +13,8 @@ const LABEL_BYTES: u32 = 8;
 
 pub fn recognises(start: &[u8]) -> bool {
     let opens_with = |length: u32| start.starts_with(&length.to_le_bytes()) || start.starts_with(&length.to_be_bytes());
-    (opens_with(HEADER_BYTES) && !super::tipsy::recognises(start)) || (opens_with(LABEL_BYTES) && start.get(4..8) == Some(b"HEAD"))
+    (opens_with(HEADER_BYTES) && !super::tipsy::recognises(start))
+        || (opens_with(LABEL_BYTES) && start.get(4..8) == Some(b"HEAD"))
 }
 
 struct Reader<'a> {
@@ -58,9 +59,11 @@ impl<'a> Reader<'a> {
         self.file.skip(if self.labelled { 16 } else { 0 })?;
         // A block of over 4 GB has a length that wraps.
         let length = self.file.whole(false)?;
-        let wide = [false, true].into_iter().find(|&wide| u64::from(((4 * values) << u32::from(wide)) as u32) == length);
+        let wide =
+            [false, true].into_iter().find(|&wide| u64::from(((4 * values) << u32::from(wide)) as u32) == length);
         let path = self.file.path;
-        let damaged = || Error::input(path.display(), format!("its block of {name} does not match its header's counts"));
+        let damaged =
+            || Error::input(path.display(), format!("its block of {name} does not match its header's counts"));
         read(&mut self.file, wide.ok_or_else(damaged)?)?;
         if self.file.whole(false)? == length { Ok(()) } else { Err(damaged()) }
     }
@@ -74,14 +77,20 @@ impl<'a> Reader<'a> {
         let count = (bodies.len() - first) as u64;
         for (name, column) in [("positions", &mut bodies.position), ("velocities", &mut bodies.velocity)] {
             self.block(name, 3 * count, |file, wide| {
-                column[first..].iter_mut().try_for_each(|vector| file.numbers(wide).map(|parts| *vector = DVec3::from(parts)))
+                column[first..]
+                    .iter_mut()
+                    .try_for_each(|vector| file.numbers(wide).map(|parts| *vector = DVec3::from(parts)))
             })?;
         }
         self.block("ids", count, |file, wide| {
             bodies.id[first..].iter_mut().try_for_each(|id| file.whole(wide).map(|read| *id = read))
         })?;
         self.block("masses", weighed.iter().map(|slots| slots.len() as u64).sum(), |file, wide| {
-            weighed.iter().cloned().flatten().try_for_each(|slot| file.number(wide).map(|mass| bodies.mass[slot] = mass))
+            weighed
+                .iter()
+                .cloned()
+                .flatten()
+                .try_for_each(|slot| file.number(wide).map(|mass| bodies.mass[slot] = mass))
         })
     }
 }
@@ -110,7 +119,9 @@ pub fn write(path: &Path, state: &State) -> Result<()> {
     let mut header = [0u8; HEADER_BYTES as usize];
     let (now, one) = ((state.time * time).to_le_bytes(), 1f64.to_le_bytes());
     // Counts, the time, total counts, the number of files, and Hubble's parameter.
-    for (offset, bytes) in [(0, counts.as_flattened()), (72, &now), (96, counts.as_flattened()), (124, &[1]), (152, &one)] {
+    for (offset, bytes) in
+        [(0, counts.as_flattened()), (72, &now), (96, counts.as_flattened()), (124, &[1]), (152, &one)]
+    {
         header[offset..offset + bytes.len()].copy_from_slice(bytes);
     }
     let id_bytes = if bodies.id.last() > Some(&u64::from(u32::MAX)) { 8 } else { 4 };

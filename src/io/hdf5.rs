@@ -22,7 +22,12 @@ pub struct Source<'a> {
 impl<'a> Source<'a> {
     pub fn open(path: &'a Path) -> Result<Self> {
         let file = H5File::options().no_locking().open(path);
-        Ok(Self { file: file.map_err(|cause| Error::input(path.display(), format!("this HDF5 file is cut off or damaged ({cause})")))?, path })
+        Ok(Self {
+            file: file.map_err(|cause| {
+                Error::input(path.display(), format!("this HDF5 file is cut off or damaged ({cause})"))
+            })?,
+            path,
+        })
     }
 
     pub fn refuse(&self, cause: impl std::fmt::Display) -> Error {
@@ -37,13 +42,17 @@ impl<'a> Source<'a> {
 
     /// From whichever group this code keeps it in.
     fn scalar(&self, name: &str) -> Option<f64> {
-        ["Header", "Units", "Parameters", "Cosmology"].iter().find_map(|group| self.attribute(group, name)?.first().copied())
+        ["Header", "Units", "Parameters", "Cosmology"]
+            .iter()
+            .find_map(|group| self.attribute(group, name)?.first().copied())
     }
 
     /// A dataset and its number of values, which the file must be able to hold.
     pub fn dataset(&self, name: &str) -> Result<(H5Dataset, usize)> {
-        let dataset = self.file.dataset(name).map_err(|cause| self.refuse(format!("{name} cannot be read ({cause})")))?;
-        let (values, bytes) = (dataset.total_elements().unwrap_or(u64::MAX), self.path.metadata().map_or(0, |file| file.len()));
+        let dataset =
+            self.file.dataset(name).map_err(|cause| self.refuse(format!("{name} cannot be read ({cause})")))?;
+        let (values, bytes) =
+            (dataset.total_elements().unwrap_or(u64::MAX), self.path.metadata().map_or(0, |file| file.len()));
         let elsewhere = dataset.virtual_mappings().is_ok_and(|mappings| !mappings.is_empty());
         match elsewhere || values <= bytes.saturating_mul(if dataset.is_chunked() { MOST_COMPRESSION } else { 1 }) {
             true => Ok((dataset, values as usize)),
@@ -73,14 +82,19 @@ impl<'a> Source<'a> {
     /// Adds this file's bodies, and gives their types.
     pub fn add_to(&self, bodies: &mut Bodies) -> Result<Vec<usize>> {
         let counts = self.attribute("Header", "NumPart_ThisFile");
-        let counts = counts.ok_or_else(|| self.refuse("it is not a GADGET-style snapshot: /Header has no NumPart_ThisFile"))?;
+        let counts =
+            counts.ok_or_else(|| self.refuse("it is not a GADGET-style snapshot: /Header has no NumPart_ThisFile"))?;
         let masses = self.attribute("Header", "MassTable").unwrap_or_default();
         let kinds: Vec<usize> = (0..counts.len()).filter(|&kind| counts[kind] > 0.0).collect();
         for &kind in &kinds {
             let name = |dataset: &str| format!("PartType{kind}/{dataset}");
             let has = |dataset: &&str| self.file.dataset(&name(dataset)).is_ok();
             if self.dataset(&name("Coordinates"))?.1 as f64 != 3.0 * counts[kind] {
-                return Err(self.refuse(format!("the header's {} bodies do not match {}", counts[kind], name("Coordinates"))));
+                return Err(self.refuse(format!(
+                    "the header's {} bodies do not match {}",
+                    counts[kind],
+                    name("Coordinates")
+                )));
             }
             let mass = masses.get(kind).copied().unwrap_or(0.0);
             let slots = foreign::make_room(bodies, counts[kind] as u64, mass, foreign::group_of_type(kind))?;
@@ -100,8 +114,10 @@ impl<'a> Source<'a> {
     /// Another code's snapshot, from all its files.
     pub fn read_foreign(&self) -> Result<State> {
         let number = |name: &str| self.scalar(name).unwrap_or(0.0);
-        let expanding = self.scalar("ComovingIntegrationOn").or(self.scalar("Cosmological run")).map(|flag| flag != 0.0);
-        let by_header = || foreign::looks_cosmological(number("Omega0"), number("BoxSize"), number("Time"), number("Redshift"));
+        let expanding =
+            self.scalar("ComovingIntegrationOn").or(self.scalar("Cosmological run")).map(|flag| flag != 0.0);
+        let by_header =
+            || foreign::looks_cosmological(number("Omega0"), number("BoxSize"), number("Time"), number("Redshift"));
         if expanding.unwrap_or_else(by_header) {
             return Err(self.refuse(foreign::COSMOLOGICAL));
         }
@@ -121,7 +137,10 @@ impl<'a> Source<'a> {
     fn units(&self) -> Option<Scale> {
         let length = self.scalar("UnitLength_in_cm").or(self.scalar("Unit length in cgs (U_L)"))?;
         let mass = self.scalar("UnitMass_in_g").or(self.scalar("Unit mass in cgs (U_M)"))?;
-        let time = self.scalar("UnitVelocity_in_cm_per_s").map(|speed| length / speed).or(self.scalar("Unit time in cgs (U_t)"))?;
+        let time = self
+            .scalar("UnitVelocity_in_cm_per_s")
+            .map(|speed| length / speed)
+            .or(self.scalar("Unit time in cgs (U_t)"))?;
         Some(Scale { length: length / 100.0, mass: mass / 1000.0, time })
     }
 
@@ -131,7 +150,14 @@ impl<'a> Source<'a> {
             let class = self.scalar(&format!("Softening{word}OfPartType{kind}"))?;
             self.scalar(&format!("SofteningComoving{word}{class}"))
         };
-        let swift = || self.attribute("GravityScheme", "Maximal physical DM softening length (Plummer equivalent) [internal units]")?.first().copied();
+        let swift = || {
+            self.attribute(
+                "GravityScheme",
+                "Maximal physical DM softening length (Plummer equivalent) [internal units]",
+            )?
+            .first()
+            .copied()
+        };
         by_class("Class").or(by_class("Type")).or_else(swift).filter(|&length| length > 0.0 && length.is_finite())
     }
 }
@@ -154,7 +180,10 @@ pub fn write_standard(file: &H5File, state: &State) -> rust_hdf5::Result<()> {
     // yt wraps positions into the box.
     let box_size = if reach > 0.0 { 4.0 * reach } else { 1.0 };
     let zeros = ["Redshift", "Omega0", "OmegaLambda"].map(|name| (name, 0.0));
-    for (name, value) in [("Time", state.time), ("Time_GYR", gigayears), ("BoxSize", box_size), ("HubbleParam", 1.0)].into_iter().chain(zeros) {
+    for (name, value) in [("Time", state.time), ("Time_GYR", gigayears), ("BoxSize", box_size), ("HubbleParam", 1.0)]
+        .into_iter()
+        .chain(zeros)
+    {
         header.set_attr_numeric(name, &value)?;
     }
     let units = file.create_group("Units")?;
@@ -165,7 +194,13 @@ pub fn write_standard(file: &H5File, state: &State) -> rust_hdf5::Result<()> {
     for (kind, dark) in [(1, true), (4, false)].into_iter().filter(|&(kind, _)| counts[kind] > 0) {
         let (group, slots) = (file.create_group(&format!("PartType{kind}"))?, family(dark).collect::<Vec<usize>>());
         column(&group, &slots, ("Coordinates", "U_L", centimetres), cast_slice::<_, f64>(&bodies.position), 3)?;
-        column(&group, &slots, ("Velocities", "U_V", centimetres / scale.time), cast_slice::<_, f64>(&bodies.velocity), 3)?;
+        column(
+            &group,
+            &slots,
+            ("Velocities", "U_V", centimetres / scale.time),
+            cast_slice::<_, f64>(&bodies.velocity),
+            3,
+        )?;
         column(&group, &slots, ("Masses", "U_M", grams), &bodies.mass, 1)?;
         column(&group, &slots, ("ParticleIDs", "id", 1.0), &bodies.id, 1)?;
     }
@@ -183,7 +218,11 @@ fn column<T: H5Type + Copy>(
     let dataset = group.new_dataset::<T>().shape(&[slots.len() as u64, width as u64][..rank]).create(name)?;
     for (batch, slots) in slots.chunks(BATCH).enumerate() {
         let rows: Vec<T> = slots.iter().flat_map(|slot| &values[width * slot..][..width]).copied().collect();
-        dataset.write_slice(&[(batch * BATCH) as u64, 0][..rank], &[slots.len() as u64, width as u64][..rank], &rows)?;
+        dataset.write_slice(
+            &[(batch * BATCH) as u64, 0][..rank],
+            &[slots.len() as u64, width as u64][..rank],
+            &rows,
+        )?;
     }
     dataset.new_attr::<VarLenUnicode>().shape(()).create("VarDescription")?.write_string(description)?;
     for (name, value) in [("CGSConversionFactor", in_cgs), ("aexp-scale-exponent", 0.0), ("h-scale-exponent", 0.0)] {

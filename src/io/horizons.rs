@@ -75,8 +75,14 @@ fn first_row(header: &str, rows: &str) -> Option<(f64, [f64; 6])> {
     } else {
         // The header names the numbers of the rows, whether or not these have labels.
         header.lines().rev().take(8).find(|line| line.split_whitespace().eq(names[3..].iter().copied()))?;
-        let words = lines.take_while(|line| !line.contains("A.D.") && !line.contains("B.C.")).filter(|line| !line.contains("delta-T"));
-        words.flat_map(|line| line.split([' ', '='])).filter(|word| !word.is_empty() && !names.contains(word)).take(6).collect()
+        let words = lines
+            .take_while(|line| !line.contains("A.D.") && !line.contains("B.C."))
+            .filter(|line| !line.contains("delta-T"));
+        words
+            .flat_map(|line| line.split([' ', '=']))
+            .filter(|word| !word.is_empty() && !names.contains(word))
+            .take(6)
+            .collect()
     };
     let numbers: Vec<f64> = values.iter().map(|value| value.trim().parse().ok()).collect::<Option<_>>()?;
     Some((epoch, numbers.try_into().ok()?))
@@ -87,12 +93,14 @@ pub fn read(input: impl Read, path: &Path) -> Result<Loaded> {
     let mut bytes = Vec::new();
     input.take(READ_LIMIT).read_to_end(&mut bytes).map_err(Error::file(path))?;
     let text = String::from_utf8_lossy(&bytes);
-    let (header, rows) = text.split_once("$$SOE").ok_or_else(|| refuse(&format!("it has no $$SOE line; {ASK_AGAIN}")))?;
+    let (header, rows) =
+        text.split_once("$$SOE").ok_or_else(|| refuse(&format!("it has no $$SOE line; {ASK_AGAIN}")))?;
     if !rows.contains("$$EOE") && (bytes.len() as u64) < READ_LIMIT {
         return Err(refuse("the file is cut off: it has no $$EOE line"));
     }
     let row = first_row(header, rows).filter(|(epoch, _)| epoch.is_finite());
-    let (epoch, [x, y, z, vx, vy, vz]) = row.ok_or_else(|| refuse(&format!("this table has no X, Y, Z, VX, VY and VZ; {ASK_AGAIN}")))?;
+    let (epoch, [x, y, z, vx, vy, vz]) =
+        row.ok_or_else(|| refuse(&format!("this table has no X, Y, Z, VX, VY and VZ; {ASK_AGAIN}")))?;
     let (length, speed) = match field(header, "Output units").and_then(|units| units.split([',', ' ']).next()) {
         Some("AU-D") => (1.0, 1.0),
         Some("KM-D") => (1.0 / KM_IN_AU, 1.0 / KM_IN_AU),
@@ -107,7 +115,8 @@ pub fn read(input: impl Read, path: &Path) -> Result<Loaded> {
     body.flaw().map_or(Ok(()), |flaw| Err(refuse(flaw)))?;
 
     let site = field(header, "Center-site name").filter(|&site| site != "BODY CENTER");
-    let centre = site.or(field(header, "Center body name").map(without_number)).unwrap_or("an unnamed centre").to_owned();
+    let centre =
+        site.or(field(header, "Center body name").map(without_number)).unwrap_or("an unnamed centre").to_owned();
     let mut notes = vec![format!("its first row is used: Julian date {epoch}, measured from {centre}")];
     notes.extend((body.mass == 0.0).then(|| "it gives no GM, so the body is a tracer".to_owned()));
     let mut state = State::new(Bodies::from_iter([body]));
@@ -116,7 +125,8 @@ pub fn read(input: impl Read, path: &Path) -> Result<Loaded> {
 }
 
 fn plane(header: &str) -> std::result::Result<Plane, String> {
-    let named = [field(header, "Reference frame"), field(header, "Coordinate syst")].map(Option::unwrap_or_default).join(" ");
+    let named =
+        [field(header, "Reference frame"), field(header, "Coordinate syst")].map(Option::unwrap_or_default).join(" ");
     let has = |word: &str| named.to_lowercase().contains(word);
     match (has("j2000") || has("icrf")) && !has("body") && !has("of date") {
         true if has("ecliptic") => Ok(Plane::Ecliptic),

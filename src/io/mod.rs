@@ -73,7 +73,13 @@ pub enum Format {
 impl Format {
     /// The format that an output's extension names.
     pub fn of(path: &Path) -> Result<Self> {
-        let known = [("csv", Self::Table), ("hdf5", Self::Snapshot), ("h5", Self::Snapshot), ("tipsy", Self::Tipsy), ("gadget", Self::Gadget)];
+        let known = [
+            ("csv", Self::Table),
+            ("hdf5", Self::Snapshot),
+            ("h5", Self::Snapshot),
+            ("tipsy", Self::Tipsy),
+            ("gadget", Self::Gadget),
+        ];
         let format = known.into_iter().find(|(extension, _)| has_extension(path, extension));
         let cause = "the extension names the format, and must be .csv, .hdf5, .tipsy or .gadget";
         format.map(|(_, format)| format).ok_or_else(|| Error::input(path.display(), cause))

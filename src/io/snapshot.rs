@@ -50,7 +50,9 @@ pub fn write(path: &Path, state: &State) -> Result<()> {
             arrays: arrays.keys().cloned().collect(),
         }),
     };
-    replace_by_path(path, |draft| write_file(draft, state, &serde_json::to_vec(&description)?).map_err(std::io::Error::other))
+    replace_by_path(path, |draft| {
+        write_file(draft, state, &serde_json::to_vec(&description)?).map_err(std::io::Error::other)
+    })
 }
 
 fn write_file(path: &Path, state: &State, description: &[u8]) -> rust_hdf5::Result<()> {
@@ -84,17 +86,22 @@ pub fn read(path: &Path) -> Result<Loaded> {
     let source = Source::open(path)?;
     match source.attribute("Holmberg", "Version").as_deref() {
         None => foreign::finish(source.read_foreign()?, path),
-        Some([version]) if *version == f64::from(VERSION) => read_own(&source).map(|state| Loaded { state, ..Loaded::default() }),
+        Some([version]) if *version == f64::from(VERSION) => {
+            read_own(&source).map(|state| Loaded { state, ..Loaded::default() })
+        }
         Some(version) => {
             let version = version.first().copied().unwrap_or_default();
-            Err(source.refuse(format!("this snapshot is of version {version}, from a newer Holmberg; this one reads version {VERSION}")))
+            Err(source.refuse(format!(
+                "this snapshot is of version {version}, from a newer Holmberg; this one reads version {VERSION}"
+            )))
         }
     }
 }
 
 fn read_own(source: &Source) -> Result<State> {
     let damaged = |cause: &dyn std::fmt::Display| source.refuse(format!("its /Holmberg group is damaged: {cause}"));
-    let described: Description = serde_json::from_slice(&list::<u8>(source, "Description")?).map_err(|cause| damaged(&cause))?;
+    let described: Description =
+        serde_json::from_slice(&list::<u8>(source, "Description")?).map_err(|cause| damaged(&cause))?;
     let Description { time, settings, world, presentation, .. } = described;
     let mut state = State { time, settings, world, presentation, ..State::default() };
     state.validate().map_err(|cause| damaged(&cause))?;
@@ -112,7 +119,11 @@ fn read_own(source: &Source) -> Result<State> {
     bodies.reserve_ids(described.next_id.min(i64::MAX as u64));
     if let Some(CheckpointNotes { fingerprint, notes, arrays }) = described.checkpoint {
         let array = |name: String| Ok((name.clone(), list(source, &format!("Integrator/{name}"))?));
-        state.checkpoint = Some(Arc::new(Checkpoint { fingerprint, notes, arrays: arrays.into_iter().map(array).collect::<Result<_>>()? }));
+        state.checkpoint = Some(Arc::new(Checkpoint {
+            fingerprint,
+            notes,
+            arrays: arrays.into_iter().map(array).collect::<Result<_>>()?,
+        }));
     }
     foreign::finish(state, source.path).map(|loaded| loaded.state)
 }

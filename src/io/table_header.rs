@@ -38,18 +38,27 @@ impl Header {
                 break;
             }
             let place = format!("{}, line {line}", path.display());
-            let text = String::from_utf8(bytes).map_err(|_| Error::input(&place, NOT_TEXT))?.replacen('\u{feff}', "", 1);
+            let text =
+                String::from_utf8(bytes).map_err(|_| Error::input(&place, NOT_TEXT))?.replacen('\u{feff}', "", 1);
             for delimiter in *b",;\t " {
                 let cells = cells(text.trim_start_matches(['#', ' ']), delimiter);
                 let known = cells.iter().filter_map(|cell| columns::find(cell)).count();
                 let is_number = |cell: &&str| cell.trim().replace(',', ".").parse::<f64>().is_ok();
                 // A sentence may happen to say "mass", "x" and "y".
                 if known >= 3 && (delimiter != b' ' || known + 1 >= cells.len()) {
-                    return Ok(Self { text: text.trim_start_matches(['#', ' ']).to_owned(), line, delimiter, implied_titles: None });
+                    return Ok(Self {
+                        text: text.trim_start_matches(['#', ' ']).to_owned(),
+                        line,
+                        delimiter,
+                        implied_titles: None,
+                    });
                 }
                 if (7..=8).contains(&cells.len()) && cells.iter().all(is_number) && !text.starts_with('#') {
                     if is_titled {
-                        return Err(Error::input(place, "the titles above this row are not known; use mass,x,y,z,vx,vy,vz"));
+                        return Err(Error::input(
+                            place,
+                            "the titles above this row are not known; use mass,x,y,z,vx,vy,vz",
+                        ));
                     }
                     let implied_titles = Some(&HEADERLESS[8 - cells.len()..]);
                     return Ok(Self { text, line, delimiter, implied_titles });

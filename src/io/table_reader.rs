@@ -14,7 +14,8 @@ pub fn read_table(input: impl Read, path: &Path) -> Result<Bodies> {
     let header = Header::find(&mut input, path)?;
     let place = |line: u64| format!("{}, line {}", path.display(), header.line + line - 1);
     let input = Cursor::new(&header.text).chain(input);
-    let mut rows = rows(input, header.delimiter).map(|(line, row)| Ok((line, row.map_err(|cause| Error::input(place(line), cause))?)));
+    let mut rows = rows(input, header.delimiter)
+        .map(|(line, row)| Ok((line, row.map_err(|cause| Error::input(place(line), cause))?)));
     let titles = match header.implied_titles {
         Some(titles) => StringRecord::from(titles),
         None => rows.next().transpose()?.map(|(_, titles)| titles).unwrap_or_default(),
@@ -81,7 +82,12 @@ impl Layout {
         }
         match REQUIRED.iter().find(|name| !columns.contains(&columns::find(name))) {
             Some(name) => Err(format!("the column {name:?} is missing")),
-            None => Ok(Self { columns, delimiter: header.delimiter, decimal_mark: Cell::new(None), headerless: header.implied_titles.is_some() }),
+            None => Ok(Self {
+                columns,
+                delimiter: header.delimiter,
+                decimal_mark: Cell::new(None),
+                headerless: header.implied_titles.is_some(),
+            }),
         }
     }
 
@@ -143,13 +149,21 @@ impl Layout {
             return Err("the number is missing".to_owned());
         }
         // A quoted "1,234" between commas may be a thousand or nearly one.
-        if self.delimiter == b',' && cell.split_once(',').is_some_and(|(whole, rest)| rest.len() == 3 && !whole.trim_start_matches(['-', '0']).is_empty()) {
-            return Err(format!("{cell:?} is ambiguous; save the table with decimal points and no thousands separators"));
+        if self.delimiter == b','
+            && cell
+                .split_once(',')
+                .is_some_and(|(whole, rest)| rest.len() == 3 && !whole.trim_start_matches(['-', '0']).is_empty())
+        {
+            return Err(format!(
+                "{cell:?} is ambiguous; save the table with decimal points and no thousands separators"
+            ));
         }
         let mark = cell.chars().find(|&letter| letter == '.' || letter == ',');
         self.decimal_mark.set(self.decimal_mark.get().or(mark));
         if mark.is_some_and(|mark| Some(mark) != self.decimal_mark.get()) {
-            return Err(format!("{cell:?} is ambiguous, since the table has both . and , in numbers; save it with no thousands separators"));
+            return Err(format!(
+                "{cell:?} is ambiguous, since the table has both . and , in numbers; save it with no thousands separators"
+            ));
         }
         let read = match mark == Some(',') || !cell.is_ascii() {
             true => cell.replace(',', ".").replace('\u{2212}', "-").parse(),

@@ -43,7 +43,8 @@ pub fn read(path: &Path) -> Result<Loaded> {
         for slot in foreign::make_room(&mut state.bodies, count, 0.0, foreign::group_of_type(kind))? {
             let [mass, x, y, z, vx, vy, vz] = file.numbers(false)?;
             let bodies = &mut state.bodies;
-            (bodies.mass[slot], bodies.position[slot], bodies.velocity[slot]) = (mass, DVec3::new(x, y, z), DVec3::new(vx, vy, vz));
+            (bodies.mass[slot], bodies.position[slot], bodies.velocity[slot]) =
+                (mass, DVec3::new(x, y, z), DVec3::new(vx, vy, vz));
             for index in 7..floats {
                 // Some codes keep an integer id here, which reads as a tiny float.
                 let value = file.number(false)?;
@@ -63,7 +64,8 @@ fn own_parameters(path: &Path) -> PathBuf {
 }
 
 fn units_beside(path: &Path) -> Result<Option<Scale>> {
-    let Some(path) = [own_parameters(path), path.with_extension("param")].into_iter().find(|path| path.is_file()) else {
+    let Some(path) = [own_parameters(path), path.with_extension("param")].into_iter().find(|path| path.is_file())
+    else {
         return Ok(None);
     };
     let text = std::fs::read_to_string(&path).map_err(Error::file(&path))?;

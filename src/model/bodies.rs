@@ -1,8 +1,8 @@
 //! All bodies, a column for each property, dense and in id order.
 
 use super::{Body, BodyId, Group, Look, Material, nearest};
-use serde::{Deserialize, Serialize};
 use glam::DVec3;
+use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 
 /// Slots are 32-bit on the device, with room for flags.
@@ -195,7 +195,8 @@ impl Bodies {
     /// The first body that no simulation can hold, and why.
     pub fn first_flaw(&self) -> Option<(usize, &'static str)> {
         (0..self.len()).find_map(|slot| {
-            let (mass, radius, pinned, material) = (self.mass[slot], self.radius[slot], self.pinned[slot], self.material(slot));
+            let (mass, radius, pinned, material) =
+                (self.mass[slot], self.radius[slot], self.pinned[slot], self.material(slot));
             let body = Body { mass, radius, pinned, material, ..Body::default() };
             Some((slot, body.at(self.position[slot]).moving(self.velocity[slot]).flaw()?))
         })
@@ -249,7 +250,8 @@ impl Bodies {
 impl PartialEq for Bodies {
     fn eq(&self, other: &Self) -> bool {
         (&self.id, &self.mass, &self.radius, &self.pinned) == (&other.id, &other.mass, &other.radius, &other.pinned)
-            && (&self.position, &self.velocity, &self.identities) == (&other.position, &other.velocity, &other.identities)
+            && (&self.position, &self.velocity, &self.identities)
+                == (&other.position, &other.velocity, &other.identities)
             && (0..self.len()).all(|slot| self.group_of(slot) == other.group_of(slot))
     }
 }

@@ -12,7 +12,11 @@ pub enum Edit {
     /// Changes everything about a body but its id and group.
     Replace(BodyId, Body),
     /// Adds to the positions and velocities of bodies. Pinned ones gain no velocity.
-    Shift { ids: Vec<BodyId>, position: DVec3, velocity: DVec3 },
+    Shift {
+        ids: Vec<BodyId>,
+        position: DVec3,
+        velocity: DVec3,
+    },
     /// Changes a name or a look, which leaves every trajectory as it is.
     Restyle(BodyId, Identity),
     Settings(Settings),

@@ -27,7 +27,7 @@ pub use look::{Colour, Group, Look, Skin};
 pub use memory::check_memory;
 pub use settings::{ACCURACY_RANGE, Backend, Collisions, DEFAULT_ACCURACY, Gravity, Integrator, Settings, check};
 pub use state::{Pilot, Presentation, State};
-pub use text::{brief, grouped, nearest};
+pub use text::{brief, counted_bodies, grouped, nearest};
 pub use totals::{Drift, Totals};
 pub use units::{Quantity, Scale, TimeSpan, Units};
 pub use world::{MAX_OBSTACLES, Obstacle, Shape, World};

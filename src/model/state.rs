@@ -59,18 +59,26 @@ impl State {
     pub fn fingerprint(&self) -> u64 {
         let (bodies, settings, world) = (&self.bodies, &self.settings, &self.world);
         let optional = [settings.softening, settings.dt].map(|value| value.unwrap_or(-1.0));
-        let choices = [settings.gravity as u8, settings.collisions as u8, settings.integrator.map_or(9, |own| own as u8)];
-        let scalars = [self.time, settings.gravitational_constant(), settings.accuracy, settings.restitution, world.drag];
+        let choices =
+            [settings.gravity as u8, settings.collisions as u8, settings.integrator.map_or(9, |own| own as u8)];
+        let scalars =
+            [self.time, settings.gravitational_constant(), settings.accuracy, settings.restitution, world.drag];
         let obstacles = world.obstacles.iter().flat_map(|obstacle| {
             let (super::Shape::Wall { point: a, normal: b } | super::Shape::Box { min: a, max: b }) = obstacle.shape;
             [a.x, a.y, a.z, b.x, b.y, b.z, obstacle.restitution, obstacle.friction]
         });
         let materials = bodies.identities.values().flat_map(|identity| identity.material.or_negative());
-        let columns = [&bodies.mass, &bodies.radius, bytemuck::cast_slice(&bodies.position), bytemuck::cast_slice(&bodies.velocity)];
-        let numbers = (scalars.into_iter().chain(optional).chain(choices.map(f64::from)).chain(world.uniform_gravity.to_array()))
-            .chain(obstacles)
-            .chain(materials.filter(|&own| own >= 0.0))
-            .chain(columns.into_iter().flatten().copied());
+        let columns = [
+            &bodies.mass,
+            &bodies.radius,
+            bytemuck::cast_slice(&bodies.position),
+            bytemuck::cast_slice(&bodies.velocity),
+        ];
+        let numbers =
+            (scalars.into_iter().chain(optional).chain(choices.map(f64::from)).chain(world.uniform_gravity.to_array()))
+                .chain(obstacles)
+                .chain(materials.filter(|&own| own >= 0.0))
+                .chain(columns.into_iter().flatten().copied());
         let ids = bodies.id.iter().zip(&bodies.pinned).map(|(id, &pinned)| id ^ u64::from(pinned) << 63);
         let mix = |digest: u64, word: u64| (digest.rotate_left(23) ^ word).wrapping_mul(0x9e37_79b9_7f4a_7c15);
         numbers.map(f64::to_bits).chain(ids).fold(0, mix)

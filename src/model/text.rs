@@ -14,6 +14,10 @@ pub fn grouped(count: u64) -> String {
     indicatif::HumanCount(count).to_string()
 }
 
+pub fn counted_bodies(count: usize) -> String {
+    if count == 1 { "1 body".to_owned() } else { format!("{} bodies", grouped(count as u64)) }
+}
+
 /// The known word that `typed` most likely means.
 pub fn nearest<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let typed = typed.to_lowercase();

@@ -43,6 +43,7 @@ pub enum Quantity {
     Mass,
     Speed,
     Acceleration,
+    Time,
 }
 
 impl Quantity {
@@ -58,6 +59,16 @@ impl Quantity {
                 (KILOPARSEC, KILOPARSEC, "kpc"),
             ],
             Self::Mass => &[(0.0, 1.0, "kg"), (6e21, 5.972_17e24, "Earths"), (2e28, 1.988_41e30, "Suns")],
+            Self::Time => &[
+                (0.0, 1.0, "s"),
+                (120.0, 60.0, "min"),
+                (7200.0, 3600.0, "h"),
+                (2.0 * DAY, DAY, "d"),
+                (2.0 * YEAR, YEAR, "yr"),
+                (1e4 * YEAR, 1e3 * YEAR, "kyr"),
+                (1e6 * YEAR, 1e6 * YEAR, "Myr"),
+                (1e9 * YEAR, 1e9 * YEAR, "Gyr"),
+            ],
             Self::Speed => &[(0.0, 1.0, "m/s"), (1e3, 1e3, "km/s")],
             Self::Acceleration => &[(0.0, 1.0, "m/s²")],
         }
@@ -97,16 +108,8 @@ impl Units {
         Scale { length, mass: self.g() / G_SI * length.powi(3) / (time * time), time }
     }
 
-    /// A time in the largest everyday unit that it fills.
     pub fn show_time(self, time: f64) -> String {
-        let Some(scale) = self.in_si() else {
-            return brief(time);
-        };
-        let seconds = time * scale.time;
-        let reference = if time == 0.0 { scale.time / 1e3 } else { seconds.abs() };
-        let fitting = TIME_UNITS.iter().rfind(|(_, size)| reference >= *size);
-        let (name, size) = fitting.unwrap_or(&TIME_UNITS[0]);
-        format!("{} {name}", brief(seconds / size))
+        if time == 0.0 { "0".to_owned() } else { self.show(Quantity::Time, time) }
     }
 
     /// The everyday unit for a `value` of this size: its size in these units, and its name.
@@ -117,6 +120,7 @@ impl Units {
         let own = match quantity {
             Quantity::Length => length,
             Quantity::Mass => mass,
+            Quantity::Time => time,
             Quantity::Speed => length / time,
             Quantity::Acceleration => length / (time * time),
         };
@@ -127,7 +131,9 @@ impl Units {
 
     pub fn show(self, quantity: Quantity, value: f64) -> String {
         let (size, name) = self.suiting(quantity, value);
-        format!("{} {name}", brief(value / size)).trim_end().to_owned()
+        let amount = brief(value / size);
+        let name = if amount == "1" && quantity == Quantity::Mass { name.trim_end_matches('s') } else { name };
+        format!("{amount} {name}").trim_end().to_owned()
     }
 
     pub fn length_name(self) -> &'static str {

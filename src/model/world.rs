@@ -79,7 +79,9 @@ impl World {
                 Shape::Wall { point, normal } => point.is_finite() && normal.is_normalized(),
                 Shape::Box { min, max } => (max - min).is_finite() && min.cmplt(max).all(),
             };
-            sound.then_some(()).ok_or_else(|| Error::input("an obstacle", "it needs a unit normal, or a min below its max"))?;
+            sound
+                .then_some(())
+                .ok_or_else(|| Error::input("an obstacle", "it needs a unit normal, or a min below its max"))?;
         }
         Ok(())
     }

@@ -72,7 +72,8 @@ impl Contacts {
         let rank = radii.len() / 10;
         let typical_radius = if radii.is_empty() { 0.0 } else { *radii.select_nth_unstable_by(rank, f64::total_cmp).1 };
         let g = settings.gravitational_constant();
-        let surface_gravity = bodies.quantile(0.5, |slot| bodies.mass[slot] / bodies.radius[slot].max(typical_radius).powi(2));
+        let surface_gravity =
+            bodies.quantile(0.5, |slot| bodies.mass[slot] / bodies.radius[slot].max(typical_radius).powi(2));
         let load = world.uniform_gravity.length() + 0.5 * g * surface_gravity;
         let resting_step = CONTACT_RULE.rest_step * (typical_radius / load).sqrt();
         let wanted = settings.dt.filter(|_| collisions == Collisions::Bounce).map_or(1.0, |dt| dt / resting_step);

@@ -11,8 +11,8 @@ pub use scheme::Scheme;
 pub use step_rule::StepRule;
 
 use crate::model::{BodyId, Checkpoint, Collision, Integrator, Result, Totals, check};
-use serde::{Deserialize, Serialize};
 use glam::DVec3;
+use serde::{Deserialize, Serialize};
 use std::time::Instant;
 
 /// An engine holds this many collisions until they are taken, and then drops the oldest.

@@ -12,8 +12,18 @@ const MARGIN: f32 = 20.0;
 #[derive(Clone, Debug, PartialEq)]
 pub enum Annotation {
     /// `align` is the share of the text's width that lies left of `at`, the middle of its height.
-    Text { text: String, at: Vec2, align: f32, size: f32, colour: Colour },
-    Bar { min: Vec2, max: Vec2, colour: Colour },
+    Text {
+        text: String,
+        at: Vec2,
+        align: f32,
+        size: f32,
+        colour: Colour,
+    },
+    Bar {
+        min: Vec2,
+        max: Vec2,
+        colour: Colour,
+    },
 }
 
 fn text(shot: &Shot, text: String, at: Vec2, align: f32, points: f32) -> Annotation {
@@ -76,7 +86,8 @@ pub fn legend(stage: &Stage, shot: &Shot, corner: Vec2) -> Vec<Annotation> {
         let colour = RAMP[along as usize].mixed(RAMP[along as usize + 1], along.fract());
         Annotation::Bar { min: at(share, 6.0).round(), max: at(share + 1.0 / PIECES as f32, 0.0).round(), colour }
     };
-    let end = |end: usize| text(shot, stage.units.show(quantity, shot.range[end]), at(end as f32, 17.0), end as f32, 12.0);
+    let end =
+        |end: usize| text(shot, stage.units.show(quantity, shot.range[end]), at(end as f32, 17.0), end as f32, 12.0);
     (0..PIECES).map(piece).chain([end(0), end(1), text(shot, title.to_owned(), at(0.5, 34.0), 0.5, 13.0)]).collect()
 }
 

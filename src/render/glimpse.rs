@@ -54,7 +54,8 @@ impl Glimpse {
         let weight = |body: &Seen| if mass > 0.0 { body.mass / mass } else { 1.0 / bodies.len() as f64 };
         let velocity = bodies.iter().map(|body| body.velocity * weight(body)).sum();
         // A halo's far-flung mass would put the middle where nothing is seen.
-        let lit: Vec<&Seen> = bodies.iter().copied().filter(|body| !body.dark || bodies.iter().all(|body| body.dark)).collect();
+        let lit: Vec<&Seen> =
+            bodies.iter().copied().filter(|body| !body.dark || bodies.iter().all(|body| body.dark)).collect();
         let position: DVec3 = lit.iter().map(|body| body.position * weight(body)).sum::<DVec3>()
             / lit.iter().map(|body| weight(body)).sum::<f64>().max(f64::MIN_POSITIVE);
         let mut reaches: Vec<f64> = lit.iter().map(|body| body.position.distance(position) + body.radius).collect();

@@ -21,6 +21,7 @@ pub use trails::{MOST_TRAILS, TrailRecorder, Trails};
 
 use crate::gpu::{Bindings, DEPTH_FORMAT, Dispatcher, Drawing, Easel, Finish, Gpu, Kernel, Pass, Storage};
 use crate::model::Result;
+use crate::physics::gpu::Mirror;
 use glam::Vec4;
 use pyramid::Pyramid;
 use std::sync::{Arc, Weak};
@@ -35,6 +36,14 @@ const SKY: wgpu::Color = wgpu::Color { r: 0.008, g: 0.010, b: 0.020, a: 1.0 };
 pub struct Cast {
     pub stage: Arc<Stage>,
     pub trails: Trails,
+    /// For bodies that do not live on the device.
+    pub mirror: Option<Arc<Mirror>>,
+}
+
+impl Cast {
+    fn upload(&self, gpu: &Gpu) -> Result<()> {
+        self.mirror.iter().try_for_each(|mirror| mirror.upload(gpu, &self.stage.resident))
+    }
 }
 
 /// The kernels and drawings for one stage at one size.
@@ -84,6 +93,7 @@ impl Renderer {
             Some(rig) => rig,
             None => self.rig_for(cast, &pyramid)?,
         };
+        cast.upload(&self.gpu)?;
         let mut block = cast.stage.block(shot);
         cast.trails.describe(&cast.stage, shot.time, shot.follow, &mut block);
         self.buffers["frame"].write(&self.gpu, 0, &[block]);

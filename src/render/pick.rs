@@ -1,6 +1,6 @@
 //! Finds the bodies under the pointer, on the device.
 
-use super::{Shot, Stage, blocks};
+use super::{Cast, Shot, blocks};
 use crate::gpu::{Dispatcher, Gpu, Kernel, Storage};
 use crate::model::{BodyId, Result};
 use glam::{DVec2, Vec4};
@@ -16,7 +16,9 @@ pub enum Area {
 }
 
 /// Waits for the device. The ids are in order.
-pub fn pick(gpu: &Gpu, stage: &Stage, shot: &Shot, area: Area) -> Result<Vec<BodyId>> {
+pub fn pick(gpu: &Gpu, cast: &Cast, shot: &Shot, area: Area) -> Result<Vec<BodyId>> {
+    let stage = &cast.stage;
+    cast.upload(gpu)?;
     let (count, ids) = (stage.resident.count, &stage.resident.id);
     let (words, corners) = match area {
         Area::Near(pixel) => (vec![u32::MAX; 2], [pixel, pixel]),

@@ -1,7 +1,7 @@
 //! The recent places of chosen bodies, sampled at even times into a ring on the device.
 
-use super::blocks::{self, NONE};
 use super::Stage;
+use super::blocks::{self, NONE};
 use crate::gpu::{Bindings, Dispatcher, Gpu, Kernel, Storage};
 use crate::model::{BodyId, Result, State};
 use crate::physics::gpu::Frame;
@@ -114,7 +114,9 @@ impl Trails {
 
     /// Takes a sample of bodies that the host holds.
     pub fn write(&mut self, gpu: &Gpu, number: i64, find: impl Fn(BodyId) -> Option<(DVec3, DVec3)>) {
-        let bits = |value: DVec3, w: u32| UVec4::from_array(value.extend(0.0).as_vec4().to_array().map(f32::to_bits)).with_w(w);
+        let bits = |value: DVec3, w: u32| {
+            UVec4::from_array(value.extend(0.0).as_vec4().to_array().map(f32::to_bits)).with_w(w)
+        };
         let sample = |row: Row| {
             let (position, velocity) = find(row.id)?;
             let mark = row.salt.wrapping_add(number as u32);
@@ -134,7 +136,13 @@ impl Trails {
         block.trail_speed = (self.frame.speed() / frame.speed()) as f32;
         block.trail_rows = self.rows.len() as u32;
         block.trail_samples = self.samples;
-        block.trail_pieces = if self.straight { 1 } else if self.rows.len() == FEW { 4 } else { 2 };
+        block.trail_pieces = if self.straight {
+            1
+        } else if self.rows.len() == FEW {
+            4
+        } else {
+            2
+        };
         block.trail_newest = newest as u32;
         block.trail_newest_place = newest.rem_euclid(self.samples.into()) as u32;
         block.trail_follow = followed.map_or(NONE, |row| row as u32);

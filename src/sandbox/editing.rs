@@ -125,7 +125,7 @@ impl Session {
     /// Selects what `shot` shows in `area`, as well as the present selection if `adding`.
     pub fn select_area(&mut self, shot: &Shot, area: Area, adding: bool) -> Result<()> {
         let (cast, ..) = self.look(None)?;
-        let mut ids = pick(&self.gpu, &cast.stage, shot, area)?;
+        let mut ids = pick(&self.gpu, &cast, shot, area)?;
         ids.extend(self.selection.iter().filter(|_| adding));
         self.select(ids);
         Ok(())
@@ -134,7 +134,8 @@ impl Session {
     /// Changes one body as it is now.
     pub fn change(&mut self, id: BodyId, gesture: Gesture, change: impl FnOnce(&mut Body)) -> Result<()> {
         let bodies = &self.simulation().state()?.bodies;
-        let before = bodies.body(bodies.slot(id).ok_or_else(|| Error::input("the body", "it has merged into another"))?);
+        let before =
+            bodies.body(bodies.slot(id).ok_or_else(|| Error::input("the body", "it has merged into another"))?);
         let mut after = before.clone();
         change(&mut after);
         after.velocity *= f64::from(!after.pinned);
@@ -177,7 +178,9 @@ impl Session {
         let chosen = plan.around.filter(|id| !self.selection.contains(id)).and_then(|id| glimpse.body(id));
         let primary = chosen.map(|seen| survey.as_primary(seen)).or_else(|| survey.primary(&body, &self.selection));
         let velocity = primary.and_then(|primary| primary.orbit_velocity(&body, plan));
-        self.launch_selection(velocity.ok_or_else(|| Error::input("Orbit", "nothing else here has the gravity to hold it"))?)
+        self.launch_selection(
+            velocity.ok_or_else(|| Error::input("Orbit", "nothing else here has the gravity to hold it"))?,
+        )
     }
 
     pub fn delete_selection(&mut self) -> Result<()> {

@@ -36,8 +36,11 @@ pub fn unsaved_work(folder: &Path) -> Vec<PathBuf> {
 
 /// A path in `folder` that names no file yet, made from `title`.
 pub fn unused_name(folder: &Path, title: &str, extension: &str) -> PathBuf {
-    let words: Vec<&str> = title.split(|letter: char| !letter.is_alphanumeric()).filter(|word| !word.is_empty()).take(6).collect();
-    let stem = Some(words.join("-").to_lowercase()).filter(|stem| (1..100).contains(&stem.len())).unwrap_or("scene".to_owned());
+    let words: Vec<&str> =
+        title.split(|letter: char| !letter.is_alphanumeric()).filter(|word| !word.is_empty()).take(6).collect();
+    let stem = Some(words.join("-").to_lowercase())
+        .filter(|stem| (1..100).contains(&stem.len()))
+        .unwrap_or("scene".to_owned());
     let name = |number: u32| folder.join(format!("{stem}-{number}.{extension}"));
     (1..).map(name).find(|path| !path.exists()).unwrap_or_default()
 }
@@ -49,7 +52,12 @@ pub fn empty_scene(units: Units) -> State {
     state.settings.collisions = if galactic { Collisions::None } else { Collisions::Merge };
     let shown = &mut state.presentation;
     shown.title = if galactic { "My galaxies" } else { "My solar system" }.to_owned();
-    shown.camera = Some(Camera { target: DVec3::ZERO, distance: if galactic { 280.0 } else { 5.0 }, azimuth: 0.0, elevation: 90.0 });
+    shown.camera = Some(Camera {
+        target: DVec3::ZERO,
+        distance: if galactic { 280.0 } else { 5.0 },
+        azimuth: 0.0,
+        elevation: 90.0,
+    });
     (shown.duration, shown.trail_time) = if galactic { (Some(2.0), Some(0.5)) } else { (Some(2000.0), Some(330.0)) };
     state
 }
@@ -181,14 +189,20 @@ impl Session {
         }
         std::fs::create_dir_all(&folder).map_err(Error::file(&folder))?;
         let state = self.show.simulation.resumable_state()?;
-        io::write(self.unsaved.path.get_or_insert_with(|| unused_name(&folder, &state.presentation.title, "hdf5")), state)?;
+        io::write(
+            self.unsaved.path.get_or_insert_with(|| unused_name(&folder, &state.presentation.title, "hdf5")),
+            state,
+        )?;
         self.unsaved.cost = began.elapsed();
         Ok(())
     }
 
     pub fn screenshot(&mut self, path: &Path, shot: Shot) -> Result<()> {
         let (cast, glimpse, _) = self.look(shot.follow)?;
-        write_png(path, &Photographer::new(&self.gpu, shot.size)?.take(&cast, &glimpse, &Shot { time: glimpse.time, ..shot })?)?;
+        write_png(
+            path,
+            &Photographer::new(&self.gpu, shot.size)?.take(&cast, &glimpse, &Shot { time: glimpse.time, ..shot })?,
+        )?;
         (self.tell)(News::Said(format!("Saved {}", path.display())));
         Ok(())
     }

@@ -10,7 +10,8 @@ const BUDGET_BYTES: u64 = 1 << 30;
 const MOST_ENTRIES: usize = 400;
 
 fn bytes(state: &State) -> u64 {
-    state.bodies.len() as u64 * Bodies::BYTES_EACH + state.checkpoint.as_ref().map_or(0, |checkpoint| checkpoint.bytes())
+    state.bodies.len() as u64 * Bodies::BYTES_EACH
+        + state.checkpoint.as_ref().map_or(0, |checkpoint| checkpoint.bytes())
 }
 
 /// Spaces out a chore, so that it takes a small share of the time.
@@ -59,7 +60,9 @@ impl History {
         self.redo.clear();
         self.undo.push(entry);
         let size = |entry: &Undo| if let Undo::State(state) = entry { bytes(state) } else { 0 };
-        while self.undo.len() > MOST_ENTRIES || (self.undo.len() > 1 && self.undo.iter().map(size).sum::<u64>() > BUDGET_BYTES) {
+        while self.undo.len() > MOST_ENTRIES
+            || (self.undo.len() > 1 && self.undo.iter().map(size).sum::<u64>() > BUDGET_BYTES)
+        {
             self.undo.remove(0);
         }
     }

@@ -111,7 +111,8 @@ fn rows(state: &State, Sorting { column, descending }: Sorting) -> Vec<Row> {
         Column::Distance => bodies.position[slot].distance_squared(centre),
     };
     let order = |a: &(f64, usize), b: &(f64, usize)| {
-        let by_name = || if column == Column::Name { bodies.name(a.1).cmp(bodies.name(b.1)) } else { std::cmp::Ordering::Equal };
+        let by_name =
+            || if column == Column::Name { bodies.name(a.1).cmp(bodies.name(b.1)) } else { std::cmp::Ordering::Equal };
         let rising = a.0.total_cmp(&b.0).then_with(by_name);
         if descending { rising.reverse() } else { rising }.then(a.1.cmp(&b.1))
     };

@@ -43,7 +43,9 @@ impl Primary {
     /// G times the masses, weakened by softening at the body's distance.
     fn gm(&self, body: &Seen) -> f64 {
         let distance = body.position.distance(self.position);
-        self.g * (self.mass + if self.pinned { 0.0 } else { body.mass }) * (distance / distance.hypot(self.softening)).powi(3)
+        self.g
+            * (self.mass + if self.pinned { 0.0 } else { body.mass })
+            * (distance / distance.hypot(self.softening)).powi(3)
     }
 
     pub fn circular_speed(&self, body: &Seen) -> Option<f64> {
@@ -59,7 +61,8 @@ impl Primary {
     pub fn orbit_of(&self, body: &Seen) -> Option<Orbit> {
         let (offset, motion, gm) = (body.position - self.position, body.velocity - self.velocity, self.gm(body));
         let (spin, outward) = (offset.cross(motion), offset.try_normalize()?);
-        let (shape, axis) = (motion.cross(spin) / gm - outward, 1.0 / (2.0 / offset.length() - motion.length_squared() / gm));
+        let (shape, axis) =
+            (motion.cross(spin) / gm - outward, 1.0 / (2.0 / offset.length() - motion.length_squared() / gm));
         let first = shape.normalize_or(outward);
         shape.is_finite().then(|| Orbit {
             eccentricity: shape.length(),
@@ -94,7 +97,8 @@ mod tests {
         for _ in 0..500 {
             let [position, velocity, place] = random.random::<[[f64; 3]; 3]>().map(DVec3::from);
             let primary = Primary { id: None, position, velocity, mass: 3.0, pinned: false, g: 2.0, softening: 0.0 };
-            let plan = OrbitPlan { around: None, eccentricity: random.random_range(0.0..0.95), clockwise: random.random() };
+            let plan =
+                OrbitPlan { around: None, eccentricity: random.random_range(0.0..0.95), clockwise: random.random() };
             let mut body = Seen { mass: 1.0, position: place, ..Seen::default() };
             body.velocity = primary.orbit_velocity(&body, plan).unwrap();
             let orbit = primary.orbit_of(&body).unwrap();

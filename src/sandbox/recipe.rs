@@ -19,8 +19,16 @@ pub enum Kind {
 }
 
 impl Kind {
-    pub const ALL: [Self; 8] =
-        [Self::Asteroid, Self::Moon, Self::Planet, Self::Star, Self::BlackHole, Self::Cluster, Self::Ring, Self::Galaxy];
+    pub const ALL: [Self; 8] = [
+        Self::Asteroid,
+        Self::Moon,
+        Self::Planet,
+        Self::Star,
+        Self::BlackHole,
+        Self::Cluster,
+        Self::Ring,
+        Self::Galaxy,
+    ];
 
     /// Its name, its mass beside the scene's star, and its radius as a share of the view's height.
     fn traits(self) -> (&'static str, f64, f64) {
@@ -59,7 +67,8 @@ pub struct Recipe {
     pub orbit: Option<OrbitPlan>,
 }
 
-const PLANET_COLOURS: [[u8; 3]; 5] = [[120, 175, 255], [240, 165, 115], [140, 220, 185], [215, 160, 245], [240, 215, 140]];
+const PLANET_COLOURS: [[u8; 3]; 5] =
+    [[120, 175, 255], [240, 165, 115], [140, 220, 185], [215, 160, 245], [240, 215, 140]];
 
 impl Recipe {
     pub fn new(kind: Kind) -> Self {
@@ -75,15 +84,32 @@ impl Recipe {
             Units::Si if total > 0.0 => total,
             Units::Si => Units::Solar.scale().mass,
             Units::Galactic | Units::Solar => 1.0,
-            Units::Nbody => if heaviest > 0.0 { heaviest.min(1.0) } else { 1.0 },
+            Units::Nbody => {
+                if heaviest > 0.0 {
+                    heaviest.min(1.0)
+                } else {
+                    1.0
+                }
+            }
         };
         let size = if settings.gravitational_constant() == 0.0 { 0.012 + size } else { size };
-        Seen { id: u64::MAX, mass: self.mass * mass * star, radius: self.size * size * view_height, position, ..Seen::default() }
+        Seen {
+            id: u64::MAX,
+            mass: self.mass * mass * star,
+            radius: self.size * size * view_height,
+            position,
+            ..Seen::default()
+        }
     }
 
     /// The velocity that a click gives it.
     pub fn velocity(&self, outline: &Seen, survey: &Survey) -> DVec3 {
-        let orbiting = |plan| survey.primary(outline, &[]).filter(|primary| primary.mass >= 0.2 * outline.mass)?.orbit_velocity(outline, plan);
+        let orbiting = |plan| {
+            survey
+                .primary(outline, &[])
+                .filter(|primary| primary.mass >= 0.2 * outline.mass)?
+                .orbit_velocity(outline, plan)
+        };
         self.orbit.and_then(orbiting).unwrap_or_default()
     }
 
@@ -100,11 +126,14 @@ impl Recipe {
         if !self.kind.is_crowd() {
             return Ok(vec![Edit::Add(self.body(state, &outline))]);
         }
-        let (g, softening) = (state.settings.gravitational_constant(), state.settings.softening.filter(|&length| length > 0.0));
+        let (g, softening) =
+            (state.settings.gravitational_constant(), state.settings.softening.filter(|&length| length > 0.0));
         if g == 0.0 || state.world.planar {
             return Err(Error::input(self.kind.name(), "it needs a scene with gravity and depth"));
         }
-        let built = Scene::parse(&self.scene(&outline, survey)?, self.kind.name())?.with_physics(None, Some(g), softening).build()?;
+        let built = Scene::parse(&self.scene(&outline, survey)?, self.kind.name())?
+            .with_physics(None, Some(g), softening)
+            .build()?;
         let mut bodies: Bodies = built.bodies;
         // A ring's scene has a stand-in for the body that it circles.
         bodies.retain(&(0..bodies.len()).map(|slot| slot > 0 || self.kind != Kind::Ring).collect::<Vec<bool>>());
@@ -127,27 +156,51 @@ impl Recipe {
         };
         // Where nature agrees, the skin is left to follow the mass.
         let natural = Skin::suiting(&state.settings, mass, state.bodies.total_mass() + mass);
-        let look = Look { colour: Some(Colour(colour)), skin: (natural != skin && natural != Skin::Plain).then_some(skin), trail: None };
+        let look = Look {
+            colour: Some(Colour(colour)),
+            skin: (natural != skin && natural != Skin::Plain).then_some(skin),
+            trail: None,
+        };
         Body { look, ..Body::new(mass).sized(radius).at(position).moving(velocity).named(&format!("{stem} {number}")) }
     }
 
     fn scene(&self, outline: &Seen, survey: &Survey) -> Result<String> {
         let (Seen { mass, radius, .. }, bodies) = (*outline, self.bodies);
-        let placed = |position: DVec3, velocity: DVec3| format!("position = {:?}\nvelocity = {:?}", position.to_array(), velocity.to_array());
+        let placed = |position: DVec3, velocity: DVec3| {
+            format!("position = {:?}\nvelocity = {:?}", position.to_array(), velocity.to_array())
+        };
         let (place, seed) = (placed(outline.position, outline.velocity), outline.position.x.to_bits() >> 12);
         let tables = match self.kind {
             Kind::Ring => {
-                let primary = survey.primary(outline, &[]).ok_or_else(|| Error::input("Ring", "first add a body for it to circle"))?;
+                let primary = survey
+                    .primary(outline, &[])
+                    .ok_or_else(|| Error::input("Ring", "first add a body for it to circle"))?;
                 let distance = primary.position.distance(outline.position);
-                let (half, centre) = ((0.15 * self.size).min(0.9) * distance, placed(primary.position, primary.velocity));
+                let (half, centre) =
+                    ((0.15 * self.size).min(0.9) * distance, placed(primary.position, primary.velocity));
                 let (central, inner, outer) = (primary.mass, distance - half, distance + half);
-                format!("[[body]]\nmass = {central:?}\n{centre}\n[[ring]]\nbodies = {bodies}\ninner_radius = {inner:?}\nouter_radius = {outer:?}\ninclination = 0.3")
+                format!(
+                    "[[body]]\nmass = {central:?}\n{centre}\n[[ring]]\nbodies = {bodies}\ninner_radius = {inner:?}\nouter_radius = {outer:?}\ninclination = 0.3"
+                )
             }
             Kind::Galaxy => {
-                let part = |share: f64, size: f64| format!("mass = {:?}, scale_radius = {:?}, cutoff = {:?}", share * mass, size * radius, 10.0 * radius);
-                let disc = format!("mass = {:?}, scale_length = {radius:?}, scale_height = {:?}, toomre_q = 1.4", 0.14 * mass, 0.14 * radius);
+                let part = |share: f64, size: f64| {
+                    format!(
+                        "mass = {:?}, scale_radius = {:?}, cutoff = {:?}",
+                        share * mass,
+                        size * radius,
+                        10.0 * radius
+                    )
+                };
+                let disc = format!(
+                    "mass = {:?}, scale_length = {radius:?}, scale_height = {:?}, toomre_q = 1.4",
+                    0.14 * mass,
+                    0.14 * radius
+                );
                 let (bulge, halo, tilt) = (part(0.04, 0.25), part(0.82, 4.5), self.tilt);
-                format!("[[galaxy]]\nbodies = {bodies}\n{place}\ninclination = {tilt:?}\ndisc = {{ {disc} }}\nbulge = {{ {bulge} }}\nhalo = {{ {halo} }}")
+                format!(
+                    "[[galaxy]]\nbodies = {bodies}\n{place}\ninclination = {tilt:?}\ndisc = {{ {disc} }}\nbulge = {{ {bulge} }}\nhalo = {{ {halo} }}"
+                )
             }
             _ => format!("[[plummer]]\nbodies = {bodies}\n{place}\nmass = {mass:?}\nscale_radius = {radius:?}"),
         };

@@ -183,7 +183,13 @@ impl Session {
         let (before, frame) = (self.time(), self.speed / FRAMES_A_SECOND as f64);
         let stop = self.recording.as_mut().map_or(self.goal, |recording| recording.next_frame(before, frame));
         let arrived = match self.show.simulation.last_state().presentation.pilot {
-            Some(steering) => pilot::fly(&mut self.show, steering, self.controls, stop).map(|()| true)?,
+            Some(steering) => {
+                if pilot::fly(&mut self.show, steering, self.controls, stop)? {
+                    self.monitor.restart();
+                    self.timeline.cut(self.time());
+                }
+                self.time() >= stop
+            }
             None => self.show.advance(Target::Time(stop), Instant::now() + TURN)?,
         };
         self.stale |= self.time() > before;
@@ -196,7 +202,8 @@ impl Session {
     /// What the device shows now, with a sample of the selection in the glimpse.
     pub(super) fn look(&mut self, follow: Option<BodyId>) -> Result<(Cast, Glimpse, Survey)> {
         let sample = self.selection.iter().step_by(self.selection.len().div_ceil(SELECTION_SAMPLE).max(1));
-        let (cast, glimpse) = self.show.present(&sample.copied().chain(follow).chain(self.monitor.followed).collect::<Vec<_>>())?;
+        let (cast, glimpse) =
+            self.show.present(&sample.copied().chain(follow).chain(self.monitor.followed).collect::<Vec<_>>())?;
         let survey = Survey::new(&self.show.simulation, &cast.stage, &glimpse);
         Ok((cast, glimpse, survey))
     }
@@ -214,7 +221,9 @@ impl Session {
         self.monitor.keep_up(&mut self.show.simulation, resting)?;
         let ((cast, glimpse, survey), collisions) = (self.look(None)?, self.simulation().take_collisions()?);
         if let Some(challenge) = &mut self.challenge {
-            challenge.judge(&glimpse.bodies, &collisions, |body| survey.primary(body, &[body.id]).map(|primary| primary.position));
+            challenge.judge(&glimpse.bodies, &collisions, |body| {
+                survey.primary(body, &[body.id]).map(|primary| primary.position)
+            });
             if let Err(error) = challenge.keep_score(&self.folder) {
                 (self.tell)(News::Refused(error.to_string()));
             }
@@ -224,7 +233,13 @@ impl Session {
         let selected = glimpse.as_one(&self.selection, SELECTION_SAMPLE);
         let only = selected.filter(|_| self.selection.len() == 1).and_then(|seen| Some((seen, bodies.slot(seen.id)?)));
         let report = Report {
-            only_selected: only.map(|(Seen { mass, radius, position, velocity, .. }, slot)| Body { mass, radius, position, velocity, ..bodies.body(slot) }),
+            only_selected: only.map(|(Seen { mass, radius, position, velocity, .. }, slot)| Body {
+                mass,
+                radius,
+                position,
+                velocity,
+                ..bodies.body(slot)
+            }),
             selected,
             neighbour: self.monitor.neighbour.clone(),
             selection: self.selection.clone(),

@@ -42,7 +42,8 @@ fn median_vector(bodies: &[&Seen], vector: impl Fn(&Seen) -> DVec3) -> DVec3 {
 impl Survey {
     pub(super) fn new(simulation: &Simulation, stage: &Stage, glimpse: &Glimpse) -> Self {
         let state = simulation.last_state();
-        let mut major: Vec<Seen> = stage.notable.iter().filter_map(|&id| glimpse.body(id)).take(MOST_MAJOR).copied().collect();
+        let mut major: Vec<Seen> =
+            stage.notable.iter().filter_map(|&id| glimpse.body(id)).take(MOST_MAJOR).copied().collect();
         major.sort_by(|a, b| b.mass.total_cmp(&a.mass));
         let mut model = State { settings: state.settings, world: state.world.clone(), ..State::default() };
         model.settings.gravity = Gravity::Direct;
@@ -85,7 +86,15 @@ impl Survey {
     pub fn as_primary(&self, &Seen { id, position, velocity, mass, .. }: &Seen) -> Primary {
         let State { bodies, settings, .. } = &*self.model;
         let (g, softening) = (settings.gravitational_constant(), settings.softening.unwrap_or(0.0));
-        Primary { id: Some(id), position, velocity, mass, pinned: bodies.slot(id).is_some_and(|slot| bodies.pinned[slot]), g, softening }
+        Primary {
+            id: Some(id),
+            position,
+            velocity,
+            mass,
+            pinned: bodies.slot(id).is_some_and(|slot| bodies.pinned[slot]),
+            g,
+            softening,
+        }
     }
 
     /// What dominates `body`, leaving out the sorted ids in `apart`: the body with the smallest
@@ -93,18 +102,22 @@ impl Survey {
     pub fn primary(&self, body: &Seen, apart: &[BodyId]) -> Option<Primary> {
         let pull = |mass: f64, position: DVec3| mass / position.distance_squared(body.position);
         let others = self.major.iter().filter(|other| other.mass > 0.0 && !is_among(apart, other.id));
-        let holding = others.clone().filter(|other| other.mass >= body.mass).map(|other| (self.hill_radius(other), other));
+        let holding =
+            others.clone().filter(|other| other.mass >= body.mass).map(|other| (self.hill_radius(other), other));
         let holding = holding.filter(|(hill, other)| other.position.distance(body.position) < *hill);
         let strongest = |a: &Seen, b: &Seen| pull(a.mass, a.position).total_cmp(&pull(b.mass, b.position));
         let single = holding.min_by(|a, b| a.0.total_cmp(&b.0).then(strongest(b.1, a.1))).map(|(_, other)| other);
         let single = single.or_else(|| others.max_by(|a, b| strongest(a, b))).map(|other| self.as_primary(other));
 
         let crowd: Vec<&Seen> = self.crowd.iter().filter(|other| !is_among(apart, other.id)).collect();
-        let (position, velocity) = (median_vector(&crowd, |other| other.position), median_vector(&crowd, |other| other.velocity));
+        let (position, velocity) =
+            (median_vector(&crowd, |other| other.position), median_vector(&crowd, |other| other.velocity));
         let inside = crowd.iter().filter(|other| other.position.distance(position) < body.position.distance(position));
         let mass: f64 = inside.map(|other| other.mass).sum();
         match pull(mass, position) > single.map_or(0.0, |single| pull(single.mass, single.position)) {
-            true => Some(Primary { id: None, ..self.as_primary(&Seen { position, velocity, mass, ..Seen::default() }) }),
+            true => {
+                Some(Primary { id: None, ..self.as_primary(&Seen { position, velocity, mass, ..Seen::default() }) })
+            }
             false => single,
         }
     }
@@ -145,14 +158,16 @@ impl Survey {
             }
         }
         let size = median(crowd.iter().map(|body| body.position.distance(centre)).collect());
-        (state.settings.softening, state.settings.collisions, state.settings.dt) = (Some(0.4 * size), Collisions::None, None);
+        (state.settings.softening, state.settings.collisions, state.settings.dt) =
+            (Some(0.4 * size), Collisions::None, None);
         state
     }
 
     /// The mean speed of rotation of the shining crowd, against the distance from its axis.
     pub fn rotation_curve(&self) -> Vec<[f64; 2]> {
         let stars: Vec<&Seen> = self.crowd.iter().filter(|body| !body.dark).collect();
-        let (centre, drift) = (median_vector(&stars, |body| body.position), median_vector(&stars, |body| body.velocity));
+        let (centre, drift) =
+            (median_vector(&stars, |body| body.position), median_vector(&stars, |body| body.velocity));
         let spin = |body: &Seen| (body.position - centre).cross(body.velocity - drift);
         let axis = stars.iter().map(|body| spin(body).normalize_or_zero()).sum::<DVec3>().normalize_or(DVec3::Z);
         let point = |body: &&Seen| {
@@ -161,7 +176,9 @@ impl Survey {
         };
         let mut points: Vec<[f64; 2]> = stars.iter().map(point).filter(|point| point[1].is_finite()).collect();
         points.sort_by(|a, b| a[0].total_cmp(&b[0]));
-        let mean = |ring: &[[f64; 2]]| [0, 1].map(|part| ring.iter().map(|point| point[part]).sum::<f64>() / ring.len() as f64);
+        let mean = |ring: &[[f64; 2]]| {
+            [0, 1].map(|part| ring.iter().map(|point| point[part]).sum::<f64>() / ring.len() as f64)
+        };
         points[..points.len() * 97 / 100].chunks_exact((points.len() / 20).max(30)).map(mean).collect()
     }
 }

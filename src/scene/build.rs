@@ -22,7 +22,10 @@ impl Scene {
             let theirs = &mut loaded.state.settings.units;
             *theirs = theirs.filter(|&units| units != Units::Nbody);
             let converted = loaded.state.set_units(scene.file.units.unwrap_or_default());
-            self.at(table, converted.map_err(|_| "the file has physical units, and the scene has nbody units".to_owned()))?;
+            self.at(
+                table,
+                converted.map_err(|_| "the file has physical units, and the scene has nbody units".to_owned()),
+            )?;
         }
         scene.assemble(included)
     }
@@ -34,7 +37,8 @@ impl Scene {
     /// Included bodies come first, so that listed ones can orbit them. Horizons tables need both.
     fn given_bodies(&self, included: Vec<Loaded>, g: f64) -> Result<Bodies> {
         let (file, mut bodies) = (&self.file, Bodies::default());
-        let (plain, dated): (Vec<_>, Vec<_>) = file.include.iter().zip(included).partition(|(_, loaded)| loaded.ephemeris.is_none());
+        let (plain, dated): (Vec<_>, Vec<_>) =
+            file.include.iter().zip(included).partition(|(_, loaded)| loaded.ephemeris.is_none());
         for (table, loaded) in plain {
             table.get_ref().add_to(&mut bodies, loaded.state.bodies);
         }
@@ -42,7 +46,9 @@ impl Scene {
             self.at(table, table.get_ref().add_to(&mut bodies, g))?;
         }
         for (table, Loaded { mut state, ephemeris, .. }) in dated {
-            let arrive = |from| include::arrive(&mut state.bodies, &from, &bodies, file.units.unwrap_or_default(), self.dating());
+            let arrive = |from| {
+                include::arrive(&mut state.bodies, &from, &bodies, file.units.unwrap_or_default(), self.dating())
+            };
             self.at(table, ephemeris.map_or(Ok(()), arrive))?;
             table.get_ref().add_to(&mut bodies, state.bodies);
         }
@@ -56,7 +62,9 @@ impl Scene {
         let counts = sampling::apportion(self.generated() as usize, &weights)
             .map_err(|cause| Error::input("--bodies", cause))?;
         let mut settings = self.settings(&counts)?;
-        settings.softening = settings.softening.or(included.iter().filter_map(|loaded| loaded.state.settings.softening).reduce(f64::min));
+        settings.softening = settings
+            .softening
+            .or(included.iter().filter_map(|loaded| loaded.state.settings.softening).reduce(f64::min));
         let mut setting = Setting {
             g: settings.gravitational_constant(),
             softening: settings.softening.unwrap_or(0.0),

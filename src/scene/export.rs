@@ -23,7 +23,9 @@ pub fn export(path: &Path, state: &State) -> Result<()> {
 fn prune(value: &mut Value) {
     match value {
         Value::Object(table) => {
-            let is_default = |key: &str, value: &Value| value.is_null() || *value == "" || *value == json!([]) || (*value == false && key != "trail");
+            let is_default = |key: &str, value: &Value| {
+                value.is_null() || *value == "" || *value == json!([]) || (*value == false && key != "trail")
+            };
             table.retain(|key, value| !is_default(key, value));
             table.values_mut().for_each(prune);
         }
@@ -45,14 +47,22 @@ fn describe(state: &State) -> Value {
     };
     let obstacles = |boxes: bool| -> Vec<Value> {
         let table = |&Obstacle { shape, restitution, friction }: &Obstacle| match shape {
-            Shape::Wall { point, normal } if !boxes => Some(json!({ "point": point, "normal": normal, "restitution": restitution, "friction": friction })),
-            Shape::Box { min, max } if boxes => Some(json!({ "min": min, "max": max, "restitution": restitution, "friction": friction })),
+            Shape::Wall { point, normal } if !boxes => {
+                Some(json!({ "point": point, "normal": normal, "restitution": restitution, "friction": friction }))
+            }
+            Shape::Box { min, max } if boxes => {
+                Some(json!({ "min": min, "max": max, "restitution": restitution, "friction": friction }))
+            }
             _ => None,
         };
         world.obstacles.iter().filter_map(table).collect()
     };
     // Listed bodies are numbered from 0.
-    let reference = |id: u64| bodies.slot(id).map(|slot| if bodies.find(bodies.name(slot)) == Ok(slot) { bodies.name(slot).to_owned() } else { slot.to_string() });
+    let reference = |id: u64| {
+        bodies.slot(id).map(|slot| {
+            if bodies.find(bodies.name(slot)) == Ok(slot) { bodies.name(slot).to_owned() } else { slot.to_string() }
+        })
+    };
     let camera = state.camera();
     json!({
         "title": shown.title, "description": shown.description, "units": settings.units, "planar": world.planar,

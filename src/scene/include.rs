@@ -54,7 +54,8 @@ impl Include {
         let turn = DQuat::from_rotation_arc(DVec3::Z, self.spin.map_or(DVec3::Z, |spin| spin.0));
         for slot in 0..included.len() {
             included.position[slot] = self.position.0 + turn * included.position[slot];
-            included.velocity[slot] = self.velocity.0 * f64::from(!included.pinned[slot]) + turn * included.velocity[slot];
+            included.velocity[slot] =
+                self.velocity.0 * f64::from(!included.pinned[slot]) + turn * included.velocity[slot];
         }
         bodies.append(&included);
     }
@@ -63,10 +64,14 @@ impl Include {
 /// Takes a body from its ephemeris's axes, centre and date to those of the scene that has `others`.
 pub fn arrive(body: &mut Bodies, from: &Ephemeris, others: &Bodies, units: Units, to: Dating) -> Flawed<()> {
     let (Some(epoch), Some(plane), Some(scale)) = (to.epoch, to.plane, units.in_si()) else {
-        return Err("to take a Horizons table, a scene needs units, an epoch and a frame, as solar-system has".to_owned());
+        return Err(
+            "to take a Horizons table, a scene needs units, an epoch and a frame, as solar-system has".to_owned()
+        );
     };
     let turn = DQuat::from_rotation_x(match (from.plane.clone(), plane) {
-        (Err(name), _) => return Err(format!("the table's frame, {name:?}, is neither the ICRF nor the ecliptic of J2000")),
+        (Err(name), _) => {
+            return Err(format!("the table's frame, {name:?}, is neither the ICRF nor the ecliptic of J2000"));
+        }
         (Ok(Plane::Icrf), Plane::Ecliptic) => -OBLIQUITY.to_radians(),
         (Ok(Plane::Ecliptic), Plane::Icrf) => OBLIQUITY.to_radians(),
         _ => 0.0,
@@ -80,16 +85,20 @@ pub fn arrive(body: &mut Bodies, from: &Ephemeris, others: &Bodies, units: Units
     let mut system = evolved(system, units, span)?;
     let (origin, motion) = match from.centre.strip_suffix(" Barycenter").unwrap_or(&from.centre) {
         "Solar System" => {
-            let momentum: DVec3 = system.velocity.iter().zip(&system.mass).map(|(velocity, mass)| velocity * *mass).sum();
+            let momentum: DVec3 =
+                system.velocity.iter().zip(&system.mass).map(|(velocity, mass)| velocity * *mass).sum();
             (system.centre_of_mass(), momentum / system.total_mass())
         }
         name => {
-            let slot = system.find(name).map_err(|cause| format!("the table is centred on {}, and {cause}", from.centre))?;
+            let slot =
+                system.find(name).map_err(|cause| format!("the table is centred on {}, and {cause}", from.centre))?;
             (system.position[slot], system.velocity[slot])
         }
     };
     // As a tracer, it leaves the others to retrace their paths.
-    system.push(crate::model::Body::new(0.0).at(origin + turn * body.position[0]).moving(motion + turn * body.velocity[0]));
+    system.push(
+        crate::model::Body::new(0.0).at(origin + turn * body.position[0]).moving(motion + turn * body.velocity[0]),
+    );
     let system = evolved(system, units, -span)?;
     (body.position[0], body.velocity[0]) = (system.position[system.len() - 1], system.velocity[system.len() - 1]);
     Ok(())

@@ -60,7 +60,10 @@ impl Listed {
             name: self.name.clone(),
             group: self.group.clone(),
             look: Look { colour: self.colour, skin: self.skin, trail: self.trail },
-            material: Material { drag: self.drag.map(|drag| drag.0), restitution: self.restitution.map(|share| share.0) },
+            material: Material {
+                drag: self.drag.map(|drag| drag.0),
+                restitution: self.restitution.map(|share| share.0),
+            },
         };
         if let Some(orbit) = &self.orbit {
             if self.position.is_some() || self.velocity.is_some() {

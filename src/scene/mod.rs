@@ -1,10 +1,10 @@
 //! Scene files, and the generators that fill them with bodies. `docs/scenes.md` has the format.
 
+mod build;
 mod built_in;
 mod clusters;
 mod disc;
 mod encounter;
-mod build;
 mod export;
 mod file;
 mod galaxy;
@@ -65,7 +65,8 @@ type Flawed<T> = std::result::Result<T, String>;
 impl Scene {
     /// Whether `input` is for [`Self::load`], and not for [`crate::io::read`].
     pub fn is_named_by(input: &Path) -> bool {
-        crate::io::has_extension(input, "toml") || (input.extension().is_none() && !input.is_file() && input.components().count() < 2)
+        crate::io::has_extension(input, "toml")
+            || (input.extension().is_none() && !input.is_file() && input.components().count() < 2)
     }
 
     /// A built-in scene by name, or a TOML file.
@@ -87,7 +88,15 @@ impl Scene {
             let span = error.span().unwrap_or_default();
             Error::input(place(name, text, &span), values::explain(error.message(), text, span))
         })?;
-        Ok(Self { file, name: name.to_owned(), text: text.to_owned(), within: vec![name.into()], bodies: None, g: None, softening: None })
+        Ok(Self {
+            file,
+            name: name.to_owned(),
+            text: text.to_owned(),
+            within: vec![name.into()],
+            bodies: None,
+            g: None,
+            softening: None,
+        })
     }
 
     pub fn title(&self) -> &str {

@@ -35,7 +35,11 @@ impl Wall {
     pub fn obstacle(&self, planar: bool) -> Flawed<Obstacle> {
         match planar && self.normal.0.z != 0.0 {
             true => Err("in a planar scene, a wall's normal has no z".to_owned()),
-            false => Ok(obstacle(Shape::Wall { point: self.point.0, normal: self.normal.0 }, self.restitution, self.friction)),
+            false => Ok(obstacle(
+                Shape::Wall { point: self.point.0, normal: self.normal.0 },
+                self.restitution,
+                self.friction,
+            )),
         }
     }
 }

@@ -52,7 +52,8 @@ impl Scatter {
             bodies.position[slot] = min + (corner + 0.5) * cell + play;
             bodies.velocity[slot] = heading * self.speed.draw(&mut random);
             bodies.radius[slot] = radius;
-            bodies.mass[slot] = if self.radius.high > 0.0 { radius.powi(if setting.planar { 2 } else { 3 }) } else { 1.0 };
+            bodies.mass[slot] =
+                if self.radius.high > 0.0 { radius.powi(if setting.planar { 2 } else { 3 }) } else { 1.0 };
         }
         let density = self.mass.map_or(1.0, |mass| mass.0) / bodies.mass[first..].iter().sum::<f64>();
         bodies.mass[first..].iter_mut().for_each(|mass| *mass *= density);

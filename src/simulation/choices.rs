@@ -3,8 +3,8 @@
 
 use crate::gpu::Gpu;
 use crate::model::{Backend, Bodies, Error, Gravity, Integrator, Result, Settings, State};
-use crate::physics::{Contacts, Method};
 use crate::physics::gpu::Host;
+use crate::physics::{Contacts, Method};
 use rayon::prelude::*;
 
 /// Up to this many bodies, a dispatch costs more than the physics.
@@ -61,7 +61,8 @@ pub fn method(state: &State, host: Option<&Host>) -> Method {
     let smooth = contacts.as_ref().is_none_or(|contacts| !contacts.flights);
     let precise = host.is_none() && count <= FEW && dt.is_none() && smooth;
     // Bodies that collide are real objects, whose size keeps them apart.
-    let solid = g == 0.0 || contacts.as_ref().is_some_and(|contacts| contacts.softness() > 0.0 && !state.bodies.radius.contains(&0.0));
+    let solid = g == 0.0
+        || contacts.as_ref().is_some_and(|contacts| contacts.softness() > 0.0 && !state.bodies.radius.contains(&0.0));
     // Each tenfold gain in accuracy about doubles the tree's work.
     let crossover = |host: &Host| host.tuning.crossover as f64 * (1e-3 / accuracy).powf(0.3);
     let tree = match gravity {
@@ -70,7 +71,10 @@ pub fn method(state: &State, host: Option<&Host>) -> Method {
     };
     Method {
         g,
-        softening: state.settings.softening.unwrap_or_else(|| if solid { 0.0 } else { suited_softening(&state.bodies) }),
+        softening: state
+            .settings
+            .softening
+            .unwrap_or_else(|| if solid { 0.0 } else { suited_softening(&state.bodies) }),
         integrator: state.settings.integrator.unwrap_or(if precise { Integrator::Radau } else { Integrator::Leapfrog }),
         dt,
         tree_accuracy: (tree && g > 0.0).then_some(accuracy),

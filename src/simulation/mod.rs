@@ -15,8 +15,8 @@ use crate::physics::gpu::Resident;
 use crate::physics::{Engine, Goal, Method, Observation};
 use glam::DVec4;
 use std::sync::Arc;
-use update::{Departed, Update};
 use std::time::{Duration, Instant};
+use update::{Departed, Update};
 
 /// Where a run should stop.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -25,7 +25,10 @@ pub enum Target {
     /// A count of steps since the simulation began.
     Steps(u64),
     /// Whichever comes first.
-    Either { time: f64, steps: u64 },
+    Either {
+        time: f64,
+        steps: u64,
+    },
 }
 
 impl Target {

@@ -33,8 +33,17 @@ impl App {
             })
         });
         let deals = match game.phase {
-            Phase::Setup => bar(Panel::left("players")).exact_size(270.0).show(ui, |ui| ScrollArea::vertical().show(ui, |ui| game.setup(ui)).inner).inner,
-            _ => bar(Panel::bottom("aim")).show(ui, |ui| ui.horizontal_wrapped(|ui| game.orders(ui, self.dialogs.open.is_none())).inner).inner,
+            Phase::Setup => {
+                bar(Panel::left("players"))
+                    .exact_size(270.0)
+                    .show(ui, |ui| ScrollArea::vertical().show(ui, |ui| game.setup(ui)).inner)
+                    .inner
+            }
+            _ => {
+                bar(Panel::bottom("aim"))
+                    .show(ui, |ui| ui.horizontal_wrapped(|ui| game.orders(ui, self.dialogs.open.is_none())).inner)
+                    .inner
+            }
         };
         if deals { game.deal(gpu) } else { Ok(()) }
     }
@@ -45,7 +54,11 @@ impl Artillery {
         for team in (0..TEAMS).filter(|&team| self.players.iter().any(|player| player.team == team)) {
             ui.colored_label(team_colour(team), format!("{} {}", TEAM_NAMES[team], self.tally.wins[team]));
         }
-        ui.weak(format!("Draws {}  ·  Turn {}", self.tally.draws, self.volleys.len() + usize::from(matches!(self.phase, Phase::Aiming))));
+        ui.weak(format!(
+            "Draws {}  ·  Turn {}",
+            self.tally.draws,
+            self.volleys.len() + usize::from(matches!(self.phase, Phase::Aiming))
+        ));
     }
 
     /// Says whether a new map is needed.
@@ -54,7 +67,10 @@ impl Artillery {
         ui.heading("Artillery");
         ui.weak("Everyone fires at once, and gravity bends the shots. The last team standing wins.");
         let has_sides = self.players.iter().any(|player| player.team != self.players[0].team);
-        let starts = ui.add_enabled(has_sides, Button::new("Start").selected(true)).on_disabled_hover_text("A game needs two teams").clicked();
+        let starts = ui
+            .add_enabled(has_sides, Button::new("Start").selected(true))
+            .on_disabled_hover_text("A game needs two teams")
+            .clicked();
         ui.separator();
         ui.horizontal(|ui| {
             choice(ui, "Scenario", &mut self.scenario, Scenario::value_variants().iter().copied(), scenario_name);
@@ -67,8 +83,16 @@ impl Artillery {
         for (index, player) in self.players.iter_mut().enumerate() {
             ui.horizontal(|ui| {
                 let who = |level: Option<u8>| level.map_or("Person".to_owned(), |level| format!("Bot, level {level}"));
-                choice(ui, &format!("Player {}", index + 1), &mut player.level, [None].into_iter().chain(LEVELS.map(Some)), who);
-                choice(ui, &format!("Team {}", index + 1), &mut player.team, 0..TEAMS, |team| TEAM_NAMES[team].to_owned());
+                choice(
+                    ui,
+                    &format!("Player {}", index + 1),
+                    &mut player.level,
+                    [None].into_iter().chain(LEVELS.map(Some)),
+                    who,
+                );
+                choice(ui, &format!("Team {}", index + 1), &mut player.team, 0..TEAMS, |team| {
+                    TEAM_NAMES[team].to_owned()
+                });
             });
         }
         if before.1 != self.players {
@@ -89,16 +113,23 @@ impl Artillery {
         let (people, outcome) = (self.people(), self.game.as_ref().and_then(|(game, _)| game.outcome()));
         if let (Phase::Over, Some(outcome)) = (&self.phase, outcome) {
             ui.label(match outcome {
-                Outcome::Won { team } => RichText::new(format!("{} wins", TEAM_NAMES[team])).color(team_colour(team)).heading(),
+                Outcome::Won { team } => {
+                    RichText::new(format!("{} wins", TEAM_NAMES[team])).color(team_colour(team)).heading()
+                }
                 Outcome::Draw => RichText::new("A draw").heading(),
             });
             let again = ui.button("Next game").on_hover_text("Key: Space").clicked() || pressed(ui, Key::Space);
-            (self.seed, self.phase) = if again { (self.seed.wrapping_add(1), Phase::Aiming) } else { (self.seed, Phase::Over) };
+            (self.seed, self.phase) =
+                if again { (self.seed.wrapping_add(1), Phase::Aiming) } else { (self.seed, Phase::Over) };
             return again;
         }
-        self.aiming = people.iter().copied().find(|&person| person >= self.aiming).or(people.first().copied()).unwrap_or(0);
-        let (is_aiming, later) = (matches!(self.phase, Phase::Aiming), people.iter().copied().find(|&person| person > self.aiming));
-        let Some(station) = self.game.as_mut().filter(|_| !people.is_empty()).map(|(game, _)| &mut game.stations[self.aiming]) else {
+        self.aiming =
+            people.iter().copied().find(|&person| person >= self.aiming).or(people.first().copied()).unwrap_or(0);
+        let (is_aiming, later) =
+            (matches!(self.phase, Phase::Aiming), people.iter().copied().find(|&person| person > self.aiming));
+        let Some(station) =
+            self.game.as_mut().filter(|_| !people.is_empty()).map(|(game, _)| &mut game.stations[self.aiming])
+        else {
             ui.weak("The computers play on.");
             return false;
         };
@@ -112,10 +143,17 @@ impl Artillery {
         aim.angle = (aim.angle + axis(ui, Key::ArrowLeft, Key::ArrowRight)).rem_euclid(360.0);
         let mut percent = 100.0 * aim.power + axis(ui, Key::ArrowUp, Key::ArrowDown);
         ui.spacing_mut().slider_width = (ui.available_width() * 0.16).max(70.0);
-        ui.add(Slider::new(&mut aim.angle, 0.0..=360.0).suffix("°").fixed_decimals(1).text("Angle")).on_hover_text("Keys: Left and Right; finer with Shift");
-        ui.add(Slider::new(&mut percent, 0.0..=100.0).suffix("%").fixed_decimals(1).text("Power")).on_hover_text("Keys: Up and Down; finer with Shift");
-        let fires = ui.add(Button::new(if later.is_some() { "Ready" } else { "Fire" }).selected(is_aiming)).on_hover_text("Key: Space").clicked() || pressed(ui, Key::Space);
-        let jumps = ui.button("Hyperspace").on_hover_text("Key: H. Jump to a random place instead of firing").clicked() || pressed(ui, Key::H);
+        ui.add(Slider::new(&mut aim.angle, 0.0..=360.0).suffix("°").fixed_decimals(1).text("Angle"))
+            .on_hover_text("Keys: Left and Right; finer with Shift");
+        ui.add(Slider::new(&mut percent, 0.0..=100.0).suffix("%").fixed_decimals(1).text("Power"))
+            .on_hover_text("Keys: Up and Down; finer with Shift");
+        let fires = ui
+            .add(Button::new(if later.is_some() { "Ready" } else { "Fire" }).selected(is_aiming))
+            .on_hover_text("Key: Space")
+            .clicked()
+            || pressed(ui, Key::Space);
+        let jumps = ui.button("Hyperspace").on_hover_text("Key: H. Jump to a random place instead of firing").clicked()
+            || pressed(ui, Key::H);
         if is_aiming {
             station.order = if jumps { Order::Hyperspace } else { Order::Fire(Aim { power: percent / 100.0, ..aim }) };
         }

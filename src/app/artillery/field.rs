@@ -14,7 +14,8 @@ pub const BLAST_TIME: f64 = 1.3;
 const FULL_PULL: f64 = 2.2;
 
 pub fn team_colour(team: usize) -> Color32 {
-    let [red, green, blue] = [[100, 180, 255], [255, 110, 100], [120, 225, 150], [255, 210, 90], [200, 145, 255], [235, 235, 240]][team];
+    let [red, green, blue] =
+        [[100, 180, 255], [255, 110, 100], [120, 225, 150], [255, 210, 90], [200, 145, 255], [235, 235, 240]][team];
     Color32::from_rgb(red, green, blue)
 }
 
@@ -30,7 +31,8 @@ impl Artillery {
 
     pub(super) fn field(&mut self, ui: &mut Ui) {
         let field = ui.allocate_rect(ui.available_rect_before_wrap(), Sense::CLICK | Sense::DRAG);
-        let pixel = field.interact_pointer_pos().map(|at| DVec2::new(at.x.into(), at.y.into()) * f64::from(self.shot.point));
+        let pixel =
+            field.interact_pointer_pos().map(|at| DVec2::new(at.x.into(), at.y.into()) * f64::from(self.shot.point));
         let pointer = pixel.and_then(|pixel| self.shot.unproject(pixel, DVec3::ZERO, DVec3::Z));
         let aims = matches!(self.phase, Phase::Aiming) && self.people().contains(&self.aiming);
         if let Some(((game, _), pointer)) = self.game.as_mut().filter(|_| aims).zip(pointer) {
@@ -43,21 +45,42 @@ impl Artillery {
         self.paint_wormholes(&painter, game);
         let flown = if let Phase::Flying(_, flown) = self.phase { flown } else { f64::INFINITY };
         for (age, volley) in self.volleys.iter().rev().enumerate().rev() {
-            let (until, strength) = if age == 0 { (flown, 0.85) } else { (f64::INFINITY, (0.4 * 0.75f32.powi(age as i32)).max(0.12)) };
-            volley.iter().for_each(|flight| self.paint_flight(&painter, flight, until, team_colour(game.stations[flight.owner].player.team), strength));
+            let (until, strength) =
+                if age == 0 { (flown, 0.85) } else { (f64::INFINITY, (0.4 * 0.75f32.powi(age as i32)).max(0.12)) };
+            volley.iter().for_each(|flight| {
+                self.paint_flight(
+                    &painter,
+                    flight,
+                    until,
+                    team_colour(game.stations[flight.owner].player.team),
+                    strength,
+                )
+            });
         }
         self.paint_stations(&painter, game, flown, aims);
         if aims {
             let hint = "Drag from your station to aim: the farther, the harder. Then fire.";
-            painter.text(field.rect.center_bottom() - vec2(0.0, 8.0), Align2::CENTER_BOTTOM, hint, FontId::proportional(13.0), theme::FAINT_INK);
+            painter.text(
+                field.rect.center_bottom() - vec2(0.0, 8.0),
+                Align2::CENTER_BOTTOM,
+                hint,
+                FontId::proportional(13.0),
+                theme::FAINT_INK,
+            );
         }
     }
 
     fn paint_wormholes(&self, painter: &Painter, game: &Game) {
-        for (pair, colour) in game.map.wormholes.iter().zip([Color32::from_rgb(190, 110, 255), Color32::from_rgb(70, 220, 210)]) {
+        for (pair, colour) in
+            game.map.wormholes.iter().zip([Color32::from_rgb(190, 110, 255), Color32::from_rgb(70, 220, 210)])
+        {
             for (mouth, ring) in pair.iter().flat_map(|mouth| (0..7).map(move |ring| (mouth, ring))) {
                 let share = 0.8f32.powi(ring);
-                painter.circle_stroke(self.at(mouth.centre), self.length(mouth.radius) * share, Stroke::new(2.2 * share, colour.gamma_multiply(share)));
+                painter.circle_stroke(
+                    self.at(mouth.centre),
+                    self.length(mouth.radius) * share,
+                    Stroke::new(2.2 * share, colour.gamma_multiply(share)),
+                );
             }
         }
     }
@@ -65,7 +88,8 @@ impl Artillery {
     fn paint_flight(&self, painter: &Painter, flight: &Flight, until: f64, colour: Color32, strength: f32) {
         let mut head = None;
         for leg in &flight.legs {
-            let points: Vec<Pos2> = leg.iter().take_while(|(time, _)| *time <= until).map(|&(_, place)| self.at(place)).collect();
+            let points: Vec<Pos2> =
+                leg.iter().take_while(|(time, _)| *time <= until).map(|&(_, place)| self.at(place)).collect();
             head = points.last().copied().or(head);
             painter.line(points, Stroke::new(1.4, colour.gamma_multiply(strength)));
         }
@@ -84,10 +108,16 @@ impl Artillery {
     fn paint_stations(&self, painter: &Painter, game: &Game, flown: f64, aims: bool) {
         let flying = self.volleys.last().filter(|_| flown.is_finite()).into_iter().flatten();
         for (index, station) in game.stations.iter().enumerate() {
-            let (centre, radius, colour) = (self.at(station.position), self.length(STATION_RADIUS), team_colour(station.player.team));
-            if !station.alive || flying.clone().any(|flight| flight.end == End::Station(index) && flight.last().0 < flown) {
+            let (centre, radius, colour) =
+                (self.at(station.position), self.length(STATION_RADIUS), team_colour(station.player.team));
+            if !station.alive
+                || flying.clone().any(|flight| flight.end == End::Station(index) && flight.last().0 < flown)
+            {
                 for arm in [vec2(0.6, 0.6), vec2(0.6, -0.6)] {
-                    painter.line_segment([centre - arm * radius, centre + arm * radius], Stroke::new(1.5, colour.gamma_multiply(0.5)));
+                    painter.line_segment(
+                        [centre - arm * radius, centre + arm * radius],
+                        Stroke::new(1.5, colour.gamma_multiply(0.5)),
+                    );
                 }
                 continue;
             }
@@ -96,7 +126,12 @@ impl Artillery {
                 painter.line_segment([centre, centre + heading * 1.55 * radius], Stroke::new(0.35 * radius, colour));
                 if aims && index == self.aiming {
                     let tip = centre + heading * self.length(STATION_RADIUS + aim.power * FULL_PULL);
-                    painter.extend(egui::Shape::dashed_line(&[centre, tip], Stroke::new(1.3, Color32::WHITE), 5.0, 4.0));
+                    painter.extend(egui::Shape::dashed_line(
+                        &[centre, tip],
+                        Stroke::new(1.3, Color32::WHITE),
+                        5.0,
+                        4.0,
+                    ));
                     painter.circle_filled(tip, 3.0, Color32::WHITE);
                 }
             }

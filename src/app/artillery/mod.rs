@@ -83,17 +83,24 @@ impl Artillery {
         let mut sounds = Vec::new();
         self.phase = match std::mem::replace(&mut self.phase, Phase::Aiming) {
             Phase::Thinking(thread) if thread.is_finished() => {
-                let (after, flights) = thread.join().map_err(|_| crate::Error::input("artillery", "the turn failed"))??;
+                let (after, flights) =
+                    thread.join().map_err(|_| crate::Error::input("artillery", "the turn failed"))??;
                 // Those who jumped have moved by the time that the shots fly.
                 let stations = self.game.iter_mut().flat_map(|(game, _)| &mut game.stations);
-                stations.zip(&after.stations).for_each(|(before, after)| (before.position, before.order) = (after.position, after.order));
+                stations
+                    .zip(&after.stations)
+                    .for_each(|(before, after)| (before.position, before.order) = (after.position, after.order));
                 sounds.push(Sound { timbre: Timbre::Shot, loudness: 0.5, pitch: 900.0 });
                 self.volleys.push(flights);
                 Phase::Flying(Box::new(after), 0.0)
             }
             Phase::Flying(after, flown) => {
-                let (now, flights) = (flown + seconds * PACE * (flown / 4.0).max(1.0), self.volleys.last().map_or(&[][..], Vec::as_slice));
-                let landed = flights.iter().filter(|flight| flight.end != End::Spent && (flown..now).contains(&flight.last().0));
+                let (now, flights) = (
+                    flown + seconds * PACE * (flown / 4.0).max(1.0),
+                    self.volleys.last().map_or(&[][..], Vec::as_slice),
+                );
+                let landed =
+                    flights.iter().filter(|flight| flight.end != End::Spent && (flown..now).contains(&flight.last().0));
                 sounds.extend(landed.map(|flight| match flight.end {
                     End::Station(_) => Sound { timbre: Timbre::Explosion, loudness: 1.0, pitch: 80.0 },
                     _ => Sound { timbre: Timbre::Explosion, loudness: 0.3, pitch: 200.0 },
@@ -120,10 +127,13 @@ impl Artillery {
     /// Fits the field into `area`, which is in points.
     fn aim_camera(&mut self, window: Shot, area: egui::Rect) {
         let (pixels, middle) = (f64::from(window.point), area.center());
-        let scale = (f64::from(area.width()) / HALF_FIELD.x).min(f64::from(area.height()) / HALF_FIELD.y) * 0.5 * pixels;
-        let offset = (0.5 * window.size.as_dvec2() - glam::DVec2::new(middle.x.into(), middle.y.into()) * pixels) / scale;
+        let scale =
+            (f64::from(area.width()) / HALF_FIELD.x).min(f64::from(area.height()) / HALF_FIELD.y) * 0.5 * pixels;
+        let offset =
+            (0.5 * window.size.as_dvec2() - glam::DVec2::new(middle.x.into(), middle.y.into()) * pixels) / scale;
         let distance = 0.5 * f64::from(window.size.min_element()) / scale / Camera::HALF_VIEW;
-        let camera = Camera { target: glam::DVec3::new(offset.x, -offset.y, 0.0), distance, azimuth: 0.0, elevation: 90.0 };
+        let camera =
+            Camera { target: glam::DVec3::new(offset.x, -offset.y, 0.0), distance, azimuth: 0.0, elevation: 90.0 };
         self.shot = Shot { camera, ..window };
     }
 }
@@ -132,7 +142,9 @@ impl App {
     pub(super) fn play_artillery(&mut self, ui: &mut egui::Ui, seconds: f64) {
         let (Some(mut artillery), Some(host)) = (self.artillery.take(), self.hardware.host.clone()) else { return };
         let dealt = if artillery.game.is_none() { artillery.deal(&host.gpu) } else { Ok(()) };
-        let outcome = dealt.and_then(|()| self.artillery_controls(ui, &mut artillery, &host.gpu)).and_then(|()| artillery.advance(seconds.min(0.1)));
+        let outcome = dealt
+            .and_then(|()| self.artillery_controls(ui, &mut artillery, &host.gpu))
+            .and_then(|()| artillery.advance(seconds.min(0.1)));
         match outcome {
             Ok(sounds) => sounds.into_iter().for_each(|sound| self.sound(sound)),
             Err(error) => self.say(error.to_string(), true),

@@ -29,9 +29,16 @@ impl Benchmark {
         std::thread::spawn(move || {
             let outcome = benchmark::run(&host, &Plan::default(), &mut |report, what| {
                 context.request_repaint();
-                sender.send((report.to_string(), format!("Timing {what}…"))).map_err(|_| Error::Interrupted { signal: 0 })
+                sender
+                    .send((report.to_string(), format!("Timing {what}…")))
+                    .map_err(|_| Error::Interrupted { signal: 0 })
             });
-            sender.send(outcome.map_or_else(|error| (String::new(), error.to_string()), |report| (report.to_string(), String::new()))).ok();
+            sender
+                .send(outcome.map_or_else(
+                    |error| (String::new(), error.to_string()),
+                    |report| (report.to_string(), String::new()),
+                ))
+                .ok();
             drop(sender);
             context.request_repaint();
         });
@@ -56,7 +63,10 @@ impl Benchmark {
         });
         if !self.report.is_empty() {
             let text = egui::Label::new(RichText::new(&self.report).monospace()).selectable(true).extend();
-            ScrollArea::both().max_height(height - 70.0).min_scrolled_height((height - 70.0).min(440.0)).show(ui, |ui| ui.add(text));
+            ScrollArea::both()
+                .max_height(height - 70.0)
+                .min_scrolled_height((height - 70.0).min(440.0))
+                .show(ui, |ui| ui.add(text));
         }
     }
 }

@@ -34,15 +34,29 @@ pub struct Gallery {
 
 impl Gallery {
     pub fn new() -> Self {
-        let card = |shelf: usize, title: &str, about: &str, pick: Pick| Card { shelf, title: title.to_owned(), about: about.to_owned(), pick };
+        let card = |shelf: usize, title: &str, about: &str, pick: Pick| Card {
+            shelf,
+            title: title.to_owned(),
+            about: about.to_owned(),
+            pick,
+        };
         let mut cards = vec![
             card(3, "Artillery", "Fire shots that curve among planets, against friends or computers.", Pick::Artillery),
-            card(3, "Orbit challenge", "How many bodies can you keep in orbit, with no collision or escape?", Pick::Challenge),
+            card(
+                3,
+                "Orbit challenge",
+                "How many bodies can you keep in orbit, with no collision or escape?",
+                Pick::Challenge,
+            ),
             card(4, "Empty space", "Room for a sun, its planets and their moons.", Pick::Empty(Units::Solar)),
             card(4, "Empty deep space", "Room for galaxies, to throw at each other.", Pick::Empty(Units::Galactic)),
         ];
         for name in built_in_names() {
-            cards.extend(Scene::load(name).ok().map(|scene| card(scene.theme() as usize, scene.title(), scene.description(), Pick::Scene(name))));
+            cards.extend(
+                Scene::load(name)
+                    .ok()
+                    .map(|scene| card(scene.theme() as usize, scene.title(), scene.description(), Pick::Scene(name))),
+            );
         }
         Self { cards, bodies: None }
     }
@@ -54,7 +68,13 @@ impl Card {
         response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Button, true, &self.title));
         let painter = ui.painter_at(area);
         painter.rect_filled(area, 8, ui.style().interact(&response).bg_fill.gamma_multiply(0.75));
-        let title = painter.text(area.min + vec2(10.0, 7.0), egui::Align2::LEFT_TOP, &self.title, FontId::proportional(15.0), egui::Color32::WHITE);
+        let title = painter.text(
+            area.min + vec2(10.0, 7.0),
+            egui::Align2::LEFT_TOP,
+            &self.title,
+            FontId::proportional(15.0),
+            egui::Color32::WHITE,
+        );
         let about = painter.layout(self.about.clone(), FontId::proportional(12.0), theme::FAINT_INK, width - 20.0);
         painter.galley(title.left_bottom() + vec2(0.0, 3.0), about, theme::FAINT_INK);
         response.clicked()
@@ -69,7 +89,12 @@ impl App {
             ui.checkbox(&mut fitted, "Fit large scenes to this computer");
             *bodies = (!fitted).then(|| bodies.unwrap_or(200_000));
             if let Some(bodies) = bodies {
-                ui.add(Slider::new(bodies, 5000..=50_000_000).logarithmic(true).custom_formatter(|count, _| grouped(count as u64)).text("Bodies"));
+                ui.add(
+                    Slider::new(bodies, 5000..=50_000_000)
+                        .logarithmic(true)
+                        .custom_formatter(|count, _| grouped(count as u64))
+                        .text("Bodies"),
+                );
             }
         });
         let cards = self.dialogs.gallery.cards.clone();
@@ -84,7 +109,9 @@ impl App {
                 ui.label(RichText::new(SHELVES[shelf]).color(theme::ACCENT));
                 let on_shelf: Vec<&Card> = cards.iter().filter(|card| card.shelf == shelf).collect();
                 for row in on_shelf.chunks(columns as usize) {
-                    ui.horizontal(|ui| row.iter().filter(|card| card.clicked(ui, width)).last().map(|card| self.pick(card.pick)));
+                    ui.horizontal(|ui| {
+                        row.iter().filter(|card| card.clicked(ui, width)).last().map(|card| self.pick(card.pick))
+                    });
                 }
             }
         });

@@ -31,7 +31,13 @@ impl Dialogs {
     pub fn new(folder: &Path) -> Self {
         let unsaved = unsaved_work(folder);
         let open = (!unsaved.is_empty()).then_some(Dialog::Unsaved);
-        Self { open, unsaved, gallery: gallery::Gallery::new(), picker: Default::default(), benchmark: Default::default() }
+        Self {
+            open,
+            unsaved,
+            gallery: gallery::Gallery::new(),
+            picker: Default::default(),
+            benchmark: Default::default(),
+        }
     }
 
     /// `title` suggests the name of a file to save.
@@ -52,27 +58,31 @@ impl App {
         }
         let Some(dialog) = self.dialogs.open else { return };
         let (title, width) = match dialog {
-            Dialog::Gallery => ("Scenes and games", 900.0),
+            Dialog::Gallery => ("Scenes and games", 1000.0),
             Dialog::Unsaved => ("You have unsaved work", 420.0),
             Dialog::Open => ("Open a scene, table or snapshot", 520.0),
             Dialog::Save => ("Save as", 520.0),
             Dialog::Benchmark => ("Benchmark", 680.0),
         };
         let room = context.content_rect().size() - egui::vec2(50.0, 110.0);
-        let modal = Modal::new(Id::unique(title)).frame(egui::Frame::window(&context.global_style()).inner_margin(14)).show(context, |ui| {
-            ui.set_width(room.x.min(width));
-            ui.horizontal(|ui| {
-                ui.heading(title);
-                let close = if dialog == Dialog::Unsaved { "Later" } else { "Close" };
-                ui.with_layout(Layout::right_to_left(Align::Center), |ui| ui.button(close).clicked().then(|| ui.close()));
+        let modal = Modal::new(Id::unique(title))
+            .frame(egui::Frame::window(&context.global_style()).inner_margin(14))
+            .show(context, |ui| {
+                ui.set_width(room.x.min(width));
+                ui.horizontal(|ui| {
+                    ui.heading(title);
+                    let close = if dialog == Dialog::Unsaved { "Later" } else { "Close" };
+                    ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+                        ui.button(close).clicked().then(|| ui.close())
+                    });
+                });
+                match dialog {
+                    Dialog::Gallery => self.gallery(ui, room.y),
+                    Dialog::Unsaved => self.unsaved_list(ui),
+                    Dialog::Open | Dialog::Save => self.picker(ui, dialog == Dialog::Save, room.y),
+                    Dialog::Benchmark => self.dialogs.benchmark.ui(ui, self.hardware.host.as_ref(), room.y),
+                }
             });
-            match dialog {
-                Dialog::Gallery => self.gallery(ui, room.y),
-                Dialog::Unsaved => self.unsaved_list(ui),
-                Dialog::Open | Dialog::Save => self.picker(ui, dialog == Dialog::Save, room.y),
-                Dialog::Benchmark => self.dialogs.benchmark.ui(ui, self.hardware.host.as_ref(), room.y),
-            }
-        });
         if modal.should_close() {
             self.dialogs.open = None;
         }
@@ -95,7 +105,8 @@ impl App {
                     self.open(path.clone(), None);
                 }
                 if ui.button("Discard").clicked() {
-                    std::fs::remove_file(&path).unwrap_or_else(|cause| self.say(format!("{}: {cause}", path.display()), true));
+                    std::fs::remove_file(&path)
+                        .unwrap_or_else(|cause| self.say(format!("{}: {cause}", path.display()), true));
                     self.dialogs.unsaved = unsaved_work(&self.folder);
                 }
                 ui.label(path.file_stem().unwrap_or_default().to_string_lossy().replace('-', " "));

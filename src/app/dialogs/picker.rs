@@ -22,7 +22,8 @@ impl Picker {
     }
 
     fn enter(&mut self, folder: PathBuf) {
-        let entries = folder.read_dir().into_iter().flatten().flatten().map(|entry| (!entry.path().is_dir(), entry.file_name()));
+        let entries =
+            folder.read_dir().into_iter().flatten().flatten().map(|entry| (!entry.path().is_dir(), entry.file_name()));
         self.entries = entries.filter(|(_, name)| !name.as_encoded_bytes().starts_with(b".")).collect();
         self.entries.sort();
         self.folder = folder;
@@ -40,7 +41,10 @@ impl Picker {
             ui.with_layout(Layout::top_down_justified(Align::LEFT), |ui| {
                 for (is_file, name) in &self.entries[shown] {
                     let text = name.to_string_lossy();
-                    let row = ui.add(Button::selectable(self.name == text, format!("{text}{}", if *is_file { "" } else { "/" })).truncate());
+                    let row = ui.add(
+                        Button::selectable(self.name == text, format!("{text}{}", if *is_file { "" } else { "/" }))
+                            .truncate(),
+                    );
                     match (row.clicked(), is_file) {
                         (true, true) => (self.name, chosen) = (text.into_owned(), row.double_clicked()),
                         (true, false) => entered = Some(self.folder.join(name)),
@@ -68,7 +72,9 @@ impl App {
         done |= field.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter)) && !replaces;
         if saving {
             ui.horizontal_wrapped(|ui| {
-                for (extension, kind) in [("hdf5", "Snapshot, with everything"), ("toml", "Scene, to edit by hand"), ("csv", "Table")] {
+                for (extension, kind) in
+                    [("hdf5", "Snapshot, with everything"), ("toml", "Scene, to edit by hand"), ("csv", "Table")]
+                {
                     if ui.radio(crate::io::has_extension(&path, extension), kind).clicked() {
                         picker.name = PathBuf::from(&picker.name).with_extension(extension).display().to_string();
                     }
@@ -76,7 +82,15 @@ impl App {
             });
         }
         ui.horizontal(|ui| {
-            done |= ui.button(if replaces { "Replace" } else if saving { "Save" } else { "Open" }).clicked();
+            done |= ui
+                .button(if replaces {
+                    "Replace"
+                } else if saving {
+                    "Save"
+                } else {
+                    "Open"
+                })
+                .clicked();
             replaces.then(|| ui.colored_label(theme::WARNING, "This file exists."));
         });
         if done && path.is_dir() {

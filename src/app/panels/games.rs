@@ -15,7 +15,9 @@ impl App {
         if let Some(challenge) = &report.challenge {
             card.show(ui.ctx(), |ui| theme::card().show(ui, |ui| self.scoreboard(ui, challenge)));
         } else if let Some(pilot) = report.presentation.pilot {
-            card.show(ui.ctx(), |ui| theme::card().show(ui, |ui| self.pad(ui, report, report.glimpse.body(pilot.body).is_some())));
+            card.show(ui.ctx(), |ui| {
+                theme::card().show(ui, |ui| self.pad(ui, report, report.glimpse.body(pilot.body).is_some()))
+            });
         }
     }
 
@@ -23,9 +25,19 @@ impl App {
         ui.set_width(170.0);
         ui.label(RichText::new(format!("Score {}", challenge.score)).size(22.0).color(GOOD));
         let scores: Vec<String> = challenge.high_scores.iter().map(usize::to_string).collect();
-        ui.label(RichText::new(if scores.is_empty() { "A body scores after one orbit.".to_owned() } else { format!("High scores: {}", scores.join(", ")) }).weak());
+        ui.label(
+            RichText::new(if scores.is_empty() {
+                "A body scores after one orbit.".to_owned()
+            } else {
+                format!("High scores: {}", scores.join(", "))
+            })
+            .weak(),
+        );
         let Some(ending) = challenge.ending else { return };
-        ui.colored_label(WARNING, if matches!(ending, Ending::Collision(_)) { "Game over: a collision." } else { "Game over: an escape." });
+        ui.colored_label(
+            WARNING,
+            if matches!(ending, Ending::Collision(_)) { "Game over: a collision." } else { "Game over: an escape." },
+        );
         if ui.button("Play again").clicked() {
             self.link.call(Session::begin_challenge);
         }
@@ -37,8 +49,8 @@ impl App {
             return;
         }
         let buttons = match report.world.acts() {
-            true => &[("⬅ Left", DVec2::NEG_X), ("⬆ Jump", DVec2::Y), ("➡ Right", DVec2::X)][..],
-            false => &[("⬅ Port", DVec2::NEG_X), ("⬆ Thrust", DVec2::Y), ("⬇ Brake", DVec2::NEG_Y), ("➡ Starboard", DVec2::X)],
+            true => &[("Left", DVec2::NEG_X), ("Jump", DVec2::Y), ("Right", DVec2::X)][..],
+            false => &[("Port", DVec2::NEG_X), ("Thrust", DVec2::Y), ("Brake", DVec2::NEG_Y), ("Starboard", DVec2::X)],
         };
         ui.horizontal(|ui| {
             for &(label, stick) in buttons {

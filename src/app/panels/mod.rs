@@ -52,16 +52,27 @@ impl Panels {
 fn number(ui: &mut Ui, label: &str, before: f64, scale: f64, unit: &str) -> Option<f64> {
     let (mut value, shown) = (before, brief(before));
     // Leaving the field as it is shown must not round the number.
-    let parse = |text: &str| text.trim().replace(',', ".").parse().ok().filter(|typed: &f64| typed.is_finite() && text != shown);
+    let parse = |text: &str| {
+        text.trim().replace(',', ".").parse().ok().filter(|typed: &f64| typed.is_finite() && text != shown)
+    };
     let field = DragValue::new(&mut value).speed(0.005 * scale).max_decimals(15).update_while_editing(false);
-    let field = field.custom_formatter(|value, _| brief(value)).custom_parser(parse).suffix(format!(" {unit}").trim_end().to_owned());
+    let field = field
+        .custom_formatter(|value, _| brief(value))
+        .custom_parser(parse)
+        .suffix(format!(" {unit}").trim_end().to_owned());
     let response = ui.add(field);
     ui.ctx().accesskit_node_builder(response.id, |node| node.set_label(label));
     (response.changed() && value != before).then_some(value)
 }
 
 /// A drop-down list. Says whether the choice changed.
-pub fn choice<T: Copy + PartialEq>(ui: &mut Ui, label: &str, value: &mut T, options: impl IntoIterator<Item = T>, name: impl Fn(T) -> String) -> bool {
+pub fn choice<T: Copy + PartialEq>(
+    ui: &mut Ui,
+    label: &str,
+    value: &mut T,
+    options: impl IntoIterator<Item = T>,
+    name: impl Fn(T) -> String,
+) -> bool {
     let before = *value;
     let list = ComboBox::from_id_salt(label).selected_text(name(before)).width(115.0).height(320.0).show_ui(ui, |ui| {
         options.into_iter().for_each(|option| drop(ui.selectable_value(value, option, name(option))));
@@ -76,7 +87,14 @@ impl App {
         if self.panels.awaited.take_if(|before| *before != chosen).is_some() && chosen.is_some() {
             (self.panels.is_open, self.panels.tab) = (true, Tab::Selection);
         }
-        let side = |panel: Panel, width: f32| panel.frame(theme::panel()).show_separator_line(false).resizable(false).drag_to_open(false).exact_size(width);
+        let side = |panel: Panel, width: f32| {
+            panel
+                .frame(theme::panel())
+                .show_separator_line(false)
+                .resizable(false)
+                .drag_to_open(false)
+                .exact_size(width)
+        };
         side(Panel::left("palette"), 172.0).show_collapsible(ui, &mut (self.tool == Tool::Add), |ui| {
             ScrollArea::vertical().show(ui, |ui| self.palette(ui, report));
         });
@@ -96,7 +114,12 @@ impl App {
     fn information(&mut self, ui: &mut Ui, report: &Report) {
         ui.horizontal(|ui| {
             ui.spacing_mut().item_spacing.x = 2.0;
-            for (tab, name) in [(Tab::Selection, "Selection"), (Tab::Table, "Bodies"), (Tab::Plots, "Plots"), (Tab::Settings, "Settings")] {
+            for (tab, name) in [
+                (Tab::Selection, "Selection"),
+                (Tab::Table, "Bodies"),
+                (Tab::Plots, "Plots"),
+                (Tab::Settings, "Settings"),
+            ] {
                 ui.selectable_value(&mut self.panels.tab, tab, name);
             }
         });

@@ -18,7 +18,8 @@ impl App {
         });
         ui.separator();
         let (units, recipe) = (report.cast.stage.units, &mut self.recipe);
-        let outline = recipe.outline(&report.settings, &report.survey, Default::default(), self.view.camera.view_height());
+        let outline =
+            recipe.outline(&report.settings, &report.survey, Default::default(), self.view.camera.view_height());
         (ui.spacing_mut().slider_width, ui.spacing_mut().item_spacing.y) = (ui.available_width() - 4.0, 1.0);
         let mut slider = |text: String, slider: Slider| {
             let label = ui.label(RichText::new(text).small());
@@ -27,11 +28,20 @@ impl App {
         if recipe.kind == Kind::Ring {
             slider("Width".to_owned(), Slider::new(&mut recipe.size, 0.1..=5.0).logarithmic(true));
         } else {
-            slider(format!("Mass: {}", units.show(Quantity::Mass, outline.mass)), Slider::new(&mut recipe.mass, 0.01..=100.0).logarithmic(true));
-            slider(format!("Size: {}", units.show(Quantity::Length, outline.radius)), Slider::new(&mut recipe.size, 0.1..=10.0).logarithmic(true));
+            slider(
+                format!("Mass: {}", units.show(Quantity::Mass, outline.mass)),
+                Slider::new(&mut recipe.mass, 0.01..=100.0).logarithmic(true),
+            );
+            slider(
+                format!("Size: {}", units.show(Quantity::Length, outline.radius)),
+                Slider::new(&mut recipe.size, 0.1..=10.0).logarithmic(true),
+            );
         }
         if recipe.kind.is_crowd() {
-            slider(format!("Bodies: {}", crate::model::grouped(recipe.bodies)), Slider::new(&mut recipe.bodies, 1000..=2_000_000).logarithmic(true));
+            slider(
+                format!("Bodies: {}", crate::model::grouped(recipe.bodies)),
+                Slider::new(&mut recipe.bodies, 1000..=2_000_000).logarithmic(true),
+            );
         }
         if recipe.kind == Kind::Galaxy {
             slider(format!("Tilt: {:.0}°", recipe.tilt), Slider::new(&mut recipe.tilt, 0.0..=180.0));

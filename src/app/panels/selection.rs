@@ -15,7 +15,9 @@ impl App {
             return;
         };
         let own = report.only_selected.as_ref();
-        ui.heading(own.map_or(format!("{} bodies", grouped(report.selection.len() as u64)), |body| body.label(selected.id)));
+        ui.heading(
+            own.map_or(format!("{} bodies", grouped(report.selection.len() as u64)), |body| body.label(selected.id)),
+        );
         Grid::new("figures").num_columns(2).min_row_height(16.0).show(ui, |ui| {
             for (name, value) in figures(selected, report) {
                 ui.label(RichText::new(name).weak());
@@ -23,7 +25,9 @@ impl App {
                 ui.end_row();
             }
         });
-        if let Some(fact) = own.filter(|_| report.settings.units == Some(Units::Solar)).and_then(|body| facts(&body.name)) {
+        if let Some(fact) =
+            own.filter(|_| report.settings.units == Some(Units::Solar)).and_then(|body| facts(&body.name))
+        {
             ui.label(RichText::new(fact).small());
         }
         ui.separator();
@@ -33,7 +37,9 @@ impl App {
             return;
         }
         ui.horizontal(|ui| {
-            for (action, label) in [(Action::Duplicate, "Duplicate"), (Action::Delete, "Delete"), (Action::Deselect, "Deselect")] {
+            for (action, label) in
+                [(Action::Duplicate, "Duplicate"), (Action::Delete, "Delete"), (Action::Deselect, "Deselect")]
+            {
                 self.button(ui, report, action, label);
             }
         });
@@ -52,7 +58,9 @@ impl App {
             let others = report.survey.major().iter().filter(|body| report.selection.binary_search(&body.id).is_err());
             let options = [None].into_iter().chain(others.map(|body| Some(body.id)));
             let list = ComboBox::from_id_salt("around").selected_text(name(*around)).width(140.0).truncate();
-            list.show_ui(ui, |ui| options.for_each(|id| drop(ui.selectable_value(around, id, name(id))))).response.labelled_by(label.id);
+            list.show_ui(ui, |ui| options.for_each(|id| drop(ui.selectable_value(around, id, name(id)))))
+                .response
+                .labelled_by(label.id);
         });
         ui.add(Slider::new(&mut self.orbit_plan.eccentricity, 0.0..=0.95).text("Eccentricity"));
         ui.checkbox(&mut self.orbit_plan.clockwise, "Clockwise");
@@ -60,17 +68,22 @@ impl App {
 
     fn fields(&mut self, ui: &mut Ui, id: u64, body: &Body, report: &Report) {
         let (units, gesture, link) = (report.cast.stage.units, Some(self.gesture), &self.link);
-        let change = |key: &'static str, change: Box<dyn FnOnce(&mut Body) + Send>| link.call_latest(key, move |session| session.change(id, gesture, change));
+        let change = |key: &'static str, change: Box<dyn FnOnce(&mut Body) + Send>| {
+            link.call_latest(key, move |session| session.change(id, gesture, change))
+        };
         let label = ui.label("Name");
-        let mut name = self.panels.name.take().filter(|(own, _)| *own == id).map_or(body.name.clone(), |(_, name)| name);
+        let mut name =
+            self.panels.name.take().filter(|(own, _)| *own == id).map_or(body.name.clone(), |(_, name)| name);
         let field = ui.add(TextEdit::singleline(&mut name).char_limit(60).desired_width(170.0)).labelled_by(label.id);
         self.panels.name = field.has_focus().then(|| (id, name.clone()));
         if field.changed() {
             change("name", Box::new(|body| body.name = name));
         }
         ui.end_row();
-        let sizes: [(&str, Quantity, f64, fn(&mut Body) -> &mut f64); 2] =
-            [("Mass", Quantity::Mass, body.mass, |body| &mut body.mass), ("Radius", Quantity::Length, body.radius, |body| &mut body.radius)];
+        let sizes: [(&str, Quantity, f64, fn(&mut Body) -> &mut f64); 2] = [
+            ("Mass", Quantity::Mass, body.mass, |body| &mut body.mass),
+            ("Radius", Quantity::Length, body.radius, |body| &mut body.radius),
+        ];
         for (name, quantity, value, field) in sizes {
             let (unit, symbol) = units.suiting(quantity, value);
             ui.label(name);
@@ -79,14 +92,18 @@ impl App {
             }
             ui.end_row();
         }
-        let (reach, speed) = (0.3 * self.view.camera.view_height(), body.velocity.length().max(0.01 * self.view.camera.view_height() / report.usual_speed));
+        let (reach, speed) = (
+            0.3 * self.view.camera.view_height(),
+            body.velocity.length().max(0.01 * self.view.camera.view_height() / report.usual_speed),
+        );
         let vectors: [(&str, Quantity, glam::DVec3, f64, fn(&mut Body) -> &mut glam::DVec3); 2] = [
             ("Position", Quantity::Length, body.position, reach, |body| &mut body.position),
             ("Velocity", Quantity::Speed, body.velocity, speed, |body| &mut body.velocity),
         ];
         for (name, quantity, vector, scale, field) in vectors {
             let (unit, symbol) = units.suiting(quantity, scale);
-            for (axis, letter) in ["x", "y", "z"].into_iter().enumerate().take(if report.world.planar { 2 } else { 3 }) {
+            for (axis, letter) in ["x", "y", "z"].into_iter().enumerate().take(if report.world.planar { 2 } else { 3 })
+            {
                 let name = format!("{name} {letter}");
                 ui.label(&name);
                 if let Some(typed) = number(ui, &name, vector[axis] / unit, scale / unit, symbol) {
@@ -101,7 +118,8 @@ impl App {
             if ui.color_edit_button_srgb(&mut colour).labelled_by(label.id).changed() {
                 change("colour", Box::new(move |body| body.look.colour = Some(Colour(colour))));
             }
-            let name = |skin: Option<Skin>| skin.map_or("By mass".to_owned(), |skin| format!("{skin:?}").replace("kH", "k h"));
+            let name =
+                |skin: Option<Skin>| skin.map_or("By mass".to_owned(), |skin| format!("{skin:?}").replace("kH", "k h"));
             if choice(ui, "Skin", &mut skin, [None].into_iter().chain(Skin::ALL.map(Some)), name) {
                 change("skin", Box::new(move |body| body.look.skin = skin));
             }
@@ -122,8 +140,13 @@ fn figures(body: &Seen, report: &Report) -> Vec<(&'static str, String)> {
     let length = |value: f64| units.show(Quantity::Length, value);
     let mut figures = vec![("Mass", units.show(Quantity::Mass, body.mass))];
     figures.extend((body.radius > 0.0).then(|| ("Radius", length(body.radius))));
-    let primary = survey.primary(body, &report.selection).filter(|primary| primary.mass >= 0.2 * body.mass && primary.g > 0.0);
-    figures.push(("Speed", units.show(Quantity::Speed, body.velocity.distance(primary.map(|primary| primary.velocity).unwrap_or_default()))));
+    let primary =
+        survey.primary(body, &report.selection).filter(|primary| primary.mass >= 0.2 * body.mass && primary.g > 0.0);
+    figures.push((
+        "Speed",
+        units
+            .show(Quantity::Speed, body.velocity.distance(primary.map(|primary| primary.velocity).unwrap_or_default())),
+    ));
     if let Some(primary) = primary {
         let name = primary.id.map_or("the centre".to_owned(), |id| survey.name(id));
         figures.push(("Distance", format!("{} from {name}", length(body.position.distance(primary.position)))));
@@ -132,6 +155,8 @@ fn figures(body: &Seen, report: &Report) -> Vec<(&'static str, String)> {
             figures.push(("Eccentricity", brief((orbit.eccentricity * 1e4).round() / 1e4)));
         }
     }
-    figures.extend(report.neighbour.as_ref().map(|(name, distance)| ("Nearest", format!("{name}, {}", length(*distance)))));
+    figures.extend(
+        report.neighbour.as_ref().map(|(name, distance)| ("Nearest", format!("{name}, {}", length(*distance)))),
+    );
     figures
 }

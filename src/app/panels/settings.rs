@@ -25,7 +25,10 @@ impl App {
             ui.checkbox(&mut self.style.trails, "Trails");
             ui.checkbox(&mut self.style.labels, "Names");
             ui.checkbox(&mut self.style.starfield, "Starfield");
-            ui.add_enabled(report.cast.stage.has_dark_matter, egui::Checkbox::new(&mut self.style.dark_matter, "Dark matter"));
+            ui.add_enabled(
+                report.cast.stage.has_dark_matter,
+                egui::Checkbox::new(&mut self.style.dark_matter, "Dark matter"),
+            );
         });
         ui.separator();
         ui.add_enabled_ui(audio::IS_BUILT_IN, |ui| {
@@ -39,8 +42,12 @@ impl App {
         }
         ui.separator();
         let solver = if report.uses_tree { "the tree" } else { "a direct sum" };
-        ui.label(RichText::new(format!("Gravity is {solver} on the {}.", if report.on_gpu { "GPU" } else { "CPU" })).weak());
-        ui.add_enabled_ui(self.tool != Tool::View && report.challenge.is_none(), |ui| Grid::new("physics").show(ui, |ui| self.physics(ui, report)));
+        ui.label(
+            RichText::new(format!("Gravity is {solver} on the {}.", if report.on_gpu { "GPU" } else { "CPU" })).weak(),
+        );
+        ui.add_enabled_ui(self.tool != Tool::View && report.challenge.is_none(), |ui| {
+            Grid::new("physics").show(ui, |ui| self.physics(ui, report))
+        });
         if self.tool == Tool::View {
             ui.label(RichText::new("Choose Edit above to change the physics.").weak());
         }
@@ -68,7 +75,9 @@ impl App {
         if report.world.acts() {
             ui.label("Drag");
             if let Some(drag) = number(ui, "Drag", report.world.drag, 1.0 / report.usual_speed, "") {
-                self.link.call_latest("drag", move |session| session.change_world(gesture, |world| world.drag = drag.max(0.0)));
+                self.link.call_latest("drag", move |session| {
+                    session.change_world(gesture, |world| world.drag = drag.max(0.0))
+                });
             }
         }
     }

@@ -72,9 +72,13 @@ impl Bot {
             return enemies.get(own % enemies.len().max(1)).copied();
         }
         let mut free = enemies.clone();
-        for mate in living().filter(|&mate| stations[mate].player.team == team && stations[mate].player.level >= Some(WILY)) {
+        for mate in
+            living().filter(|&mate| stations[mate].player.team == team && stations[mate].player.level >= Some(WILY))
+        {
             let is_dangerous = |enemy: usize| stations[mate].threat.is_some_and(|(miss, by)| by == enemy && miss < 1.0);
-            let cost = |&enemy: &usize| stations[enemy].position.distance(stations[mate].position) * if is_dangerous(enemy) { 0.3 } else { 1.0 };
+            let cost = |&enemy: &usize| {
+                stations[enemy].position.distance(stations[mate].position) * if is_dangerous(enemy) { 0.3 } else { 1.0 }
+            };
             let chosen = free.iter().copied().min_by(|a, b| cost(a).total_cmp(&cost(b)));
             if mate == own {
                 return chosen;
@@ -117,7 +121,12 @@ impl Bot {
             };
             let shots: Vec<(usize, Aim)> = (0..trials).map(trial).map(|aim| (own, aim)).collect();
             for (flight, &(_, aim)) in fly(&game.map, &game.targets(), &shots, precision)?.iter().zip(&shots) {
-                best = best.filter(|best| best.miss <= miss(flight)).or(Some(Memory { from, target, aim, miss: miss(flight) }));
+                best = best.filter(|best| best.miss <= miss(flight)).or(Some(Memory {
+                    from,
+                    target,
+                    aim,
+                    miss: miss(flight),
+                }));
             }
         }
         self.memory = best;

@@ -63,7 +63,14 @@ impl Flight {
     }
 
     /// Takes the shot on to `place`, or with `None` into a planet. Gives what must be done to its body.
-    fn go_on(&mut self, id: BodyId, time: f64, place: Option<DVec2>, map: &Map, stations: &[Option<DVec2>]) -> Option<Edit> {
+    fn go_on(
+        &mut self,
+        id: BodyId,
+        time: f64,
+        place: Option<DVec2>,
+        map: &Map,
+        stations: &[Option<DVec2>],
+    ) -> Option<Edit> {
         let from = self.last().1;
         let Some(to) = place else {
             let surfaces = map.planets.iter().map(|planet| {
@@ -75,7 +82,10 @@ impl Flight {
             return None;
         };
         let crosses = |centre: DVec2, radius: f64| nearest_on(from, to, centre).distance(centre) < radius;
-        let struck = stations.iter().enumerate().find_map(|(index, &centre)| Some((index, centre.filter(|&centre| crosses(centre, STATION_RADIUS))?)));
+        let struck = stations
+            .iter()
+            .enumerate()
+            .find_map(|(index, &centre)| Some((index, centre.filter(|&centre| crosses(centre, STATION_RADIUS))?)));
         if let Some((index, centre)) = struck {
             self.reach(time, nearest_on(from, to, centre));
             self.end = End::Station(index);
@@ -83,7 +93,8 @@ impl Flight {
         }
         self.reach(time, to);
         let mut mouths = map.wormholes.iter().flat_map(|&[first, second]| [(first, second), (second, first)]);
-        let (entry, exit) = mouths.find(|(mouth, _)| from.distance(mouth.centre) >= mouth.radius && crosses(mouth.centre, mouth.radius))?;
+        let (entry, exit) = mouths
+            .find(|(mouth, _)| from.distance(mouth.centre) >= mouth.radius && crosses(mouth.centre, mouth.radius))?;
         let shift = exit.centre - entry.centre;
         self.legs.push(vec![(time, to + shift)]);
         Some(Edit::Shift { ids: vec![id], position: shift.extend(0.0), velocity: glam::DVec3::ZERO })
@@ -97,7 +108,10 @@ pub fn fly(map: &Map, stations: &[Option<DVec2>], shots: &[(usize, Aim)], precis
         let heading = DVec2::from_angle(aim.angle.to_radians());
         let start = stations[owner].unwrap_or_default() + heading * (1.03 * STATION_RADIUS);
         let speed = SPEEDS[0] + (SPEEDS[1] - SPEEDS[0]) * aim.power.clamp(0.0, 1.0);
-        flying.push((flights.len(), state.bodies.push(Body::new(0.0).at(start.extend(0.0)).moving((heading * speed).extend(0.0)))));
+        flying.push((
+            flights.len(),
+            state.bodies.push(Body::new(0.0).at(start.extend(0.0)).moving((heading * speed).extend(0.0))),
+        ));
         flights.push(Flight { owner, legs: vec![vec![(0.0, start)]], end: End::Spent });
     }
     let (interval, life) = match precision {
@@ -112,7 +126,8 @@ pub fn fly(map: &Map, stations: &[Option<DVec2>], shots: &[(usize, Aim)], precis
         simulation.run_until(time)?;
         let bodies = &simulation.state()?.bodies;
         let place = |id: BodyId| bodies.slot(id).map(|slot| bodies.position[slot].truncate());
-        let edits: Vec<Edit> = flying.iter().filter_map(|&(index, id)| flights[index].go_on(id, time, place(id), map, stations)).collect();
+        let edits: Vec<Edit> =
+            flying.iter().filter_map(|&(index, id)| flights[index].go_on(id, time, place(id), map, stations)).collect();
         flying.retain(|&(index, _)| flights[index].end == End::Spent);
         if !edits.is_empty() {
             simulation.edit(edits)?;

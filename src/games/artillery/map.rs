@@ -13,7 +13,8 @@ pub const STATION_RADIUS: f64 = 0.15;
 const CLEARANCE: f64 = 0.3;
 /// A body that finds no room in this many tries is left out, so generation always ends.
 const TRIES: usize = 200;
-const TINTS: [[u8; 3]; 6] = [[214, 160, 110], [120, 170, 235], [190, 120, 100], [150, 205, 180], [200, 185, 150], [180, 150, 220]];
+const TINTS: [[u8; 3]; 6] =
+    [[214, 160, 110], [120, 170, 235], [190, 120, 100], [150, 205, 180], [200, 185, 150], [180, 150, 220]];
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum)]
 pub enum Scenario {
@@ -55,21 +56,36 @@ impl Builder<'_> {
     fn room(&mut self, radius: f64, spread: f64) -> Option<Disc> {
         let reach = (HALF_FIELD * spread - 0.5 * radius).max(DVec2::ZERO);
         let mut tries = (0..TRIES).map(|_| (2.0 * DVec2::from_array(self.random.random()) - 1.0) * reach);
-        tries.find(|&centre| self.map.is_free(Disc { centre, radius }, &self.stations)).map(|centre| Disc { centre, radius })
+        tries
+            .find(|&centre| self.map.is_free(Disc { centre, radius }, &self.stations))
+            .map(|centre| Disc { centre, radius })
     }
 
     fn scatter(&mut self, count: usize, radii: std::ops::Range<f64>, density: f64, spread: f64, skin: Option<Skin>) {
         for _ in 0..count {
             let radius = self.random.random_range(radii.clone());
             let Some(Disc { centre, .. }) = self.room(radius, spread) else { continue };
-            let usual: &[Skin] = if radius > 0.75 { &[Skin::Banded] } else if radius > 0.3 { &[Skin::Rocky, Skin::Icy, Skin::Banded] } else { &[Skin::Rocky] };
+            let usual: &[Skin] = if radius > 0.75 {
+                &[Skin::Banded]
+            } else if radius > 0.3 {
+                &[Skin::Rocky, Skin::Icy, Skin::Banded]
+            } else {
+                &[Skin::Rocky]
+            };
             let colour = match skin {
                 Some(Skin::Star) if radius < 0.3 => Some(&[190, 210, 255]),
                 Some(Skin::Star) => [[255, 205, 130], [255, 150, 100]].choose(self.random),
                 _ => TINTS.choose(self.random),
             };
-            let look = Look { colour: colour.copied().map(Colour), skin: skin.or(usual.choose(self.random).copied()), trail: Some(false) };
-            self.map.planets.push(Body { look, ..Body::new(density * radius * radius).sized(radius).at(centre.extend(0.0)).pinned() });
+            let look = Look {
+                colour: colour.copied().map(Colour),
+                skin: skin.or(usual.choose(self.random).copied()),
+                trail: Some(false),
+            };
+            self.map.planets.push(Body {
+                look,
+                ..Body::new(density * radius * radius).sized(radius).at(centre.extend(0.0)).pinned()
+            });
         }
     }
 
@@ -120,7 +136,8 @@ impl Map {
     }
 
     pub fn discs(&self) -> impl Iterator<Item = Disc> {
-        let planets = self.planets.iter().map(|planet| Disc { centre: planet.position.truncate(), radius: planet.radius });
+        let planets =
+            self.planets.iter().map(|planet| Disc { centre: planet.position.truncate(), radius: planet.radius });
         planets.chain(self.wormholes.iter().flatten().copied())
     }
 
@@ -131,13 +148,16 @@ impl Map {
 
     /// Somewhere for a station to jump to.
     pub fn free_place(&self, stations: &[DVec2], random: &mut Pcg64) -> Option<DVec2> {
-        Builder { map: self.clone(), stations: stations.to_vec(), random }.room(2.0 * STATION_RADIUS, 0.92).map(|disc| disc.centre)
+        Builder { map: self.clone(), stations: stations.to_vec(), random }
+            .room(2.0 * STATION_RADIUS, 0.92)
+            .map(|disc| disc.centre)
     }
 
     /// The planets, which take in whatever hits them.
     pub fn state(&self) -> State {
         let mut state = State::new(self.planets.iter().cloned().collect());
-        (state.settings.collisions, state.settings.softening, state.world.planar) = (Collisions::Merge, Some(0.0), true);
+        (state.settings.collisions, state.settings.softening, state.world.planar) =
+            (Collisions::Merge, Some(0.0), true);
         let distance = HALF_FIELD.y / Camera::HALF_VIEW;
         state.presentation.camera = Some(Camera { target: DVec3::ZERO, distance, azimuth: 0.0, elevation: 90.0 });
         state

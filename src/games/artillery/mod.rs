@@ -100,9 +100,11 @@ impl Game {
     /// Bots think, every order is carried out, and the stations that were hit die. Gives the shots.
     pub fn play_turn(&mut self) -> Result<Vec<Flight>> {
         let seen = self.clone();
-        self.stations.par_iter_mut().enumerate().filter(|(_, station)| station.alive).try_for_each(|(index, station)| {
-            station.bot.iter_mut().try_for_each(|bot| bot.decide(&seen, index).map(|order| station.order = order))
-        })?;
+        self.stations.par_iter_mut().enumerate().filter(|(_, station)| station.alive).try_for_each(
+            |(index, station)| {
+                station.bot.iter_mut().try_for_each(|bot| bot.decide(&seen, index).map(|order| station.order = order))
+            },
+        )?;
         let mut shots = Vec::new();
         for index in (0..self.stations.len()).filter(|&index| seen.stations[index].alive) {
             match self.stations[index].order {
@@ -116,8 +118,10 @@ impl Game {
         }
         let flights = fly(&self.map, &self.targets(), &shots, Precision::Exact)?;
         for (index, station) in self.stations.iter_mut().enumerate() {
-            let hostile = flights.iter().filter(|flight| seen.stations[flight.owner].player.team != station.player.team);
-            station.threat = hostile.map(|flight| (flight.miss(station.position), flight.owner)).min_by(|a, b| a.0.total_cmp(&b.0));
+            let hostile =
+                flights.iter().filter(|flight| seen.stations[flight.owner].player.team != station.player.team);
+            station.threat =
+                hostile.map(|flight| (flight.miss(station.position), flight.owner)).min_by(|a, b| a.0.total_cmp(&b.0));
             station.alive &= flights.iter().all(|flight| flight.end != End::Station(index));
         }
         self.turns += 1;
@@ -148,10 +152,12 @@ impl Tally {
 
 /// Plays `games` between bots of these levels, each a team of its own. `played` is called after each.
 pub fn tournament(levels: &[u8], scenario: Scenario, games: u64, seed: u64, played: impl Fn() + Sync) -> Result<Tally> {
-    let players: Vec<Player> = levels.iter().enumerate().map(|(team, &level)| Player { team, level: Some(level) }).collect();
+    let players: Vec<Player> =
+        levels.iter().enumerate().map(|(team, &level)| Player { team, level: Some(level) }).collect();
     let tally = std::sync::Mutex::new(Tally::new(levels.len()));
     (0..games).into_par_iter().try_for_each(|number| {
-        let (mut game, mut shots) = (Game::new(scenario, &players, seed.wrapping_mul(1_000_003).wrapping_add(number))?, 0);
+        let (mut game, mut shots) =
+            (Game::new(scenario, &players, seed.wrapping_mul(1_000_003).wrapping_add(number))?, 0);
         while game.outcome().is_none() {
             shots += game.play_turn()?.len() as u64;
         }

@@ -33,11 +33,13 @@ impl<'a> Flights<'a> {
     pub fn run(system: &'a System, contacts: &'a Contacts, bodies: Vec<Flight>, span: f64, dt: f64) -> Self {
         let (times, substeps) = (vec![0.0; bodies.len()], f64::from(contacts.substeps));
         let (outcome, nominal) = (Outcome::default(), dt / substeps);
-        let mut flights = Self { system, contacts, bodies, times, began: 0.0, nominal, outcome, allowed: f64::INFINITY };
+        let mut flights =
+            Self { system, contacts, bodies, times, began: 0.0, nominal, outcome, allowed: f64::INFINITY };
         for _ in 0..contacts.substeps {
             flights.substep(span / substeps);
         }
-        flights.outcome.spent += flights.bodies.iter().zip(&system.mass).map(|(body, mass)| mass * body.spent).sum::<f64>();
+        flights.outcome.spent +=
+            flights.bodies.iter().zip(&system.mass).map(|(body, mass)| mass * body.spent).sum::<f64>();
         flights
     }
 
@@ -73,8 +75,16 @@ impl<'a> Flights<'a> {
             return;
         }
         self.bodies[slot].fly(&self.contacts.world.obstacles, time - from, &mut |bounce| {
-            let (time, body, impact) = (self.began + from + bounce.time, self.system.id[slot], Impact::Obstacle(bounce.obstacle));
-            self.outcome.collisions.push(Collision { time, body, impact, place: bounce.place, speed: bounce.speed, radius });
+            let (time, body, impact) =
+                (self.began + from + bounce.time, self.system.id[slot], Impact::Obstacle(bounce.obstacle));
+            self.outcome.collisions.push(Collision {
+                time,
+                body,
+                impact,
+                place: bounce.place,
+                speed: bounce.speed,
+                radius,
+            });
             true
         });
     }

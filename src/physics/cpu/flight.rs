@@ -122,7 +122,8 @@ impl Flight {
             if let Shape::Box { min, max } = obstacles[*index].shape {
                 // Near an edge, the support turns.
                 let inside = (self.position - min).min(max - self.position);
-                let room = DVec3::select(normal.abs().cmpgt(DVec3::splat(0.999)), DVec3::INFINITY, inside).min_element();
+                let room =
+                    DVec3::select(normal.abs().cmpgt(DVec3::splat(0.999)), DVec3::INFINITY, inside).min_element();
                 let stride = room.max(0.02 * self.radius).max(1e-4 * (max - min).min_element());
                 steady_for = steady_for.min(time_to_close(stride, -speed, -acceleration.length()));
             }

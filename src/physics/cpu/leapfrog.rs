@@ -105,7 +105,8 @@ impl Stepper for Leapfrog {
             if !(trial.position[slot] + trial.velocity[slot]).is_finite() {
                 return Verdict::NotFinite { slot };
             }
-            let (size, softening) = (before.length().max(after.length()), system.softening.max(softness * system.radius[slot]));
+            let (size, softening) =
+                (before.length().max(after.length()), system.softening.max(softness * system.radius[slot]));
             allowed = allowed.min(self.rule.allowed(size, typical, before.distance(*after), span, softening));
         }
         match allowed < self.rule.rejection * dt {

@@ -12,7 +12,8 @@ pub struct Mergers(BTreeMap<usize, Vec<(usize, f64)>>);
 impl Mergers {
     /// A body joins the first of those it touches that outrank it: pinned, heavier, or equal and older.
     pub fn find(system: &System, before: &Motion, after: &Motion, span: f64) -> Option<Self> {
-        let path = |slot: usize| Path::between(before.position[slot], after.position[slot], (0.0, span), system.radius[slot]);
+        let path =
+            |slot: usize| Path::between(before.position[slot], after.position[slot], (0.0, span), system.radius[slot]);
         let paths: Vec<Path> = (0..system.id.len()).map(path).collect();
         let mut into: BTreeMap<usize, (usize, f64)> = BTreeMap::new();
         meetings(&paths, |a, b, time| {
@@ -44,7 +45,7 @@ impl Mergers {
         self.0.iter().flat_map(|(&root, members)| members.iter().map(move |&member| collision(root, member))).collect()
     }
 
-    /// The energy that merging takes out of `motion`: each group's own, about its centre of mass.
+    /// The energy that merging takes out of `motion`: each group's own, and that of the tides on it.
     pub fn loss(&self, system: &System, motion: &Motion) -> f64 {
         let group_loss = |(&root, members): (&usize, &Vec<(usize, f64)>)| {
             let slots: Vec<usize> = members.iter().map(|&(slot, _)| slot).chain([root]).collect();
@@ -57,7 +58,15 @@ impl Mergers {
                 let bound: f64 = slots[..rank].iter().map(|&other| binding(slot, other)).sum();
                 system.mass[slot] * (0.5 * motion.velocity[slot].distance_squared(velocity) - bound)
             };
-            slots.iter().enumerate().map(own).sum::<f64>()
+            let centre = mean(system, root, members, &motion.position);
+            let tide = |other: usize| {
+                let at_centre = system.g * system.mass[other]
+                    / centre.distance(motion.position[other]).hypot(system.softening).max(1e-300);
+                slots.iter().map(|&slot| system.mass[slot] * (at_centre - binding(slot, other))).sum::<f64>()
+            };
+            let others = (0..system.id.len())
+                .filter(|other| *other != root && members.binary_search_by_key(other, |member| member.0).is_err());
+            slots.iter().enumerate().map(own).sum::<f64>() + others.map(tide).sum::<f64>()
         };
         self.0.iter().map(group_loss).sum()
     }
@@ -66,7 +75,8 @@ impl Mergers {
     pub fn apply(&self, system: &mut System, motion: &mut Motion, outcome: &mut Outcome) {
         let mut kept = vec![true; system.id.len()];
         for (&root, members) in &self.0 {
-            let (position, velocity) = (mean(system, root, members, &motion.position), mean(system, root, members, &motion.velocity));
+            let (position, velocity) =
+                (mean(system, root, members, &motion.position), mean(system, root, members, &motion.velocity));
             let mut volume = system.radius[root].powi(3);
             for &(slot, _) in members {
                 kept[slot] = false;

@@ -66,7 +66,12 @@ fn assemble(
     method: &Method,
     saved: Option<&Checkpoint>,
 ) -> Result<Box<dyn Engine>> {
-    fn boxed<S: Stepper>(mut stepper: S, system: System, pace: Pace, saved: Option<&Checkpoint>) -> Result<Box<dyn Engine>> {
+    fn boxed<S: Stepper>(
+        mut stepper: S,
+        system: System,
+        pace: Pace,
+        saved: Option<&Checkpoint>,
+    ) -> Result<Box<dyn Engine>> {
         if let Some(checkpoint) = saved {
             let columns = stepper.columns();
             let values: Vec<f64> = checkpoint.get("integrator", columns.iter().map(|column| column.len()).sum())?;

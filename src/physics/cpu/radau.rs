@@ -5,8 +5,8 @@
 //! until they match the force at the nodes. It takes about 15 evaluations a step.
 
 use super::radau_constants::{NEWTON_TO_POWER, NODES, TERMS, choose};
-use super::{DirectSum, Stepper, Verdict, add_compensated};
 use super::system::{Motion, Outcome, System};
+use super::{DirectSum, Stepper, Verdict, add_compensated};
 use bytemuck::{cast_slice, cast_slice_mut};
 use glam::DVec3;
 

@@ -59,7 +59,8 @@ impl System {
 
     pub fn new(bodies: &Bodies, method: &Method) -> Self {
         let material = (0..bodies.len()).map(|slot| bodies.material(slot).or_negative()).collect();
-        let (id, mass, radius, pinned) = (bodies.id.clone(), bodies.mass.clone(), bodies.radius.clone(), bodies.pinned.clone());
+        let (id, mass, radius, pinned) =
+            (bodies.id.clone(), bodies.mass.clone(), bodies.radius.clone(), bodies.pinned.clone());
         Self { id, mass, radius, pinned, material, ..Self::empty(method) }.weighed()
     }
 

@@ -70,7 +70,11 @@ impl ContactSolver {
 
     pub fn new(gpu: &Gpu, setup: &Contacts, frame: Frame, bodies: usize) -> Result<Self> {
         let obstacles = Storage::new::<[Vec4; 3]>(gpu, MAX_OBSTACLES)?;
-        obstacles.write(gpu, 0, &setup.world.obstacles.iter().map(|each| obstacle_vectors(each, &frame)).collect::<Vec<_>>());
+        obstacles.write(
+            gpu,
+            0,
+            &setup.world.obstacles.iter().map(|each| obstacle_vectors(each, &frame)).collect::<Vec<_>>(),
+        );
         let buffers = Bindings::from([
             ("ledger", Storage::new::<Vec4>(gpu, bodies)?),
             ("material", Storage::new::<Vec2>(gpu, bodies)?),
@@ -81,7 +85,8 @@ impl ContactSolver {
             ("surroundings", Storage::new::<Surroundings>(gpu, 1)?),
             ("obstacles", obstacles),
         ]);
-        let mut solver = Self { setup: setup.clone(), frame, bodies, rounds: 1, merger_room: bodies / 64 + 64, buffers };
+        let mut solver =
+            Self { setup: setup.clone(), frame, bodies, rounds: 1, merger_room: bodies / 64 + 64, buffers };
         solver.allocate(gpu).map(|()| solver)
     }
 
@@ -148,12 +153,16 @@ impl ContactSolver {
                 stream("physics/contacts/merge_apply")?,
             ]),
             Collisions::Bounce => {
-                let (insert, resolve) = (stream("physics/contacts/insert")?, stream("physics/contacts/bounce_resolve")?);
+                let (insert, resolve) =
+                    (stream("physics/contacts/insert")?, stream("physics/contacts/bounce_resolve")?);
                 let search = |later_round| pass("physics/contacts/bounce_search", SEARCH_WORK, later_round);
                 let searches = [search(false)?, search(true)?];
                 let can_grow = self.rounds < self.setup.most_rounds();
                 for substep in 0..self.setup.substeps {
-                    let each = |round: u32| [&insert, &searches[round.min(1) as usize], &resolve].map(|pass| pass.clone().with([substep, round, 0]));
+                    let each = |round: u32| {
+                        [&insert, &searches[round.min(1) as usize], &resolve]
+                            .map(|pass| pass.clone().with([substep, round, 0]))
+                    };
                     passes.extend((0..self.rounds).flat_map(each));
                     passes.push(land.clone().with([substep, self.rounds, can_grow.into()]));
                 }

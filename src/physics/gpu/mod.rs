@@ -18,7 +18,7 @@ mod tuning;
 pub use blocks::split;
 pub use frame::Frame;
 pub use profile::Profile;
-pub use resident::Resident;
+pub use resident::{Mirror, Resident};
 pub use tuning::Tuning;
 
 use super::{Clock, Engine, Goal, Method, Observation};

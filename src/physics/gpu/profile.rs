@@ -25,7 +25,8 @@ impl GpuEngine {
         self.previewed = None;
         // A preview's first pass starts a trial that no goal holds back.
         let step = &self.program.step;
-        let passes = [&self.program.preview[..1], &step[1..step.len() - self.program.adopt.len()], &self.program.adopt].concat();
+        let passes =
+            [&self.program.preview[..1], &step[1..step.len() - self.program.adopt.len()], &self.program.adopt].concat();
         let mut stages: Vec<(&'static str, f64)> = Vec::new();
         for run in passes.chunk_by(|a, b| a.stage == b.stage) {
             let mut seconds = 0.0;

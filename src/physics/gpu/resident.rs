@@ -83,16 +83,26 @@ impl Resident {
         }
         gpu.check()
     }
+}
 
-    /// Shows bodies that the CPU moves, as they are at `time`.
-    pub fn mirror(&self, gpu: &Gpu, bodies: &Bodies, acceleration: &[DVec3], time: f64) -> Result<()> {
-        let scaled = |pull: &DVec3| (*pull / self.frame.acceleration()).as_vec3().extend(0.0);
-        let pulls: Vec<Vec4> = acceleration.iter().map(scaled).collect();
-        let clock = blocks::Clock { time: blocks::split(self.frame.clock(time)), ..Default::default() };
-        // The renderer's thread must not submit half of this. A large upload submits as it goes.
-        let _turn = (self.count <= AT_ONCE).then(|| gpu.exclusive());
-        self.buffers["acceleration"].write(gpu, 0, &pulls);
-        self.buffers["clock"].write(gpu, 0, &[clock]);
-        self.upload(gpu, bodies)
+/// Bodies that the CPU moves, as they are at one time. Whoever draws them uploads them first,
+/// so that a picture always matches its labels.
+pub struct Mirror {
+    bodies: Bodies,
+    pulls: Vec<Vec4>,
+    time: f64,
+}
+
+impl Mirror {
+    pub fn new(frame: &Frame, bodies: &Bodies, acceleration: &[DVec3], time: f64) -> Self {
+        let pulls = acceleration.iter().map(|pull| (*pull / frame.acceleration()).as_vec3().extend(0.0)).collect();
+        Self { bodies: bodies.clone(), pulls, time }
+    }
+
+    pub fn upload(&self, gpu: &Gpu, resident: &Resident) -> Result<()> {
+        let clock = blocks::Clock { time: blocks::split(resident.frame.clock(self.time)), ..Default::default() };
+        resident.buffers["acceleration"].write(gpu, 0, &self.pulls);
+        resident.buffers["clock"].write(gpu, 0, &[clock]);
+        resident.upload(gpu, &self.bodies)
     }
 }

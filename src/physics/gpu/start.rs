@@ -66,7 +66,8 @@ impl GpuEngine {
             return Err(Error::input("--dt", "it is over 1e38 times longer or shorter than an orbit"));
         }
         let mut resident = Resident::blank(gpu, id, frame)?;
-        let contacts = method.contacts.as_ref().map(|setup| ContactSolver::new(gpu, setup, frame, count)).transpose()?;
+        let contacts =
+            method.contacts.as_ref().map(|setup| ContactSolver::new(gpu, setup, frame, count)).transpose()?;
         if contacts.is_some() {
             resident.buffers.insert("radius", Storage::new::<f32>(gpu, count)?);
         }
