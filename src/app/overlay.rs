@@ -106,7 +106,7 @@ impl App {
         for annotation in all {
             match annotation {
                 Annotation::Bar { min, max, colour } => {
-                    drop(painter.rect_filled(Rect::from_min_max(point(min), point(max)), 0, theme::colour(colour)))
+                    painter.rect_filled(Rect::from_min_max(point(min), point(max)), 0, theme::colour(colour));
                 }
                 Annotation::Text { text, at, align, size, colour } => {
                     let galley =

@@ -58,7 +58,7 @@ impl Window {
 
     fn run_briefly(&self, input: &Path) -> Result<()> {
         let mut physics = self.physics.clone();
-        let is_large = crate::Scene::load(input).is_ok_and(|scene| scene.generated() > BRIEF_BODIES);
+        let is_large = crate::scene::Scene::load(input).is_ok_and(|scene| scene.generated() > BRIEF_BODIES);
         physics.bodies = physics.bodies.or(is_large.then_some(BRIEF_BODIES));
         let state = physics.load(input)?;
         let duration = state.presentation.duration.filter(|&end| end > state.time);

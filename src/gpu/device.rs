@@ -19,10 +19,11 @@ pub struct Device {
     pub queue: wgpu::Queue,
     pub adapter: wgpu::Adapter,
     pub info: wgpu::AdapterInfo,
-    /// Shaders keep wgpu's bounds checks and loop guards.
+    /// For tests: no optional features, and shaders keep wgpu's bounds checks and loop guards.
     pub checked: bool,
     fault: Arc<Mutex<Option<Error>>>,
     pipelines: Mutex<HashMap<String, Pipeline>>,
+    checked_shaders: Mutex<HashMap<String, String>>,
     turn: Mutex<()>,
 }
 
@@ -85,7 +86,7 @@ impl Gpu {
 
     pub fn on(adapter: wgpu::Adapter, limits: wgpu::Limits, checked: bool) -> Result<Self> {
         let (device, queue) = pollster::block_on(adapter.request_device(&wgpu::DeviceDescriptor {
-            required_features: adapter.features() & wgpu::Features::TIMESTAMP_QUERY,
+            required_features: if checked { Default::default() } else { adapter.features() & wgpu::Features::TIMESTAMP_QUERY },
             required_limits: limits,
             memory_hints: wgpu::MemoryHints::MemoryUsage,
             ..Default::default()
@@ -111,6 +112,7 @@ impl Gpu {
             checked,
             fault,
             pipelines: Mutex::default(),
+            checked_shaders: Mutex::default(),
             turn: Mutex::default(),
         })))
     }
@@ -159,6 +161,17 @@ impl Gpu {
     /// Waits for everything queued so far.
     pub fn finish(&self) -> Result<()> {
         self.wait(self.submit(self.encoder()))
+    }
+
+    /// The source of every shader that a checked device has compiled, with its name.
+    pub fn checked_shaders(&self) -> HashMap<String, String> {
+        lock(&self.checked_shaders).clone()
+    }
+
+    pub(super) fn note_shader(&self, source: &str, name: &str) {
+        if self.checked {
+            lock(&self.checked_shaders).insert(source.to_owned(), name.to_owned());
+        }
     }
 
     pub(super) fn pipelines(&self) -> MutexGuard<'_, HashMap<String, Pipeline>> {

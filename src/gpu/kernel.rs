@@ -31,14 +31,6 @@ impl Kernel {
         Ok(Self(Arc::new(Lazy { name, shader, compiled })))
     }
 
-    pub fn name(&self) -> &'static str {
-        self.0.name
-    }
-
-    pub fn source(&self) -> &str {
-        &self.0.shader.source
-    }
-
     pub fn over(&self, threads: usize) -> Pass {
         self.in_groups(threads.div_ceil(self.0.shader.width as usize))
     }

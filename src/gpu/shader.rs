@@ -124,6 +124,7 @@ impl Shader {
             label: Some(name),
             source: wgpu::ShaderSource::Wgsl(self.source.as_str().into()),
         };
+        gpu.note_shader(&self.source, name);
         let checks = match gpu.checked {
             true => wgpu::ShaderRuntimeChecks::checked(),
             false => wgpu::ShaderRuntimeChecks::unchecked(),

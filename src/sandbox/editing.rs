@@ -2,7 +2,7 @@
 
 use super::history::Undo;
 use super::{OrbitPlan, Recipe, Session};
-use crate::model::{Body, BodyId, Edit, Error, Identity, Result, Settings, State, World};
+use crate::model::{Bodies, Body, BodyId, Edit, Error, Identity, Result, Settings, State, World};
 use crate::render::{Area, Shot, pick};
 use crate::simulation::Simulation;
 use glam::DVec3;
@@ -19,6 +19,26 @@ fn inverse(edit: &Edit, state: &State) -> Option<Edit> {
         Edit::World(_) => Some(Edit::World(state.world.clone())),
         _ => None,
     }
+}
+
+/// Adds the rest of each crowd that is mostly among `ids`, so that a galaxy is thrown with its halo
+/// and its outskirts. A dark group follows the group before it.
+fn with_their_groups(bodies: &Bodies, ids: Vec<BodyId>) -> Vec<BodyId> {
+    const LEAST_CROWD: usize = 50;
+    let (mut sizes, mut boxed) = (vec![0; bodies.groups.len()], vec![0; bodies.groups.len()]);
+    bodies.group.iter().for_each(|&group| sizes[group as usize] += 1);
+    let grouped = ids.iter().filter_map(|&id| Some((id, bodies.group[bodies.slot(id)?] as usize)));
+    grouped.clone().for_each(|(_, group)| boxed[group] += 1);
+    let mut whole: Vec<bool> = Vec::new();
+    for (index, group) in bodies.groups.iter().enumerate() {
+        let mostly = !group.name.is_empty() && sizes[index] >= LEAST_CROWD && 4 * boxed[index] >= 3 * sizes[index];
+        whole.push(mostly || (group.dark && whole.last() == Some(&true) && 10 * boxed[index] >= sizes[index]));
+    }
+    // Another galaxy's strays stay with their own.
+    let takes_crowds = whole.contains(&true);
+    let singles = grouped.filter(|&(_, group)| !(takes_crowds && sizes[group] >= LEAST_CROWD && 10 * boxed[group] < sizes[group]));
+    let crowds = bodies.id.iter().zip(&bodies.group).filter(|(_, group)| whole[**group as usize]);
+    singles.map(|(id, _)| id).chain(crowds.map(|(&id, _)| id)).collect()
 }
 
 impl Session {
@@ -126,6 +146,9 @@ impl Session {
     pub fn select_area(&mut self, shot: &Shot, area: Area, adding: bool) -> Result<()> {
         let (cast, ..) = self.look(None)?;
         let mut ids = pick(&self.gpu, &cast, shot, area)?;
+        if let Area::Between(..) = area {
+            ids = with_their_groups(&self.show.simulation.last_state().bodies, ids);
+        }
         ids.extend(self.selection.iter().filter(|_| adding));
         self.select(ids);
         Ok(())

@@ -137,7 +137,7 @@ impl Session {
         self.attempt(Self::put_away);
         state.presentation.camera = Some(state.camera());
         let speed = usual_speed(&state);
-        let simulation = crate::Simulation::new(state, self.hardware.clone())?;
+        let simulation = crate::simulation::Simulation::new(state, self.hardware.clone())?;
         self.show = crate::film::Show::new(simulation, &self.gpu)?;
         (self.source, self.usual_speed, self.opened) = (source, speed, self.opened + 1);
         (self.history, self.timeline, self.unsaved, self.challenge) = Default::default();

@@ -1,5 +1,6 @@
 //! Checks an adapter's kernels against the CPU reference.
 
+mod contacts;
 mod systems;
 
 pub use systems::{HARD_SYSTEMS, hard_system};
@@ -42,7 +43,9 @@ impl Verifier<'_> {
         self.integrators()?;
         self.tree()?;
         self.tree_accuracies()?;
-        self.repeatability()
+        self.repeatability()?;
+        self.contacts()?;
+        self.drawing()
     }
 
     fn check(&mut self, name: String, found: f64, limit: f64) {

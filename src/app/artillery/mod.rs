@@ -84,7 +84,7 @@ impl Artillery {
         self.phase = match std::mem::replace(&mut self.phase, Phase::Aiming) {
             Phase::Thinking(thread) if thread.is_finished() => {
                 let (after, flights) =
-                    thread.join().map_err(|_| crate::Error::input("artillery", "the turn failed"))??;
+                    thread.join().map_err(|_| crate::model::Error::input("artillery", "the turn failed"))??;
                 // Those who jumped have moved by the time that the shots fly.
                 let stations = self.game.iter_mut().flat_map(|(game, _)| &mut game.stations);
                 stations

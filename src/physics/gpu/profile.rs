@@ -49,15 +49,4 @@ impl GpuEngine {
             tree,
         })
     }
-
-    /// The name and expanded source of every kernel.
-    pub fn sources(&self) -> Vec<(&'static str, &str)> {
-        let program = &self.program;
-        let passes = program.step.iter().chain(&program.preview).map(|pass| &pass.kernel);
-        let kernels = passes.chain([&program.export, &program.totals]);
-        let mut sources: Vec<_> = kernels.map(|kernel| (kernel.name(), kernel.source())).collect();
-        sources.sort_unstable();
-        sources.dedup();
-        sources
-    }
 }

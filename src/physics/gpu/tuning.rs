@@ -36,8 +36,7 @@ pub struct Tuning {
 }
 
 impl Tuning {
-    pub fn for_adapter(gpu: &Gpu) -> Self {
-        let hardware = Self {
+    pub const HARDWARE: Self = Self {
             width: 128,
             targets: 4,
             unroll: 16,
@@ -55,8 +54,10 @@ impl Tuning {
             translate_width: 64,
             near_width: 64,
         };
+
+    pub fn for_adapter(gpu: &Gpu) -> Self {
         match gpu.is_software() {
-            false => hardware,
+            false => Self::HARDWARE,
             true => Self {
                 width: 32,
                 targets: 8,
@@ -70,7 +71,7 @@ impl Tuning {
                 count_width: 8,
                 scan_width: 8,
                 scatter_width: 32,
-                ..hardware
+                ..Self::HARDWARE
             },
         }
     }

@@ -1,0 +1,128 @@
+//! The program, as a user runs it.
+
+use std::path::Path;
+use std::process::{Command, Output};
+use tempfile::tempdir;
+
+fn command(folder: &Path, words: &str) -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_holmberg"));
+    command.args(shlex::split(words).unwrap()).current_dir(folder).env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY");
+    command
+}
+
+fn texts(output: &Output) -> (String, String) {
+    (String::from_utf8_lossy(&output.stdout).into_owned(), String::from_utf8_lossy(&output.stderr).into_owned())
+}
+
+#[track_caller]
+fn run(folder: &Path, words: &str) -> (String, String) {
+    let output = command(folder, words).output().unwrap();
+    assert!(output.status.success(), "{words}: {:?}", texts(&output));
+    texts(&output)
+}
+
+#[test]
+fn mistakes_get_their_status_and_a_message() {
+    let folder = tempdir().unwrap();
+    run(folder.path(), "convert figure-eight in.csv");
+    for (words, status, message) in [
+        ("run solar-sistem", 1, "the nearest scene is \"solar-system\""),
+        ("run in.csv", 1, "give --until or --steps"),
+        ("run in.csv --steps 1 --out in.csv", 1, "this is the input"),
+        ("run in.csv --steps 1 --out absent/out.csv", 1, "folder does not exist"),
+        ("run in.csv --steps 1 --out out.txt", 1, "must be .csv"),
+        ("run in.csv --until 5Myr", 1, "no real time"),
+        ("run in.csv --until 1 --every 1e-9 --snapshots many", 1, "over a million"),
+        ("run four-balls --integrator radau", 1, "use leapfrog"),
+        ("run plummer --bodies 1e9", 1, "do not fit"),
+        ("run plummer --adapter nonesuch", 1, "there are:"),
+        ("run in.csv --accuracy 1", 2, "between 1e-5 and 1e-2"),
+        ("render in.csv --out a.png --size 9000x10", 2, "1920x1080"),
+        ("render in.csv --out a.mp4 --size 33x33 --steps 1", 1, "even"),
+        ("render in.csv --out a.png --follow Nobody", 1, "Nobody"),
+        ("artillery --bots 3", 1, "2 to 12 stations"),
+    ] {
+        let output = command(folder.path(), words).output().unwrap();
+        assert!(output.status.code() == Some(status) && texts(&output).1.contains(message), "{words}: {output:?}");
+    }
+}
+
+#[test]
+fn with_no_display_the_scene_runs_briefly_and_says_why() {
+    if cfg!(target_os = "linux") {
+        let (summary, notices) = run(tempdir().unwrap().path(), "figure-eight");
+        assert!(summary.contains("energy drift") && notices.contains("No window opened"));
+    }
+}
+
+#[test]
+fn a_run_logs_its_totals_and_a_conversion_says_what_it_drops() {
+    let folder = tempdir().unwrap();
+    run(folder.path(), "run solar-system --until 1yr --log log.csv --out end.hdf5");
+    assert_eq!(std::fs::read_to_string(folder.path().join("log.csv")).unwrap().lines().count(), 102);
+    let info: serde_json::Value = serde_json::from_str(&run(folder.path(), "info end.hdf5 --json").0).unwrap();
+    assert_eq!((&info["bodies"], &info["time"], &info["units"]), (&11.into(), &365.25.into(), &"solar".into()));
+    assert!(run(folder.path(), "convert end.hdf5 end.tipsy").1.contains("names"));
+}
+
+#[test]
+fn snapshots_of_another_run_are_kept_and_ones_own_are_continued() {
+    let folder = tempdir().unwrap();
+    let times = || {
+        let mut paths: Vec<_> = folder.path().join("shots").read_dir().unwrap().map(|entry| entry.unwrap().path()).collect();
+        paths.sort();
+        paths.iter().map(|path| (holmberg::io::read(path).unwrap().time * 10.0).round()).collect::<Vec<f64>>()
+    };
+    run(folder.path(), "run figure-eight --until 0.3 --every 0.1 --snapshots shots");
+    assert!(!command(folder.path(), "run pythagorean --until 1 --every 0.1 --snapshots shots").output().unwrap().status.success());
+    run(folder.path(), "run shots/snapshot-000003.hdf5 --until 0.55 --every 0.1 --snapshots shots");
+    assert_eq!(times(), [0.0, 1.0, 2.0, 3.0, 4.0, 5.0]);
+    run(folder.path(), "run pythagorean --until 0.2 --every 0.2 --snapshots shots --overwrite");
+    assert_eq!(times(), [0.0, 2.0]);
+}
+
+#[cfg(unix)]
+#[test]
+fn an_interrupted_run_prints_a_command_that_finishes_it_exactly() {
+    use std::io::{BufRead, BufReader};
+    let (folder, words) = (tempdir().unwrap(), "run solar-system --until 2000yr --out");
+    run(folder.path(), &format!("{words} unbroken.csv"));
+    let mut child = command(folder.path(), &format!("{words} \"it's $here.csv\" --checkpoint-minutes 1e-9"));
+    let mut child = child.stderr(std::process::Stdio::piped()).spawn().unwrap();
+    let mut notices = BufReader::new(child.stderr.take().unwrap()).lines().map(Result::unwrap);
+    notices.find(|line| line.contains("If this run dies")).unwrap();
+    Command::new("sh").args(["-c", &format!("kill -TERM {}", child.id())]).status().unwrap();
+    let resume = notices.last().unwrap();
+    assert_eq!(child.wait().unwrap().code(), Some(143));
+    run(folder.path(), resume.trim().strip_prefix("holmberg ").unwrap());
+    let read = |name: &str| std::fs::read_to_string(folder.path().join(name)).unwrap();
+    assert_eq!(read("it's $here.csv"), read("unbroken.csv"));
+}
+
+#[test]
+fn a_film_needs_ffmpeg_or_becomes_numbered_pictures() {
+    let (folder, words) = (tempdir().unwrap(), "render figure-eight --size 64x48 --frames 3 --until 1 --turn 20 --out");
+    run(folder.path(), &format!("{words}=-film:1.mp4"));
+    assert_eq!(&std::fs::read(folder.path().join("-film:1.mp4")).unwrap()[4..8], b"ftyp");
+    let without = command(folder.path(), &format!("{words} other.mp4")).env("PATH", "").output().unwrap();
+    assert!(texts(&without).1.contains("numbered pictures"));
+    run(folder.path(), &format!("{words} frame.png"));
+    assert!(folder.path().join("frame-00002.png").exists() && folder.path().read_dir().unwrap().count() == 4);
+}
+
+#[test]
+fn the_benchmark_compares_with_its_own_json_and_plots_it() {
+    let (folder, words) = (tempdir().unwrap(), "bench --gravity direct --bodies 1000");
+    let mut old: serde_json::Value = serde_json::from_str(&run(folder.path(), &format!("{words} --json")).0).unwrap();
+    assert!(old["results"][0]["interactions_per_second"].as_f64().unwrap() > 0.0);
+    old["adapter"] = "An <old> card".into();
+    std::fs::write(folder.path().join("old.json"), old.to_string()).unwrap();
+    let (table, _) = run(folder.path(), &format!("{words} --compare old.json --plot rate.svg"));
+    assert!(table.contains("GFLOP/s") && table.contains("Against An <old> card") && table.contains("ms then"));
+    assert!(std::fs::read_to_string(folder.path().join("rate.svg")).unwrap().contains("direct sum, compared"));
+}
+
+#[test]
+fn completions_name_the_commands() {
+    assert!(run(Path::new("."), "completions bash").0.contains("artillery"));
+}

@@ -1,0 +1,34 @@
+#![allow(dead_code)]
+
+use holmberg::gpu::Gpu;
+use holmberg::physics::gpu::Host;
+use holmberg::simulation::Hardware;
+use holmberg::{Backend, Scene, Simulation, State};
+use std::sync::LazyLock;
+
+/// The adapter's own limits, with every run-time check on.
+pub static GPU: LazyLock<Gpu> = LazyLock::new(|| {
+    let adapter = Gpu::choose(&holmberg::gpu::instance(), None, None).unwrap();
+    Gpu::on(adapter.clone(), adapter.limits(), true).unwrap()
+});
+
+pub fn hardware(backend: Backend) -> Hardware {
+    Hardware { host: Some(Host::new(&GPU)), ..backend.into() }
+}
+
+pub fn scene(text: &str) -> State {
+    Scene::parse(text, "test.toml").unwrap().build().unwrap()
+}
+
+pub fn start(state: &State, backend: Backend) -> Simulation {
+    Simulation::new(state.clone(), hardware(backend)).unwrap()
+}
+
+pub fn random(seed: u64) -> rand_pcg::Pcg64 {
+    rand::SeedableRng::seed_from_u64(seed)
+}
+
+#[track_caller]
+pub fn near(found: f64, expected: f64, tolerance: f64) {
+    assert!((found - expected).abs() <= tolerance, "{found} is not within {tolerance} of {expected}");
+}

@@ -1,0 +1,41 @@
+//! The checks of `holmberg verify`, with no optional features and wgpu's default limits.
+
+use holmberg::gpu::Gpu;
+use holmberg::physics::gpu::{Host, Tuning};
+use holmberg::verify::Verifier;
+
+fn conform(limits: wgpu::Limits, tuning: Option<Tuning>, checks: impl FnOnce(&mut Verifier) -> holmberg::Result<()>) {
+    let gpu = Gpu::on(Gpu::choose(&holmberg::gpu::instance(), None, None).unwrap(), limits, true).unwrap();
+    assert!(gpu.device.features().is_empty());
+    let host = Host { tuning: tuning.unwrap_or(Tuning::for_adapter(&gpu)), ..Host::new(&gpu) };
+    let mut results = Vec::new();
+    checks(&mut Verifier { host, bodies: 6000, report: &mut |check| results.push(check) }).unwrap();
+    let failures: Vec<_> = results.iter().filter(|check| !check.passed()).collect();
+    assert!(!results.is_empty() && failures.is_empty(), "{failures:#?}");
+}
+
+#[test]
+fn direct_sum_and_integrators() {
+    conform(Default::default(), None, |verifier| verifier.direct_sum().and(verifier.integrators()));
+}
+
+#[test]
+fn tree() {
+    conform(Default::default(), None, |verifier| verifier.tree().and(verifier.tree_accuracies()));
+}
+
+#[test]
+fn contacts() {
+    conform(Default::default(), None, |verifier| verifier.contacts());
+}
+
+#[test]
+fn kernels_in_the_shapes_that_real_gpus_use() {
+    conform(Default::default(), Some(Tuning::HARDWARE), |verifier| verifier.integrators().and(verifier.repeatability()));
+}
+
+#[test]
+fn buffers_that_outgrow_a_binding() {
+    let limits = wgpu::Limits { max_storage_buffer_binding_size: 1 << 16, max_storage_buffers_per_shader_stage: 32, ..Default::default() };
+    conform(limits, None, |verifier| verifier.repeatability());
+}
