@@ -25,8 +25,10 @@ fn report(gpu: &Gpu, name: &str, mut work: impl FnMut() -> Result<()>) -> Result
 fn main() -> Result<()> {
     let bodies = std::env::args().find_map(|word| word.parse().ok()).unwrap_or(100_000);
     let (gpu, state) = (Gpu::open(None)?, Scene::load("antennae")?.with_bodies(bodies).build()?);
-    let (shot, hardware) = (Shot::new(SIZE, state.camera(), 0.0), Hardware { host: Some(Host::new(&gpu)), ..Backend::Gpu.into() });
-    let (mut show, mut photographer) = (Show::new(Simulation::new(state, hardware)?, &gpu)?, Photographer::new(&gpu, SIZE)?);
+    let (shot, hardware) =
+        (Shot::new(SIZE, state.camera(), 0.0), Hardware { host: Some(Host::new(&gpu)), ..Backend::Gpu.into() });
+    let (mut show, mut photographer) =
+        (Show::new(Simulation::new(state, hardware)?, &gpu)?, Photographer::new(&gpu, SIZE)?);
     let (cast, _) = show.present(&[])?;
     println!("{bodies} bodies on {}", gpu.name());
     report(&gpu, "draw", || photographer.draw(&cast, &shot))?;

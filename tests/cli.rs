@@ -69,12 +69,19 @@ fn a_run_logs_its_totals_and_a_conversion_says_what_it_drops() {
 fn snapshots_of_another_run_are_kept_and_ones_own_are_continued() {
     let folder = tempdir().unwrap();
     let times = || {
-        let mut paths: Vec<_> = folder.path().join("shots").read_dir().unwrap().map(|entry| entry.unwrap().path()).collect();
+        let mut paths: Vec<_> =
+            folder.path().join("shots").read_dir().unwrap().map(|entry| entry.unwrap().path()).collect();
         paths.sort();
         paths.iter().map(|path| (holmberg::io::read(path).unwrap().time * 10.0).round()).collect::<Vec<f64>>()
     };
     run(folder.path(), "run figure-eight --until 0.3 --every 0.1 --snapshots shots");
-    assert!(!command(folder.path(), "run pythagorean --until 1 --every 0.1 --snapshots shots").output().unwrap().status.success());
+    assert!(
+        !command(folder.path(), "run pythagorean --until 1 --every 0.1 --snapshots shots")
+            .output()
+            .unwrap()
+            .status
+            .success()
+    );
     run(folder.path(), "run shots/snapshot-000003.hdf5 --until 0.55 --every 0.1 --snapshots shots");
     assert_eq!(times(), [0.0, 1.0, 2.0, 3.0, 4.0, 5.0]);
     run(folder.path(), "run pythagorean --until 0.2 --every 0.2 --snapshots shots --overwrite");

@@ -18,8 +18,13 @@ fn nothing_overlaps_on_a_thousand_maps() {
     for seed in 0..1000 {
         let count = 2 + seed % 11;
         let (map, stations) = Map::generate(scenarios[seed % scenarios.len()], count, &mut random(seed as u64));
-        assert!(stations.len() == count && !map.planets.is_empty() && stations.iter().all(|place| place.abs().cmplt(HALF_FIELD).all()));
-        let discs: Vec<Disc> = map.discs().chain(stations.iter().map(|&centre| Disc { centre, radius: STATION_RADIUS })).collect();
+        assert!(
+            stations.len() == count
+                && !map.planets.is_empty()
+                && stations.iter().all(|place| place.abs().cmplt(HALF_FIELD).all())
+        );
+        let discs: Vec<Disc> =
+            map.discs().chain(stations.iter().map(|&centre| Disc { centre, radius: STATION_RADIUS })).collect();
         for (index, a) in discs.iter().enumerate() {
             assert!(discs[..index].iter().all(|b| a.centre.distance(b.centre) > a.radius + b.radius), "seed {seed}");
         }
@@ -29,8 +34,13 @@ fn nothing_overlaps_on_a_thousand_maps() {
 #[test]
 fn a_slow_sideways_shot_by_a_black_hole_falls_in_or_comes_back() {
     let map = Map { planets: vec![Body::new(20.0).sized(0.17).pinned()], wormholes: Vec::new() };
-    let end = |power| fly(&map, &[Some(DVec2::new(4.0, 0.0))], &[(0, Aim { angle: 90.0, power })], Precision::Exact).unwrap()[0].end;
-    assert_eq!([0.0, 0.03, 0.1, 0.2, 0.35].map(end), [End::Planet, End::Planet, End::Station(0), End::Station(0), End::Station(0)]);
+    let end = |power| {
+        fly(&map, &[Some(DVec2::new(4.0, 0.0))], &[(0, Aim { angle: 90.0, power })], Precision::Exact).unwrap()[0].end
+    };
+    assert_eq!(
+        [0.0, 0.03, 0.1, 0.2, 0.35].map(end),
+        [End::Planet, End::Planet, End::Station(0), End::Station(0), End::Station(0)]
+    );
 }
 
 #[test]
@@ -86,7 +96,12 @@ fn challenge(bodies: &[(f64, f64)], days: u32, folder: &std::path::Path) -> Chal
     for day in 0..=days {
         simulation.run_until(day.into()).unwrap();
         let (collisions, bodies) = (simulation.take_collisions().unwrap(), &simulation.state().unwrap().bodies);
-        let seen: Vec<Seen> = bodies.id.iter().zip(&bodies.position).map(|(&id, &position)| Seen { id, position, ..Seen::default() }).collect();
+        let seen: Vec<Seen> = bodies
+            .id
+            .iter()
+            .zip(&bodies.position)
+            .map(|(&id, &position)| Seen { id, position, ..Seen::default() })
+            .collect();
         challenge.judge(&seen, &collisions, |_| Some(DVec3::ZERO));
         challenge.keep_score(folder).unwrap();
     }
@@ -109,7 +124,8 @@ fn the_challenge_scores_full_orbits_and_ends_rightly() {
 /// The pilot's place after holding the stick for `seconds`.
 fn steered(scene: &str, stick: [f64; 2], seconds: f64, frames_a_second: f64) -> (DVec3, DVec3) {
     let state = Scene::load(scene).unwrap().build().unwrap();
-    let (steering, mut show) = (state.presentation.pilot.unwrap(), Show::new(start(&state, Backend::Auto), &GPU).unwrap());
+    let (steering, mut show) =
+        (state.presentation.pilot.unwrap(), Show::new(start(&state, Backend::Auto), &GPU).unwrap());
     for frame in 1..=(seconds * frames_a_second).round() as u32 {
         let goal = f64::from(frame) / frames_a_second;
         while show.simulation.time() < goal {

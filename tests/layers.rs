@@ -38,7 +38,11 @@ fn imports_go_down_and_never_round() {
         imports.insert(module, used);
     }
     assert_eq!(imports.len(), LAYERS.concat().len());
-    while let Some(leaf) = imports.iter().find(|(_, used)| used.iter().all(|used| !imports.contains_key(used))).map(|(name, _)| name.clone()) {
+    while let Some(leaf) = imports
+        .iter()
+        .find(|(_, used)| used.iter().all(|used| !imports.contains_key(used)))
+        .map(|(name, _)| name.clone())
+    {
         imports.remove(&leaf);
     }
     assert!(imports.is_empty(), "a cycle is among {imports:?}");

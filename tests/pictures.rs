@@ -24,7 +24,8 @@ fn picture(state: &State, backend: Backend, target: Target, style: Style) -> (Pi
     let mut show = Show::new(start(state, backend), &GPU).unwrap();
     assert!(show.advance(target, Instant::now() + Duration::from_secs(600)).unwrap());
     let (cast, glimpse) = show.present(&[]).unwrap();
-    let shot = Shot { style, range: glimpse.range(style.colouring, false), ..Shot::new(SIZE, state.camera(), glimpse.time) };
+    let shot =
+        Shot { style, range: glimpse.range(style.colouring, false), ..Shot::new(SIZE, state.camera(), glimpse.time) };
     (Photographer::new(&GPU, SIZE).unwrap().take(&cast, &glimpse, &shot).unwrap(), shot)
 }
 
@@ -36,7 +37,8 @@ fn at((picture, shot): &(Picture, Shot), point: [f64; 3]) -> [u8; 4] {
 }
 
 fn mean(picture: &Picture) -> f64 {
-    picture.pixels.iter().flat_map(|pixel| &pixel[..3]).map(|&level| f64::from(level)).sum::<f64>() / (3 * picture.pixels.len()) as f64
+    picture.pixels.iter().flat_map(|pixel| &pixel[..3]).map(|&level| f64::from(level)).sum::<f64>()
+        / (3 * picture.pixels.len()) as f64
 }
 
 #[test]
@@ -44,9 +46,16 @@ fn every_built_in_scene_runs_and_shows_something() {
     for name in holmberg::scene::built_in_names() {
         let scene = Scene::load(name).unwrap();
         let state = scene.clone().with_bodies(scene.generated().min(2000)).build().unwrap();
-        assert!(!scene.description().is_empty() && state.presentation.duration.is_some() && state.presentation.camera.is_some());
+        assert!(
+            !scene.description().is_empty()
+                && state.presentation.duration.is_some()
+                && state.presentation.camera.is_some()
+        );
         let (picture, _) = picture(&state, Backend::Auto, Target::Steps(2), bare());
-        assert!(picture.pixels.iter().any(|pixel| pixel[..3].iter().any(|&level| level > 100)) && mean(&picture) < 90.0, "{name}");
+        assert!(
+            picture.pixels.iter().any(|pixel| pixel[..3].iter().any(|&level| level > 100)) && mean(&picture) < 90.0,
+            "{name}"
+        );
     }
 }
 
@@ -77,7 +86,9 @@ fn a_trail_lies_along_the_orbit_and_fades() {
 
 #[test]
 fn colour_by_speed_runs_from_blue_to_red() {
-    let state = scene("physics = { G = 0 }\nbody = [{ radius = 0.3, position = [-1, 0], velocity = [0, 1] }, { radius = 0.3, position = [1, 0], velocity = [0, 9] }]");
+    let state = scene(
+        "physics = { G = 0 }\nbody = [{ radius = 0.3, position = [-1, 0], velocity = [0, 1] }, { radius = 0.3, position = [1, 0], velocity = [0, 9] }]",
+    );
     let seen = picture(&state, Backend::Auto, Target::Steps(0), Style { colouring: Colouring::Speed, ..bare() });
     let (slow, fast) = (at(&seen, [-1.0, 0.0, 0.0]), at(&seen, [1.0, 0.0, 0.0]));
     assert!(slow[2] > slow[0] + 50 && fast[0] > fast[2] + 50, "{slow:?} {fast:?}");
@@ -88,7 +99,10 @@ fn stages(folder: &Path, found: &mut BTreeSet<String>) {
     for path in folder.read_dir().unwrap().map(|entry| entry.unwrap().path()) {
         if path.is_dir() {
             stages(&path, found);
-        } else if ["fn run(", "fn meet(", "@vertex"].iter().any(|mark| std::fs::read_to_string(&path).unwrap().contains(mark)) {
+        } else if ["fn run(", "fn meet(", "@vertex"]
+            .iter()
+            .any(|mark| std::fs::read_to_string(&path).unwrap().contains(mark))
+        {
             found.insert(path.strip_prefix("shaders").unwrap().with_extension("").to_str().unwrap().replace('\\', "/"));
         }
     }
@@ -98,7 +112,8 @@ fn stages(folder: &Path, found: &mut BTreeSet<String>) {
 fn every_shader_translates_to_metal_and_hlsl() {
     for tuning in [Tuning::for_adapter(&GPU), Tuning::HARDWARE] {
         let host = Host { tuning, ..Host::new(&GPU) };
-        let mut verifier = Verifier { host: host.clone(), bodies: 3000, report: &mut |check| assert!(check.passed(), "{check:?}") };
+        let mut verifier =
+            Verifier { host: host.clone(), bodies: 3000, report: &mut |check| assert!(check.passed(), "{check:?}") };
         verifier.repeatability().and(verifier.contacts()).and(verifier.drawing()).unwrap();
         let state = holmberg::benchmark::standard_system(holmberg::model::Gravity::Tree, 3000).unwrap();
         holmberg::benchmark::Case::new(&state, &host).unwrap().measure(&host).unwrap();
@@ -111,7 +126,12 @@ fn every_shader_translates_to_metal_and_hlsl() {
     untranslated.remove("physics/contacts/search");
     for (source, name) in GPU.checked_shaders() {
         let module = naga::front::wgsl::parse_str(&source).unwrap();
-        let info = naga::valid::Validator::new(naga::valid::ValidationFlags::all(), naga::valid::Capabilities::default()).validate(&module).unwrap();
+        let info = naga::valid::Validator::new(
+            naga::valid::ValidationFlags::all(),
+            naga::valid::Capabilities::default() | naga::valid::Capabilities::SHADER_FLOAT16_IN_FLOAT32,
+        )
+        .validate(&module)
+        .unwrap();
         let options = naga::back::msl::Options { lang_version: (2, 2), ..Default::default() };
         let (_, metal) = naga::back::msl::write_string(&module, &info, &options, &Default::default()).unwrap();
         assert!(metal.entry_point_names.iter().all(Result::is_ok), "{name}");

@@ -21,10 +21,15 @@ impl App {
     fn tools(&mut self, ui: &mut Ui, report: &Report, wide: bool) {
         self.button(ui, report, Action::Gallery, "Scenes");
         ui.menu_button("File", |ui| {
-            self.button(ui, report, Action::Open, "Open…");
-            self.button(ui, report, Action::Save, "Save as…");
-            self.button(ui, report, Action::Screenshot, "Screenshot");
-            self.button(ui, report, Action::Record, if report.recording { "Stop recording" } else { "Record a film" });
+            let record = if report.recording { "Stop recording" } else { "Record a film" };
+            for (action, label) in [
+                (Action::Open, "Open…"),
+                (Action::Save, "Save as…"),
+                (Action::Screenshot, "Screenshot"),
+                (Action::Record, record),
+            ] {
+                self.button(ui, report, action, label).clicked().then(|| ui.close());
+            }
             if ui.button("Benchmark…").clicked() {
                 self.dialogs.show(Dialog::Benchmark, &self.folder, "");
             }

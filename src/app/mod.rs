@@ -73,8 +73,10 @@ pub struct App {
     recipe: Recipe,
     orbit_plan: OrbitPlan,
     drag: Option<pointer::Drag>,
-    /// Numbers each press of the pointer, so that all it changes is undone together.
+    /// Numbers each gesture, so that all it changes is undone together.
     gesture: u64,
+    /// The widget with the keyboard, and when the wheel last turned.
+    last_input: (Option<egui::Id>, f64),
     panels: panels::Panels,
     dialogs: dialogs::Dialogs,
     artillery: Option<artillery::Artillery>,
@@ -109,6 +111,7 @@ impl App {
             orbit_plan: OrbitPlan::default(),
             drag: None,
             gesture: 0,
+            last_input: (None, 0.0),
             panels: panels::Panels::default(),
             artillery: None,
             flashes: Vec::new(),
@@ -139,7 +142,7 @@ impl App {
     pub fn ui(&mut self, ui: &mut egui::Ui) {
         let elapsed = ui.input(|input| input.time) - self.now;
         self.now += elapsed;
-        self.gesture += u64::from(ui.input(|input| input.pointer.any_pressed()));
+        self.count_gestures(ui);
         self.hear_news();
         self.view.fit(ui.ctx());
         match self.report.clone() {
@@ -155,6 +158,21 @@ impl App {
         }
         self.dialogs(ui.ctx());
         self.show_toasts(ui.ctx());
+    }
+
+    /// A gesture lasts while a button is held, a field has the keyboard, or the wheel keeps turning.
+    fn count_gestures(&mut self, ui: &egui::Ui) {
+        let (focus, typing) = (ui.memory(|memory| memory.focused()), ui.ctx().text_edit_focused());
+        let (pressed, held, turning) = ui.input(|input| {
+            (
+                input.pointer.any_pressed(),
+                input.pointer.any_down(),
+                input.zoom_delta() != 1.0 || input.smooth_scroll_delta.y != 0.0,
+            )
+        });
+        let (focused, turned) = self.last_input;
+        self.gesture += u64::from(pressed || focus != focused || !(held || typing || self.now - turned < 0.3));
+        self.last_input = (focus, if turning { self.now } else { turned });
     }
 
     fn hear_news(&mut self) {

@@ -86,7 +86,11 @@ impl Gpu {
 
     pub fn on(adapter: wgpu::Adapter, limits: wgpu::Limits, checked: bool) -> Result<Self> {
         let (device, queue) = pollster::block_on(adapter.request_device(&wgpu::DeviceDescriptor {
-            required_features: if checked { Default::default() } else { adapter.features() & wgpu::Features::TIMESTAMP_QUERY },
+            required_features: if checked {
+                Default::default()
+            } else {
+                adapter.features() & wgpu::Features::TIMESTAMP_QUERY
+            },
             required_limits: limits,
             memory_hints: wgpu::MemoryHints::MemoryUsage,
             ..Default::default()

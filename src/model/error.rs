@@ -33,7 +33,7 @@ pub enum Error {
     Interrupted { signal: u8 },
 
     /// The simulation cannot go on from `time`.
-    #[error("stopped at t = {time}: {cause}")]
+    #[error("stopped at t = {time:?}: {cause}")]
     Stopped { time: f64, cause: String },
 }
 

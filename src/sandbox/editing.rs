@@ -36,7 +36,8 @@ fn with_their_groups(bodies: &Bodies, ids: Vec<BodyId>) -> Vec<BodyId> {
     }
     // Another galaxy's strays stay with their own.
     let takes_crowds = whole.contains(&true);
-    let singles = grouped.filter(|&(_, group)| !(takes_crowds && sizes[group] >= LEAST_CROWD && 10 * boxed[group] < sizes[group]));
+    let singles = grouped
+        .filter(|&(_, group)| !(takes_crowds && sizes[group] >= LEAST_CROWD && 10 * boxed[group] < sizes[group]));
     let crowds = bodies.id.iter().zip(&bodies.group).filter(|(_, group)| whole[**group as usize]);
     singles.map(|(id, _)| id).chain(crowds.map(|(&id, _)| id)).collect()
 }

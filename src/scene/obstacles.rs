@@ -49,7 +49,7 @@ impl Solid {
     pub fn obstacle(&self, planar: bool) -> Flawed<Obstacle> {
         let (mut min, mut max) = (self.min.0, self.max.0);
         if planar || min.z == max.z {
-            let depth = DVec3::Z * (max - min).max_element();
+            let depth = DVec3::Z * (max - min).truncate().max_element();
             let plane = DVec3::new(1.0, 1.0, f64::from(!planar));
             (min, max) = (min * plane - depth, max * plane + depth);
         }

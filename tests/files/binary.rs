@@ -38,7 +38,12 @@ fn other_formats_keep_the_motion_to_single_precision() {
         near(back.time / state.time, 1.0, 1e-6);
         let energy = |state: &State| {
             let softening = Some(0.0);
-            start(&State { settings: holmberg::model::Settings { softening, ..state.settings }, ..state.clone() }, Backend::Cpu).totals().unwrap()
+            start(
+                &State { settings: holmberg::model::Settings { softening, ..state.settings }, ..state.clone() },
+                Backend::Cpu,
+            )
+            .totals()
+            .unwrap()
         };
         near(energy(&back).kinetic / energy(&state).kinetic, 1.0, 1e-5);
         near(energy(&back).potential / energy(&state).potential, 1.0, 1e-5);
@@ -67,10 +72,22 @@ fn gadget_reads_in_big_endian_labelled_blocks_of_doubles() {
     header[4..8].copy_from_slice(&2u32.to_be_bytes());
     header[32..40].copy_from_slice(&0.5f64.to_be_bytes());
     let doubles = |values: [f64; 6]| values.map(f64::to_be_bytes).concat();
-    let blocks = [(b"HEAD", header.to_vec()), (b"POS ", doubles([1., 2., 3., 4., 5., 6.])), (b"VEL ", doubles([0.1; 6])), (b"ID  ", [9u64, 7].map(u64::to_be_bytes).concat())];
-    let record = |bytes: &[u8]| [&(bytes.len() as u32).to_be_bytes(), bytes, &(bytes.len() as u32).to_be_bytes()].concat();
-    let bodies = read(blocks.map(|(label, bytes)| [record(&[*label, [0; 4]].concat()), record(&bytes)].concat()).concat()).unwrap().bodies;
-    assert_eq!((&bodies.id[..], &bodies.mass[..], bodies.position[0].x, bodies.velocity[1].z), (&[7, 9][..], &[0.5; 2][..], 4.0, 0.1));
+    let blocks = [
+        (b"HEAD", header.to_vec()),
+        (b"POS ", doubles([1., 2., 3., 4., 5., 6.])),
+        (b"VEL ", doubles([0.1; 6])),
+        (b"ID  ", [9u64, 7].map(u64::to_be_bytes).concat()),
+    ];
+    let record =
+        |bytes: &[u8]| [&(bytes.len() as u32).to_be_bytes(), bytes, &(bytes.len() as u32).to_be_bytes()].concat();
+    let bodies =
+        read(blocks.map(|(label, bytes)| [record(&[*label, [0; 4]].concat()), record(&bytes)].concat()).concat())
+            .unwrap()
+            .bodies;
+    assert_eq!(
+        (&bodies.id[..], &bodies.mass[..], bodies.position[0].x, bodies.velocity[1].z),
+        (&[7, 9][..], &[0.5; 2][..], 4.0, 0.1)
+    );
 }
 
 /// One body of gas, in the units and with the names that SWIFT uses.
@@ -81,12 +98,23 @@ fn write_swift_part(path: &Path, id: u64, cosmological: i32) {
     header.set_attr_array_numeric("NumFilesPerSnapshot", &[2i32]).unwrap();
     file.create_group("Cosmology").unwrap().set_attr_array_numeric("Cosmological run", &[cosmological]).unwrap();
     let units = file.create_group("Units").unwrap();
-    for (name, value) in [("length in cgs (U_L)", 3.085_677_58e24), ("mass in cgs (U_M)", 1.988_41e43), ("time in cgs (U_t)", 3.085_677_58e19)] {
+    for (name, value) in [
+        ("length in cgs (U_L)", 3.085_677_58e24),
+        ("mass in cgs (U_M)", 1.988_41e43),
+        ("time in cgs (U_t)", 3.085_677_58e19),
+    ] {
         units.set_attr_array_numeric(&format!("Unit {name}"), &[value]).unwrap();
     }
     let gas = file.create_group("PartType0").unwrap();
     for name in ["Coordinates", "Velocities"] {
-        gas.new_dataset::<f32>().shape([1, 3]).chunk(&[1, 3]).deflate(4).create(name).unwrap().write_raw(&[0.5f32, 0.0, 0.0]).unwrap();
+        gas.new_dataset::<f32>()
+            .shape([1, 3])
+            .chunk(&[1, 3])
+            .deflate(4)
+            .create(name)
+            .unwrap()
+            .write_raw(&[0.5f32, 0.0, 0.0])
+            .unwrap();
     }
     gas.new_dataset::<f32>().shape([1]).create("Masses").unwrap().write_raw(&[2f32]).unwrap();
     gas.new_dataset::<u64>().shape([1]).create("ParticleIDs").unwrap().write_raw(&[id]).unwrap();
@@ -123,7 +151,10 @@ fn a_failed_write_leaves_the_old_file() {
     let path = folder.path().join("kept.tipsy");
     std::fs::write(&path, "precious").unwrap();
     assert!(io::write(&path, &scene("body = [{ mass = 1e60 }]")).unwrap_err().to_string().contains("single precision"));
-    assert_eq!((std::fs::read_to_string(&path).unwrap(), folder.path().read_dir().unwrap().count()), ("precious".to_owned(), 1));
+    assert_eq!(
+        (std::fs::read_to_string(&path).unwrap(), folder.path().read_dir().unwrap().count()),
+        ("precious".to_owned(), 1)
+    );
 }
 
 /// These files are never written again. `version-1.toml` is the scene that they were run from.
@@ -136,7 +167,8 @@ fn version_1_snapshots_open_whole_and_resume() {
         let mut resumed = start(&state, Backend::Auto);
         assert_eq!(resumed.gpu().is_some(), backend == Backend::Gpu);
         resumed.run_until(2.0).unwrap();
-        let mut unbroken = if name == "radau" { Scene::load("figure-eight").unwrap().build().unwrap() } else { original.clone() };
+        let mut unbroken =
+            if name == "radau" { Scene::load("figure-eight").unwrap().build().unwrap() } else { original.clone() };
         assert_eq!((state.time, &state.world, &state.presentation), (0.555, &unbroken.world, &unbroken.presentation));
         assert_eq!(state.bodies.identities, unbroken.bodies.identities);
         let mut simulation = start(&unbroken, backend);

@@ -19,7 +19,8 @@ fn csv_rows(date: f64, place: DVec3, motion: DVec3) -> String {
 
 #[test]
 fn all_three_layouts_give_the_first_row() {
-    let legend = "JDTDB\n   X     Y     Z\n   VX    VY    VZ\n****\n$$SOE\n2451545.0 = A.D. 2000-Jan-01 12:00:00.0000 TDB";
+    let legend =
+        "JDTDB\n   X     Y     Z\n   VX    VY    VZ\n****\n$$SOE\n2451545.0 = A.D. 2000-Jan-01 12:00:00.0000 TDB";
     for rows in [
         csv_rows(2_451_545.0, DVec3::new(KM, -KM, 0.0), DVec3::new(0.0, 0.0, -30.0)),
         format!("{legend}\n X = {KM:E} Y =-{KM:E} Z = 0.0E+00\n VX= 0.0 VY= 0.0 VZ=-3.0E+01\n LT= 1.0 RG= 2.0 RR= 3.0"),
@@ -37,7 +38,10 @@ fn all_three_layouts_give_the_first_row() {
 
 #[test]
 fn other_kinds_of_table_are_refused_with_what_to_ask_for() {
-    for rows in ["JDTDB, Date, EC, QR, IN,\n$$SOE\n2451545.0, A.D., 0.1, 2.5, 10.0,", "JDTDB\n X Y Z\n$$SOE\n2451545.0 = A.D.\n X = 1 Y = 2 Z = 3"] {
+    for rows in [
+        "JDTDB, Date, EC, QR, IN,\n$$SOE\n2451545.0, A.D., 0.1, 2.5, 10.0,",
+        "JDTDB\n X Y Z\n$$SOE\n2451545.0 = A.D.\n X = 1 Y = 2 Z = 3",
+    ] {
         assert!(read(table("AU-D", "Sun (10)", "ICRF", rows)).unwrap_err().contains("vector table"));
     }
 }
@@ -47,7 +51,11 @@ fn a_body_joins_the_solar_system_from_another_date_frame_and_centre() {
     let folder = tempfile::tempdir().unwrap();
     let build = |table: String| {
         std::fs::write(folder.path().join("comet.txt"), table).unwrap();
-        std::fs::write(folder.path().join("scene.toml"), "include = [{ file = 'solar-system' }, { file = 'comet.txt' }]").unwrap();
+        std::fs::write(
+            folder.path().join("scene.toml"),
+            "include = [{ file = 'solar-system' }, { file = 'comet.txt' }]",
+        )
+        .unwrap();
         Scene::load(folder.path().join("scene.toml")).unwrap().build()
     };
     let (place, motion) = (DVec3::new(0.5, 0.2, 0.4), DVec3::new(0.001, 0.0, 0.002));

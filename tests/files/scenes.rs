@@ -41,11 +41,17 @@ fn damaged_scenes_are_refused_or_sound() {
 #[test]
 fn scattered_balls_stay_in_their_ranges_and_apart() {
     for seed in 0..20 {
-        let text = format!("seed = {seed}\nscatter = [{{ bodies = {}, min = [1, 2, 0], max = [9, 5, {}], radius = [0.05, 0.1], speed = [2, 3] }}]", 1 + 15 * seed, seed % 3);
+        let text = format!(
+            "seed = {seed}\nscatter = [{{ bodies = {}, min = [1, 2, 0], max = [9, 5, {}], radius = [0.05, 0.1], speed = [2, 3] }}]",
+            1 + 15 * seed,
+            seed % 3
+        );
         let bodies = scene(&text).bodies;
         for a in 0..bodies.len() {
             assert!((1.05..8.95).contains(&bodies.position[a].x) && (2.0..3.0).contains(&bodies.velocity[a].length()));
-            assert!((0..a).all(|b| bodies.position[a].distance(bodies.position[b]) >= bodies.radius[a] + bodies.radius[b]));
+            assert!(
+                (0..a).all(|b| bodies.position[a].distance(bodies.position[b]) >= bodies.radius[a] + bodies.radius[b])
+            );
         }
     }
 }
@@ -71,7 +77,13 @@ fn an_exported_scene_builds_the_same_state() {
         let (state, path) = (Scene::load(name).unwrap().build().unwrap(), folder.path().join("saved.toml"));
         holmberg::scene::export(&path, &state).unwrap();
         let back = Scene::load(&path).unwrap().build().unwrap();
-        assert_eq!((&back.bodies, back.settings, &back.world, back.camera()), (&state.bodies, state.settings, &state.world, state.camera()));
-        assert_eq!((back.presentation.pilot, back.presentation.follow), (state.presentation.pilot, state.presentation.follow));
+        assert_eq!(
+            (&back.bodies, back.settings, &back.world, back.camera()),
+            (&state.bodies, state.settings, &state.world, state.camera())
+        );
+        assert_eq!(
+            (back.presentation.pilot, back.presentation.follow),
+            (state.presentation.pilot, state.presentation.follow)
+        );
     }
 }

@@ -12,8 +12,13 @@ fn tables_read_back_exactly() {
     let (mut random, folder) = (random(1), tempfile::tempdir().unwrap());
     for _ in 0..40 {
         let mut body = |_| {
-            let [mass, radius, x, y, z] = [(); 5].map(|()| random.random::<f64>() * 10f64.powi(random.random_range(-300..300)));
-            let body = Body::new(mass).sized(radius).at([x, -y, z]).moving([z, x, -y]).named(names.choose(&mut random).unwrap());
+            let [mass, radius, x, y, z] =
+                [(); 5].map(|()| random.random::<f64>() * 10f64.powi(random.random_range(-300..300)));
+            let body = Body::new(mass)
+                .sized(radius)
+                .at([x, -y, z])
+                .moving([z, x, -y])
+                .named(names.choose(&mut random).unwrap());
             Body { group: names.choose(&mut random).unwrap().to_string(), ..body }
         };
         let (state, path) = (State::new((0..12).map(&mut body).collect()), folder.path().join("table.csv"));
@@ -44,9 +49,16 @@ fn tables_as_people_save_them_read_like_the_clean_one() {
 
 #[test]
 fn headerless_tables_have_seven_or_eight_columns() {
-    for text in ["2 1 0 0 0 0 0\n3 0 0 0 0 0 4\n", "# comment\n-1  2 1 0 0 0 0 0\n-1 3 0 0 0 0 0 4\n", "2,1,0,0,0,0,0\n3,0,0,0,0,0,4"] {
+    for text in [
+        "2 1 0 0 0 0 0\n3 0 0 0 0 0 4\n",
+        "# comment\n-1  2 1 0 0 0 0 0\n-1 3 0 0 0 0 0 4\n",
+        "2,1,0,0,0,0,0\n3,0,0,0,0,0,4",
+    ] {
         let bodies = read(text).unwrap().bodies;
-        assert_eq!((bodies.id, bodies.mass, bodies.position[0].x, bodies.velocity[1].z), (vec![0, 1], vec![2.0, 3.0], 1.0, 4.0));
+        assert_eq!(
+            (bodies.id, bodies.mass, bodies.position[0].x, bodies.velocity[1].z),
+            (vec![0, 1], vec![2.0, 3.0], 1.0, 4.0)
+        );
     }
 }
 

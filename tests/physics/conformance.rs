@@ -31,11 +31,20 @@ fn contacts() {
 
 #[test]
 fn kernels_in_the_shapes_that_real_gpus_use() {
-    conform(Default::default(), Some(Tuning::HARDWARE), |verifier| verifier.integrators().and(verifier.repeatability()));
+    conform(Default::default(), Some(Tuning::HARDWARE), |verifier| {
+        verifier.integrators().and(verifier.repeatability())
+    });
 }
 
 #[test]
 fn buffers_that_outgrow_a_binding() {
-    let limits = wgpu::Limits { max_storage_buffer_binding_size: 1 << 16, max_storage_buffers_per_shader_stage: 32, ..Default::default() };
-    conform(limits, None, |verifier| verifier.repeatability());
+    let limits = wgpu::Limits {
+        max_storage_buffer_binding_size: 1 << 18,
+        max_storage_buffers_per_shader_stage: 32,
+        ..Default::default()
+    };
+    conform(limits, None, |verifier| {
+        verifier.bodies = 20_000;
+        verifier.repeatability()
+    });
 }

@@ -57,7 +57,10 @@ fn a_ball_rests_in_a_groove_and_rolls_off_a_box() {
 #[test]
 fn a_bodys_own_drag_is_exact_and_booked() {
     for backend in BOTH {
-        let mut simulation = start(&scene("physics = { G = 0, dt = 0.9 }\nbody = [{ velocity = [4, 0], drag = 0.5 }, { velocity = [4, 0] }]"), backend);
+        let mut simulation = start(
+            &scene("physics = { G = 0, dt = 0.9 }\nbody = [{ velocity = [4, 0], drag = 0.5 }, { velocity = [4, 0] }]"),
+            backend,
+        );
         simulation.run_until(2.0).unwrap();
         near(simulation.totals().unwrap().spent, 8.0 * (1.0 - (-2f64).exp()), 1e-5);
         let bodies = &simulation.state().unwrap().bodies;
@@ -69,12 +72,17 @@ fn a_bodys_own_drag_is_exact_and_booked() {
 #[test]
 fn a_blow_passes_down_a_row_within_one_step() {
     let row: String = (1..6).map(|x| format!("{{ radius = 0.1, position = [{x}, 0] }},")).collect();
-    let text = format!("physics = {{ G = 0, dt = 1, collisions = 'bounce' }}\nbody = [{{ radius = 0.1, velocity = [100, 0] }}, {row}]");
+    let text = format!(
+        "physics = {{ G = 0, dt = 1, collisions = 'bounce' }}\nbody = [{{ radius = 0.1, velocity = [100, 0] }}, {row}]"
+    );
     for backend in BOTH {
         let mut simulation = start(&scene(&text), backend);
         simulation.run_steps(1).unwrap();
         let collisions = simulation.take_collisions().unwrap();
-        assert_eq!(collisions.iter().map(|met| met.impact).collect::<Vec<_>>(), [1, 2, 3, 4, 5].map(Impact::BouncedOff));
+        assert_eq!(
+            collisions.iter().map(|met| met.impact).collect::<Vec<_>>(),
+            [1, 2, 3, 4, 5].map(Impact::BouncedOff)
+        );
         near(collisions[4].speed, 100.0, 1e-3);
         near(collisions[4].place.x, 4.9, 1e-3);
         near(simulation.state().unwrap().bodies.position[5].x, 101.0, 1e-2);
@@ -100,7 +108,8 @@ fn a_pile_settles_without_sinking() {
         wall = [{ normal = [0, 1], restitution = 0.3 }, { normal = [1, 0], restitution = 0.3 }, { normal = [-1, 0], point = [3, 0], restitution = 0.3 }]";
     for backend in BOTH {
         let end = after(text, backend, 12.0).bodies;
-        let overlap = |a: usize, b: usize| 1.0 - end.position[a].distance(end.position[b]) / (end.radius[a] + end.radius[b]);
+        let overlap =
+            |a: usize, b: usize| 1.0 - end.position[a].distance(end.position[b]) / (end.radius[a] + end.radius[b]);
         near((0..120).flat_map(|a| (0..a).map(move |b| overlap(a, b))).fold(0.0, f64::max), 0.0, 0.03);
         near(end.quantile(0.9, |slot| end.velocity[slot].length()), 0.0, 0.02);
         assert!((0..120).all(|slot| end.position[slot].y > end.radius[slot] - 1e-4 && end.position[slot].z == 0.0));
@@ -112,9 +121,12 @@ fn survivors_by_brute_force(state: &State) -> BTreeMap<u64, u64> {
     let bodies = &state.bodies;
     let touches = |a: usize, b: usize| {
         let (offset, motion) = (bodies.position[b] - bodies.position[a], bodies.velocity[b] - bodies.velocity[a]);
-        (offset + motion * (-offset.dot(motion) / motion.length_squared()).clamp(0.0, 1.0)).length() < bodies.radius[a] + bodies.radius[b]
+        (offset + motion * (-offset.dot(motion) / motion.length_squared()).clamp(0.0, 1.0)).length()
+            < bodies.radius[a] + bodies.radius[b]
     };
-    let into: Vec<Option<usize>> = (0..bodies.len()).map(|a| (0..bodies.len()).find(|&b| bodies.mass[b] > bodies.mass[a] && touches(a, b))).collect();
+    let into: Vec<Option<usize>> = (0..bodies.len())
+        .map(|a| (0..bodies.len()).find(|&b| bodies.mass[b] > bodies.mass[a] && touches(a, b)))
+        .collect();
     let root = |slot: usize| std::iter::successors(into[slot], |&next| into[next]).last();
     (0..bodies.len()).filter_map(|slot| Some((slot as u64, root(slot)? as u64))).collect()
 }
@@ -127,7 +139,10 @@ fn the_grid_merges_the_pairs_that_brute_force_does() {
             let [place, heading] = random.random::<[[f64; 3]; 2]>().map(|parts| DVec3::from(parts) - 0.5);
             let [size, speed] = random.random::<[f64; 2]>();
             let radius = if index % 7 == 0 { 0.0 } else { 0.002 + 0.15 * size.powi(200) + 0.01 * size };
-            Body::new(1.0 + f64::from(index * 7919 % 1500)).sized(radius).at(place + 1000.0).moving(heading * speed.powi(6))
+            Body::new(1.0 + f64::from(index * 7919 % 1500))
+                .sized(radius)
+                .at(place + 1000.0)
+                .moving(heading * speed.powi(6))
         };
         let mut state = State::new((0..1500).map(body).collect());
         (state.settings.g, state.settings.dt, state.settings.collisions) = (Some(0.0), Some(1.0), Collisions::Merge);
@@ -138,7 +153,15 @@ fn the_grid_merges_the_pairs_that_brute_force_does() {
             let before = simulation.totals().unwrap();
             simulation.run_steps(1).unwrap();
             let survivor = |impact| if let Impact::MergedInto(id) = impact { id } else { panic!("{impact:?}") };
-            assert_eq!(simulation.take_collisions().unwrap().iter().map(|met| (met.body, survivor(met.impact))).collect::<BTreeMap<_, _>>(), expected);
+            assert_eq!(
+                simulation
+                    .take_collisions()
+                    .unwrap()
+                    .iter()
+                    .map(|met| (met.body, survivor(met.impact)))
+                    .collect::<BTreeMap<_, _>>(),
+                expected
+            );
             let drift = simulation.totals().unwrap().drift_since(&before);
             near(drift.energy.abs() + drift.momentum, 0.0, 1e-5);
         }
@@ -165,7 +188,9 @@ fn the_energy_of_a_merger_under_gravity_is_booked() {
     let text = "physics = { collisions = 'merge' }
         body = [{ radius = 0.1, position = [1, 0] }, { mass = 2, radius = 0.1, position = [-1, 0] }, { position = [0, 9] }]";
     for (backend, tolerance) in [(Backend::Cpu, 1e-12), (Backend::Gpu, 2e-3)] {
-        let mut simulation = start(&scene(text), backend);
+        let mut state = scene(text);
+        state.settings.dt = (backend == Backend::Gpu).then_some(5e-4);
+        let mut simulation = start(&state, backend);
         let before = simulation.totals().unwrap();
         simulation.run_until(3.0).unwrap();
         assert_eq!(simulation.state().unwrap().bodies.id, [1, 2]);

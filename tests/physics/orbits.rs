@@ -7,7 +7,9 @@ use std::f64::consts::TAU;
 
 #[test]
 fn an_eccentric_orbit_closes_on_default_steps() {
-    let state = scene("body = [{ mass = 1 }, { mass = 0, orbit = { semi_major_axis = 1, eccentricity = 0.9, mean_anomaly = 180 } }]");
+    let state = scene(
+        "body = [{ mass = 1 }, { mass = 0, orbit = { semi_major_axis = 1, eccentricity = 0.9, mean_anomaly = 180 } }]",
+    );
     for (backend, tolerance) in [(Backend::Cpu, 1e-12), (Backend::Gpu, 5e-3)] {
         let mut simulation = start(&state, backend);
         simulation.run_until(TAU).unwrap();
@@ -28,10 +30,21 @@ fn the_pythagorean_problem_throws_out_its_lightest_body() {
 }
 
 #[test]
+fn the_figure_eight_closes_though_its_forces_pass_through_zero() {
+    let state = Scene::load("figure-eight").unwrap().build().unwrap();
+    let mut simulation = start(&state, Backend::Auto);
+    simulation.run_until(6.325_913_98).unwrap();
+    assert!(simulation.steps() < 400);
+    near(simulation.state().unwrap().bodies.position[0].distance(state.bodies.position[0]), 0.0, 1e-6);
+}
+
+#[test]
 fn explicit_euler_spirals_out_and_the_others_do_not() {
     for backend in BOTH {
         let radius = |integrator: &str| {
-            let text = format!("physics = {{ integrator = '{integrator}', dt = 0.01 }}\nbody = [{{ pinned = true }}, {{ mass = 0, orbit = {{ semi_major_axis = 1 }} }}]");
+            let text = format!(
+                "physics = {{ integrator = '{integrator}', dt = 0.01 }}\nbody = [{{ pinned = true }}, {{ mass = 0, orbit = {{ semi_major_axis = 1 }} }}]"
+            );
             let mut simulation = start(&scene(&text), backend);
             simulation.run_until(3.0 * TAU).unwrap();
             simulation.state().unwrap().bodies.position[1].length()
@@ -49,7 +62,8 @@ fn units_and_origin_do_not_matter() {
     vast.rescale(3e19, 2e40, 1e15);
     vast.settings.g = Some(3e19_f64.powi(3) / 2e40 / 1e30);
     vast.bodies.position.iter_mut().for_each(|position| *position += 1e25);
-    let [exact, found] = [(plain, Backend::Cpu), (vast, Backend::Gpu)].map(|(state, backend)| start(&state, backend).field().unwrap().1);
+    let [exact, found] =
+        [(plain, Backend::Cpu), (vast, Backend::Gpu)].map(|(state, backend)| start(&state, backend).field().unwrap().1);
     for (exact, found) in exact.iter().zip(found) {
         near((found.truncate() * (1e30 / 3e19)).distance(exact.truncate()) / exact.truncate().length(), 0.0, 1e-4);
     }
@@ -68,7 +82,8 @@ fn a_refused_edit_changes_nothing_and_ids_are_never_reused() {
 #[test]
 fn a_head_on_fall_stops_with_advice() {
     for backend in BOTH {
-        let outcome = start(&scene("body = [{ position = [1, 0, 0] }, { position = [-1, 0, 0] }]"), backend).run_until(10.0);
+        let outcome =
+            start(&scene("body = [{ position = [1, 0, 0] }, { position = [-1, 0, 0] }]"), backend).run_until(10.0);
         assert!(matches!(&outcome, Err(Error::Stopped { cause, .. }) if cause.contains("softening")), "{outcome:?}");
     }
 }

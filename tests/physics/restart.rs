@@ -3,7 +3,8 @@
 use crate::common::{hardware, scene, start};
 use holmberg::{Backend, Simulation, io};
 
-const CROWD: &str = "scatter = [{ bodies = 600, min = [0, 0, 0], max = [1, 1, 1], radius = [0.01, 0.04], speed = [0, 1] }]";
+const CROWD: &str =
+    "scatter = [{ bodies = 600, min = [0, 0, 0], max = [1, 1, 1], radius = [0.01, 0.04], speed = [0, 1] }]";
 const FLOOR: &str = "wall = [{ normal = [0, 0, 1], restitution = 0.5 }]";
 
 #[test]

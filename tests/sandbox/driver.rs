@@ -19,7 +19,8 @@ impl Driver {
     pub fn new(folder: &Path, opening: Opening) -> Self {
         let (folder, mut opening) = (folder.to_owned(), Some(opening));
         let frame = move |ui: &mut egui::Ui, app: &mut Option<App>| {
-            let mut start = || App::new(ui.ctx(), hardware(Backend::Auto), folder.clone(), opening.take().unwrap()).unwrap();
+            let mut start =
+                || App::new(ui.ctx(), hardware(Backend::Auto), folder.clone(), opening.take().unwrap()).unwrap();
             app.get_or_insert_with(&mut start).ui(ui);
         };
         let harness = Harness::builder().with_size(vec2(1280.0, 720.0)).with_step_dt(0.05).build_ui_state(frame, None);
@@ -52,7 +53,9 @@ impl Driver {
 
     pub fn state(&mut self) -> State {
         let (sender, state) = std::sync::mpsc::channel();
-        self.app().link.call(move |session| session.simulation().resumable_state().map(|state| sender.send(state.clone()).unwrap()));
+        self.app().link.call(move |session| {
+            session.simulation().resumable_state().map(|state| sender.send(state.clone()).unwrap())
+        });
         state.recv().unwrap()
     }
 
@@ -90,7 +93,12 @@ impl Driver {
     }
 
     fn button(&mut self, pos: Pos2, pressed: bool) {
-        self.harness.event(Event::PointerButton { pos, button: PointerButton::Primary, pressed, modifiers: Modifiers::NONE });
+        self.harness.event(Event::PointerButton {
+            pos,
+            button: PointerButton::Primary,
+            pressed,
+            modifiers: Modifiers::NONE,
+        });
     }
 
     pub fn click(&mut self, point: DVec3) {

@@ -66,7 +66,8 @@ fn a_launch_follows_its_preview() {
         let place = driver.report().glimpse.bodies[1].position;
         let off_piece = |piece: &[DVec3]| {
             let along = piece[1] - piece[0];
-            (piece[0] + along * ((place - piece[0]).dot(along) / along.length_squared()).clamp(0.0, 1.0)).distance(place)
+            (piece[0] + along * ((place - piece[0]).dot(along) / along.length_squared()).clamp(0.0, 1.0))
+                .distance(place)
         };
         near(preview.windows(2).map(off_piece).fold(f64::INFINITY, f64::min), 0.0, 2e-3);
     }
@@ -153,9 +154,17 @@ fn two_fingers_pinch_towards_the_point_between_them() {
     let mut driver = Driver::paused(folder.path(), "figure-eight");
     let (middle, distance) = (driver.on_screen(at(0.5, 0.2)), driver.app().view.camera.distance);
     driver.hover(middle);
-    for (phase, spread) in [(egui::TouchPhase::Start, 40.0), (egui::TouchPhase::Move, 40.0), (egui::TouchPhase::Move, 80.0)] {
+    for (phase, spread) in
+        [(egui::TouchPhase::Start, 40.0), (egui::TouchPhase::Move, 40.0), (egui::TouchPhase::Move, 80.0)]
+    {
         for (id, side) in [(0, -1.0), (1, 1.0)] {
-            let touch = Event::Touch { device_id: egui::TouchDeviceId(0), id: egui::TouchId(id), phase, pos: middle + vec2(side * spread, 0.0), force: None };
+            let touch = Event::Touch {
+                device_id: egui::TouchDeviceId(0),
+                id: egui::TouchId(id),
+                phase,
+                pos: middle + vec2(side * spread, 0.0),
+                force: None,
+            };
             driver.harness.input_mut().events.push(touch);
         }
         driver.frames(1);
@@ -214,9 +223,14 @@ fn a_galaxy_is_boxed_and_thrown_whole() {
     driver.drag(at(-75.0, 25.0), at(-25.0, -25.0));
     driver.drag(at(-50.0, 0.0), at(-78.0, 0.0));
     let bodies = driver.state().bodies;
-    let speed = |slots: std::ops::Range<usize>| slots.clone().map(|slot| bodies.velocity[slot].x).sum::<f64>() / slots.len() as f64;
+    let speed = |slots: std::ops::Range<usize>| {
+        slots.clone().map(|slot| bodies.velocity[slot].x).sum::<f64>() / slots.len() as f64
+    };
     let (disc, halo, other) = (speed(0..4000), speed(5000..10_000), speed(10_000..20_000));
-    assert!(bodies.len() == 20_000 && disc > 50.0 && (halo / disc - 1.0).abs() < 0.01 && other.abs() < 1.0, "{disc} {halo} {other}");
+    assert!(
+        bodies.len() == 20_000 && disc > 50.0 && (halo / disc - 1.0).abs() < 0.01 && other.abs() < 1.0,
+        "{disc} {halo} {other}"
+    );
 }
 
 #[test]

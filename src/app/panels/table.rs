@@ -23,7 +23,9 @@ impl App {
                     [share * width, 22.0],
                     Button::selectable(sorting.column == column, RichText::new(name).small()),
                 );
-                ui.ctx().accesskit_node_builder(title.id, |node| node.set_label(format!("Sort by {}", name.to_lowercase())));
+                ui.ctx().accesskit_node_builder(title.id, |node| {
+                    node.set_label(format!("Sort by {}", name.to_lowercase()))
+                });
                 if sorting.column == column {
                     let (middle, down) =
                         (title.rect.right_center() - vec2(7.0, 0.0), if sorting.descending { 2.5 } else { -2.5 });

@@ -103,15 +103,17 @@ impl Radau {
     }
 
     /// The square of a body's time scale at the step's end, in steps (Pham et al., eq. 16).
+    /// Where the force passes through zero that would vanish, so its derivative's scale bounds it.
     fn time_scale_squared(&self, slot: usize) -> f64 {
-        let (mut force, mut slope, mut bend) = (vector(&self.acceleration, slot), DVec3::ZERO, DVec3::ZERO);
+        let mut derivatives = [vector(&self.acceleration, slot), DVec3::ZERO, DVec3::ZERO, DVec3::ZERO];
         for (k, b) in self.b.iter().enumerate() {
-            let b = vector(b, slot);
-            force += b;
-            slope += b * (k + 1) as f64;
-            bend += b * ((k + 1) * k) as f64;
+            let (b, k) = (vector(b, slot), k as f64);
+            let weights = [1.0, k + 1.0, (k + 1.0) * k, (k + 1.0) * k * (k - 1.0)];
+            derivatives.iter_mut().zip(weights).for_each(|(sum, weight)| *sum += b * weight);
         }
-        2.0 * force.length_squared() / (slope.length_squared() + force.length() * bend.length())
+        let [force, slope, bend, twist] = derivatives.map(DVec3::length);
+        let scale = |value: f64, slope: f64, bend: f64| 2.0 * value * value / (slope * slope + value * bend);
+        scale(force, slope, bend).max(0.25 * scale(slope, bend, twist))
     }
 }
 

@@ -37,23 +37,23 @@ pub struct Tuning {
 
 impl Tuning {
     pub const HARDWARE: Self = Self {
-            width: 128,
-            targets: 4,
-            unroll: 16,
-            tiled: true,
-            threads: 1 << 20,
-            crossover: 50_000,
-            leaf: 24,
-            near_targets: 4,
-            near_sources: 4,
-            sort_tile: 2048,
-            count_width: 256,
-            scan_width: 256,
-            scatter_width: 64,
-            walk_width: 64,
-            translate_width: 64,
-            near_width: 64,
-        };
+        width: 128,
+        targets: 4,
+        unroll: 16,
+        tiled: true,
+        threads: 1 << 20,
+        crossover: 50_000,
+        leaf: 24,
+        near_targets: 4,
+        near_sources: 4,
+        sort_tile: 2048,
+        count_width: 256,
+        scan_width: 256,
+        scatter_width: 64,
+        walk_width: 64,
+        translate_width: 64,
+        near_width: 64,
+    };
 
     pub fn for_adapter(gpu: &Gpu) -> Self {
         match gpu.is_software() {
