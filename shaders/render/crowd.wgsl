@@ -2,7 +2,7 @@
 {% include "render/view.wgsl" %}
 {% include "render/pixels.wgsl" %}
 {% include "render/levels.wgsl" %}
-{{ array("levels", "vec4f", "read") }}
+{{ array("levels", "u32", "read") }}
 {{ block("exposure", "vec4f", "uniform") }}
 
 @vertex

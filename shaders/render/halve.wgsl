@@ -2,7 +2,7 @@
 {% include "render/view.wgsl" %}
 {% include "render/pixels.wgsl" %}
 {% include "render/levels.wgsl" %}
-{{ array("levels", "vec4f", "write") }}
+{{ array("levels", "u32", "write") }}
 {{ entry(256) }}
 
 fn run(index: u32, group: u32, lane: u32) {
@@ -10,6 +10,6 @@ fn run(index: u32, group: u32, lane: u32) {
     if index < u32(size.x * size.y) {
         let pixel = 2 * cell_of(index, size);
         let sum = pixel_light(pixel) + pixel_light(pixel + vec2i(1, 0)) + pixel_light(pixel + vec2i(0, 1)) + pixel_light(pixel + 1);
-        set_levels(index, vec4f(0.25 * sum, 0.0));
+        set_levels(index, pack_light(0.25 * sum));
     }
 }

@@ -5,12 +5,25 @@ fn level_size(level: u32) -> vec2i {
 }
 
 fn cell_of(index: u32, size: vec2i) -> vec2i {
-    return vec2i(i32(index) % size.x, i32(index) / size.x);
+    let row = index / u32(size.x);
+    return vec2i(vec2u(index - row * u32(size.x), row));
+}
+
+// Three bytes under a shared exponent (Ward 1991): a quarter of the memory traffic of floats.
+fn pack_light(light: vec3f) -> u32 {
+    let exponent = max(bitcast<u32>(max(light.r, max(light.g, light.b)) * 1.002) >> 23u, 20u);
+    let bytes = vec3u(light * bitcast<f32>((261u - exponent) << 23u) + 0.5);
+    return bytes.r | (bytes.g << 8u) | (bytes.b << 16u) | (exponent << 24u);
+}
+
+fn light_at(index: u32) -> vec3f {
+    let bits = get_levels(index);
+    return vec3f((vec3u(bits) >> vec3u(0u, 8u, 16u)) & vec3u(255u)) * bitcast<f32>((max(bits >> 24u, 20u) - 7u) << 23u);
 }
 
 fn level_light(start: u32, size: vec2i, cell: vec2i) -> vec3f {
     let inside = clamp(cell, vec2i(0), size - 1);
-    return get_levels(start + u32(inside.y * size.x + inside.x)).rgb;
+    return light_at(start + u32(inside.y * size.x + inside.x));
 }
 
 fn intensity(light: vec3f) -> f32 {

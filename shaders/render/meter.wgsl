@@ -1,7 +1,7 @@
 // Sets the exposure from the `args.a` cells at `args.b`: the log of the brightness at which most light is seen.
 {% include "render/view.wgsl" %}
 {% include "render/levels.wgsl" %}
-{{ array("levels", "vec4f", "read") }}
+{{ array("levels", "u32", "read") }}
 {{ block("exposure", "vec4f", "write") }}
 {{ entry(64) }}
 
@@ -13,7 +13,7 @@ var<workgroup> sums: array<vec2f, WIDTH>;
 fn run(index: u32, group: u32, lane: u32) {
     var sum = vec2f(0.0);
     for (var cell = lane; cell < args.a; cell += WIDTH) {
-        let level = log2(max(intensity(get_levels(args.b + cell).rgb), 1e-20));
+        let level = log2(max(intensity(light_at(args.b + cell)), 1e-20));
         // A power below one keeps a small bright core from dimming everything else.
         sum += exp2(0.85 * level) * vec2f(level, 1.0);
     }

@@ -1,4 +1,5 @@
 // Adds each body's light to the pixels under it, or lists it to be drawn as a sphere.
+// This is the one kernel that sees every body, so what a stage cannot need is compiled out.
 {% include "render/body.wgsl" %}
 {% include "render/look.wgsl" %}
 struct Draw { vertices: u32, instances: atomic<u32> }
@@ -58,8 +59,8 @@ fn run(slot: u32, group: u32, lane: u32) {
     if look.dark && frame.dark_matter == 0u {
         return;
     }
-    let view = to_view(wide_difference(place_now(slot), Wide(aim.high.xyz, aim.low.xyz)));
-    let radius = radius_of(slot) * frame.inverse_distance;
+    let view = to_view(wide_difference({{ "place_now(slot)" if leads else "unpack_place(get_place(slot).xyz, get_place_low(slot))" }}, Wide(aim.high.xyz, aim.low.xyz)));
+    let radius = {{ "radius_of(slot) * frame.inverse_distance" if has_spheres else "0.0" }};
     if radius < 0.0 || view.z < max(NEAR, radius) {
         return;
     }
@@ -69,27 +70,29 @@ fn run(slot: u32, group: u32, lane: u32) {
         return;
     }
     let chance = chances(look.seed);
-    var colour = colour_of(slot, look);
-    if look.least_radius == 0.0 && frame.colouring == 0u {
+    var colour = {{ "look.colour" if by_group else "colour_of(slot, look)" }};
+    if look.least_radius == 0.0 && {{ by_group | lower }} {
         let warmth = chance.x - 0.5;
         colour *= 1.0 + warmth * vec3f(0.7, 0.1, -0.6);
     }
+    {% if has_spheres %}
     if pixels > 1.3 {
         list_sphere(view, pixels, colour, look);
         return;
     }
+    {% endif %}
     // A few stars outshine the rest. The mean of the spread is one.
     let spread = 0.55 + 2.25 * chance.y * chance.y * chance.y * chance.y;
     let nearness = min(1.0 / (view.z * view.z), 4.0);
     let luminosity = min(look.light + look.light_by_mass * get_place(slot).w, 8.0);
-    let light = colour * (frame.light_unit * luminosity * spread * nearness * visibility(view, pixel));
-    if frame.dense != 0u {
-        deposit(vec2i(floor(pixel + chance.zw - 0.5)), light, chance.x);
-        return;
-    }
+    let light = colour * (frame.light_unit * luminosity * spread * nearness{{ " * visibility(view, pixel)" if has_spheres else "" }});
+    {% if dense %}
+    deposit(vec2i(floor(pixel + chance.zw - 0.5)), light, chance.x);
+    {% else %}
     let corner = floor(pixel - 0.5);
     let far = pixel - 0.5 - corner;
     {% for x, y in [[0, 0], [1, 0], [0, 1], [1, 1]] %}
     deposit(vec2i(corner) + vec2i({{ x }}, {{ y }}), light * abs(({{ 1 - x }}.0 - far.x) * ({{ 1 - y }}.0 - far.y)), chance.z);
     {% endfor %}
+    {% endif %}
 }

@@ -54,7 +54,12 @@ pub fn drawing(gpu: &Gpu) -> Result<Vec<Frames>> {
             Resident::blank(gpu, state.bodies.id.as_slice().into(), Frame::fitting(&state.bodies, 1.0, 0.0, 0.0))?;
         resident.upload(gpu, &state.bodies)?;
         let stage = Stage::new(gpu, &resident, &state)?;
-        let cast = Cast { trails: Trails::new(gpu, &stage, &state, None)?, stage: Arc::new(stage), mirror: None };
+        let cast = Cast {
+            trails: Trails::new(gpu, &stage, &state, None)?,
+            stage: Arc::new(stage),
+            mirror: None,
+            stepped_to: 0.0,
+        };
         let (mut photographer, shot) = (Photographer::new(gpu, size)?, Shot::new(size, state.camera(), 0.0));
         let (seconds_per_frame, spread) = timed(gpu, || photographer.draw(&cast, &shot))?;
         Ok(Frames { bodies, size, seconds_per_frame, spread })

@@ -42,7 +42,7 @@ impl Show {
             Some(_) => Some((Glimpser::new(gpu, &stage)?, TrailRecorder::new(gpu, &stage, &trails)?)),
             None => None,
         };
-        Ok((Cast { stage: Arc::new(stage), trails, mirror: None }, on_device))
+        Ok((Cast { stage: Arc::new(stage), trails, mirror: None, stepped_to: state.time }, on_device))
     }
 
     /// Call after an edit. Bodies keep their trails, but for those that `jumped`.
@@ -103,7 +103,10 @@ impl Show {
         let ids = stage.notable.iter().chain(wanted);
         let slots = Glimpse::slots(stage.resident.count, ids.filter_map(|&id| stage.resident.slot(id)));
         if let Some((glimpser, _)) = &mut self.on_device {
-            return Ok((self.cast.clone(), glimpser.take(stage, &slots, time)?));
+            return Ok((
+                Cast { stepped_to: self.simulation.stepped_to(), ..self.cast.clone() },
+                glimpser.take(stage, &slots, time)?,
+            ));
         }
         let bodies = &self.simulation.last_state().bodies;
         let mirror = Some(Arc::new(Mirror::new(&stage.resident.frame, bodies, &pulls, time)));

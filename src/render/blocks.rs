@@ -46,8 +46,6 @@ shared_block! {
         sun: u32,
         colouring: u32,
         dark_matter: u32,
-        /// Whether each body's light goes to one pixel, and not four.
-        dense: u32,
         obstacles: u32,
         planar: u32,
         trail_rows: u32,

@@ -2,6 +2,7 @@
 
 use crate::model::{Bodies, BodyId, Colour, Skin, State};
 use bytemuck::{Pod, Zeroable};
+use std::ops::Range;
 
 /// Up to this many bodies are all drawn as spheres.
 const FEW: usize = 256;
@@ -95,6 +96,21 @@ impl Looks {
         let by_mass = if lit_mass > 0.0 { mass_unit * lit as f64 / lit_mass } else { 0.0 };
         let crowd = crowd_rows(state, groups, by_mass, lit == 0);
         Self { rows: [crowd, rows].concat(), styles, spheres, lit }
+    }
+
+    /// The runs of groups of `width` bodies in which any shines. Gaps are bridged until the runs are few.
+    pub fn shining_runs(&self, width: usize) -> Vec<Range<u32>> {
+        let is_dark = |style: &u32| {
+            self.rows.get((style % (1 << ROW_BITS)) as usize).is_some_and(|row| row.skin_and_flags >= DARK as f32)
+        };
+        let (mut runs, bridged) = (Vec::<Range<u32>>::new(), (self.styles.len() / width / 32) as u32);
+        for (group, _) in (0..).zip(self.styles.chunks(width)).filter(|(_, styles)| !styles.iter().all(is_dark)) {
+            match runs.last_mut().filter(|run| group <= run.end + bridged) {
+                Some(run) => run.end = group + 1,
+                None => runs.push(group..group + 1),
+            }
+        }
+        runs
     }
 }
 

@@ -19,10 +19,11 @@ pub use shot::{Colouring, Shot, Style};
 pub use stage::Stage;
 pub use trails::{MOST_TRAILS, TrailRecorder, Trails};
 
-use crate::gpu::{Bindings, DEPTH_FORMAT, Dispatcher, Drawing, Easel, Finish, Gpu, Kernel, Pass, Storage};
+use crate::gpu::{Bindings, DEPTH_FORMAT, Dispatcher, Drawing, Easel, Finish, Gpu, Kernel, Pass, Slice, Storage};
 use crate::model::Result;
 use crate::physics::gpu::Mirror;
 use glam::Vec4;
+use minijinja::context;
 use pyramid::Pyramid;
 use std::sync::{Arc, Weak};
 
@@ -38,6 +39,8 @@ pub struct Cast {
     pub trails: Trails,
     /// For bodies that do not live on the device.
     pub mirror: Option<Arc<Mirror>>,
+    /// The time of the last whole step. Later pictures carry the bodies on from there.
+    pub stepped_to: f64,
 }
 
 impl Cast {
@@ -49,6 +52,9 @@ impl Cast {
 /// The kernels and drawings for one stage at one size.
 struct Rig {
     stage: Weak<Stage>,
+    aim: Pass,
+    /// By whether colours show groups, and whether bodies are drawn past their last step.
+    splats: [[Pass; 2]; 2],
     passes: Vec<Pass>,
     starfield: Drawing,
     obstacles: Option<Drawing>,
@@ -99,7 +105,14 @@ impl Renderer {
         self.buffers["frame"].write(&self.gpu, 0, &[block]);
         self.buffers["sphere_draw"].write(&self.gpu, 0, &[4u32, 0]);
 
-        let mut encoder = self.dispatcher.record(rig.passes.iter().map(Pass::whole))?;
+        let leads = cast.mirror.is_none() && shot.time > cast.stepped_to;
+        let splat = &rig.splats[usize::from(shot.style.colouring == Colouring::Group)][usize::from(leads)];
+        let splats: Vec<Slice> = match shot.style.dark_matter {
+            true => vec![splat.whole()],
+            false => cast.stage.shining.iter().map(|groups| (splat, groups.clone())).collect(),
+        };
+        let slices = [rig.aim.whole()].into_iter().chain(splats).chain(rig.passes.iter().map(Pass::whole));
+        let mut encoder = self.dispatcher.record(slices)?;
         let mut pass = begin(&mut encoder, target, &depth);
         let trail_vertices = 2 * (block.trail_samples * block.trail_pieces + 1);
         let draw = |pass: &mut wgpu::RenderPass, drawing: Option<&Drawing>, vertices: u32, instances: u32| {
@@ -132,7 +145,12 @@ impl Renderer {
         buffers.insert("spheres", Storage::new::<[Vec4; 2]>(gpu, stage.sphere_room)?);
         let kernel = |name| Kernel::new(gpu, name, &buffers, blocks::context());
         let (rows, has_crowd) = (cast.trails.used_rows() as usize, stage.has_crowd);
-        let mut passes = vec![kernel("render/aim")?.over(1), kernel("render/splat")?.over(stage.resident.count)];
+        let splat = |by_group: bool, leads: bool| {
+            let shape = context! { by_group, leads, dense => stage.dense, has_spheres => stage.sphere_room > 0, ..blocks::context() };
+            Kernel::new(gpu, "render/splat", &buffers, shape).map(|kernel| kernel.over(stage.resident.count))
+        };
+        let splats = [[splat(false, false)?, splat(false, true)?], [splat(true, false)?, splat(true, true)?]];
+        let (aim, mut passes) = (kernel("render/aim")?.over(1), Vec::new());
         if rows > 0 {
             passes.push(kernel("render/trail_heads")?.over(rows));
         }
@@ -146,6 +164,8 @@ impl Renderer {
         };
         Ok(Rig {
             stage: Arc::downgrade(stage),
+            aim,
+            splats,
             passes,
             spheres,
             starfield: drawing("render/starfield", Finish::Light)?,

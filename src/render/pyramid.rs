@@ -4,7 +4,7 @@
 use super::blocks;
 use crate::gpu::{Bindings, Gpu, Kernel, Pass, Storage};
 use crate::model::Result;
-use glam::{UVec2, Vec4};
+use glam::UVec2;
 
 /// The coarsest level keeps at least this many cells across the picture.
 const LEAST_CELLS: u32 = 10;
@@ -26,7 +26,7 @@ impl Pyramid {
         let cells: Vec<u32> = levels.map(|level| at(level).element_product()).collect();
         let buffers = Bindings::from([
             ("light", Storage::new::<[u32; 3]>(gpu, size.element_product() as usize)?),
-            ("levels", Storage::new::<Vec4>(gpu, cells.iter().sum::<u32>() as usize)?),
+            ("levels", Storage::new::<u32>(gpu, cells.iter().sum::<u32>() as usize)?),
         ]);
         Ok(Self { size, buffers, cells })
     }

@@ -7,7 +7,10 @@ use crate::gpu::{Bindings, Gpu, Storage};
 use crate::model::{BodyId, Obstacle, Result, Shape, Skin, State, Units};
 use crate::physics::gpu::{Resident, split};
 use glam::{DVec3, Vec4};
+use std::ops::Range;
 
+/// As in `splat.wgsl`.
+const SPLAT_WIDTH: usize = 256;
 const MOST_SPHERES: usize = 1 << 20;
 const MOST_NOTABLE: usize = 1024;
 const MOST_LABELS: usize = 64;
@@ -25,6 +28,10 @@ pub struct Stage {
     /// Bodies drawn as spheres, heaviest first.
     pub notable: Vec<BodyId>,
     pub(super) has_crowd: bool,
+    /// Whether each body's light goes to one pixel, and not four.
+    pub(super) dense: bool,
+    /// Runs of the splat's workgroups that hold all but dark matter.
+    pub(super) shining: Vec<Range<u32>>,
     pub(super) buffers: Bindings,
     pub(super) sphere_room: usize,
     /// The parts of a frame's block that follow from the bodies.
@@ -64,7 +71,6 @@ impl Stage {
             // All the light, magnified by nearness, fits in one pixel.
             light_unit: (f64::from(u32::MAX) / (12.0 * resident.count as f64)).min(4096.0) as f32,
             sparkle: (0.5 * (3000.0 / looks.lit.max(1) as f32).powf(0.42)).clamp(0.08, 0.7),
-            dense: (looks.lit >= DENSE).into(),
             // A body carried on from its last step would be drawn inside what it is about to hit.
             lead: obstacles.is_empty().into(),
             bodies: resident.count as u32,
@@ -82,6 +88,8 @@ impl Stage {
             planar: state.world.planar,
             total_mass: bodies.total_mass(),
             notable: looks.spheres.iter().take(MOST_NOTABLE).map(|&(slot, _)| bodies.id[slot]).collect(),
+            dense: looks.lit >= DENSE,
+            shining: looks.shining_runs(SPLAT_WIDTH),
             has_crowd: looks.spheres.len() < bodies.len(),
             buffers,
             sphere_room,

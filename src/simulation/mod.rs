@@ -93,6 +93,11 @@ impl Simulation {
         self.running.engine.clock().dt
     }
 
+    /// The time of the last whole step.
+    pub fn stepped_to(&self) -> f64 {
+        self.running.engine.clock().time
+    }
+
     pub fn method(&self) -> &Method {
         &self.running.method
     }
