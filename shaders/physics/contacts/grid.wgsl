@@ -18,7 +18,7 @@ fn cell_of(place: vec3f, level: u32) -> vec3i {
 // Neighbours along x are neighbours in memory.
 fn bucket_of(cell: vec3i, level: u32) -> u32 {
     let row = u32(cell.y) * 0x9e3779b1u + u32(cell.z) * 0x85ebca77u + level * 0xc2b2ae3du;
-    return ((row ^ (row >> 15u)) * 0x27d4eb2fu + u32(cell.x)) % (2u * params.bodies);
+    return ((row ^ (row >> 15u)) * 0x27d4eb2fu + u32(cell.x)) & (NONE >> countLeadingZeros(params.bodies));
 }
 
 // A link is a slot. Through a float it would lose its bits on drivers that flush denormals.

@@ -6,12 +6,9 @@
 {{ array("carried", "vec4u", "read") }}
 {{ array("trial_ledger", "vec4f", "read") }}
 {% include "physics/contacts/meeting.wgsl" %}
-{{ entry(256) }}
+{{ entry(64) }}
 
-fn run(slot: u32, group: u32, lane: u32) {
-    if idle(slot) || get_scratch(root_at(slot)) == NONE {
-        return;
-    }
+fn add(slot: u32) {
     let root = get_scratch(root_at(slot));
     let start = row_start(get_scratch(row_at(root)));
     let heaviest = scale_of(start, MASS_SCALE);
@@ -26,5 +23,11 @@ fn run(slot: u32, group: u32, lane: u32) {
     for (var axis = 0u; axis < 3u; axis++) {
         add_share(start, OFFSET + axis, weight * offset[axis]);
         add_share(start, MOMENTUM + axis, weight * motion[axis]);
+    }
+}
+
+fn run(index: u32, group: u32, lane: u32) {
+    for (var at = index; at < listed_for(index, atomicLoad(&signals.ghosts)); at += list_stride()) {
+        add(get_scratch(at));
     }
 }

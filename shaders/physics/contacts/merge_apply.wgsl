@@ -5,7 +5,7 @@
 {{ array("trial_low", "vec2u", "write") }}
 {{ array("carried", "vec4u", "write") }}
 {{ array("trial_ledger", "vec4f", "write") }}
-{{ entry(256) }}
+{{ entry(64) }}
 
 // The cube root's rise, in a form that keeps its digits when a star gains a grain.
 fn growth(radius: f32, start: u32) -> f32 {
@@ -17,21 +17,15 @@ fn growth(radius: f32, start: u32) -> f32 {
     return scale * added / (after * after + after * before + before * before);
 }
 
-fn run(slot: u32, group: u32, lane: u32) {
-    if idle(slot) {
-        return;
-    }
-    if get_scratch(root_at(slot)) != NONE {
-        set_trial(slot, vec4f(get_trial(slot).xyz, 0.0));
-        set_trial_low(slot, vec2u(0u, PINNED));
-        set_carried(slot, vec4u(0u));
-        set_trial_ledger(slot, vec4f(0.0, 0.0, get_trial_ledger(slot).z, -1.0));
-        return;
-    }
-    if get_scratch(row_at(slot)) == NONE {
-        return;
-    }
-    let start = row_start(get_scratch(row_at(slot)));
+fn depart(slot: u32) {
+    set_trial(slot, vec4f(get_trial(slot).xyz, 0.0));
+    set_trial_low(slot, vec2u(0u, PINNED));
+    set_carried(slot, vec4u(0u));
+    set_trial_ledger(slot, vec4f(0.0, 0.0, get_trial_ledger(slot).z, -1.0));
+}
+
+fn absorb(start: u32) {
+    let slot = get_scratch(start + SURVIVOR);
     let body = get_trial(slot);
     let ledger = get_trial_ledger(slot);
     let heaviest = scale_of(start, MASS_SCALE);
@@ -48,4 +42,17 @@ fn run(slot: u32, group: u32, lane: u32) {
     set_trial_low(slot, pack_place(place, pinned));
     set_carried(slot, pack_velocity(wide_add(unpack_velocity(get_carried(slot)), kick)));
     set_trial_ledger(slot, vec4f(grown.low.xy, ledger.z - 0.5 * grown.high.x * dot(kick, kick), grown.high.y));
+    // The row is left clear for the next trial.
+    for (var word = 0u; word < SURVIVOR; word++) {
+        set_scratch(start + word, 0u);
+    }
+}
+
+fn run(index: u32, group: u32, lane: u32) {
+    for (var at = index; at < listed_for(index, atomicLoad(&signals.ghosts)); at += list_stride()) {
+        depart(get_scratch(at));
+    }
+    for (var row = index; row < listed_for(index, atomicLoad(&signals.mergers)); row += list_stride()) {
+        absorb(row_start(row));
+    }
 }

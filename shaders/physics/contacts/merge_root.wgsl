@@ -16,6 +16,9 @@ fn run(slot: u32, group: u32, lane: u32) {
     }
     let joins = root != slot && get_scratch(claim_at(root)) == NONE;
     set_scratch(root_at(slot), select(NONE, root, joins));
+    if joins {
+        set_scratch(atomicAdd(&signals.ghosts, 1u), slot);
+    }
     // The first to arrive makes the row.
     if !joins || lower_scratch(row_at(root), NONE - 1u) != NONE {
         return;
@@ -26,7 +29,5 @@ fn run(slot: u32, group: u32, lane: u32) {
         return;
     }
     lower_scratch(row_at(root), row);
-    for (var word = 0u; word < 24u; word++) {
-        set_scratch(row_start(row) + word, 0u);
-    }
+    set_scratch(row_start(row) + SURVIVOR, root);
 }

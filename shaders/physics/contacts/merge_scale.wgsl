@@ -7,12 +7,9 @@
 {{ array("carried", "vec4u", "read") }}
 {{ array("trial_ledger", "vec4f", "write") }}
 {% include "physics/contacts/meeting.wgsl" %}
-{{ entry(256) }}
+{{ entry(64) }}
 
-fn run(slot: u32, group: u32, lane: u32) {
-    if idle(slot) || get_scratch(root_at(slot)) == NONE {
-        return;
-    }
+fn measure(slot: u32) {
     let root = get_scratch(root_at(slot));
     let start = row_start(get_scratch(row_at(root)));
     let body = get_trial(slot);
@@ -38,5 +35,10 @@ fn run(slot: u32, group: u32, lane: u32) {
 
     let time = min(meeting_of(slot, get_scratch(claim_at(slot))).time, clock.span);
     report(MERGED, slot, root, time, body.xyz + chord_of(slot).xyz * (time - clock.span), approach);
-    atomicAdd(&signals.ghosts, 1u);
+}
+
+fn run(index: u32, group: u32, lane: u32) {
+    for (var at = index; at < listed_for(index, atomicLoad(&signals.ghosts)); at += list_stride()) {
+        measure(get_scratch(at));
+    }
 }

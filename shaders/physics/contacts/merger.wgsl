@@ -1,4 +1,4 @@
-// A merger is a row of `scratch`: four scales, then nine 64-bit sums of shares of those scales.
+// A merger is a row of `scratch`: four scales, then nine 64-bit sums of shares of those scales, and the survivor.
 // Integers add up the same in any order, and any number of bodies can join one row.
 {{ array("scratch", "u32", "atomic") }}
 
@@ -12,6 +12,18 @@ const MASS_LOW = 1u;
 const VOLUME = 2u;
 const OFFSET = 3u;
 const MOMENTUM = 6u;
+
+const SURVIVOR = 22u;
+
+// The joining bodies are listed where the grid was. A thread for every 32 slots goes through them.
+fn list_stride() -> u32 {
+    return params.bodies / 32u + 1u;
+}
+
+// How many of a list's `count` there are for thread `index` to look among.
+fn listed_for(index: u32, count: u32) -> u32 {
+    return select(count, 0u, halted() || index >= list_stride());
+}
 
 fn row_start(row: u32) -> u32 {
     return 5u * params.bodies + 24u * row;

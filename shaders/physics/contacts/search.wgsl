@@ -4,59 +4,97 @@
 {{ array("trial", "vec4f", "read") }}
 {{ array("trial_low", "vec2u", "read") }}
 {% include "physics/contacts/meeting.wgsl" %}
+{% include "physics/loops.wgsl" %}
 {{ entry(64) }}
 
-// Under the 65,535 loop passes that some drivers allow.
+// Bounds the time that one dispatch can take.
 const MOST_PASSES = 60000u;
 
 fn is_pinned(slot: u32) -> bool {
     return (get_trial_low(slot).y & PINNED) != 0u;
 }
 
-// One flat loop, in which each pass takes the next body, cell or level.
+struct Search {
+    bound: vec4f,
+    own_level: u32,
+    own_cell: vec3i,
+    // The levels still to search, and the cells of this one.
+    levels: u32,
+    level: u32,
+    low: vec3i,
+    high: vec3i,
+    cell: vec3i,
+    // The next body in this cell.
+    other: u32,
+    passes: u32,
+}
+
+// Moves to the next cell, and says whether there was one.
+fn next_cell(search: ptr<function, Search>) -> bool {
+    if any(search.cell != search.high) {
+        let wraps = vec3(search.cell.x == search.high.x, all(search.cell.xy == search.high.xy), false);
+        search.cell = select(search.cell + vec3i(1, i32(wraps.x), i32(wraps.y)), search.low, wraps);
+        return true;
+    }
+    if search.levels == 0u {
+        return false;
+    }
+    search.level = firstTrailingBit(search.levels);
+    search.levels &= search.levels - 1u;
+    let reach = search.bound.w + 0.5 * cell_width(search.level);
+    search.low = cell_of(search.bound.xyz - reach, search.level);
+    search.high = clamp(cell_of(search.bound.xyz + reach, search.level), search.low, search.low + 3);
+    // On its own level, the bodies in earlier cells find this one.
+    search.cell = select(search.low, clamp(search.own_cell, search.low, search.high), search.level == search.own_level);
+    return true;
+}
+
+// The next body whose bound touches this one's. It is a loop of its own, so that lanes do the
+// costly part together.
+fn next_near(search: ptr<function, Search>, slot: u32) -> u32 {
+    var found = NONE;
+    for (; found == NONE && search.passes < MOST_PASSES; search.passes++) {
+        if search.other == NONE {
+            if !next_cell(search) {
+                break;
+            }
+            search.other = get_scratch(bucket_of(search.cell, search.level));
+        }
+        if search.other != NONE {
+            let theirs = bound_of(search.other);
+            let apart = (theirs.xyz - search.bound.xyz) / (search.bound.w + theirs.w);
+            found = select(NONE, search.other, dot(apart, apart) <= 1.0 && search.other != slot);
+            search.other = next_in_cell(search.other);
+        }
+    }
+    return found;
+}
+
 fn run(slot: u32, group: u32, lane: u32) {
     if idle(slot) || bound_of(slot).w < 0.0 {
         return;
     }
-    let bound = bound_of(slot);
-    let own_level = level_of(bound);
-    var levels = atomicLoad(&signals.levels) & (NONE << own_level);
-    var level = 0u;
-    var low = vec3i(0);
-    var high = vec3i(0);
-    var cell = vec3i(0);
-    var other = NONE;
-    for (var passes = 0u; passes < MOST_PASSES; passes++) {
-        if other == NONE {
-            if any(cell != high) {
-                let wraps = vec3(cell.x == high.x, cell.x == high.x && cell.y == high.y, false);
-                cell = select(cell + vec3i(1, i32(wraps.x), i32(wraps.y)), low, wraps);
-            } else if levels != 0u {
-                level = firstTrailingBit(levels);
-                levels &= levels - 1u;
-                let reach = bound.w + 0.5 * cell_width(level);
-                low = cell_of(bound.xyz - reach, level);
-                high = clamp(cell_of(bound.xyz + reach, level), low, low + 3);
-                cell = low;
-            } else {
-                return;
+    var search = Search();
+    search.bound = bound_of(slot);
+    search.own_level = level_of(search.bound);
+    search.own_cell = cell_of(search.bound.xyz, search.own_level);
+    search.levels = atomicLoad(&signals.levels) & (NONE << search.own_level);
+    search.other = NONE;
+    for (var other = next_near(&search, slot); other != NONE; other = next_near(&search, slot)) {
+        let theirs = bound_of(other);
+        // Cells share buckets.
+        let listed_here = level_of(theirs) == search.level && all(cell_of(theirs.xyz, search.level) == search.cell);
+        let shares_cell = search.level == search.own_level && all(search.cell == search.own_cell);
+        let first = min(slot, other);
+        let second = max(slot, other);
+        if listed_here && (other > slot || !shares_cell) {
+            let meeting = meeting_of(first, second);
+            if meeting.time < NEVER && !(is_pinned(first) && is_pinned(second)) {
+                meet(first, second, meeting);
             }
-            other = get_scratch(bucket_of(cell, level));
-        }
-        if other != NONE {
-            let theirs = bound_of(other);
-            let near = (level > own_level || other > slot) && magnitude(theirs.xyz - bound.xyz) <= bound.w + theirs.w;
-            // Cells share buckets.
-            if near && level_of(theirs) == level && all(cell_of(theirs.xyz, level) == cell) {
-                let first = min(slot, other);
-                let second = max(slot, other);
-                let meeting = meeting_of(first, second);
-                if meeting.time < NEVER && !(is_pinned(first) && is_pinned(second)) {
-                    meet(first, second, meeting);
-                }
-            }
-            other = next_in_cell(other);
         }
     }
-    raise(CROWDED);
+    if search.passes >= MOST_PASSES || loops_were_cut() {
+        raise(CROWDED);
+    }
 }

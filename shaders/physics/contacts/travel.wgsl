@@ -31,7 +31,12 @@ fn travel(slot: u32, until: f32, support: vec3f, push: vec3f) {
     flight.moved = push;
     flight.spent = dot(flight.acceleration, push);
     flight.acceleration += support;
+    {% if flights %}
     fly(max(until - began, 0.0), false);
+    {% else %}
+    flight.gained = flight.acceleration * until;
+    flight.moved = (flight.launch + 0.5 * flight.gained) * until;
+    {% endif %}
     let place = wide_add(unpack_place(body.xyz, get_trial_low(slot)), flight.moved);
     set_trial(slot, vec4f(place.high, body.w));
     set_trial_low(slot, pack_place(place, 0u));

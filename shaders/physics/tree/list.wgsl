@@ -10,16 +10,10 @@ fn take(list: ptr<function, List>) -> u32 {
     return get_pool(list.at - 1u);
 }
 
-// Mesa 22 ends every loop early, and silently, once a thread has made 65,535 passes.
-// This loop is then cut too, and tells.
+{% include "physics/loops.wgsl" %}
+
 fn check_loops_ran() {
-    {% if software %}
-    var passes = params.zero;
-    while passes < 3u {
-        passes++;
-    }
-    if passes != 3u {
+    if {{ software | lower }} && loops_were_cut() {
         raise(LOOP_CUT);
     }
-    {% endif %}
 }

@@ -129,7 +129,7 @@ impl ContactSolver {
     pub fn context(&self) -> Value {
         let (merge, bounce) = (self.setup.collisions == Collisions::Merge, self.setup.collisions == Collisions::Bounce);
         let (softness, surroundings_block) = (self.setup.softness(), Surroundings::wgsl());
-        context! { contacts => true, contact => CONTACT_RULE, merge, bounce, softness, surroundings_block, kept => KEPT_COLLISIONS }
+        context! { contacts => true, contact => CONTACT_RULE, flights => self.setup.flights, merge, bounce, softness, surroundings_block, kept => KEPT_COLLISIONS }
     }
 
     /// In place of the drift: they leave each body's trial place, and its velocity short of the closing kick.
@@ -139,6 +139,9 @@ impl ContactSolver {
             Ok(kernel.over(self.bodies).costing(2e4 + work * self.bodies as f64).in_stage("contacts"))
         };
         let stream = |name: &'static str| pass(name, STREAM_WORK, false);
+        // As `list_stride` in `merger.wgsl`. With no cost they share a submission, so no row is left half used.
+        let listed =
+            |name: &'static str| stream(name).map(|pass| pass.kernel.over(self.bodies / 32 + 1).in_stage(pass.stage));
         let mut passes = vec![stream("physics/contacts/load")?, stream("physics/contacts/launch")?];
         let land = stream("physics/contacts/land")?;
         match self.setup.collisions {
@@ -148,9 +151,9 @@ impl ContactSolver {
                 stream("physics/contacts/insert")?,
                 pass("physics/contacts/merge_search", SEARCH_WORK, false)?,
                 stream("physics/contacts/merge_root")?,
-                stream("physics/contacts/merge_scale")?,
-                stream("physics/contacts/merge_add")?,
-                stream("physics/contacts/merge_apply")?,
+                listed("physics/contacts/merge_scale")?,
+                listed("physics/contacts/merge_add")?,
+                listed("physics/contacts/merge_apply")?,
             ]),
             Collisions::Bounce => {
                 let (insert, resolve) =

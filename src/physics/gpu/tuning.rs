@@ -60,7 +60,7 @@ impl Tuning {
             false => Self::HARDWARE,
             true => Self {
                 width: 32,
-                targets: 8,
+                targets: 16,
                 unroll: 2,
                 tiled: false,
                 threads: 256,
@@ -99,7 +99,7 @@ impl Tuning {
             ((1..=16).contains(&tuning.near_sources), "near_sources must be 1 to 16"),
             ((256..=16_384).contains(&tuning.sort_tile), "sort_tile must be 256 to 16384"),
             (tuning.width.is_multiple_of(tuning.unroll), "unroll must divide width"),
-            ((1..=16).contains(&tuning.targets), "targets must be 1 to 16"),
+            ((1..=32).contains(&tuning.targets), "targets must be 1 to 32"),
             (tuning.threads <= 1 << 24, "threads must be at most 16777216"),
             ((8..=64).contains(&tuning.leaf), "leaf must be 8 to 64"),
             (tuning.leaf.is_multiple_of(tuning.near_targets), "near_targets must divide leaf"),
