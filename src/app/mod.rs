@@ -4,6 +4,7 @@ mod actions;
 mod artillery;
 mod bars;
 mod dialogs;
+mod feedback;
 mod overlay;
 mod panels;
 mod pointer;
@@ -13,9 +14,9 @@ mod window;
 
 pub use window::run;
 
-use crate::audio::{Sound, Speaker};
+use crate::audio::Speaker;
 use crate::games::artillery::Scenario;
-use crate::model::{Collision, Impact, Result, State};
+use crate::model::{Collision, Result, State};
 use crate::render::{Cast, Shot, Style};
 use crate::sandbox::{Kind, Link, News, OrbitPlan, Recipe, Report, Source};
 use crate::simulation::Hardware;
@@ -23,9 +24,6 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 use viewpoint::Viewpoint;
-
-/// The flashes that show at once.
-const MOST_FLASHES: usize = 48;
 
 /// What the window shows first.
 pub enum Opening {
@@ -42,12 +40,6 @@ pub enum Tool {
     Move,
     Launch,
     Add,
-}
-
-struct Toast {
-    text: String,
-    is_error: bool,
-    until: f64,
 }
 
 /// Frames and simulated time in each real second, smoothed.
@@ -82,7 +74,7 @@ pub struct App {
     artillery: Option<artillery::Artillery>,
     /// Each with the second at which it began.
     flashes: Vec<(Collision, f64)>,
-    toasts: Vec<Toast>,
+    toasts: Vec<feedback::Toast>,
     speaker: Speaker,
     volume: f32,
     muted: bool,
@@ -211,33 +203,6 @@ impl App {
             self.rates.counted.1 += (report.glimpse.time - earlier.glimpse.time).max(0.0);
         }
         self.view.keep_up(&report);
-    }
-
-    fn notice_collisions(&mut self, collisions: &[Collision]) {
-        let (view_height, speed) = (self.view.camera.view_height(), self.speed);
-        let sounds = collisions.iter().map(|collision| Sound::of(collision, view_height, speed));
-        sounds
-            .clone()
-            .max_by(|a, b| a.loudness.total_cmp(&b.loudness))
-            .into_iter()
-            .for_each(|loudest| self.sound(loudest));
-        // A gas would be all flashes, so only mergers show where bounces are many.
-        let shows = |(collision, sound): &(&Collision, Sound)| {
-            matches!(collision.impact, Impact::MergedInto(_)) || (collisions.len() < 4 && sound.loudness > 0.25)
-        };
-        self.flashes.extend(
-            collisions.iter().zip(sounds).filter(shows).take(MOST_FLASHES).map(|(collision, _)| (*collision, self.now)),
-        );
-        self.flashes.drain(..self.flashes.len().saturating_sub(MOST_FLASHES));
-    }
-
-    fn sound(&mut self, sound: Sound) {
-        self.speaker.play(sound, if self.muted { 0.0 } else { self.volume });
-    }
-
-    fn say(&mut self, text: String, is_error: bool) {
-        self.toasts.retain(|toast| toast.text != text);
-        self.toasts.push(Toast { text, is_error, until: self.now + if is_error { 12.0 } else { 5.0 } });
     }
 
     /// Time stands still while a body is held, and while the benchmark needs the device.

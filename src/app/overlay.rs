@@ -1,4 +1,4 @@
-//! What is painted on the sky: names, the selection and its orbit, previews, flashes and hints.
+//! What is painted on the sky: names, the selection and its orbit, previews and hints.
 
 use super::actions::Action;
 use super::pointer::Drag;
@@ -11,9 +11,6 @@ use crate::render::annotations::{self, Annotation};
 use crate::sandbox::{Kind, Report};
 use egui::{Align2, Color32, FontId, Painter, Pos2, Rect, Response, Shape, Stroke, StrokeKind, Ui, pos2, vec2};
 use glam::{DVec2, DVec3};
-use std::time::Duration;
-
-const FLASH_SECONDS: f64 = 0.55;
 
 impl App {
     pub(super) fn overlay(&mut self, ui: &mut Ui, sky: &Response, report: &Report) {
@@ -230,39 +227,4 @@ impl App {
             self.ring(painter, &Seen { position, radius: 0.08, ..Seen::default() }, WARNING);
         }
     }
-
-    fn paint_flashes(&mut self, painter: &Painter) {
-        self.flashes.retain(|(_, began)| self.now - began < FLASH_SECONDS);
-        for (collision, began) in &self.flashes {
-            let Some((centre, scale)) = self.view.project(collision.place) else { continue };
-            let size = (collision.radius as f32 * scale).clamp(4.0, 30.0);
-            flash(painter, centre, 2.5 * size, ((self.now - began) / FLASH_SECONDS) as f32);
-        }
-    }
-
-    pub(super) fn show_toasts(&mut self, context: &egui::Context) {
-        self.toasts.retain(|toast| toast.until > self.now);
-        let Some(soonest) = self.toasts.iter().map(|toast| toast.until).reduce(f64::min) else { return };
-        context.request_repaint_after(Duration::from_secs_f64(soonest - self.now));
-        let area = egui::Area::new(egui::Id::unique("toasts"))
-            .order(egui::Order::Tooltip)
-            .anchor(Align2::CENTER_BOTTOM, [0.0, -84.0]);
-        area.interactable(false).show(context, |ui| {
-            ui.set_width((context.content_rect().width() - 60.0).min(560.0));
-            for toast in &self.toasts {
-                let colour = if toast.is_error { WARNING } else { theme::INK };
-                ui.vertical_centered(|ui| theme::card().show(ui, |ui| ui.colored_label(colour, &toast.text)));
-            }
-        });
-    }
-}
-
-/// A burst of light, `age` of the way through its life.
-pub fn flash(painter: &Painter, centre: Pos2, radius: f32, age: f32) {
-    let (reach, strength) = (radius * (0.35 + age.sqrt()), (1.0 - age).powi(2));
-    for layer in 1..=6 {
-        let colour = Color32::from_rgb_additive(70, 58 - 5 * layer, 46 - 6 * layer);
-        painter.circle_filled(centre, reach * f32::from(layer) / 6.0, colour.gamma_multiply(strength));
-    }
-    painter.ctx().request_repaint();
 }

@@ -43,6 +43,8 @@ pub struct Report {
     pub bodies_at_60_fps: Option<u64>,
 }
 
+type Adjustment<'a> = &'a dyn Fn(&mut State) -> Result<()>;
+
 /// The default is the whole benchmark. Anything else narrows it to the solvers.
 #[derive(Default)]
 pub struct Plan<'a> {
@@ -53,7 +55,7 @@ pub struct Plan<'a> {
     /// Changes to the kernels, to be timed in turn. "all" stands for a standard list.
     pub variants: Vec<String>,
     /// Is applied to each standard system.
-    pub adjust: Option<&'a dyn Fn(&mut State) -> Result<()>>,
+    pub adjust: Option<Adjustment<'a>>,
 }
 
 impl Report {

@@ -5,6 +5,7 @@ mod columns;
 mod foreign;
 mod gadget;
 mod hdf5;
+mod hdf5_writer;
 mod horizons;
 mod replace;
 mod snapshot;

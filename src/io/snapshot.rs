@@ -1,6 +1,7 @@
 //! Our snapshots: GADGET-style HDF5, with everything else in the group `/Holmberg`.
 
-use super::hdf5::{Source, write_standard};
+use super::hdf5::Source;
+use super::hdf5_writer::write_standard;
 use super::replace::replace_by_path;
 use super::{Loaded, foreign};
 use crate::model::{BodyId, Checkpoint, Group, Identity, Presentation, Result, Settings, State, World};

@@ -18,7 +18,6 @@ pub fn write_table(output: impl Write, bodies: &Bodies, field: Option<&[DVec4]>)
     let mut table = csv::WriterBuilder::new().buffer_capacity(1 << 20).from_writer(output);
     table.write_record(columns.iter().map(|(name, _)| name))?;
     let mut digits = zmij::Buffer::new();
-    let field = field.unwrap_or_default();
     for slot in 0..bodies.len() {
         for &(_, column) in &columns {
             match column {
@@ -30,7 +29,7 @@ pub fn write_table(output: impl Write, bodies: &Bodies, field: Option<&[DVec4]>)
                 Column::Radius => table.write_field(digits.format(bodies.radius[slot])),
                 Column::Position(axis) => table.write_field(digits.format(bodies.position[slot][axis])),
                 Column::Velocity(axis) => table.write_field(digits.format(bodies.velocity[slot][axis])),
-                Column::Field(axis) => table.write_field(digits.format(field[slot][axis])),
+                Column::Field(axis) => table.write_field(digits.format(field.map_or(0.0, |field| field[slot][axis]))),
             }?;
         }
         table.write_record(None::<&[u8]>)?;

@@ -1,6 +1,7 @@
 //! What the tools do to a session. Each goes through one edit path, and can be undone.
 
 use super::history::Undo;
+use super::report::SELECTION_SAMPLE;
 use super::{OrbitPlan, Recipe, Session};
 use crate::model::{Bodies, Body, BodyId, Edit, Error, Identity, Result, Settings, State, World};
 use crate::render::{Area, Shot, pick};
@@ -191,14 +192,14 @@ impl Session {
         if let [id] = self.selection[..] {
             return self.change(id, None, |body| (body.velocity, body.pinned) = (velocity, false));
         }
-        let Some(group) = self.look(None)?.1.as_one(&self.selection, 1500) else { return Ok(()) };
+        let Some(group) = self.look(None)?.1.as_one(&self.selection, SELECTION_SAMPLE) else { return Ok(()) };
         let ids = self.selection.to_vec();
         self.edit(vec![Edit::Shift { ids, position: DVec3::ZERO, velocity: velocity - group.velocity }], None)
     }
 
     pub fn orbit_selection(&mut self, plan: OrbitPlan) -> Result<()> {
         let (_, glimpse, survey) = self.look(plan.around)?;
-        let Some(body) = glimpse.as_one(&self.selection, 1500) else { return Ok(()) };
+        let Some(body) = glimpse.as_one(&self.selection, SELECTION_SAMPLE) else { return Ok(()) };
         let chosen = plan.around.filter(|id| !self.selection.contains(id)).and_then(|id| glimpse.body(id));
         let primary = chosen.map(|seen| survey.as_primary(seen)).or_else(|| survey.primary(&body, &self.selection));
         let velocity = primary.and_then(|primary| primary.orbit_velocity(&body, plan));

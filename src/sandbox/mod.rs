@@ -1,5 +1,6 @@
 //! The editor without its window: a session on its own thread, and the sums behind each tool.
 
+mod capture;
 mod editing;
 mod facts;
 mod files;
@@ -8,6 +9,7 @@ mod link;
 mod monitor;
 mod orbit;
 mod recipe;
+mod report;
 mod session;
 mod survey;
 
@@ -18,5 +20,6 @@ pub use link::{Link, News};
 pub use monitor::{Column, Reading, Row, Sorting};
 pub use orbit::{Orbit, OrbitPlan, Primary};
 pub use recipe::{Kind, Recipe};
-pub use session::{Report, Session};
+pub use report::Report;
+pub use session::Session;
 pub use survey::Survey;

@@ -1,14 +1,14 @@
-//! One scene being watched and edited: its clock, and what the window is told of it.
+//! One scene being watched and edited, and its clock.
 
-use super::files::{Recording, Source, Unsaved, empty_scene};
+use super::News;
+use super::capture::Recording;
+use super::files::{Source, Unsaved, empty_scene};
 use super::history::{History, Timeline};
-use super::monitor::{Monitor, Reading, Row, Sorting};
-use super::{News, Survey};
+use super::monitor::{Monitor, Sorting};
 use crate::film::{FRAMES_A_SECOND, Show};
 use crate::games::{Challenge, Controls, pilot};
 use crate::gpu::Gpu;
-use crate::model::{Body, BodyId, Error, Presentation, Result, Settings, State, Units, World};
-use crate::render::{Cast, Glimpse, Seen};
+use crate::model::{BodyId, Error, Presentation, Result, State, Units};
 use crate::simulation::{Hardware, Simulation, Target};
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -18,38 +18,6 @@ use std::time::{Duration, Instant};
 const TURN: Duration = Duration::from_millis(12);
 /// A slow simulation falls behind by at most this many seconds of play.
 const MOST_BEHIND: f64 = 0.3;
-/// A large selection is seen through this many of its bodies.
-const SELECTION_SAMPLE: usize = 1500;
-
-/// The session at one moment.
-#[derive(Clone)]
-pub struct Report {
-    pub cast: Cast,
-    pub glimpse: Glimpse,
-    pub survey: Survey,
-    pub count: usize,
-    pub settings: Settings,
-    pub world: World,
-    pub presentation: Presentation,
-    /// How many scenes have been opened, and the latest one's view and its usual time for each second.
-    pub opened: u64,
-    pub usual_speed: f64,
-    pub selection: Arc<Vec<BodyId>>,
-    /// The selection as one body, and in full if it is one body.
-    pub selected: Option<Seen>,
-    pub only_selected: Option<Body>,
-    /// The name and distance of that body's nearest neighbour.
-    pub neighbour: Option<(String, f64)>,
-    pub can_undo: bool,
-    pub can_redo: bool,
-    pub checkpoints: Vec<f64>,
-    pub readings: Arc<Vec<Reading>>,
-    pub rows: Arc<Vec<Row>>,
-    pub on_gpu: bool,
-    pub uses_tree: bool,
-    pub recording: bool,
-    pub challenge: Option<Challenge>,
-}
 
 pub struct Session {
     pub(super) hardware: Hardware,
@@ -150,7 +118,7 @@ impl Session {
         self.stale || self.is_behind()
     }
 
-    fn is_behind(&self) -> bool {
+    pub(super) fn is_behind(&self) -> bool {
         let frame = if self.recording.is_some() { self.speed / FRAMES_A_SECOND as f64 } else { 0.0 };
         self.goal > self.time() + frame && self.challenge.as_ref().is_none_or(|challenge| challenge.ending.is_none())
     }
@@ -195,76 +163,6 @@ impl Session {
         self.stale |= self.time() > before;
         if arrived {
             self.attempt(Self::record_frame);
-        }
-        Ok(())
-    }
-
-    /// What the device shows now, with a sample of the selection in the glimpse.
-    pub(super) fn look(&mut self, follow: Option<BodyId>) -> Result<(Cast, Glimpse, Survey)> {
-        let sample = self.selection.iter().step_by(self.selection.len().div_ceil(SELECTION_SAMPLE).max(1));
-        let (cast, glimpse) =
-            self.show.present(&sample.copied().chain(follow).chain(self.monitor.followed).collect::<Vec<_>>())?;
-        let survey = Survey::new(&self.show.simulation, &cast.stage, &glimpse);
-        Ok((cast, glimpse, survey))
-    }
-
-    /// Keeps this body in every glimpse, for a camera that follows it.
-    pub fn keep_in_sight(&mut self, id: Option<BodyId>) {
-        (self.monitor.followed, self.stale) = (id, true);
-    }
-
-    fn publish(&mut self) -> Result<()> {
-        if !std::mem::take(&mut self.stale) || self.opened == 0 {
-            return Ok(());
-        }
-        let resting = !self.is_behind() && self.goal < self.time();
-        self.monitor.keep_up(&mut self.show.simulation, resting)?;
-        let ((cast, glimpse, survey), collisions) = (self.look(None)?, self.simulation().take_collisions()?);
-        if let Some(challenge) = &mut self.challenge {
-            challenge.judge(&glimpse.bodies, &collisions, |body| {
-                survey.primary(body, &[body.id]).map(|primary| primary.position)
-            });
-            if let Err(error) = challenge.keep_score(&self.folder) {
-                (self.tell)(News::Refused(error.to_string()));
-            }
-        }
-        let simulation = &self.show.simulation;
-        let State { bodies, settings, world, presentation, .. } = simulation.last_state();
-        let selected = glimpse.as_one(&self.selection, SELECTION_SAMPLE);
-        let only = selected.filter(|_| self.selection.len() == 1).and_then(|seen| Some((seen, bodies.slot(seen.id)?)));
-        let report = Report {
-            only_selected: only.map(|(Seen { mass, radius, position, velocity, .. }, slot)| Body {
-                mass,
-                radius,
-                position,
-                velocity,
-                ..bodies.body(slot)
-            }),
-            selected,
-            neighbour: self.monitor.neighbour.clone(),
-            selection: self.selection.clone(),
-            count: simulation.count(),
-            settings: *settings,
-            world: world.clone(),
-            presentation: presentation.clone(),
-            opened: self.opened,
-            usual_speed: self.usual_speed,
-            can_undo: self.history.can_undo(),
-            can_redo: self.history.can_redo(),
-            checkpoints: self.timeline.times(),
-            readings: self.monitor.readings.clone(),
-            rows: self.monitor.rows.clone(),
-            on_gpu: simulation.gpu().is_some(),
-            uses_tree: simulation.method().tree_accuracy.is_some(),
-            recording: self.recording.is_some(),
-            challenge: self.challenge.clone(),
-            cast,
-            glimpse,
-            survey,
-        };
-        (self.tell)(News::Report(Box::new(report)));
-        if !collisions.is_empty() {
-            (self.tell)(News::Collisions(collisions));
         }
         Ok(())
     }

@@ -3,11 +3,13 @@
 mod accuracy;
 mod choices;
 mod start;
+mod target;
 mod update;
 
 pub use accuracy::{ExactSample, ForceError};
 pub use choices::{FEW, Hardware, method};
 pub use start::{gpu_engine, lineage};
+pub use target::Target;
 
 use crate::gpu::Gpu;
 use crate::model::{Body, BodyId, Checkpoint, Collision, Edit, Error, Result, State, Totals};
@@ -17,41 +19,6 @@ use glam::DVec4;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 use update::{Departed, Update};
-
-/// Where a run should stop.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Target {
-    Time(f64),
-    /// A count of steps since the simulation began.
-    Steps(u64),
-    /// Whichever comes first.
-    Either {
-        time: f64,
-        steps: u64,
-    },
-}
-
-impl Target {
-    /// Infinite if only steps count.
-    pub fn time(self) -> f64 {
-        match self {
-            Self::Time(time) | Self::Either { time, .. } => time,
-            Self::Steps(_) => f64::INFINITY,
-        }
-    }
-
-    pub fn steps(self) -> u64 {
-        match self {
-            Self::Steps(steps) | Self::Either { steps, .. } => steps,
-            Self::Time(_) => u64::MAX,
-        }
-    }
-
-    /// This target, or `time` if that comes first.
-    pub fn or_time(self, time: f64) -> Self {
-        Self::Either { time: time.min(self.time()), steps: self.steps() }
-    }
-}
 
 pub struct Simulation {
     /// The bodies are as they were at `state.time`, which may be before `time`.

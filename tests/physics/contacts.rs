@@ -138,7 +138,7 @@ fn the_grid_merges_the_pairs_that_brute_force_does() {
         let body = |index: u32| {
             let [place, heading] = random.random::<[[f64; 3]; 2]>().map(|parts| DVec3::from(parts) - 0.5);
             let [size, speed] = random.random::<[f64; 2]>();
-            let radius = if index % 7 == 0 { 0.0 } else { 0.002 + 0.15 * size.powi(200) + 0.01 * size };
+            let radius = if index.is_multiple_of(7) { 0.0 } else { 0.002 + 0.15 * size.powi(200) + 0.01 * size };
             Body::new(1.0 + f64::from(index * 7919 % 1500))
                 .sized(radius)
                 .at(place + 1000.0)

@@ -1,7 +1,7 @@
 //! Paints stations, wormholes and shots over the planets, and lets a drag aim.
 
 use super::{Artillery, Phase};
-use crate::app::overlay::flash;
+use crate::app::feedback::flash;
 use crate::app::theme;
 use crate::games::artillery::{Aim, End, Flight, Game, Order, STATION_RADIUS};
 use egui::{Align2, Color32, FontId, Painter, Pos2, Sense, Stroke, Ui, Vec2, pos2, vec2};

@@ -8,6 +8,8 @@ use crate::render::Seen;
 use crate::sandbox::{Report, facts};
 use egui::{ComboBox, Grid, RichText, Slider, TextEdit, Ui};
 
+type Field<T> = fn(&mut Body) -> &mut T;
+
 impl App {
     pub(super) fn selection(&mut self, ui: &mut Ui, report: &Report) {
         let Some(selected) = &report.selected else {
@@ -80,7 +82,7 @@ impl App {
             change("name", Box::new(|body| body.name = name));
         }
         ui.end_row();
-        let sizes: [(&str, Quantity, f64, fn(&mut Body) -> &mut f64); 2] = [
+        let sizes: [(&str, Quantity, f64, Field<f64>); 2] = [
             ("Mass", Quantity::Mass, body.mass, |body| &mut body.mass),
             ("Radius", Quantity::Length, body.radius, |body| &mut body.radius),
         ];
@@ -96,7 +98,7 @@ impl App {
             0.3 * self.view.camera.view_height(),
             body.velocity.length().max(0.01 * self.view.camera.view_height() / report.usual_speed),
         );
-        let vectors: [(&str, Quantity, glam::DVec3, f64, fn(&mut Body) -> &mut glam::DVec3); 2] = [
+        let vectors: [(&str, Quantity, glam::DVec3, f64, Field<glam::DVec3>); 2] = [
             ("Position", Quantity::Length, body.position, reach, |body| &mut body.position),
             ("Velocity", Quantity::Speed, body.velocity, speed, |body| &mut body.velocity),
         ];

@@ -115,8 +115,8 @@ impl Bot {
         };
         for _ in 0..rounds {
             let trial = |index: usize| match best {
-                Some(best) if index % 3 > 0 => self.nudged(best.aim, best.miss.min(4.0)),
-                _ if index % 2 == 0 => self.nudged(Aim { angle: straight, power: 0.7 }, 9.0),
+                Some(best) if !index.is_multiple_of(3) => self.nudged(best.aim, best.miss.min(4.0)),
+                _ if index.is_multiple_of(2) => self.nudged(Aim { angle: straight, power: 0.7 }, 9.0),
                 _ => self.any_aim(),
             };
             let shots: Vec<(usize, Aim)> = (0..trials).map(trial).map(|aim| (own, aim)).collect();

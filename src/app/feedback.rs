@@ -1,0 +1,82 @@
+//! What the window does when something happens: flashes, sounds and passing messages.
+
+use super::App;
+use super::theme::{self, WARNING};
+use crate::audio::Sound;
+use crate::model::{Collision, Impact};
+use egui::{Align2, Color32, Painter, Pos2};
+use std::time::Duration;
+
+/// The flashes that show at once.
+const MOST_FLASHES: usize = 48;
+const FLASH_SECONDS: f64 = 0.55;
+
+pub struct Toast {
+    text: String,
+    is_error: bool,
+    until: f64,
+}
+
+impl App {
+    pub(super) fn notice_collisions(&mut self, collisions: &[Collision]) {
+        let (view_height, speed) = (self.view.camera.view_height(), self.speed);
+        let sounds = collisions.iter().map(|collision| Sound::of(collision, view_height, speed));
+        sounds
+            .clone()
+            .max_by(|a, b| a.loudness.total_cmp(&b.loudness))
+            .into_iter()
+            .for_each(|loudest| self.sound(loudest));
+        // A gas would be all flashes, so only mergers show where bounces are many.
+        let shows = |(collision, sound): &(&Collision, Sound)| {
+            matches!(collision.impact, Impact::MergedInto(_)) || (collisions.len() < 4 && sound.loudness > 0.25)
+        };
+        self.flashes.extend(
+            collisions.iter().zip(sounds).filter(shows).take(MOST_FLASHES).map(|(collision, _)| (*collision, self.now)),
+        );
+        self.flashes.drain(..self.flashes.len().saturating_sub(MOST_FLASHES));
+    }
+
+    pub(super) fn sound(&mut self, sound: Sound) {
+        self.speaker.play(sound, if self.muted { 0.0 } else { self.volume });
+    }
+
+    pub(super) fn say(&mut self, text: String, is_error: bool) {
+        self.toasts.retain(|toast| toast.text != text);
+        self.toasts.push(Toast { text, is_error, until: self.now + if is_error { 12.0 } else { 5.0 } });
+    }
+
+    pub(super) fn paint_flashes(&mut self, painter: &Painter) {
+        self.flashes.retain(|(_, began)| self.now - began < FLASH_SECONDS);
+        for (collision, began) in &self.flashes {
+            let Some((centre, scale)) = self.view.project(collision.place) else { continue };
+            let size = (collision.radius as f32 * scale).clamp(4.0, 30.0);
+            flash(painter, centre, 2.5 * size, ((self.now - began) / FLASH_SECONDS) as f32);
+        }
+    }
+
+    pub(super) fn show_toasts(&mut self, context: &egui::Context) {
+        self.toasts.retain(|toast| toast.until > self.now);
+        let Some(soonest) = self.toasts.iter().map(|toast| toast.until).reduce(f64::min) else { return };
+        context.request_repaint_after(Duration::from_secs_f64(soonest - self.now));
+        let area = egui::Area::new(egui::Id::unique("toasts"))
+            .order(egui::Order::Tooltip)
+            .anchor(Align2::CENTER_BOTTOM, [0.0, -84.0]);
+        area.interactable(false).show(context, |ui| {
+            ui.set_width((context.content_rect().width() - 60.0).min(560.0));
+            for toast in &self.toasts {
+                let colour = if toast.is_error { WARNING } else { theme::INK };
+                ui.vertical_centered(|ui| theme::card().show(ui, |ui| ui.colored_label(colour, &toast.text)));
+            }
+        });
+    }
+}
+
+/// A burst of light, `age` of the way through its life.
+pub fn flash(painter: &Painter, centre: Pos2, radius: f32, age: f32) {
+    let (reach, strength) = (radius * (0.35 + age.sqrt()), (1.0 - age).powi(2));
+    for layer in 1..=6 {
+        let colour = Color32::from_rgb_additive(70, 58 - 5 * layer, 46 - 6 * layer);
+        painter.circle_filled(centre, reach * f32::from(layer) / 6.0, colour.gamma_multiply(strength));
+    }
+    painter.ctx().request_repaint();
+}
