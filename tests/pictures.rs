@@ -123,7 +123,8 @@ fn every_shader_translates_to_metal_and_hlsl() {
 
     let mut untranslated = BTreeSet::new();
     stages(Path::new("shaders"), &mut untranslated);
-    untranslated.remove("physics/contacts/search");
+    // These are only included by others.
+    untranslated.retain(|name| !["physics/contacts/search", "render/ball"].contains(&name.as_str()));
     for (source, name) in GPU.checked_shaders() {
         let module = naga::front::wgsl::parse_str(&source).unwrap();
         let info = naga::valid::Validator::new(

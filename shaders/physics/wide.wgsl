@@ -33,10 +33,11 @@ fn pack_place(place: Wide, flag: u32) -> vec2u {
     return vec2u(share.x | (share.z << 21u), share.y | ((share.z >> 11u) << 21u) | flag);
 }
 
+// If the product were fused into a later difference, a body would not be at its own place.
 fn unpack_place(high: vec3f, bits: vec2u) -> Wide {
     let share = vec3u(bits.x, bits.y, (bits.x >> 21u) | ((bits.y >> 21u) << 11u));
     let signed = bitcast<vec3i>(share << vec3u(11u)) >> vec3u(11u);
-    return Wide(high, high * (vec3f(signed) * (1.0 / (PLACE_STEPS * 16777216.0))));
+    return Wide(high, opaque(high * (vec3f(signed) * (1.0 / (PLACE_STEPS * 16777216.0)))));
 }
 
 const VELOCITY_STEPS = 511.0;
@@ -50,5 +51,5 @@ fn pack_velocity(velocity: Wide) -> vec4u {
 fn unpack_velocity(bits: vec4u) -> Wide {
     let signed = bitcast<vec3i>(vec3u(bits.w) << vec3u(22u, 12u, 2u)) >> vec3u(22u);
     let high = bitcast<vec3f>(bits.xyz);
-    return Wide(high, high * (vec3f(signed) * (1.0 / (VELOCITY_STEPS * 16777216.0))));
+    return Wide(high, opaque(high * (vec3f(signed) * (1.0 / (VELOCITY_STEPS * 16777216.0)))));
 }

@@ -81,7 +81,7 @@ fn solid(eye: vec3f, ray: vec3f) -> Shaded {
     let depth = exit * frame.inverse_distance;
     let line = grid(eye + ray * exit, wall.xyz, exit * frame.point / frame.focal);
     let shade = 0.14 + 0.05 * dot(wall.xyz, facing) + 0.12 * line;
-    return Shaded(vec4f(tint(wall.w) * shade, 1.0) * smoothstep(5.0, 1.5, depth), NEAR / depth);
+    return Shaded(vec4f(tint(wall.w) * shade, 1.0) * (1.0 - smoothstep(1.5, 5.0, depth)), NEAR / depth);
 }
 
 @vertex

@@ -40,7 +40,7 @@ fn surface(skin: u32, colour: vec3f, normal: vec3f, seed: f32) -> vec3f {
             return mix(colour * colour * 0.8, sqrt(colour) * 0.95, smoothstep(0.2, 0.8, fine));
         }
         case ICY: {
-            let crack = smoothstep(0.02, 0.0, min(abs(broad - 0.5), 1.6 * abs(fine - 0.42)));
+            let crack = 1.0 - smoothstep(0.0, 0.02, min(abs(broad - 0.5), 1.6 * abs(fine - 0.42)));
             return mix(sqrt(colour) * (0.7 + 0.4 * fine), colour * 0.45, 0.7 * crack);
         }
         case OCEAN: {

@@ -31,7 +31,6 @@ pub fn run(hardware: Hardware, opening: impl FnOnce() -> Result<Opening>) -> Res
     });
     let mut shell = Shell { start: Some((hardware, opening()?)), context, screen: None, due: None, outcome: Ok(()) };
     events.run_app(&mut shell).map_err(|cause| Error::input("the window", cause))?;
-    drop(shell.screen);
     shell.outcome
 }
 
@@ -139,7 +138,10 @@ impl Screen {
             deltas.iter().for_each(|delta| self.panels.update_texture(&self.gpu.device, &self.gpu.queue, id, delta));
         }
         let freed = std::mem::take(&mut output.textures_delta.free);
-        if let Some(frame) = self.acquire()? {
+        let frame = self.acquire()?;
+        // With nothing to present, nothing else paces the loop.
+        let rest = if frame.is_some() { self.rest } else { Duration::from_millis(50) };
+        if let Some(frame) = frame {
             let view = frame.texture.create_view(&Default::default());
             let sky = self.app.picture().map(|(cast, shot)| self.sky.draw(cast, &shot, &view)).transpose()?;
             self.paint(&context.tessellate(output.shapes, output.pixels_per_point), &view, sky.is_some());
@@ -147,7 +149,7 @@ impl Screen {
             self.gpu.queue.present(frame);
         }
         freed.iter().for_each(|id| self.panels.free_texture(id));
-        self.rested = Instant::now() + self.rest;
+        self.rested = Instant::now() + rest;
         self.gpu.check()
     }
 
@@ -192,6 +194,11 @@ impl ApplicationHandler<Instant> for Shell {
         let opened = Screen::open(events, &self.context, hardware, opening).map(|screen| self.screen = Some(screen));
         self.check(events, opened);
         self.want_frame(Instant::now());
+    }
+
+    /// On macOS the process ends after this, so unsaved work is put away here.
+    fn exiting(&mut self, _events: &ActiveEventLoop) {
+        self.screen = None;
     }
 
     fn user_event(&mut self, _events: &ActiveEventLoop, due: Instant) {

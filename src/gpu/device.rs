@@ -5,6 +5,7 @@ use crate::model::{Error, Result};
 use std::collections::HashMap;
 use std::ops::Deref;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::thread::{self, ThreadId};
 use std::time::Duration;
 
 /// No submission is meant to last a second, so this long a wait is a hung device.
@@ -21,10 +22,17 @@ pub struct Device {
     pub info: wgpu::AdapterInfo,
     /// For tests: no optional features, and shaders keep wgpu's bounds checks and loop guards.
     pub checked: bool,
-    fault: Arc<Mutex<Option<Error>>>,
+    faults: Arc<Mutex<Faults>>,
     pipelines: Mutex<HashMap<String, Pipeline>>,
     checked_shaders: Mutex<HashMap<String, String>>,
     turn: Mutex<()>,
+}
+
+#[derive(Default)]
+struct Faults {
+    /// wgpu reports an error on the thread whose call caused it, and only that thread can answer it.
+    by_thread: HashMap<ThreadId, Error>,
+    loss: Option<String>,
 }
 
 impl Deref for Gpu {
@@ -97,16 +105,16 @@ impl Gpu {
         }))
         .map_err(|cause| Error::Device(cause.to_string()))?;
 
-        let fault: Arc<Mutex<Option<Error>>> = Arc::default();
-        let (on_error, on_loss) = (fault.clone(), fault.clone());
+        let faults: Arc<Mutex<Faults>> = Arc::default();
+        let (on_error, on_loss) = (faults.clone(), faults.clone());
         device.on_uncaptured_error(Arc::new(move |error| {
-            lock(&on_error).get_or_insert(match error {
+            lock(&on_error).by_thread.entry(thread::current().id()).or_insert(match error {
                 wgpu::Error::OutOfMemory { .. } => Error::DeviceFull,
                 other => Error::Device(other.to_string()),
             });
         }));
         device.set_device_lost_callback(move |_, cause| {
-            *lock(&on_loss) = Some(Error::Device(format!("the device was lost. {cause}")));
+            lock(&on_loss).loss = Some(format!("the device was lost. {cause}"));
         });
         Ok(Self(Arc::new(Device {
             device,
@@ -114,7 +122,7 @@ impl Gpu {
             info: adapter.get_info(),
             adapter,
             checked,
-            fault,
+            faults,
             pipelines: Mutex::default(),
             checked_shaders: Mutex::default(),
             turn: Mutex::default(),
@@ -135,9 +143,11 @@ impl Gpu {
         self.info.device_type != wgpu::DeviceType::DiscreteGpu
     }
 
-    /// The first failure since the last call.
+    /// This thread's first failure since the last call.
     pub fn check(&self) -> Result<()> {
-        lock(&self.fault).take().map_or(Ok(()), Err)
+        let mut faults = lock(&self.faults);
+        let own = faults.by_thread.remove(&thread::current().id());
+        faults.loss.clone().map(Error::Device).or(own).map_or(Ok(()), Err)
     }
 
     /// Keeps other threads from submitting, as configuring a surface requires.

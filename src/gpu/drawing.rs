@@ -12,6 +12,8 @@ pub const DEPTH_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Depth32Float;
 pub enum Finish {
     /// Covers what is behind it, by premultiplied alpha.
     Solid,
+    /// The same, but hides nothing that is drawn later.
+    Veil,
     /// Adds light, without passing white, where nothing solid is nearer.
     Light,
 }
@@ -71,7 +73,7 @@ fn compile(
         immediate_size: 0,
     });
     let dst_factor = match finish {
-        Finish::Solid => wgpu::BlendFactor::OneMinusSrcAlpha,
+        Finish::Solid | Finish::Veil => wgpu::BlendFactor::OneMinusSrcAlpha,
         Finish::Light => wgpu::BlendFactor::OneMinusSrc,
     };
     let color = wgpu::BlendComponent { dst_factor, ..wgpu::BlendComponent::REPLACE };

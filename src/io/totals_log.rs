@@ -5,7 +5,7 @@ use std::fs::File;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-const HEADER: &str = "time,steps,energy,kinetic,potential,px,py,pz,energy_drift,momentum_drift";
+const HEADER: &str = "time,steps,energy,kinetic,potential,spent,px,py,pz,energy_drift,momentum_drift";
 
 pub struct TotalsLog {
     file: File,
@@ -28,7 +28,8 @@ impl TotalsLog {
         }
         let drift = totals.drift_since(self.first.get_or_insert(totals));
         let [px, py, pz] = totals.momentum.to_array();
-        let values = [totals.energy(), totals.kinetic, totals.potential, px, py, pz, drift.energy, drift.momentum];
+        let values =
+            [totals.energy(), totals.kinetic, totals.potential, totals.spent, px, py, pz, drift.energy, drift.momentum];
         let row = format!("{time:?},{steps},{}\n", values.map(|value| format!("{value:?}")).join(","));
         self.file.write_all(row.as_bytes()).map_err(Error::file(&self.path))
     }

@@ -25,7 +25,7 @@ use crate::physics::gpu::Mirror;
 use glam::Vec4;
 use minijinja::context;
 use pyramid::Pyramid;
-use std::sync::{Arc, Weak};
+use std::sync::{Arc, MutexGuard, PoisonError, Weak};
 
 /// The size of `Aim` in `shaders/render/view.wgsl`.
 const AIM_VECTORS: usize = 8;
@@ -44,8 +44,10 @@ pub struct Cast {
 }
 
 impl Cast {
-    fn upload(&self, gpu: &Gpu) -> Result<()> {
-        self.mirror.iter().try_for_each(|mirror| mirror.upload(gpu, &self.stage.resident))
+    /// Keeps other threads from uploading theirs. Hold it until the drawing is submitted.
+    fn upload(&self, gpu: &Gpu) -> Result<MutexGuard<'_, ()>> {
+        let turn = self.stage.turn.lock().unwrap_or_else(PoisonError::into_inner);
+        self.mirror.iter().try_for_each(|mirror| mirror.upload(gpu, &self.stage.resident)).map(|()| turn)
     }
 }
 
@@ -58,7 +60,7 @@ struct Rig {
     passes: Vec<Pass>,
     starfield: Drawing,
     obstacles: Option<Drawing>,
-    spheres: Option<[Drawing; 2]>,
+    spheres: Option<[Drawing; 3]>,
     trails: Option<Drawing>,
     crowd: Option<Drawing>,
 }
@@ -99,7 +101,7 @@ impl Renderer {
             Some(rig) => rig,
             None => self.rig_for(cast, &pyramid)?,
         };
-        cast.upload(&self.gpu)?;
+        let _turn = cast.upload(&self.gpu)?;
         let mut block = cast.stage.block(shot);
         cast.trails.describe(&cast.stage, shot.time, shot.follow, &mut block);
         self.buffers["frame"].write(&self.gpu, 0, &[block]);
@@ -160,7 +162,11 @@ impl Renderer {
         let mut drawing = |name, finish| self.easel.drawing(name, finish, &buffers, blocks::context());
         let spheres = match stage.sphere_room {
             0 => None,
-            _ => Some([drawing("render/sphere", Finish::Solid)?, drawing("render/glow", Finish::Light)?]),
+            _ => Some([
+                drawing("render/sphere", Finish::Solid)?,
+                drawing("render/rim", Finish::Veil)?,
+                drawing("render/glow", Finish::Light)?,
+            ]),
         };
         Ok(Rig {
             stage: Arc::downgrade(stage),

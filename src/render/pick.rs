@@ -18,7 +18,6 @@ pub enum Area {
 /// Waits for the device. The ids are in order.
 pub fn pick(gpu: &Gpu, cast: &Cast, shot: &Shot, area: Area) -> Result<Vec<BodyId>> {
     let stage = &cast.stage;
-    cast.upload(gpu)?;
     let (count, ids) = (stage.resident.count, &stage.resident.id);
     let (words, corners) = match area {
         Area::Near(pixel) => (vec![u32::MAX; 2], [pixel, pixel]),
@@ -36,7 +35,7 @@ pub fn pick(gpu: &Gpu, cast: &Cast, shot: &Shot, area: Area) -> Result<Vec<BodyI
     let search = kernel("render/pick")?;
     let mut passes = vec![kernel("render/aim")?.over(1), search.over(count)];
     passes.extend((!boxed).then(|| search.over(count).with([1, 0, 0])));
-    Dispatcher::new(gpu).run(&passes)?;
+    cast.upload(gpu).and_then(|_turn| Dispatcher::new(gpu).run(&passes))?;
     let words: Vec<u32> = buffers["picked"].read(gpu, 0, words.len())?;
     Ok(match area {
         Area::Near(_) => ids.get(words[1] as usize).copied().into_iter().collect(),

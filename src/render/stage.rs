@@ -8,6 +8,7 @@ use crate::model::{BodyId, Obstacle, Result, Shape, Skin, State, Units};
 use crate::physics::gpu::{Resident, split};
 use glam::{DVec3, Vec4};
 use std::ops::Range;
+use std::sync::Mutex;
 
 /// As in `splat.wgsl`.
 const SPLAT_WIDTH: usize = 256;
@@ -27,6 +28,7 @@ pub struct Stage {
     pub total_mass: f64,
     /// Bodies drawn as spheres, heaviest first.
     pub notable: Vec<BodyId>,
+    pub(super) turn: Mutex<()>,
     pub(super) has_crowd: bool,
     /// Whether each body's light goes to one pixel, and not four.
     pub(super) dense: bool,
@@ -90,6 +92,7 @@ impl Stage {
             notable: looks.spheres.iter().take(MOST_NOTABLE).map(|&(slot, _)| bodies.id[slot]).collect(),
             dense: looks.lit >= DENSE,
             shining: looks.shining_runs(SPLAT_WIDTH),
+            turn: Mutex::default(),
             has_crowd: looks.spheres.len() < bodies.len(),
             buffers,
             sphere_room,

@@ -100,7 +100,7 @@ fn touch(index: u32, time: f32) -> bool {
     if closing <= slowest {
         if resting_count < 3u {
             resting[resting_count] = normal;
-            resting_on[resting_count] = index;
+            resting_on = select(resting_on, vec3u(index), vec3u(0u, 1u, 2u) == vec3u(resting_count));
             resting_count++;
         }
         return false;
@@ -120,7 +120,7 @@ fn supported(left: f32) -> vec4f {
     for (var sweep = 0u; sweep < select(resting_count, 12u * resting_count, resting_count > 1u); sweep++) {
         let held = sweep % resting_count;
         let more = max(-dot(acceleration, resting[held]), -loads[held]);
-        loads[held] += more;
+        loads += select(vec3f(0.0), vec3f(more), vec3u(0u, 1u, 2u) == vec3u(held));
         acceleration += resting[held] * more;
     }
     var grip = 0.0;

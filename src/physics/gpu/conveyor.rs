@@ -116,6 +116,19 @@ impl Conveyor {
         }
     }
 
+    /// The seconds that `passes` take on the device, in submissions of the usual length.
+    pub fn time(&mut self, passes: &[Pass]) -> Result<f64> {
+        let (mut cursor, mut seconds) = (Cursor::default(), 0.0);
+        loop {
+            let mut slices = Vec::new();
+            cursor.take(passes, &mut self.pacer.budget(), &mut slices);
+            seconds += self.dispatcher.time(slices)?;
+            if cursor.is_at_start() {
+                return Ok(seconds);
+            }
+        }
+    }
+
     /// Safe at any point, since only the last submission of a step changes the state.
     pub fn abandon_round(&mut self) {
         self.cursor = Cursor::default();

@@ -3,7 +3,7 @@
 use super::GpuEngine;
 use super::program::Solver;
 use super::tree::Work;
-use crate::gpu::{Pass, Storage};
+use crate::gpu::Storage;
 use crate::model::Result;
 use crate::physics::{Engine, Goal};
 use std::time::Instant;
@@ -29,10 +29,7 @@ impl GpuEngine {
             [&self.program.preview[..1], &step[1..step.len() - self.program.adopt.len()], &self.program.adopt].concat();
         let mut stages: Vec<(&'static str, f64)> = Vec::new();
         for run in passes.chunk_by(|a, b| a.stage == b.stage) {
-            let mut seconds = 0.0;
-            for part in run.chunk_by(|a, _| a.work < 1e9) {
-                seconds += self.conveyor.dispatcher.time(part.iter().map(Pass::whole))?;
-            }
+            let seconds = self.conveyor.time(run)?;
             match stages.iter_mut().find(|(stage, _)| *stage == run[0].stage) {
                 Some((_, total)) => *total += seconds,
                 None => stages.push((run[0].stage, seconds)),

@@ -1,0 +1,2 @@
+{% set rim = true %}
+{% include "render/ball.wgsl" %}
