@@ -25,10 +25,14 @@ fn run(folder: &Path, words: &str) -> (String, String) {
 fn mistakes_get_their_status_and_a_message() {
     let folder = tempdir().unwrap();
     run(folder.path(), "convert figure-eight in.csv");
+    std::fs::write(folder.path().join("wrap.toml"), "include = [{ file = 'in.csv' }]").unwrap();
     for (words, status, message) in [
         ("run solar-sistem", 1, "the nearest scene is \"solar-system\""),
         ("run in.csv", 1, "give --until or --steps"),
         ("run in.csv --steps 1 --out in.csv", 1, "this is the input"),
+        ("run wrap.toml --steps 1e3 --log in.csv", 1, "this is the input"),
+        ("rnu in.csv", 2, "the nearest command is \"run\""),
+        ("run in.csv --dt -1", 2, "above zero"),
         ("run in.csv --steps 1 --out absent/out.csv", 1, "folder does not exist"),
         ("run in.csv --steps 1 --out out.txt", 1, "must be .csv"),
         ("run in.csv --until 5Myr", 1, "no real time"),
@@ -62,7 +66,10 @@ fn a_run_logs_its_totals_and_a_conversion_says_what_it_drops() {
     assert_eq!(std::fs::read_to_string(folder.path().join("log.csv")).unwrap().lines().count(), 102);
     let info: serde_json::Value = serde_json::from_str(&run(folder.path(), "info end.hdf5 --json").0).unwrap();
     assert_eq!((&info["bodies"], &info["time"], &info["units"]), (&11.into(), &365.25.into(), &"solar".into()));
+    let parameters = folder.path().join("end.tipsy.param");
+    std::fs::write(&parameters, "nSteps = 9\ndKpcUnit = 1\n").unwrap();
     assert!(run(folder.path(), "convert end.hdf5 end.tipsy").1.contains("names"));
+    assert!(std::fs::read_to_string(parameters).unwrap().starts_with("nSteps = 9\ndKpcUnit = 4.8"));
 }
 
 #[test]

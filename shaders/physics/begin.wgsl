@@ -19,7 +19,7 @@ fn run(index: u32, group: u32, lane: u32) {
     }
     clock.span = select(clock.dt, goal.preview, previewing);
     atomicStore(&signals.not_finite_slot, 0xffffffffu);
-    atomicStore(&signals.allowed, bitcast<u32>(min({{ rule.growth }} * clock.dt, params.longest_step)));
+    atomicStore(&signals.allowed, bitcast<u32>(min({{ rule.growth }} * clock.dt, max(params.longest_step, {{ rule.aging }} * clock.time.x))));
     atomicStore(&signals.log_pull_sum, 0);
     {% for count in ["log_pull_count", "near_items", "probed", "over_median", "over_tail", "levels", "round_wanted", "mergers", "ghosts", "events"] %}
     atomicStore(&signals.{{ count }}, 0u);

@@ -162,6 +162,9 @@ impl App {
                 input.zoom_delta() != 1.0 || input.smooth_scroll_delta.y != 0.0,
             )
         });
+        let commands =
+            |event: &egui::Event| matches!(event, egui::Event::Key { .. } | egui::Event::AccessKitActionRequest(_));
+        let pressed = pressed || (!typing && ui.input(|input| input.events.iter().any(commands)));
         let (focused, turned) = self.last_input;
         self.gesture += u64::from(pressed || focus != focused || !(held || typing || self.now - turned < 0.3));
         self.last_input = (focus, if turning { self.now } else { turned });

@@ -50,8 +50,11 @@ fn galaxy(bodies: u64) -> Result<State> {
 pub fn drawing(gpu: &Gpu) -> Result<Vec<Frames>> {
     let measure = |bodies: u64, size: UVec2| {
         let state = galaxy(bodies)?;
-        let resident =
-            Resident::blank(gpu, state.bodies.id.as_slice().into(), Frame::fitting(&state.bodies, 1.0, 0.0, 0.0))?;
+        let resident = Resident::blank(
+            gpu,
+            state.bodies.id.as_slice().into(),
+            Frame::fitting(&state.bodies, (1.0, 0.0), 0.0, 0.0),
+        )?;
         resident.upload(gpu, &state.bodies)?;
         let stage = Stage::new(gpu, &resident, &state)?;
         let cast = Cast {

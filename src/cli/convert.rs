@@ -1,7 +1,6 @@
 //! `holmberg convert`
 
-use super::input::{INPUT_HELP, Physics, check_output};
-use crate::io::{self, Format};
+use super::input::{INPUT_HELP, Physics, check_output, write};
 use crate::model::Result;
 use std::path::PathBuf;
 
@@ -18,12 +17,6 @@ pub struct Convert {
 impl Convert {
     pub fn execute(self) -> Result<()> {
         check_output(&self.input, &self.output)?;
-        let state = self.physics.load(&self.input)?;
-        io::write(&self.output, &state)?;
-        let dropped = Format::of(&self.output)?.drops(&state);
-        if !dropped.is_empty() {
-            super::notice(format!("{} leaves out: {}", self.output.display(), dropped.join("; ")));
-        }
-        Ok(())
+        write(&self.output, &self.physics.load(&self.input)?)
     }
 }

@@ -1,6 +1,8 @@
 //! The flags that any input takes, and loading it.
 
-use crate::io;
+use super::notice;
+use super::progress::flag_word;
+use crate::io::{self, Format};
 use crate::model::{
     Backend, Collisions, Error, Gravity, Integrator, MAX_BODIES, Result, State, TimeSpan, Units, check,
 };
@@ -23,6 +25,19 @@ pub fn count(text: &str) -> std::result::Result<u64, String> {
     whole.map(|value| value as u64).ok_or_else(|| format!("must be a whole number from 1 to {MAX_BODIES}"))
 }
 
+/// `None` adapts.
+#[derive(Clone, Copy, PartialEq)]
+struct Step(Option<TimeSpan>);
+
+fn step(text: &str) -> std::result::Result<Step, String> {
+    let fixed = (text != "adaptive").then(|| text.parse::<TimeSpan>()).transpose()?;
+    fixed.map(|span| span.in_units(Units::Si).and_then(check::positive)).transpose().map(|_| Step(fixed))
+}
+
+fn steps(text: &str) -> std::result::Result<u64, String> {
+    text.parse().or_else(|_| count(text))
+}
+
 #[derive(Args, Clone, Default, PartialEq)]
 #[command(next_help_heading = "Physics (these override the input's own settings)", allow_negative_numbers = true)]
 pub struct Physics {
@@ -41,9 +56,9 @@ pub struct Physics {
     /// How to take a step [default: radau for a few bodies on the CPU, else leapfrog]
     #[arg(long, value_enum)]
     integrator: Option<Integrator>,
-    /// One fixed step, such as 0.01 or 2Myr [default: adaptive]
-    #[arg(long)]
-    dt: Option<TimeSpan>,
+    /// One fixed step, such as 0.01 or 2Myr, or "adaptive" [default: adaptive]
+    #[arg(long, value_parser = step)]
+    dt: Option<Step>,
     /// What bodies do when they touch [default: none]
     #[arg(long, value_enum)]
     collisions: Option<Collisions>,
@@ -82,7 +97,7 @@ impl Physics {
             self.build(Scene::load(input)?)?
         } else {
             let loaded = io::load(input)?;
-            loaded.notes.iter().for_each(|note| super::notice(format!("{}: {note}", input.display())));
+            loaded.notes.iter().for_each(|note| notice(format!("{}: {note}", input.display())));
             loaded.state
         };
         if state.presentation.title.is_empty() {
@@ -112,10 +127,10 @@ impl Physics {
         if let Some(units) = self.units {
             state.set_units(units)?;
         }
-        let dt = self.dt.map(|dt| dt.in_units(state.units()).and_then(check::positive));
+        let dt = self.dt.and_then(|Step(fixed)| fixed).map(|dt| dt.in_units(state.units()).and_then(check::positive));
         let dt = dt.transpose().map_err(|cause| Error::input("--dt", cause))?;
         let settings = &mut state.settings;
-        settings.dt = dt.or(settings.dt);
+        settings.dt = if self.dt.is_some() { dt } else { settings.dt };
         settings.g = self.g.or(settings.g);
         settings.softening = self.softening.or(settings.softening);
         settings.integrator = self.integrator.or(settings.integrator);
@@ -133,7 +148,7 @@ pub struct End {
     #[arg(long, value_name = "T", conflicts_with = "steps")]
     until: Option<TimeSpan>,
     /// The number of steps to take
-    #[arg(long, value_name = "K")]
+    #[arg(long, value_name = "K", value_parser = steps)]
     steps: Option<u64>,
 }
 
@@ -160,10 +175,33 @@ impl End {
 
 /// Refuses an output that would replace the input.
 pub fn check_distinct(input: &Path, output: &Path) -> Result<()> {
-    match same_file::is_same_file(input, output) {
-        Ok(true) => Err(Error::input(output.display(), "this is the input; choose another name for the output")),
-        _ => Ok(()),
+    let included =
+        Scene::is_named_by(input).then(|| Scene::load(input).ok()).flatten().map(|scene| scene.included_files());
+    let mut inputs = included.into_iter().flatten().chain([input.to_owned()]);
+    match inputs.any(|input| same_file::is_same_file(input, output).unwrap_or(false)) {
+        true => Err(Error::input(output.display(), "this is the input; choose another name for the output")),
+        false => Ok(()),
     }
+}
+
+/// Writes a state, and says what its format leaves out or changes.
+pub fn write(path: &Path, state: &State) -> Result<()> {
+    io::write(path, state)?;
+    let (format, name) = (Format::of(path)?, path.display());
+    let dropped = format.drops(state);
+    if !dropped.is_empty() {
+        notice(format!("{name} leaves out: {}", dropped.join("; ")));
+    }
+    match (format, state.units()) {
+        (Format::Gadget, Units::Nbody) => {
+            notice(format!("{name} is in galactic units, so its speeds are 207.4 times the input's"))
+        }
+        (_, Units::Nbody) | (Format::Snapshot, _) | (Format::Gadget, Units::Galactic) => {}
+        (Format::Gadget, _) => notice(format!("{name} is in galactic units")),
+        (Format::Tipsy, _) => notice(format!("Its units are in {name}.param; keep the two together")),
+        (Format::Table, units) => notice(format!("Read it with --units {}", flag_word(units))),
+    }
+    Ok(())
 }
 
 pub fn check_output(input: &Path, output: &Path) -> Result<()> {

@@ -44,7 +44,7 @@ struct Cli {
 enum Command {
     /// Simulate without a window, and print a summary
     Run(run::Run),
-    /// Write each body's acceleration and potential
+    /// Write the acceleration and potential that each body gets from the others
     Forces(forces::Forces),
     /// Draw a picture or a film, with no need of a display
     Render(render::Render),
@@ -65,7 +65,7 @@ enum Command {
 }
 
 pub fn main() -> ExitCode {
-    let cli = Cli::parse();
+    let cli = Cli::try_parse().unwrap_or_else(|error| with_suggestion(error).exit());
     let outcome = match cli.command {
         None => cli.window.execute(),
         Some(Command::Run(command)) => command.execute(),
@@ -91,6 +91,25 @@ pub fn main() -> ExitCode {
             ExitCode::FAILURE
         }
     }
+}
+
+/// A mistyped command is taken for the window's input, and clap then blames the word after it.
+fn with_suggestion(error: clap::Error) -> clap::Error {
+    let (mut cli, first) =
+        (Cli::command(), std::env::args_os().nth(1).unwrap_or_default().to_string_lossy().into_owned());
+    let is_input = first.starts_with('-')
+        || std::path::Path::new(&first).exists()
+        || crate::scene::built_in_names().contains(&&*first);
+    if !error.use_stderr() || is_input || cli.find_subcommand(&first).is_some() {
+        return error;
+    }
+    let guess = crate::model::nearest(&first, cli.get_subcommands().map(clap::Command::get_name))
+        .unwrap_or_default()
+        .to_owned();
+    cli.error(
+        clap::error::ErrorKind::InvalidSubcommand,
+        format!("there is no command, scene or file {first:?}; the nearest command is {guess:?}"),
+    )
 }
 
 /// Prints a result. A reader that has gone, such as `head`, is no failure.

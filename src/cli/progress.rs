@@ -51,8 +51,9 @@ pub fn announce(simulation: &Simulation) {
     };
     let softening = format!("{} {}", brief(method.softening), state.units().length_name());
     notice(format!(
-        "{}, {solver}, {}, softening {}, on {}",
+        "{}, G = {}, {solver}, {}, softening {}, on {}",
         counted_bodies(state.bodies.len()),
+        brief(method.g),
         flag_word(method.integrator),
         softening.trim_end(),
         simulation.gpu().map_or("the CPU".to_owned(), |gpu| gpu.name()),

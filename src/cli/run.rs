@@ -126,7 +126,7 @@ impl Run {
     fn save(&self, simulation: &mut Simulation) -> Result<()> {
         match &self.out {
             Some(path) if Format::of(path)? == Format::Snapshot => io::write(path, simulation.resumable_state()?),
-            Some(path) => io::write(path, simulation.state()?),
+            Some(path) => super::input::write(path, simulation.state()?),
             None => Ok(()),
         }
     }

@@ -55,6 +55,10 @@ impl Series {
                 series.due = series.after(state.time);
                 Ok(series)
             }
+            _ if old.iter().any(|(_, path)| check_distinct(input, path).is_err()) => Err(Error::input(
+                folder.display(),
+                "it holds later snapshots than the input; go on from the last, or choose another folder",
+            )),
             _ => Err(Error::input(
                 folder.display(),
                 "it holds other snapshots; choose another folder, or give --overwrite to delete them",

@@ -30,13 +30,16 @@ impl Summary {
         };
         let mut lines = vec![
             ("time", state.units().show_time(simulation.time())),
-            ("steps", format!("{} in {} s", grouped(steps), brief(seconds))),
+            ("steps", format!("{} whole, in {} s", grouped(steps), brief(seconds))),
             ("rate", format!("{} steps/s, {} body steps/s", brief(rate), brief(rate * state.bodies.len() as f64))),
             ("energy drift", format!("{:.1e}", drift.energy)),
             ("momentum drift", momentum),
         ];
         if simulation.method().contacts.is_some() {
-            lines.push(("energy lost", format!("{} in contacts, which the drift allows for", brief(spent))));
+            lines.push((
+                "energy lost",
+                format!("{} to collisions, friction and drag, which the drift allows for", brief(spent)),
+            ));
             lines.push(("bodies", grouped(simulation.state()?.bodies.len() as u64)));
         }
         if simulation.method().tree_accuracy.is_some() {

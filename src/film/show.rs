@@ -33,7 +33,12 @@ impl Show {
         let stage = match simulation.resident() {
             Some(resident) => Stage::new(gpu, resident, state)?,
             None => {
-                let frame = Frame::fitting(&state.bodies, simulation.method().g, 0.0, state.time);
+                let frame = Frame::fitting(
+                    &state.bodies,
+                    (simulation.method().g, state.world.uniform_gravity.length()),
+                    0.0,
+                    state.time,
+                );
                 Stage::new(gpu, &Resident::blank(gpu, state.bodies.id.as_slice().into(), frame)?, state)?
             }
         };

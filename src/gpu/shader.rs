@@ -156,7 +156,10 @@ impl Shader {
     /// Whether the adapter can bind this many pages at once.
     pub(super) fn fits(&self, gpu: &Gpu) -> bool {
         let pages = self.bound.iter().filter(|(_, kind)| *kind != Kind::Uniform);
-        pages.count() <= gpu.device.limits().max_storage_buffers_per_shader_stage as usize
+        let limits = gpu.device.limits();
+        // The arguments take one more.
+        pages.count() <= limits.max_storage_buffers_per_shader_stage as usize
+            && self.bound.len() < limits.max_buffers_and_acceleration_structures_per_shader_stage as usize
     }
 }
 

@@ -46,7 +46,7 @@ pub fn find(title: &str) -> Option<(&'static str, Column)> {
 
 pub fn unknown(title: &str) -> String {
     let guess = nearest(title, COLUMNS.map(|(name, _)| name)).unwrap_or_default();
-    format!("unknown column {title:?}; the nearest known one is {guess:?}")
+    format!("unknown column {title:?}; remove it, or if it is mistyped, the nearest known one is {guess:?}")
 }
 
 fn needs_apostrophe(text: &str) -> bool {

@@ -110,10 +110,15 @@ pub fn write(path: &Path, state: &State) -> Result<()> {
         let (length, mass) = (length / Units::Galactic.scale().length, mass / Units::Solar.scale().mass);
         format!("dKpcUnit = {length:e}\ndMsolUnit = {mass:e}\n")
     });
-    // Units left by an earlier file of this name would be believed.
-    let stale = own_parameters(path).exists() || path.with_extension("param").exists();
-    match units.or(stale.then(String::new)) {
-        Some(text) => replace_file(&own_parameters(path), |file| writeln!(file, "{text}bComove = 0")),
+    // Units left by an earlier file of this name would be believed. Its other keys are the user's.
+    let own = own_parameters(path);
+    let old = if own.exists() { std::fs::read_to_string(&own).map_err(Error::file(&own))? } else { String::new() };
+    let is_ours = |line: &&str| {
+        line.split_once('=').is_some_and(|(key, _)| ["dKpcUnit", "dMsolUnit", "bComove"].contains(&key.trim()))
+    };
+    let kept: String = old.lines().filter(|line| !is_ours(line)).map(|line| format!("{line}\n")).collect();
+    match units.or((own.exists() || path.with_extension("param").exists()).then(String::new)) {
+        Some(text) => replace_file(&own, |file| writeln!(file, "{kept}{text}bComove = 0")),
         None => Ok(()),
     }
 }

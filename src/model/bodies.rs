@@ -8,6 +8,9 @@ use std::collections::BTreeMap;
 /// Slots are 32-bit on the device, with room for flags.
 pub const MAX_BODIES: u64 = 1 << 30;
 
+/// Up to this many bodies are treated as individuals, and cost less than a dispatch does.
+pub const FEW: usize = 256;
+
 /// What only a few bodies have.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Identity {

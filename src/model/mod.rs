@@ -17,7 +17,7 @@ mod totals;
 mod units;
 mod world;
 
-pub use bodies::{Bodies, Identity, MAX_BODIES};
+pub use bodies::{Bodies, FEW, Identity, MAX_BODIES};
 pub use body::{Body, BodyId, Material};
 pub use camera::Camera;
 pub use checkpoint::Checkpoint;

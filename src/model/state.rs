@@ -55,6 +55,27 @@ impl State {
         self.world.validate()
     }
 
+    /// Refuses a body that is inside one obstacle, and would be pushed from it into another.
+    pub fn check_room_to_move(&self) -> Result<()> {
+        let (bodies, obstacles) = (&self.bodies, &self.world.obstacles);
+        let is_trapped = |&slot: &usize| {
+            let (mut place, radius) = (bodies.position[slot], bodies.radius[slot]);
+            let mut push_out = |obstacle: &super::Obstacle| {
+                let (distance, normal) = obstacle.shape.gap(place);
+                place += normal * (radius - distance).max(0.0);
+                distance < 0.5 * radius - 1e-6 * place.length()
+            };
+            !bodies.pinned[slot] && (0..20).all(|_| obstacles.iter().filter(|obstacle| push_out(obstacle)).count() > 0)
+        };
+        match (0..bodies.len()).find(is_trapped) {
+            Some(slot) => Err(Error::input(
+                bodies.body(slot).label(bodies.id[slot]),
+                "it starts inside an obstacle, and another blocks its nearest way out",
+            )),
+            None => Ok(()),
+        }
+    }
+
     /// A digest of all that a step depends on. Snapshots store it, so it must never change.
     pub fn fingerprint(&self) -> u64 {
         let (bodies, settings, world) = (&self.bodies, &self.settings, &self.world);
@@ -96,6 +117,7 @@ impl State {
         let distance = |slot: usize| bodies.position[slot].distance(centre) + bodies.radius[slot];
         let size = Some(bodies.quantile(0.5, distance)).filter(|&size| size > 0.0);
         let size = size.unwrap_or_else(|| bodies.quantile(1.0, distance));
+        let size = self.world.obstacles.iter().map(|obstacle| obstacle.shape.gap(centre).0).fold(size, f64::max);
         let pull = self.settings.gravitational_constant() * bodies.total_mass() / size;
         let falling = (pull + self.world.uniform_gravity.length() * size).sqrt();
         let time = size / falling.max(bodies.quantile(0.5, |slot| bodies.velocity[slot].length()));

@@ -1,6 +1,6 @@
 //! What both back ends must agree on about contacts. `docs/contacts.md` has the model.
 
-use crate::model::{Collisions, State, World};
+use crate::model::{Collisions, FEW, State, World};
 use serde::{Deserialize, Serialize};
 
 const MOST_SUBSTEPS: u32 = 64;
@@ -19,8 +19,10 @@ pub struct ContactRule {
     pub rest_speed: f64,
     /// A pile's substep is at most this × √(radius / load).
     pub rest_step: f64,
-    /// After a bounce, a body goes this share of a radius before a new search is needed.
-    pub slack: f64,
+    /// A step with an impact is at most this × √(distance / the pair's own attraction), for its energy,
+    pub pulled_step: f64,
+    /// and this × √(radius / their relative acceleration), for their paths to be straight.
+    pub curved_step: f64,
     /// Searches in one step, over all its substeps.
     pub most_rounds: u32,
     /// An adaptive step shrinks until it needs about this many.
@@ -34,7 +36,8 @@ pub const CONTACT_RULE: ContactRule = ContactRule {
     push: 0.15,
     rest_speed: 0.3,
     rest_step: 0.01,
-    slack: 0.25,
+    pulled_step: 0.004,
+    curved_step: 0.09,
     most_rounds: 256,
     easy_rounds: 4.0,
 };
@@ -51,6 +54,10 @@ pub struct Contacts {
     pub typical_radius: f64,
     pub typical_speed: f64,
     pub total_mass: f64,
+    /// The share of its radius that counts as a body's softening in the step rule.
+    pub softness: f64,
+    /// After a bounce, a body goes this share of a radius before a new search is needed.
+    pub slack: f64,
     pub substeps: u32,
     /// An adaptive step that needs many searches is taken again, shorter.
     pub adaptive: bool,
@@ -77,7 +84,17 @@ impl Contacts {
         let load = world.uniform_gravity.length() + 0.5 * g * surface_gravity;
         let resting_step = CONTACT_RULE.rest_step * (typical_radius / load).sqrt();
         let wanted = settings.dt.filter(|_| collisions == Collisions::Bounce).map_or(1.0, |dt| dt / resting_step);
+        // In a crowd one pair's error hardly shows, and steps short enough for every pair would stall it.
+        let (softness, slack) = match collisions {
+            Collisions::None => (0.0, 0.0),
+            _ if bodies.len() <= FEW => (0.003, 0.001),
+            Collisions::Merge => (1.0, 0.0),
+            Collisions::Bounce => (0.06, 0.25),
+        };
+        let meets = collisions != Collisions::None || !world.obstacles.is_empty();
         Some(Self {
+            softness,
+            slack,
             collisions,
             restitution: settings.restitution,
             world: world.clone(),
@@ -87,21 +104,12 @@ impl Contacts {
             total_mass: bodies.total_mass(),
             substeps: (wanted.ceil() as u32).clamp(1, MOST_SUBSTEPS),
             adaptive: settings.dt.is_none(),
-            longest_step: (g * bodies.total_mass() == 0.0).then(|| 0.02 * state.crossing_time()),
+            longest_step: (meets && g * bodies.total_mass() == 0.0).then(|| 0.02 * state.crossing_time()),
         })
     }
 
     pub fn is_sound(&self) -> bool {
         (1..=MOST_SUBSTEPS).contains(&self.substeps) && self.world.validate().is_ok()
-    }
-
-    /// The share of its radius that counts as a body's softening in the step rule.
-    pub fn softness(&self) -> f64 {
-        match self.collisions {
-            Collisions::None => 0.0,
-            Collisions::Merge => 1.0,
-            Collisions::Bounce => 0.06,
-        }
     }
 
     /// The most searches in one substep.

@@ -20,6 +20,8 @@ pub struct StepRule {
     pub growth: f64,
     /// Bodies that feel no force let the step grow to this many times the first.
     pub longest: f64,
+    /// Or to this share of the time gone by, in open space, where bodies only spread out.
+    pub aging: f64,
 }
 
 impl StepRule {
@@ -27,7 +29,12 @@ impl StepRule {
         // The tree's error changes from step to step however short they are, and its worst body
         // has many times the median: the rule must not chase that.
         let noise = 30.0 * method.tree_accuracy.unwrap_or(0.0);
-        Self { change: noise.max(0.02), floor: 0.1, softened: 0.2, rejection: 0.4, growth: 2.0, longest: 1e9 }
+        let aging = if method.contacts.as_ref().is_none_or(|contacts| contacts.world.obstacles.is_empty()) {
+            0.01
+        } else {
+            0.0
+        };
+        Self { change: noise.max(0.02), floor: 0.1, softened: 0.2, rejection: 0.4, growth: 2.0, longest: 1e9, aging }
     }
 
     /// The step that one body allows, given that its acceleration changed by `change` over `dt`.

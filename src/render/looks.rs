@@ -1,11 +1,9 @@
 //! Settles how each body is drawn: as a sphere or as part of the crowd, in what colour and skin.
 
-use crate::model::{Bodies, BodyId, Colour, Skin, State};
+use crate::model::{Bodies, BodyId, Colour, FEW, Skin, State};
 use bytemuck::{Pod, Zeroable};
 use std::ops::Range;
 
-/// Up to this many bodies are all drawn as spheres.
-const FEW: usize = 256;
 /// A body's style is a row of the table of looks, under a hash of its id.
 const ROW_BITS: u32 = 20;
 const DARK: u32 = 1 << 8;

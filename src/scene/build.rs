@@ -27,6 +27,8 @@ impl Scene {
                 converted.map_err(|_| "the file has physical units, and the scene has nbody units".to_owned()),
             )?;
         }
+        let own_g = self.file.physics.g.map(|g| g.0);
+        scene.g = self.g.or(own_g).or(included.iter().find_map(|loaded| loaded.state.settings.g));
         scene.assemble(included)
     }
 

@@ -3,8 +3,8 @@
 use super::values::{Direction, Vector};
 use super::{Flawed, Scene};
 use crate::io::{self, Ephemeris, Loaded, Plane};
-use crate::model::{Backend, Bodies, State, Units};
-use crate::simulation::{FEW, Simulation};
+use crate::model::{Backend, Bodies, FEW, State, Units};
+use crate::simulation::Simulation;
 use glam::{DQuat, DVec3};
 use serde::Deserialize;
 use std::path::{Path, PathBuf};
@@ -30,6 +30,21 @@ pub struct Include {
 pub struct Dating {
     pub epoch: Option<f64>,
     pub plane: Option<Plane>,
+}
+
+impl Scene {
+    /// The files that it includes, and those that they do.
+    pub fn included_files(&self) -> Vec<PathBuf> {
+        let direct = |scene: &Self| -> Vec<PathBuf> {
+            let folder = Path::new(&scene.name).parent().unwrap_or(Path::new(""));
+            scene.file.include.iter().map(|table| folder.join(&table.get_ref().file)).collect()
+        };
+        let scenes = direct(self)
+            .into_iter()
+            .filter(|path| io::has_extension(path, "toml"))
+            .filter_map(|path| Self::load(path).ok());
+        scenes.flat_map(|scene| direct(&scene)).chain(direct(self)).collect()
+    }
 }
 
 impl Include {

@@ -2,13 +2,10 @@
 //! Each follows from the input and the kind of adapter, so it is the same on every run.
 
 use crate::gpu::Gpu;
-use crate::model::{Backend, Bodies, Error, Gravity, Integrator, Result, Settings, State};
+use crate::model::{Backend, Bodies, Error, FEW, Gravity, Integrator, Result, Settings, State};
 use crate::physics::gpu::Host;
 use crate::physics::{Contacts, Method};
 use rayon::prelude::*;
-
-/// Up to this many bodies, a dispatch costs more than the physics.
-pub const FEW: usize = 256;
 
 /// Where a simulation may run.
 #[derive(Clone, Default)]
@@ -33,8 +30,14 @@ impl Hardware {
         let needs_gpu = self.backend == Backend::Gpu || settings.gravity == Gravity::Tree;
         let needs_cpu = self.backend == Backend::Cpu || settings.integrator == Some(Integrator::Radau);
         if needs_cpu && needs_gpu {
-            let cause = "radau runs only on the CPU, and the tree only on the GPU";
-            return Err(Error::input("--backend, --gravity and --integrator disagree", cause));
+            let (place, cause) = match (self.backend, settings.gravity) {
+                (Backend::Cpu, _) => ("--backend cpu", "the tree runs only on the GPU; add --gravity direct"),
+                (_, Gravity::Tree) => {
+                    ("the tree", "radau needs a direct sum; add --gravity direct or --integrator leapfrog")
+                }
+                _ => ("--backend gpu", "radau runs only on the CPU; add --integrator leapfrog"),
+            };
+            return Err(Error::input(place, cause));
         }
         if needs_cpu || state.bodies.is_empty() || (state.bodies.len() <= FEW && !needs_gpu) {
             return Ok(None);
@@ -62,7 +65,7 @@ pub fn method(state: &State, host: Option<&Host>) -> Method {
     let precise = host.is_none() && count <= FEW && dt.is_none() && smooth;
     // Bodies that collide are real objects, whose size keeps them apart.
     let solid = g == 0.0
-        || contacts.as_ref().is_some_and(|contacts| contacts.softness() > 0.0 && !state.bodies.radius.contains(&0.0));
+        || contacts.as_ref().is_some_and(|contacts| contacts.softness > 0.0 && !state.bodies.radius.contains(&0.0));
     // Each tenfold gain in accuracy about doubles the tree's work.
     let crossover = |host: &Host| host.tuning.crossover as f64 * (1e-3 / accuracy).powf(0.3);
     let tree = match gravity {

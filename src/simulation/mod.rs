@@ -7,7 +7,7 @@ mod target;
 mod update;
 
 pub use accuracy::{ExactSample, ForceError};
-pub use choices::{FEW, Hardware, method};
+pub use choices::{Hardware, method};
 pub use start::{gpu_engine, lineage};
 pub use target::Target;
 

@@ -37,6 +37,7 @@ pub fn start(state: &mut State, hardware: &mut Hardware) -> Result<Running> {
     if let Some(running) = checkpoint.map(|checkpoint| resume(&checkpoint, state, hardware)).transpose()?.flatten() {
         return Ok(running);
     }
+    state.check_room_to_move()?;
     let host = hardware.choose(state)?;
     let (method, bodies) = (method(state, host.as_ref()), &state.bodies);
     if method.integrator == Integrator::Radau && method.contacts.as_ref().is_some_and(|contacts| contacts.flights) {

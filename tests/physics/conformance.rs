@@ -41,6 +41,7 @@ fn buffers_that_outgrow_a_binding() {
     let limits = wgpu::Limits {
         max_storage_buffer_binding_size: 1 << 18,
         max_storage_buffers_per_shader_stage: 32,
+        max_buffers_and_acceleration_structures_per_shader_stage: 36,
         ..Default::default()
     };
     conform(limits, None, |verifier| {

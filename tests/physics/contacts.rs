@@ -187,13 +187,69 @@ fn a_star_keeps_the_mass_and_volume_of_all_the_dust_that_it_swallows() {
 fn the_energy_of_a_merger_under_gravity_is_booked() {
     let text = "physics = { collisions = 'merge' }
         body = [{ radius = 0.1, position = [1, 0] }, { mass = 2, radius = 0.1, position = [-1, 0] }, { position = [0, 9] }]";
-    for (backend, tolerance) in [(Backend::Cpu, 1e-12), (Backend::Gpu, 2e-3)] {
-        let mut state = scene(text);
-        state.settings.dt = (backend == Backend::Gpu).then_some(5e-4);
-        let mut simulation = start(&state, backend);
+    for (backend, tolerance) in [(Backend::Cpu, 1e-12), (Backend::Gpu, 5e-3)] {
+        let mut simulation = start(&scene(text), backend);
         let before = simulation.totals().unwrap();
         simulation.run_until(3.0).unwrap();
         assert_eq!(simulation.state().unwrap().bodies.id, [1, 2]);
         near(simulation.totals().unwrap().drift_since(&before).energy, 0.0, tolerance);
     }
+}
+
+#[test]
+fn bounces_under_mutual_gravity_keep_their_energy_on_default_steps() {
+    let pair = "physics = { collisions = 'bounce' }\nbody = [{ radius = 0.5, position = [1, 0] }, { radius = 0.5, position = [-1, 0] }]";
+    for backend in BOTH {
+        near(after(pair, backend, 36.356_55).bodies.position[0].x, 1.0, 2e-3);
+    }
+    let earth = "units = 'si'\nphysics = { collisions = 'bounce' }
+        body = [{ mass = 5.972e24, radius = 6.371e6 }, { radius = 0.5, position = [0, 6371005.5] }]";
+    let end = after(earth, Backend::Auto, 100.0).bodies;
+    near(end.position[1].y - 6.371e6 + end.velocity[1].length_squared() / (2.0 * 9.82), 5.5, 0.01);
+}
+
+#[test]
+fn a_low_orbit_does_not_merge_and_a_cradle_is_exact() {
+    let low = "physics = { collisions = 'merge' }\nbody = [{ radius = 1 }, { mass = 0, orbit = { semi_major_axis = 1.0005 } }]";
+    assert_eq!(after(low, Backend::Auto, 20.0).bodies.len(), 2);
+    let cradle = "physics = { G = 0, collisions = 'bounce' }
+        body = [{ radius = 0.5, position = [-5, 0], velocity = [1, 0] }, { radius = 0.5 }, { radius = 0.5, position = [1, 0] }]";
+    for backend in BOTH {
+        near(after(cradle, backend, 10.0).bodies.position[2].x, 7.0, 1e-3);
+    }
+}
+
+#[test]
+fn a_fall_is_right_at_any_scale() {
+    for (backend, scale) in BOTH.into_iter().flat_map(|backend| [1e-20, 1e19].map(|scale| (backend, scale))) {
+        let text = format!(
+            "physics = {{ G = 0, uniform_gravity = [0, {:e}] }}\nbody = [{{ radius = {scale:e}, position = [0, {:e}] }}]\nwall = [{{ normal = [0, 1] }}]",
+            -10.0 * scale,
+            6.0 * scale
+        );
+        near(after(&text, backend, 1.5).bodies.position[0].y / scale, 4.75, 1e-4);
+    }
+}
+
+#[test]
+fn steps_lengthen_where_nothing_can_happen() {
+    for (backend, physics) in BOTH
+        .into_iter()
+        .flat_map(|backend| ["", "drag = 1e-20", "collisions = 'bounce'"].map(|physics| (backend, physics)))
+    {
+        let mut simulation = start(
+            &scene(&format!("physics = {{ G = 0, {physics} }}\nbody = [{{ radius = 1, velocity = [1000, 0] }}]")),
+            backend,
+        );
+        simulation.run_steps(3000).unwrap();
+        assert!(simulation.time() > 1e9, "{backend:?}, {physics}: {}", simulation.time());
+    }
+}
+
+#[test]
+fn a_body_with_no_way_out_of_an_obstacle_is_refused_by_name() {
+    let trapped = "body = [{ name = 'Ball', radius = 0.25, position = [0, 0.4] }]\nbox = [{ min = [-1, 0], max = [1, 1] }]\nwall = [{ normal = [0, 1] }]";
+    let refusal = holmberg::Simulation::new(scene(trapped), Backend::Cpu).err().unwrap();
+    assert!(refusal.to_string().starts_with("Ball: it starts inside"));
+    near(after(&trapped.replace("0.4]", "0.6]"), Backend::Cpu, 0.1).bodies.position[0].y, 1.25, 1e-9);
 }

@@ -13,7 +13,7 @@ fn velocity_of(slot: u32) -> vec3f {
 
 // A body that will go far from `time` on needs another search.
 fn search_again(slot: u32, time: f32) {
-    if magnitude(velocity_of(slot)) * (substep_span() - time) > {{ contact.slack }} * max(traits_of(slot).y, surroundings.typical_radius) {
+    if magnitude(velocity_of(slot)) * (substep_span() - time) > {{ slack }} * max(traits_of(slot).y, surroundings.typical_radius) {
         atomicMax(&signals.round_wanted, round_number(args.b + 1u));
         if args.b >= 1u {
             allow_step(clock.span * {{ contact.easy_rounds }} / f32(args.b + 2u));

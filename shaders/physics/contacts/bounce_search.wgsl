@@ -19,11 +19,14 @@ fn meet(first: u32, second: u32, meeting: Meeting) {
     let masses = vec2f(get_trial(first).w, get_trial(second).w);
     let reach = radii.x + radii.y;
     let size = max(2.0 * radii.x * (radii.y / reach), 0.25 * surroundings.typical_radius);
-    let load = length(surroundings.gravity.xyz) + params.g * (masses.x + masses.y) / reach / reach;
+    let attraction = params.g * (masses.x + masses.y) / reach / reach;
+    let load = length(surroundings.gravity.xyz) + attraction;
     let nominal = clock.dt / f32(surroundings.substeps);
     let resting_speed = min({{ contact.rest_speed }} * sqrt(load * size), 0.05 * size / nominal);
     let normal = direction(meeting.offset);
     if -dot(meeting.motion, normal) > resting_speed {
+        let bending = magnitude(pull_of(first).xyz - pull_of(second).xyz);
+        allow_step(min({{ contact.pulled_step }} * sqrt(reach / max(attraction, 1e-25)), {{ contact.curved_step }} * sqrt(size / max(bending, 1e-25))));
         lower_scratch(claim_at(first), claim_on(second, meeting.time));
         lower_scratch(claim_at(second), claim_on(first, meeting.time));
         return;

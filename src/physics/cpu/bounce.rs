@@ -113,6 +113,11 @@ impl<'a> Flights<'a> {
             let (size, load) = self.size_and_load(a, b);
             let resting_speed = (RULE.rest_speed * (load * size).sqrt()).min(0.05 * size / self.nominal);
             if (paths[a].velocity - paths[b].velocity).dot(normal) > resting_speed {
+                let (first, second) = (&self.bodies[a], &self.bodies[b]);
+                let attraction = self.attraction(a, b);
+                let for_energy = RULE.pulled_step * ((first.radius + second.radius) / attraction).sqrt();
+                let for_paths = RULE.curved_step * (size / first.acceleration.distance(second.acceleration)).sqrt();
+                self.allowed = self.allowed.min(for_energy).min(for_paths);
                 for (slot, partner) in [(a, b), (b, a)] {
                     next[slot] = next[slot].filter(|&known| known < (time, partner)).or(Some((time, partner)));
                 }
@@ -136,15 +141,19 @@ impl<'a> Flights<'a> {
 
     fn goes_far(&self, slot: usize, time: f64) -> bool {
         let body = &self.bodies[slot];
-        body.velocity.length() * time > RULE.slack * body.radius.max(self.contacts.typical_radius)
+        body.velocity.length() * time > self.contacts.slack * body.radius.max(self.contacts.typical_radius)
     }
 
     /// The pair's typical radius, and the acceleration that presses it together.
     fn size_and_load(&self, a: usize, b: usize) -> (f64, f64) {
-        let (first, second, mass) = (self.bodies[a].radius, self.bodies[b].radius, &self.system.mass);
+        let (first, second) = (self.bodies[a].radius, self.bodies[b].radius);
         let size = (2.0 * first * second / (first + second)).max(0.25 * self.contacts.typical_radius);
-        let attraction = self.system.g * (mass[a] + mass[b]) / (first + second).powi(2);
-        (size, self.contacts.world.uniform_gravity.length() + attraction)
+        (size, self.contacts.world.uniform_gravity.length() + self.attraction(a, b))
+    }
+
+    fn attraction(&self, a: usize, b: usize) -> f64 {
+        self.system.g * (self.system.mass[a] + self.system.mass[b])
+            / (self.bodies[a].radius + self.bodies[b].radius).powi(2)
     }
 
     /// How much of a change in their relative motion each body takes.

@@ -17,6 +17,7 @@ pub struct Pace {
     pub time_residue: f64,
     pub fixed: bool,
     pub longest_step: f64,
+    pub aging: f64,
     /// Set while an accepted step waits for the goal to move past it: the step after that one.
     pub waiting: Option<f64>,
     /// Energy that contacts have taken out.
@@ -37,7 +38,7 @@ fn finish_step<S: Stepper>(stepper: &mut S, system: &mut System, span: f64) -> O
     }
     let before = stepper.motion();
     let (mut outcome, mut after) = (stepper.commit(system, span), stepper.motion());
-    if let Some(mergers) = Mergers::find(system, &before, &after, span) {
+    if let Some(mergers) = Mergers::find(system, &before, &after, span, S::EXACT_IN_CONTACT) {
         outcome.collisions.extend(mergers.collisions(system, &before, &after, span));
         outcome.spent += mergers.loss(system, if S::EXACT_IN_CONTACT { &after } else { &before });
         mergers.apply(system, &mut after, &mut outcome);
@@ -52,11 +53,12 @@ impl<S: Stepper> CpuEngine<S> {
     }
 
     fn attempt(&mut self) -> Result<()> {
-        let dt = self.pace.clock.dt;
+        let Pace { clock: Clock { dt, time, .. }, start, longest_step, aging, .. } = self.pace;
+        let longest = longest_step.max(aging * (time - start));
         match self.stepper.attempt(&mut self.system, dt, dt) {
             Verdict::NotFinite { slot } => return Err(self.not_finite(slot)),
             _ if self.pace.fixed => self.pace.waiting = Some(dt),
-            Verdict::Accept { next } => self.pace.waiting = Some(next.min(self.pace.longest_step)),
+            Verdict::Accept { next } => self.pace.waiting = Some(next.min(longest)),
             Verdict::Retry { shorter } => self.pace.clock.dt = shorter,
         }
         let Pace { clock, start, .. } = self.pace;

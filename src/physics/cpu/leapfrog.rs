@@ -99,7 +99,7 @@ impl Stepper for Leapfrog {
         }
         let (typical, trial) = (self.typical_acceleration(), &mut self.trial);
         system.gravity.accelerate(&trial.position, &mut trial.acceleration);
-        let softness = system.contacts.as_ref().map_or(0.0, Contacts::softness);
+        let softness = system.contacts.as_ref().map_or(0.0, |contacts| contacts.softness);
         for (slot, (before, after)) in self.state.acceleration.iter().zip(&trial.acceleration).enumerate() {
             trial.velocity[slot] += after * (self.scheme.catch_up * span);
             if !(trial.position[slot] + trial.velocity[slot]).is_finite() {

@@ -11,12 +11,16 @@ pub struct Mergers(BTreeMap<usize, Vec<(usize, f64)>>);
 
 impl Mergers {
     /// A body joins the first of those it touches that outrank it: pinned, heavier, or equal and older.
-    pub fn find(system: &System, before: &Motion, after: &Motion, span: f64) -> Option<Self> {
+    /// With `curved`, steps are long enough for a straight path to cut a corner that the body clears.
+    pub fn find(system: &System, before: &Motion, after: &Motion, span: f64, curved: bool) -> Option<Self> {
         let path =
             |slot: usize| Path::between(before.position[slot], after.position[slot], (0.0, span), system.radius[slot]);
         let paths: Vec<Path> = (0..system.id.len()).map(path).collect();
         let mut into: BTreeMap<usize, (usize, f64)> = BTreeMap::new();
         meetings(&paths, |a, b, time| {
+            if curved && closest_on_curve(before, after, span, a, b) >= system.radius[a] + system.radius[b] {
+                return;
+            }
             let rank = |slot: usize| (system.pinned[slot], system.mass[slot]);
             let (loser, winner) = if rank(b) > rank(a) { (a, b) } else { (b, a) };
             if !system.pinned[loser] && into.get(&loser).is_none_or(|&(known, _)| winner < known) {
@@ -98,4 +102,14 @@ fn mean(system: &System, root: usize, members: &[(usize, f64)], values: &[DVec3]
     let total = weight(root) + members.iter().map(|&(slot, _)| weight(slot)).sum::<f64>();
     let shift: DVec3 = members.iter().map(|&(slot, _)| (values[slot] - values[root]) * (weight(slot) / total)).sum();
     if system.pinned[root] { values[root] } else { values[root] + shift }
+}
+
+/// The pair's distance where their straight paths are closest, on the cubic through both ends.
+fn closest_on_curve(before: &Motion, after: &Motion, span: f64, a: usize, b: usize) -> f64 {
+    let [start, end, leaving, arriving] =
+        [&before.position, &after.position, &before.velocity, &after.velocity].map(|values| values[b] - values[a]);
+    let chord = end - start;
+    let s = (-start.dot(chord) / chord.length_squared().max(f64::MIN_POSITIVE)).clamp(0.0, 1.0);
+    let bend = s * (1.0 - s) * (leaving * span - chord).lerp(chord - arriving * span, s);
+    (start + s * chord + bend).length().min(start.length()).min(end.length())
 }

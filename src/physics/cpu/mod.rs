@@ -47,7 +47,16 @@ pub fn engine(bodies: &Bodies, time: f64, method: &Method) -> Result<Box<dyn Eng
     let (dt, longest_step) = StepRule::first_and_longest(bodies, method);
     let clock = Clock { time, steps: 0, dt, bodies: bodies.len() };
     let fixed = method.dt.is_some();
-    let pace = Pace { start: time, clock, time_residue: 0.0, fixed, longest_step, waiting: None, spent: 0.0 };
+    let pace = Pace {
+        start: time,
+        clock,
+        time_residue: 0.0,
+        fixed,
+        longest_step,
+        aging: StepRule::new(method).aging,
+        waiting: None,
+        spent: 0.0,
+    };
     let motion = Motion { position: bodies.position.clone(), velocity: bodies.velocity.clone() };
     assemble(System::new(bodies, method), motion, pace, method, None)
 }

@@ -128,8 +128,8 @@ impl ContactSolver {
 
     pub fn context(&self) -> Value {
         let (merge, bounce) = (self.setup.collisions == Collisions::Merge, self.setup.collisions == Collisions::Bounce);
-        let (softness, surroundings_block) = (self.setup.softness(), Surroundings::wgsl());
-        context! { contacts => true, contact => CONTACT_RULE, flights => self.setup.flights, merge, bounce, softness, surroundings_block, kept => KEPT_COLLISIONS }
+        let (softness, surroundings_block) = (self.setup.softness, Surroundings::wgsl());
+        context! { contacts => true, contact => CONTACT_RULE, flights => self.setup.flights, slack => self.setup.slack, merge, bounce, softness, surroundings_block, kept => KEPT_COLLISIONS }
     }
 
     /// In place of the drift: they leave each body's trial place, and its velocity short of the closing kick.

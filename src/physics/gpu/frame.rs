@@ -21,13 +21,21 @@ fn power_of_two(candidates: impl IntoIterator<Item = f64>) -> f64 {
 
 impl Frame {
     /// Units in which the typical distance, the total mass and G are all near one.
-    pub fn fitting(bodies: &Bodies, g: f64, softening: f64, epoch: f64) -> Self {
+    pub fn fitting(bodies: &Bodies, (g, uniform_gravity): (f64, f64), softening: f64, epoch: f64) -> Self {
         let origin = bodies.median_position();
         let spread = |below: f64| bodies.quantile(below, |slot| (bodies.position[slot] - origin).abs().max_element());
-        let length = power_of_two([spread(0.4).max(softening), spread(1.0)]);
+        let length = power_of_two([
+            spread(0.4).max(softening),
+            spread(1.0),
+            bodies.quantile(1.0, |slot| bodies.radius[slot]),
+            origin.length(),
+        ]);
         let mass = power_of_two([bodies.total_mass()]);
         let speed = bodies.quantile(0.5, |slot| bodies.velocity[slot].abs().max_element());
-        let time = power_of_two([length * (length / (g * mass)).sqrt(), length / speed]);
+        let time = power_of_two([
+            (length * (length / (g * mass)).sqrt()).min((length / uniform_gravity).sqrt()),
+            length / speed,
+        ]);
         Self { origin, length, mass, time, epoch }
     }
 

@@ -25,7 +25,8 @@ impl GpuEngine {
 
     /// `bodies` must not be empty.
     pub fn new(host: &Host, bodies: &Bodies, time: f64, method: &Method) -> Result<Self> {
-        let frame = Frame::fitting(bodies, method.g, method.softening, time);
+        let falling = method.contacts.as_ref().map_or(0.0, |contacts| contacts.world.uniform_gravity.length());
+        let frame = Frame::fitting(bodies, (method.g, falling), method.softening, time);
         let (dt, longest_step) = StepRule::first_and_longest(bodies, method);
         let softening = (method.softening / frame.length) as f32;
         let params = blocks::Params {
