@@ -11,8 +11,12 @@ pub struct ContactRule {
     /// `damper` × its speed. These are stable with a dozen neighbours.
     pub spring: f64,
     pub damper: f64,
+    /// How quickly the spring fades for a pair that closes fast enough to bounce. Less would heat a gas.
+    pub fade: f64,
     /// The spring acts on at most this share of the radius.
     pub give: f64,
+    /// That share grows from nothing over this many substeps, so that overlaps at the start are not sprung.
+    pub warming: f64,
     /// The share of any deeper overlap that a substep removes, with no gain in speed.
     pub push: f64,
     /// A pair rests if it closes more slowly than this × √(load × radius).
@@ -32,7 +36,9 @@ pub struct ContactRule {
 pub const CONTACT_RULE: ContactRule = ContactRule {
     spring: 0.25,
     damper: 0.35,
-    give: 0.1,
+    fade: 3.0,
+    give: 0.4,
+    warming: 250.0,
     push: 0.15,
     rest_speed: 0.3,
     rest_step: 0.01,
@@ -53,7 +59,6 @@ pub struct Contacts {
     /// A small body's, so that most are at least this large.
     pub typical_radius: f64,
     pub typical_speed: f64,
-    pub total_mass: f64,
     /// The share of its radius that counts as a body's softening in the step rule.
     pub softness: f64,
     /// After a bounce, a body goes this share of a radius before a new search is needed.
@@ -101,7 +106,6 @@ impl Contacts {
             flights,
             typical_radius,
             typical_speed: bodies.quantile(0.5, |slot| bodies.velocity[slot].length()),
-            total_mass: bodies.total_mass(),
             substeps: (wanted.ceil() as u32).clamp(1, MOST_SUBSTEPS),
             adaptive: settings.dt.is_none(),
             longest_step: (meets && g * bodies.total_mass() == 0.0).then(|| 0.02 * state.crossing_time()),

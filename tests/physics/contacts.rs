@@ -104,13 +104,16 @@ fn overlapping_balls_part_calmly() {
 fn a_pile_settles_without_sinking() {
     let text = "planar = true
         physics = { G = 0, dt = 0.02, collisions = 'bounce', restitution = 0.3, drag = 0.5, uniform_gravity = [0, -10] }
-        scatter = [{ bodies = 120, min = [0, 0], max = [3, 8], radius = [0.12, 0.2] }]
+        scatter = [
+            { bodies = 100, min = [0, 0], max = [3, 3], radius = [0.05, 0.1] },
+            { bodies = 20, mass = 6, min = [0, 3], max = [3, 8], radius = [0.2, 0.3] },
+        ]
         wall = [{ normal = [0, 1], restitution = 0.3 }, { normal = [1, 0], restitution = 0.3 }, { normal = [-1, 0], point = [3, 0], restitution = 0.3 }]";
     for backend in BOTH {
         let end = after(text, backend, 12.0).bodies;
         let overlap =
             |a: usize, b: usize| 1.0 - end.position[a].distance(end.position[b]) / (end.radius[a] + end.radius[b]);
-        near((0..120).flat_map(|a| (0..a).map(move |b| overlap(a, b))).fold(0.0, f64::max), 0.0, 0.03);
+        near((0..120).flat_map(|a| (0..a).map(move |b| overlap(a, b))).fold(0.0, f64::max), 0.0, 0.08);
         near(end.quantile(0.9, |slot| end.velocity[slot].length()), 0.0, 0.02);
         assert!((0..120).all(|slot| end.position[slot].y > end.radius[slot] - 1e-4 && end.position[slot].z == 0.0));
     }
@@ -252,4 +255,18 @@ fn a_body_with_no_way_out_of_an_obstacle_is_refused_by_name() {
     let refusal = holmberg::Simulation::new(scene(trapped), Backend::Cpu).err().unwrap();
     assert!(refusal.to_string().starts_with("Ball: it starts inside"));
     near(after(&trapped.replace("0.4]", "0.6]"), Backend::Cpu, 0.1).bodies.position[0].y, 1.25, 1e-9);
+}
+
+#[test]
+fn an_elastic_gas_under_gravity_does_not_heat_up() {
+    let text = "planar = true
+        physics = { G = 0, dt = 0.01, collisions = 'bounce', uniform_gravity = [0, -10] }
+        scatter = [{ bodies = 400, min = [0, 0], max = [6, 8], radius = 0.08, speed = 4 }]
+        wall = [{ normal = [0, 1] }, { normal = [1, 0] }, { normal = [-1, 0], point = [6, 0] }]";
+    for backend in BOTH {
+        let mut simulation = start(&scene(text), backend);
+        let before = simulation.totals().unwrap().energy();
+        simulation.run_until(3.0).unwrap();
+        near(simulation.totals().unwrap().energy() / before, 1.0, 3e-4);
+    }
 }

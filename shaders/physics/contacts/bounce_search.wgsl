@@ -1,4 +1,4 @@
-// Claims each pair's impact, or in the first round adds the support of a pair at rest.
+// Claims each pair's impact, and in the first round adds the support of a pair that overlaps.
 // The twin of src/physics/cpu/bounce.rs.
 {% include "physics/contacts/common.wgsl" %}
 {% include "physics/contacts/claim.wgsl" %}
@@ -29,7 +29,6 @@ fn meet(first: u32, second: u32, meeting: Meeting) {
         allow_step(min({{ contact.pulled_step }} * sqrt(reach / max(attraction, 1e-25)), {{ contact.curved_step }} * sqrt(size / max(bending, 1e-25))));
         lower_scratch(claim_at(first), claim_on(second, meeting.time));
         lower_scratch(claim_at(second), claim_on(first, meeting.time));
-        return;
     }
     if {{ later_round | lower }} || meeting.time > 0.0 {
         return;
@@ -42,13 +41,15 @@ fn meet(first: u32, second: u32, meeting: Meeting) {
         let resting_step = {{ contact.rest_step }} * sqrt(size / load);
         let step = max(nominal, resting_step);
         let parting = dot(bitcast<vec3f>(get_carried(second).xyz) - bitcast<vec3f>(get_carried(first).xyz), normal);
-        // No spring need bear more than the weight of everything.
-        let burden = 3.0 * max(surroundings.total_mass, 1e-10) / max(max(share.x * masses.x, share.y * masses.y), 1e-20);
-        sprung = min(min(overlap, {{ contact.give }} * size), burden * (load * step * step) / {{ contact.spring }});
-        let change = max({{ contact.spring }} * sprung / step - {{ contact.damper }} * parting, 0.0);
+        let warmth = min((f32(clock.steps) * f32(surroundings.substeps) + f32(args.a)) / {{ contact.warming }}, 1.0);
+        sprung = min(overlap, {{ contact.give }} * warmth * warmth * size);
+        let squeeze = sprung / step + {{ contact.fade }} * min(parting + resting_speed, 0.0);
+        let change = max({{ contact.spring }} * squeeze - {{ contact.damper }} * max(parting, -resting_speed), 0.0);
         // As a length: the acceleration times the square of the substep.
-        spring = select(0.0, change * nominal * (nominal / step), parting < resting_speed);
-        allow_step(resting_step);
+        spring = change * nominal * (nominal / step);
+        if abs(parting) <= resting_speed {
+            allow_step(resting_step);
+        }
     }
     let push = {{ contact.push }} * (overlap - sprung);
     add_sum(support_at(first), normal * (-share.x * spring), radii.x);

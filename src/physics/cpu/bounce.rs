@@ -16,6 +16,8 @@ pub struct Flights<'a> {
     /// When the substep began, and its length in a whole step.
     began: f64,
     nominal: f64,
+    /// Substeps since the run began.
+    age: f64,
     pub outcome: Outcome,
     /// The longest adaptive step that the contacts allow.
     pub allowed: f64,
@@ -33,8 +35,17 @@ impl<'a> Flights<'a> {
     pub fn run(system: &'a System, contacts: &'a Contacts, bodies: Vec<Flight>, span: f64, dt: f64) -> Self {
         let (times, substeps) = (vec![0.0; bodies.len()], f64::from(contacts.substeps));
         let (outcome, nominal) = (Outcome::default(), dt / substeps);
-        let mut flights =
-            Self { system, contacts, bodies, times, began: 0.0, nominal, outcome, allowed: f64::INFINITY };
+        let mut flights = Self {
+            system,
+            contacts,
+            bodies,
+            times,
+            began: 0.0,
+            nominal,
+            age: system.steps as f64 * substeps,
+            outcome,
+            allowed: f64::INFINITY,
+        };
         for _ in 0..contacts.substeps {
             flights.substep(span / substeps);
         }
@@ -67,6 +78,7 @@ impl<'a> Flights<'a> {
         }
         self.times.fill(0.0);
         self.began += span;
+        self.age += 1.0;
     }
 
     fn fly_to(&mut self, slot: usize, time: f64) {
@@ -121,7 +133,8 @@ impl<'a> Flights<'a> {
                 for (slot, partner) in [(a, b), (b, a)] {
                     next[slot] = next[slot].filter(|&known| known < (time, partner)).or(Some((time, partner)));
                 }
-            } else if let Some(supports) = supports.as_deref_mut().filter(|_| time == 0.0) {
+            }
+            if let Some(supports) = supports.as_deref_mut().filter(|_| time == 0.0) {
                 self.rest(a, b, normal, resting_speed, supports);
             }
         });
@@ -174,13 +187,14 @@ impl<'a> Flights<'a> {
         if load > 0.0 {
             let resting_step = RULE.rest_step * (size / load).sqrt();
             let (step, parting) = (self.nominal.max(resting_step), (second.velocity - first.velocity).dot(normal));
-            // No spring need bear more than the weight of everything.
-            let reduced_mass = (share_a * self.system.mass[a]).max(share_b * self.system.mass[b]);
-            let heaviest_load = 3.0 * load * self.contacts.total_mass / reduced_mass;
-            sprung = overlap.min(RULE.give * size).min(heaviest_load * step * step / RULE.spring);
-            let change = RULE.spring * sprung / step - RULE.damper * parting;
-            acceleration = if parting < resting_speed { change.max(0.0) / step } else { 0.0 };
-            self.allowed = self.allowed.min(resting_step);
+            sprung = overlap.min(RULE.give * (self.age / RULE.warming).min(1.0).powi(2) * size);
+            // The force has no jump at the resting speed, or a pile would chatter. Beyond that speed,
+            // the impact does the work, and the overlap that it made is not sprung.
+            let squeeze = sprung / step + RULE.fade * (parting + resting_speed).min(0.0);
+            acceleration = (RULE.spring * squeeze - RULE.damper * parting.max(-resting_speed)).max(0.0) / step;
+            if parting.abs() <= resting_speed {
+                self.allowed = self.allowed.min(resting_step);
+            }
         }
         for (slot, outward) in [(a, -normal * share_a), (b, normal * share_b)] {
             supports[slot].acceleration += outward * acceleration;

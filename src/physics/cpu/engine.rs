@@ -75,6 +75,7 @@ impl<S: Stepper> CpuEngine<S> {
         self.collisions.extend(outcome.collisions.into_iter().map(|met| Collision { time: began + met.time, ..met }));
         self.collisions.drain(..self.collisions.len().saturating_sub(KEPT_COLLISIONS));
         clock.steps += 1;
+        self.system.steps = clock.steps;
         match pace.fixed {
             true => clock.time = pace.start + clock.steps as f64 * clock.dt,
             false => add_compensated(&mut clock.time, &mut pace.time_residue, clock.dt),

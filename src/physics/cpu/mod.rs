@@ -88,6 +88,7 @@ fn assemble(
         }
         Ok(Box::new(CpuEngine { system, stepper, pace, collisions: Default::default() }))
     }
+    system.steps = pace.clock.steps;
     match Scheme::of(method.integrator) {
         Some(scheme) => boxed(Leapfrog::new(motion, &mut system, scheme, method), system, pace, saved),
         None => boxed(Radau::new(&motion, &mut system), system, pace, saved),

@@ -30,6 +30,7 @@ pub struct System {
     pub softening: f64,
     pub contacts: Option<Contacts>,
     pub gravity: DirectSum,
+    pub steps: u64,
 }
 
 fn retain<T>(values: &mut Vec<T>, kept: &[bool]) {
@@ -49,6 +50,7 @@ impl System {
             softening: method.softening,
             contacts: method.contacts.clone(),
             gravity: DirectSum::new(&[], &[], 0.0, 0.0),
+            steps: 0,
         }
     }
 

@@ -21,7 +21,6 @@ shared_block! {
         restitution: f32,
         typical_radius: f32,
         typical_speed: f32,
-        total_mass: f32,
         obstacles: u32,
         substeps: u32,
         /// The low bits of a claim, which hold a slot.
@@ -107,7 +106,6 @@ impl ContactSolver {
             restitution: setup.restitution as f32,
             typical_radius: (setup.typical_radius / frame.length) as f32,
             typical_speed: (setup.typical_speed / frame.speed()) as f32,
-            total_mass: (setup.total_mass / frame.mass) as f32,
             obstacles: setup.world.obstacles.len() as u32,
             substeps: setup.substeps,
             slot_bits: (self.bodies.ilog2() + 1).max(10),
