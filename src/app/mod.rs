@@ -130,6 +130,10 @@ impl App {
         }
     }
 
+    fn is_lagging(&self) -> bool {
+        self.playing && self.rates.speed < 0.8 * self.speed && self.report.as_ref().is_some_and(|report| report.on_gpu)
+    }
+
     /// Lays out one frame.
     pub fn ui(&mut self, ui: &mut egui::Ui) {
         let elapsed = ui.input(|input| input.time) - self.now;

@@ -15,15 +15,15 @@ use glam::{DVec2, DVec3};
 impl App {
     pub(super) fn overlay(&mut self, ui: &mut Ui, sky: &Response, report: &Report) {
         let painter = ui.painter_at(sky.rect);
-        self.paint_annotations(&painter, report);
         self.paint_selection(&painter, report);
         self.paint_games(&painter, report);
         self.paint_flashes(&painter);
         if let Some(at) = sky.interact_pointer_pos().or(sky.hover_pos()) {
             self.paint_tool(&painter, at, report);
         }
-        let width = (sky.rect.width() - 240.0).max(150.0);
+        let width = sky.rect.width() - 32.0;
         let hint = painter.layout(self.hint(report), FontId::proportional(13.0), theme::FAINT_INK, width);
+        self.paint_annotations(&painter, report, hint.size().y + 20.0);
         painter.galley(
             sky.rect.center_bottom() - vec2(0.5 * hint.size().x, hint.size().y + 8.0),
             hint,
@@ -90,12 +90,13 @@ impl App {
         }
     }
 
-    fn paint_annotations(&self, painter: &Painter, report: &Report) {
+    /// The scale bar and the legend stand `above` the bottom of the sky.
+    fn paint_annotations(&self, painter: &Painter, report: &Report, above: f32) {
         let (stage, shot, scale) = (&report.cast.stage, self.view.shot(report, self.style), self.view.pixels_per_point);
         let pixel = |at: Pos2| glam::Vec2::new(at.x, at.y).round() * scale;
         let mut all =
-            annotations::scale_bar(stage, &shot, pixel(painter.clip_rect().left_bottom() + vec2(16.0, -38.0)));
-        all.extend(annotations::legend(stage, &shot, pixel(painter.clip_rect().right_bottom() - vec2(16.0, 38.0))));
+            annotations::scale_bar(stage, &shot, pixel(painter.clip_rect().left_bottom() + vec2(16.0, -above)));
+        all.extend(annotations::legend(stage, &shot, pixel(painter.clip_rect().right_bottom() - vec2(16.0, above))));
         if self.style.labels {
             all.extend(annotations::labels(stage, &report.glimpse, &shot));
         }

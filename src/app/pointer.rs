@@ -148,7 +148,7 @@ impl App {
         drag
     }
 
-    /// The velocity of a body that is pulled back to `at` and let go. It adds to its primary's.
+    /// The velocity of a body that is pulled back to `at` and let go. It adds to that of a much heavier primary.
     pub(super) fn launch_velocity(&self, body: &Seen, at: Pos2, report: &Report) -> DVec3 {
         let (view_height, apart) =
             (self.view.camera.view_height(), if self.tool == Tool::Add { &[][..] } else { &report.selection[..] });
@@ -158,7 +158,8 @@ impl App {
             false => 0.03 * view_height / report.usual_speed,
         });
         let pull = (body.position - self.view.place(at, body.position)) / (CIRCULAR_PULL * view_height);
-        primary.map_or(DVec3::ZERO, |primary| primary.velocity) + pull * usual
+        primary.filter(|primary| primary.mass > 10.0 * body.mass).map_or(DVec3::ZERO, |primary| primary.velocity)
+            + pull * usual
     }
 
     fn end_drag(&mut self, drag: Drag, at: Pos2, report: &Report, adding: bool) {

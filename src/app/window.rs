@@ -18,7 +18,8 @@ use winit::window::{Window, WindowId};
 /// How long a slice of a step may keep a frame waiting, and the least rest between frames.
 /// A software adapter draws on the cores that simulate, so it must leave them some time.
 const HARDWARE_PACE: [Duration; 2] = [Duration::from_millis(6), Duration::ZERO];
-const SOFTWARE_PACE: [Duration; 2] = [Duration::from_millis(15), Duration::from_millis(25)];
+const SOFTWARE_PACE: [Duration; 2] = [Duration::from_millis(10), Duration::from_millis(10)];
+const LONGEST_YIELDING_FRAME: Duration = Duration::from_millis(170);
 
 /// Opens the window and runs until it is closed. `opening` is called once a display is known to be there.
 pub fn run(hardware: Hardware, opening: impl FnOnce() -> Result<Opening>) -> Result<()> {
@@ -132,6 +133,7 @@ impl Screen {
         if size.width == 0 || size.height == 0 {
             return Ok(());
         }
+        let began = Instant::now();
         let mut output = context.run_ui(self.input.take_egui_input(&self.window), |ui| self.app.ui(ui));
         self.input.handle_platform_output(&self.window, output.platform_output);
         for (id, deltas) in output.textures_delta.set.drain() {
@@ -149,7 +151,9 @@ impl Screen {
             self.gpu.queue.present(frame);
         }
         freed.iter().for_each(|id| self.panels.free_texture(id));
-        self.rested = Instant::now() + rest;
+        // In software, a simulation that lags gets as long as the frame took, until the user does something.
+        let yielded = if self.gpu.is_software() && self.app.is_lagging() { began.elapsed() } else { Duration::ZERO };
+        self.rested = Instant::now() + rest.max(yielded.min(LONGEST_YIELDING_FRAME.saturating_sub(yielded)));
         self.gpu.check()
     }
 
@@ -215,7 +219,10 @@ impl ApplicationHandler<Instant> for Shell {
                 let outcome = screen.frame(&self.context);
                 self.check(events, outcome);
             }
-            _ if repaints => self.want_frame(Instant::now()),
+            _ if repaints => {
+                screen.rested = screen.rested.min(Instant::now() + screen.rest);
+                self.want_frame(Instant::now());
+            }
             _ => {}
         }
     }

@@ -72,7 +72,14 @@ const PLANET_COLOURS: [[u8; 3]; 5] =
 
 impl Recipe {
     pub fn new(kind: Kind) -> Self {
-        Self { kind, mass: 1.0, size: 1.0, bodies: 10_000, tilt: 0.0, orbit: Some(OrbitPlan::default()) }
+        Self {
+            kind,
+            mass: 1.0,
+            size: 1.0,
+            bodies: 10_000,
+            tilt: 0.0,
+            orbit: (kind != Kind::Galaxy).then(OrbitPlan::default),
+        }
     }
 
     /// The whole of it as one body.

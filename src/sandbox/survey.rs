@@ -163,11 +163,19 @@ impl Survey {
         state
     }
 
-    /// The mean speed of rotation of the shining crowd, against the distance from its axis.
+    /// The mean speed of rotation of the brightest galaxy, against the distance from its axis.
     pub fn rotation_curve(&self) -> Vec<[f64; 2]> {
-        let stars: Vec<&Seen> = self.crowd.iter().filter(|body| !body.dark).collect();
-        let (centre, drift) =
-            (median_vector(&stars, |body| body.position), median_vector(&stars, |body| body.velocity));
+        let mut stars: Vec<&Seen> = self.crowd.iter().filter(|body| !body.dark).collect();
+        // Closing in on the densest place finds one galaxy among several.
+        let (mut core, mut centre) = (stars.len(), DVec3::ZERO);
+        for _ in 0..7 {
+            centre = median_vector(&stars[..core], |body| body.position);
+            stars.sort_by(|a, b| a.position.distance_squared(centre).total_cmp(&b.position.distance_squared(centre)));
+            core = core * 4 / 5;
+        }
+        let drift = median_vector(&stars[..core], |body| body.velocity);
+        let reach = stars.get(core).map_or(0.0, |body| 10.0 * body.position.distance(centre));
+        stars.retain(|body| body.position.distance(centre) < reach);
         let spin = |body: &Seen| (body.position - centre).cross(body.velocity - drift);
         let axis = stars.iter().map(|body| spin(body).normalize_or_zero()).sum::<DVec3>().normalize_or(DVec3::Z);
         let point = |body: &&Seen| {

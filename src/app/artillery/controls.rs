@@ -21,7 +21,9 @@ impl App {
         let bar = |panel: Panel| panel.frame(theme::panel()).show_separator_line(false).resizable(false);
         bar(Panel::top("score")).show(ui, |ui| {
             ui.horizontal_wrapped(|ui| {
-                if ui.button("Scenes").clicked() {
+                if ui.button("Scenes").on_hover_text("Key: G").clicked()
+                    || (self.dialogs.open.is_none() && ui.input(|input| input.key_pressed(Key::G)))
+                {
                     self.dialogs.show(Dialog::Gallery, &self.folder, "");
                 }
                 if ui.button("Players").clicked() {

@@ -12,7 +12,7 @@ impl App {
             ui.spacing_mut().item_spacing.y = 3.0;
             for kind in Kind::ALL.into_iter().filter(|kind| takes_crowds || !kind.is_crowd()) {
                 if ui.add(Button::selectable(self.recipe.kind == kind, kind.name())).clicked() {
-                    self.recipe = Recipe { orbit: self.recipe.orbit, bodies: self.recipe.bodies, ..Recipe::new(kind) };
+                    self.recipe = Recipe { bodies: self.recipe.bodies, ..Recipe::new(kind) };
                 }
             }
         });

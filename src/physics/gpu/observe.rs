@@ -10,7 +10,7 @@ const VECTORS_EACH: usize = 5;
 const SUMMED_TOGETHER: usize = 1024;
 
 fn exported_at_once(bodies: usize) -> usize {
-    bodies.min((bodies / 64).max(4096))
+    bodies.min((bodies / 256).max(4096))
 }
 
 /// The length of the buffer that results leave through.
