@@ -65,7 +65,8 @@ struct Signals {
 
 // In units of the accuracy asked. They leave room for the chance in a sample.
 const MEDIAN_AIM = 0.7;
-const TAIL_AIM = 4.5;
+const TAIL_AIM = 5.5;
+const FAR_MISS = 9.0;
 
 const IDLE = 1u;
 const NOT_FINITE = 2u;

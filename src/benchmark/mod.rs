@@ -21,7 +21,7 @@ pub const FLOPS_AN_INTERACTION: f64 = 20.0;
 const DIRECT_SIZES: [u64; 5] = [4096, 16_384, 65_536, 262_144, 1_048_576];
 const TREE_SIZES: [u64; 5] = [12_500, 50_000, 200_000, 1_000_000, 8_000_000];
 /// A sweep ends before a size whose step would take longer than this, in seconds.
-const SLOW_STEP: f64 = 3.0;
+const SLOW_STEP: f64 = 4.0;
 
 /// What `--tune all` times. Each changes one thing from the adapter's defaults.
 const DIRECT_VARIANTS: &str = "targets=1 targets=2 targets=4 targets=8 width=32,unroll=8 width=64 width=128 width=256 \

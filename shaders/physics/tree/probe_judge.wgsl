@@ -30,5 +30,5 @@ fn run(index: u32, group: u32, lane: u32) {
     atomicAdd(&signals.probed, 1u);
     atomicAdd(&signals.over_median, u32(miss > MEDIAN_AIM * bound));
     // A far miss counts again: where forces cancel, as on a line, the errors have a long tail.
-    atomicAdd(&signals.over_tail, u32(miss > TAIL_AIM * bound) + 2u * u32(miss > 2.0 * TAIL_AIM * bound));
+    atomicAdd(&signals.over_tail, u32(miss > TAIL_AIM * bound) + 2u * u32(miss > FAR_MISS * bound));
 }

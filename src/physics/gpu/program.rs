@@ -91,7 +91,7 @@ impl Program {
             step: [trial(false)?, finish.clone()].concat(),
             preview: [trial(true)?, vec![screen.clone()]].concat(),
             adopt: [&[finish[0].clone().with([1, 0, 0])], &finish[1..]].concat(),
-            calibrate: solver.probes(gpu, 64)?,
+            calibrate: solver.probes(gpu, 128)?,
             export: kernel("physics/export")?,
             totals: kernel("physics/totals")?,
         })

@@ -66,7 +66,6 @@ impl Tuning {
                 threads: 256,
                 crossover: 8_000,
                 near_targets: 8,
-                near_sources: 2,
                 sort_tile: 8192,
                 count_width: 8,
                 scan_width: 8,
