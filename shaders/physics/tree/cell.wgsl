@@ -22,6 +22,16 @@ fn cell_at(index: u32) -> Cell {
     return Cell(Wide(sphere.xyz, bitcast<vec3f>(rest.xyz)), sphere.w, weights.x, weights.y, contents.z, rest.w, contents.w);
 }
 
+// From `origin` to the centre of cell `index`, whose high part is `high`, to within a share `slack`.
+// Most cells are far enough apart that their low parts need not be read.
+fn offset_to_cell(index: u32, high: vec3f, origin: Wide, slack: f32) -> vec3f {
+    let rough = high - origin.high;
+    if slack * dot(abs(rough), vec3f(1.0)) > 1.2e-7 * dot(abs(origin.high), vec3f(1.0)) {
+        return rough;
+    }
+    return wide_difference(Wide(high, bitcast<vec3f>(get_cells(3u * index + 2u).xyz)), origin);
+}
+
 {% if cell_access is defined %}
 fn store_cell(index: u32, cell: Cell) {
     set_cells(3u * index, bitcast<vec4u>(vec4f(cell.centre.high, cell.radius)));

@@ -29,7 +29,8 @@ fn run(index: u32, group: u32, lane: u32) {
     for (var far = List(lists.x, lists.y); far.count > 0u;) {
         let at = take(&far);
         let source = cell_at(at);
-        let apart = separation(wide_difference(receiver.centre, source.centre), source.mass);
+        let offset = offset_to_cell(at, source.centre.high, receiver.centre, 0.02 * params.accuracy);
+        let apart = separation(-offset, source.mass);
         add_translation(&locals, moments_at(at), apart, scale_of(source) * apart.inverse, scale_of(receiver) * apart.inverse);
     }
     store_locals(own, locals);

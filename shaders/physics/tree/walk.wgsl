@@ -15,26 +15,24 @@
 // One counter for all would be the slowest part of the walk.
 const SHARDS = 64u;
 
-struct Growing { head: u32, at: u32, count: u32 }
+// A list that grows is its head, its length, and the word that comes next.
+const EMPTY_LIST = vec3u(0u, 0u, 15u);
 
-fn append(list: ptr<function, Growing>, entry: u32, shard: u32) {
-    if list.at % 16u == 15u {
+fn appended(list: vec3u, entry: u32, shard: u32) -> vec3u {
+    var at = list.z;
+    if at % 16u == 15u {
         var chunk = add_chunks_taken(32u * shard, 1u);
         if chunk >= args.c {
             raise(LISTS_FULL);
             chunk = 0u;
         }
-        let start = 16u * (chunk * SHARDS + shard);
-        if list.count == 0u {
-            list.head = start;
-        } else {
-            set_pool(list.at, start);
+        at = 16u * (chunk * SHARDS + shard);
+        if list.y != 0u {
+            set_pool(list.z, at);
         }
-        list.at = start;
     }
-    set_pool(list.at, entry);
-    list.at++;
-    list.count++;
+    set_pool(at, entry);
+    return vec3u(select(list.x, at, list.y == 0u), list.y + 1u, at + 1u);
 }
 
 // The next cell that the parent left open. At the top, every cell of the level is.
@@ -62,9 +60,9 @@ fn run(index: u32, group: u32, lane: u32) {
     // An error in a higher cell reaches more bodies, so it is allowed less.
     let allowance = clock.tolerance * exp2(bitcast<f32>(family.w) - f32(args.a));
 
-    var far = Growing(0u, 15u, 0u);
-    var open = far;
-    var stray = far;
+    var far = EMPTY_LIST;
+    var open = EMPTY_LIST;
+    var stray = EMPTY_LIST;
     var at = 0u;
     var end = 0u;
     // One loop with no stack, so that the lanes of a subgroup stay together.
@@ -75,23 +73,23 @@ fn run(index: u32, group: u32, lane: u32) {
         }
         let source = cell_at(at);
         end = select(end, source.next, fresh);
-        let offset = wide_difference(source.centre, receiver.centre);
+        let offset = offset_to_cell(at, source.centre.high, receiver.centre, 1e-3);
         let related = at == own || at == parent;
         let small = source.radius <= select(1.0, 0.5, args.a == 0u) * receiver.radius;
-        var next = source.next;
-        if source.mass == 0.0 {
-        } else if !related && is_far(source, offset, receiver.radius, allowance) {
-            append(&far, at, own % SHARDS);
-        } else if at == own || is_leaf(at) || (small && !related && args.a != 0u) {
-            append(&open, at, own % SHARDS);
-        } else if small && !related {
-            append(&stray, at, own % SHARDS);
-        } else {
-            next = source.first;
+        let to_far = !related && is_far(source, offset, receiver.radius, allowance);
+        let to_open = !to_far && (at == own || is_leaf(at) || (small && !related && args.a != 0u));
+        let to_stray = !to_far && !to_open && small && !related;
+        let listed = to_far || to_open || to_stray;
+        // One append serves all three lists, so that the lanes do not part.
+        if listed && source.mass != 0.0 {
+            let list = appended(select(select(stray, open, to_open), far, to_far), at, own % SHARDS);
+            far = select(far, list, to_far);
+            open = select(open, list, to_open);
+            stray = select(stray, list, to_stray);
         }
-        at = next;
+        at = select(source.first, source.next, listed || source.mass == 0.0);
     }
-    set_notes(2u * own + LISTS, vec4u(far.head, far.count, open.head, open.count));
-    set_notes(2u * own + FAMILY, vec4u(stray.head, stray.count, parent, family.w));
+    set_notes(2u * own + LISTS, vec4u(far.xy, open.xy));
+    set_notes(2u * own + FAMILY, vec4u(stray.xy, parent, family.w));
     check_loops_ran();
 }
