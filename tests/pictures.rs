@@ -71,6 +71,16 @@ fn brightness_does_not_follow_the_count_and_dark_matter_shows_when_asked() {
 }
 
 #[test]
+fn a_scene_sets_its_own_exposure_and_the_style_adds_to_it() {
+    let cluster = |own: f64, exposure| {
+        let state = scene(&format!("camera = {{ exposure = {own} }}\nplummer = [{{ bodies = 2000 }}]"));
+        mean(&picture(&state, Backend::Gpu, Target::Steps(0), Style { exposure, ..bare() }).0)
+    };
+    assert!(cluster(2.0, 0.0) > 1.3 * cluster(0.0, 0.0));
+    assert_eq!(cluster(2.0, -2.0), cluster(0.0, 0.0));
+}
+
+#[test]
 fn a_trail_lies_along_the_orbit_and_fades() {
     let state = scene(
         "trail_time = 4\ncamera = { target = [0, 0, 0], distance = 4, elevation = 90 }

@@ -45,7 +45,7 @@ pub struct Render {
     /// Show dark matter
     #[arg(long)]
     dark_matter: bool,
-    /// Stops of brightness above the automatic exposure
+    /// Stops of brightness above the scene's exposure
     #[arg(long, value_name = "STOPS", default_value_t = 0.0, value_parser = number(check::stops))]
     exposure: f64,
     #[command(flatten)]

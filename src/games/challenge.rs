@@ -44,7 +44,7 @@ impl Challenge {
         shown.title = "Orbit challenge".to_owned();
         shown.description =
             "Keep as many bodies in orbit as you can. One collision or escape ends the game.".to_owned();
-        shown.camera = Some(Camera { target: DVec3::ZERO, distance: 7.2, azimuth: 0.0, elevation: 90.0 });
+        shown.camera = Some(Camera::overhead(DVec3::ZERO, 7.2));
         (shown.duration, shown.trail_time) = (Some(4500.0), Some(200.0));
         state
     }

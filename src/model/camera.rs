@@ -12,6 +12,9 @@ pub struct Camera {
     pub azimuth: f64,
     /// Degrees above the xy plane; 90 looks straight down.
     pub elevation: f64,
+    /// Stops above the automatic exposure.
+    #[serde(default)]
+    pub exposure: f64,
 }
 
 impl Camera {
@@ -20,7 +23,12 @@ impl Camera {
 
     /// A view that holds a sphere of `radius` about `target`.
     pub fn framing(target: DVec3, radius: f64) -> Self {
-        Self { target, distance: 1.2 * radius / Self::HALF_VIEW, azimuth: 0.0, elevation: 55.0 }
+        Self { target, distance: 1.2 * radius / Self::HALF_VIEW, azimuth: 0.0, elevation: 55.0, exposure: 0.0 }
+    }
+
+    /// A view straight down.
+    pub fn overhead(target: DVec3, distance: f64) -> Self {
+        Self { target, distance, azimuth: 0.0, elevation: 90.0, exposure: 0.0 }
     }
 
     /// A view of all of a few bodies, or most of a crowd.

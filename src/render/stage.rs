@@ -132,7 +132,7 @@ impl Stage {
             inverse_distance: (frame.length / camera.distance) as f32,
             point: shot.point,
             adapt: shot.adapt,
-            brightness: shot.style.exposure.exp2() as f32,
+            brightness: (shot.camera.exposure + shot.style.exposure).clamp(-20.0, 20.0).exp2() as f32,
             follow: follow.map_or(NONE, |slot| slot as u32),
             colouring: shot.style.colouring as u32,
             dark_matter: shot.style.dark_matter.into(),

@@ -50,12 +50,7 @@ pub fn empty_scene(units: Units) -> State {
     state.settings.collisions = if galactic { Collisions::None } else { Collisions::Merge };
     let shown = &mut state.presentation;
     shown.title = if galactic { "My galaxies" } else { "My solar system" }.to_owned();
-    shown.camera = Some(Camera {
-        target: DVec3::ZERO,
-        distance: if galactic { 280.0 } else { 5.0 },
-        azimuth: 0.0,
-        elevation: 90.0,
-    });
+    shown.camera = Some(Camera::overhead(DVec3::ZERO, if galactic { 280.0 } else { 5.0 }));
     (shown.duration, shown.trail_time) = if galactic { (Some(2.0), Some(0.5)) } else { (Some(2000.0), Some(330.0)) };
     state
 }

@@ -74,7 +74,7 @@ fn describe(state: &State) -> Value {
         },
         "camera": {
             "target": camera.target, "distance": camera.distance, "azimuth": camera.azimuth,
-            "elevation": camera.elevation, "follow": shown.follow.and_then(reference),
+            "elevation": camera.elevation, "exposure": camera.exposure, "follow": shown.follow.and_then(reference),
         },
         "pilot": shown.pilot.and_then(|pilot| Some(json!({ "body": reference(pilot.body)?, "thrust": pilot.thrust, "walk": pilot.walk, "jump": pilot.jump }))),
         "body": (0..bodies.len()).map(body).collect::<Vec<Value>>(),

@@ -79,6 +79,7 @@ pub struct View {
     distance: Option<Positive>,
     azimuth: Finite,
     elevation: Option<Finite>,
+    exposure: Finite,
     pub follow: Option<Spanned<String>>,
 }
 
@@ -91,6 +92,7 @@ impl View {
             distance: self.distance.map_or(fitted.distance, |distance| distance.0),
             azimuth: self.azimuth.0,
             elevation: self.elevation.map_or(fitted.elevation, |angle| angle.0.clamp(-90.0, 90.0)),
+            exposure: self.exposure.0,
         }
     }
 }

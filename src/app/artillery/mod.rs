@@ -132,8 +132,7 @@ impl Artillery {
         let offset =
             (0.5 * window.size.as_dvec2() - glam::DVec2::new(middle.x.into(), middle.y.into()) * pixels) / scale;
         let distance = 0.5 * f64::from(window.size.min_element()) / scale / Camera::HALF_VIEW;
-        let camera =
-            Camera { target: glam::DVec3::new(offset.x, -offset.y, 0.0), distance, azimuth: 0.0, elevation: 90.0 };
+        let camera = Camera::overhead(glam::DVec3::new(offset.x, -offset.y, 0.0), distance);
         self.shot = Shot { camera, ..window };
     }
 }

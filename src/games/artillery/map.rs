@@ -159,7 +159,7 @@ impl Map {
         (state.settings.collisions, state.settings.softening, state.world.planar) =
             (Collisions::Merge, Some(0.0), true);
         let distance = HALF_FIELD.y / Camera::HALF_VIEW;
-        state.presentation.camera = Some(Camera { target: DVec3::ZERO, distance, azimuth: 0.0, elevation: 90.0 });
+        state.presentation.camera = Some(Camera::overhead(DVec3::ZERO, distance));
         state
     }
 }
