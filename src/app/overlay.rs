@@ -9,8 +9,17 @@ use crate::model::Body;
 use crate::render::Seen;
 use crate::render::annotations::{self, Annotation};
 use crate::sandbox::{Kind, Report};
-use egui::{Align2, Color32, FontId, Painter, Pos2, Rect, Response, Shape, Stroke, StrokeKind, Ui, pos2, vec2};
+use egui::{Align2, Color32, FontId, Galley, Painter, Pos2, Rect, Response, Shape, Stroke, StrokeKind, Ui, pos2, vec2};
 use glam::{DVec2, DVec3};
+use std::sync::Arc;
+
+/// Faint text is lost over a bright crowd without a shade behind it.
+fn paint_shaded(painter: &Painter, at: Pos2, text: Arc<Galley>) {
+    if !text.is_empty() {
+        painter.rect_filled(Rect::from_min_size(at, text.size()).expand(3.0), 4.0, Color32::from_black_alpha(150));
+        painter.galley(at, text, theme::FAINT_INK);
+    }
+}
 
 impl App {
     pub(super) fn overlay(&mut self, ui: &mut Ui, sky: &Response, report: &Report) {
@@ -24,11 +33,7 @@ impl App {
         let width = sky.rect.width() - 32.0;
         let hint = painter.layout(self.hint(report), FontId::proportional(13.0), theme::FAINT_INK, width);
         self.paint_annotations(&painter, report, hint.size().y + 20.0);
-        painter.galley(
-            sky.rect.center_bottom() - vec2(0.5 * hint.size().x, hint.size().y + 8.0),
-            hint,
-            theme::FAINT_INK,
-        );
+        paint_shaded(&painter, sky.rect.center_bottom() - vec2(0.5 * hint.size().x, hint.size().y + 8.0), hint);
         let title = painter.text(
             sky.rect.min + vec2(16.0, 12.0),
             Align2::LEFT_TOP,
@@ -43,7 +48,7 @@ impl App {
             theme::FAINT_INK,
             width,
         );
-        painter.galley(title.left_bottom() + vec2(0.0, 3.0), about, theme::FAINT_INK);
+        paint_shaded(&painter, title.left_bottom() + vec2(0.0, 3.0), about);
 
         let corner = Rect::from_min_size(sky.rect.right_top() + vec2(-98.0, 10.0), vec2(88.0, 200.0));
         let ui = &mut ui.new_child(
