@@ -144,6 +144,19 @@ fn a_jump_is_the_same_at_any_frame_rate() {
 }
 
 #[test]
+fn a_walker_strikes_a_wall_once_and_leans_on_it() {
+    let state = Scene::load("platforms").unwrap().build().unwrap();
+    let mut show = Show::new(start(&state, Backend::Cpu), &GPU).unwrap();
+    while show.simulation.time() < 1.0 {
+        let controls = Controls { stick: [-1.0, 0.0].into() };
+        pilot::fly(&mut show, state.presentation.pilot.unwrap(), controls, 1.0).unwrap();
+    }
+    let collisions = show.simulation.take_collisions().unwrap();
+    assert_eq!(collisions.iter().filter(|collision| collision.speed > 1.0).count(), 1);
+    near(show.simulation.state().unwrap().bodies.position[0].x, 0.3, 1e-6);
+}
+
+#[test]
 fn thrust_raises_the_orbit() {
     let energy = |stick| {
         let (place, motion) = steered("pilot", stick, 1.0, 60.0);

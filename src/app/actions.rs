@@ -89,7 +89,9 @@ impl App {
 
     /// The pilot's keys, with the buttons that stand for them.
     pub(super) fn controls(&self, ui: &Ui, report: &Report) -> Controls {
-        let held = |keys: [Key; 2]| f64::from(ui.input(|input| keys.iter().any(|&key| input.key_down(key))));
+        // A tap can begin and end between two frames.
+        let is_held = |key: Key| ui.input(|input| input.key_down(key) || input.key_pressed(key));
+        let held = |keys: [Key; 2]| f64::from(keys.into_iter().any(is_held));
         let keys = DVec2::new(
             held([Key::ArrowRight, Key::D]) - held([Key::ArrowLeft, Key::A]),
             held([Key::ArrowUp, Key::W]) - held([Key::ArrowDown, Key::S]),

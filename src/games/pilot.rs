@@ -26,11 +26,15 @@ pub fn push(state: &State, pilot: Pilot, controls: Controls, tick: f64) -> DVec3
         return (forwards * stick.y + forwards.cross(DVec3::Z) * stick.x) * (pilot.thrust * tick);
     };
     let right = up.cross(DVec3::Z).normalize_or(DVec3::X);
-    let mut gaps = state.world.obstacles.iter().map(|obstacle| obstacle.shape.gap(position));
-    let standing = gaps.any(|(distance, normal)| distance < 1.01 * radius && normal.dot(up) > 0.5);
-    let jumps = standing && controls.stick.y > 0.0 && velocity.dot(up) < 0.5 * pilot.jump;
+    let leans_on = |side: DVec3, squarely: f64| {
+        let mut gaps = state.world.obstacles.iter().map(|obstacle| obstacle.shape.gap(position));
+        gaps.any(|(distance, normal)| distance < 1.01 * radius && normal.dot(-side) > squarely)
+    };
+    // Walking on into a wall would strike it again at every tick.
+    let walk = if leans_on(right * controls.stick.x.signum(), 0.99) { 0.0 } else { controls.stick.x * pilot.walk };
+    let jumps = leans_on(-up, 0.5) && controls.stick.y > 0.0 && velocity.dot(up) < 0.5 * pilot.jump;
     let jump = if jumps { pilot.jump - velocity.dot(up) } else { 0.0 };
-    right * (controls.stick.x * pilot.walk - velocity.dot(right)) + up * jump
+    right * (walk - velocity.dot(right)) + up * jump
 }
 
 /// Runs to `goal`, steering at each tick on the way. Says whether the controls did anything.
