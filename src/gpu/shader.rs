@@ -1,7 +1,7 @@
 //! Expands a WGSL template from `shaders/`: includes, unrolled loops and bindings by name.
 //!
 //! - `array(name, type, access)` declares `get_name(i)` and, for "write", `set_name(i, value)`.
-//!   For "atomic" it adds `add_`, `lower_`, `raise_` and `swap_name(i, value)`, which give the old value.
+//!   For "atomic" it adds `add_`, `lower_`, `raise_`, `mark_` and `swap_name(i, value)`, which give the old value.
 //!   They find the right page of a large array.
 //! - `block(name, type, access)` declares one struct: "uniform", "read" or "write".
 //! - `entry(width)` declares a workgroup that calls `run(index, group, lane)`.
@@ -99,7 +99,9 @@ impl Shader {
             format!("{}{{ {} }}", earlier.collect::<String>(), at(last))
         };
         if access == "atomic" {
-            for (verb, operation) in [("add", "Add"), ("lower", "Min"), ("raise", "Max"), ("swap", "Exchange")] {
+            for (verb, operation) in
+                [("add", "Add"), ("lower", "Min"), ("raise", "Max"), ("mark", "Or"), ("swap", "Exchange")]
+            {
                 let body = in_its_page(&|at| format!("return atomic{operation}(&{at}, value);"));
                 text += &format!("fn {verb}_{name}(i: u32, value: {kind}) -> {kind} {{ {body} }}\n");
             }

@@ -16,9 +16,34 @@ fn cell_of(place: vec3f, level: u32) -> vec3i {
 }
 
 // Neighbours along x are neighbours in memory.
-fn bucket_of(cell: vec3i, level: u32) -> u32 {
+fn hash_of(cell: vec3i, level: u32) -> u32 {
     let row = u32(cell.y) * 0x9e3779b1u + u32(cell.z) * 0x85ebca77u + level * 0xc2b2ae3du;
-    return ((row ^ (row >> 15u)) * 0x27d4eb2fu + u32(cell.x)) & (NONE >> countLeadingZeros(params.bodies));
+    return (row ^ (row >> 15u)) * 0x27d4eb2fu + u32(cell.x);
+}
+
+fn bucket_of(hash: u32) -> u32 {
+    return hash & (NONE >> countLeadingZeros(params.bodies));
+}
+
+{% if merge %}
+// Bodies that merge are sparse, so most cells are empty, and their buckets hold only strangers.
+// A filter with a bit for each hash, kept where the roots will be, spares reading those.
+fn filter_at(hash: u32) -> u32 {
+    return root_at(bucket_of(hash >> 4u) >> 1u);
+}
+{% endif %}
+
+// Which of the four cells from `hash` onwards along x may hold a body, as the lowest bits.
+fn may_be_taken(hash: u32) -> u32 {
+    {% if merge %}
+    let here = get_scratch(filter_at(hash)) >> (hash % 32u);
+    if hash % 32u > 28u {
+        return here | (get_scratch(filter_at(hash + 32u)) << (32u - hash % 32u));
+    }
+    return here;
+    {% else %}
+    return 15u;
+    {% endif %}
 }
 
 // A link is a slot. Through a float it would lose its bits on drivers that flush denormals.

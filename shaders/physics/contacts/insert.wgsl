@@ -42,7 +42,11 @@ fn run(slot: u32, group: u32, lane: u32) {
         return;
     }
     let level = level_of(bound);
-    let next = swap_scratch(bucket_of(cell_of(bound.xyz, level), level), slot);
+    let hash = hash_of(cell_of(bound.xyz, level), level);
+    let next = swap_scratch(bucket_of(hash), slot);
+    {% if merge %}
+    mark_scratch(filter_at(hash), 1u << (hash % 32u));
+    {% endif %}
     set_paths(4u * slot, bound);
     set_paths(4u * slot + 3u, vec4f(pull_of(slot).xyz, link_bits(next)));
     if (atomicLoad(&signals.levels) & (1u << level)) == 0u {

@@ -29,6 +29,7 @@ fn run(slot: u32, group: u32, lane: u32) {
     set_scratch(2u * slot + 1u, NONE);
     {% endif %}
     {% if merge %}
+    set_scratch(root_at(slot), 0u);
     set_scratch(row_at(slot), NONE);
     {% elif bounce %}
     for (var word = 0u; word < 6u; word++) {

@@ -24,28 +24,44 @@ struct Search {
     low: vec3i,
     high: vec3i,
     cell: vec3i,
+    // The cells of this row that are still to search, as bits from `low.x`.
+    waiting: u32,
     // The next body in this cell.
     other: u32,
     passes: u32,
 }
 
-// Moves to the next cell, and says whether there was one.
-fn next_cell(search: ptr<function, Search>) -> bool {
-    if any(search.cell != search.high) {
-        let wraps = vec3(search.cell.x == search.high.x, all(search.cell.xy == search.high.xy), false);
-        search.cell = select(search.cell + vec3i(1, i32(wraps.x), i32(wraps.y)), search.low, wraps);
-        return true;
-    }
-    if search.levels == 0u {
+// Moves to the next row of cells along x, and says whether there was one.
+fn next_row(search: ptr<function, Search>) -> bool {
+    var skipped = 0u;
+    if any(search.cell.yz != search.high.yz) {
+        let wraps = search.cell.y == search.high.y;
+        search.cell = vec3i(0, select(search.cell.y + 1, search.low.y, wraps), search.cell.z + i32(wraps));
+    } else if search.levels != 0u {
+        search.level = firstTrailingBit(search.levels);
+        search.levels &= search.levels - 1u;
+        let reach = search.bound.w + 0.5 * cell_width(search.level);
+        search.low = cell_of(search.bound.xyz - reach, search.level);
+        search.high = clamp(cell_of(search.bound.xyz + reach, search.level), search.low, search.low + 3);
+        // On its own level, the bodies in earlier cells find this one.
+        search.cell = select(search.low, clamp(search.own_cell, search.low, search.high), search.level == search.own_level);
+        skipped = u32(search.cell.x - search.low.x);
+    } else {
         return false;
     }
-    search.level = firstTrailingBit(search.levels);
-    search.levels &= search.levels - 1u;
-    let reach = search.bound.w + 0.5 * cell_width(search.level);
-    search.low = cell_of(search.bound.xyz - reach, search.level);
-    search.high = clamp(cell_of(search.bound.xyz + reach, search.level), search.low, search.low + 3);
-    // On its own level, the bodies in earlier cells find this one.
-    search.cell = select(search.low, clamp(search.own_cell, search.low, search.high), search.level == search.own_level);
+    let taken = may_be_taken(hash_of(vec3i(search.low.x, search.cell.yz), search.level));
+    search.waiting = taken & ((2u << u32(search.high.x - search.low.x)) - (1u << skipped));
+    return true;
+}
+
+fn next_cell(search: ptr<function, Search>) -> bool {
+    while search.waiting == 0u {
+        if !next_row(search) {
+            return false;
+        }
+    }
+    search.cell.x = search.low.x + i32(firstTrailingBit(search.waiting));
+    search.waiting &= search.waiting - 1u;
     return true;
 }
 
@@ -58,7 +74,7 @@ fn next_near(search: ptr<function, Search>, slot: u32) -> u32 {
             if !next_cell(search) {
                 break;
             }
-            search.other = get_scratch(bucket_of(search.cell, search.level));
+            search.other = get_scratch(bucket_of(hash_of(search.cell, search.level)));
         }
         if search.other != NONE {
             let theirs = bound_of(search.other);

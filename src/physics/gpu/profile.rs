@@ -1,9 +1,9 @@
 //! Where a step's time, work and memory go.
 
-use super::GpuEngine;
 use super::program::Solver;
 use super::tree::Work;
-use crate::gpu::Storage;
+use super::{GpuEngine, blocks};
+use crate::gpu::{Pass, Storage};
 use crate::model::Result;
 use crate::physics::{Engine, Goal};
 use std::time::Instant;
@@ -39,11 +39,22 @@ impl GpuEngine {
             Solver::Tree(tree) => Some(tree.work(&self.gpu, &mut self.conveyor.dispatcher)?),
             _ => None,
         };
+        if let Some((_, seconds)) = stages.iter_mut().find(|(stage, _)| *stage == "contacts") {
+            *seconds = self.time_contacts()?;
+        }
         Ok(Profile {
             stages,
-            dispatches: step.len(),
+            dispatches: self.program.step.len(),
             bytes: self.buffers.values().map(Storage::bytes).sum::<u64>() + self.solver.own_bytes(),
             tree,
         })
+    }
+
+    /// A trial of no length has no contacts to find, so these are timed on a whole one that is then dropped.
+    fn time_contacts(&mut self) -> Result<f64> {
+        self.set_goal(blocks::Goal { preview: self.status.clock.dt, ..self.goal });
+        let contacts = self.program.step.iter().filter(|pass| pass.stage == "contacts");
+        let passes: Vec<Pass> = self.program.preview[..1].iter().chain(contacts).cloned().collect();
+        self.conveyor.time(&passes)
     }
 }

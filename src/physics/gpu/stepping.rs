@@ -52,7 +52,7 @@ impl GpuEngine {
         }
     }
 
-    fn set_goal(&mut self, goal: blocks::Goal) {
+    pub(super) fn set_goal(&mut self, goal: blocks::Goal) {
         if goal != self.goal {
             self.buffers["goal"].write(&self.gpu, 0, &[goal]);
             self.goal = goal;
