@@ -59,9 +59,9 @@ impl Tuning {
         match gpu.is_software() {
             false => Self::HARDWARE,
             true => Self {
-                width: 32,
-                targets: 16,
-                unroll: 2,
+                width: 16,
+                targets: 32,
+                unroll: 4,
                 tiled: false,
                 threads: 256,
                 crossover: 8_000,
