@@ -16,9 +16,15 @@ const SAME_KEY = IN_SHELL + 128u;
 
 var<workgroup> group_marks: array<atomic<u32>, 128>;
 
+// The words past the bits that were sorted are zero, and need not be read.
+fn key_at(index: u32) -> vec4u {
+    let key = get_sorted(index);
+    return vec4u({% for word in range(4) %} {% if 32 * word < key_bits %} key[{{ word }}] {% else %} 0u {% endif %}, {% endfor %});
+}
+
 // How deep the prefix of two bodies runs. An octant sheds its shells from the outside in.
 fn shared_depth(key: vec4u, index: u32, other_index: u32) -> u32 {
-    let other = get_sorted(other_index);
+    let other = key_at(other_index);
     let differs = key ^ other;
     let word = select(select(select(3u, 2u, differs.z != 0u), 1u, differs.y != 0u), 0u, differs.x != 0u);
     let bits = select(select(select(differs.w, differs.z, word == 2u), differs.y, word == 1u), differs.x, word == 0u);
@@ -48,9 +54,9 @@ fn height(index: u32) -> u32 {
     if index == 0u || index >= params.bodies {
         return select(args.a, 0u, index > params.bodies);
     }
-    let key = get_sorted(index);
+    let key = key_at(index);
     let depth = shared_depth(key, index, index - 1u);
-    let size = 2u + reach(get_sorted(index - 1u), index - 1u, 0xffffffffu, index - 1u, depth)
+    let size = 2u + reach(key_at(index - 1u), index - 1u, 0xffffffffu, index - 1u, depth)
         + reach(key, index, 1u, params.bodies - 1u - index, depth);
     if size <= LEAF {
         return u32(depth < ALWAYS_SPLIT);

@@ -22,6 +22,7 @@ impl Tree {
         context! {
             potential,
             order => self.order,
+            key_bits => self.capacity.key_bits,
             software => gpu.is_software(),
             operators => operators.wgsl(),
             half_moments => operators.half_moments(),
