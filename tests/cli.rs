@@ -140,3 +140,10 @@ fn the_benchmark_compares_with_its_own_json_and_plots_it() {
 fn completions_name_the_commands() {
     assert!(run(Path::new("."), "completions bash").0.contains("artillery"));
 }
+
+/// Unlike the conformance table, this runs the shaders as they ship, on systems whose lists must grow.
+#[test]
+fn verify_passes_at_its_full_size() {
+    let (printed, noted) = run(tempdir().unwrap().path(), "verify");
+    assert!((printed + &noted).contains("checks passed"));
+}

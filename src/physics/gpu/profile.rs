@@ -21,7 +21,9 @@ impl GpuEngine {
     /// Times a trial step, stage by stage, and leaves the state as it is.
     pub fn profile(&mut self) -> Result<Profile> {
         self.advance(Goal { time: self.clock().time, steps: self.steps }, Instant::now())?;
-        self.settle()?;
+        // The timed trial cannot grow a full list, so a twin goes first.
+        self.previewed = None;
+        self.preview(self.clock().time)?;
         self.previewed = None;
         // A preview's first pass starts a trial that no goal holds back.
         let step = &self.program.step;
