@@ -45,6 +45,7 @@ fn mean(picture: &Picture) -> f64 {
 fn every_built_in_scene_runs_and_shows_something() {
     for name in holmberg::scene::built_in_names() {
         let scene = Scene::load(name).unwrap();
+        assert!(!scene.clone().with_bodies(5000).build().expect(name).bodies.is_empty());
         let state = scene.clone().with_bodies(scene.generated().min(2000)).build().unwrap();
         assert!(
             !scene.description().is_empty()

@@ -28,9 +28,11 @@ impl Scatter {
     pub(super) fn add_to(&self, bodies: &mut Bodies, count: usize, setting: &mut Setting) -> Flawed<()> {
         let (min, size) = (self.min.0, self.max.0 - self.min.0);
         let dimensions = size.cmpgt(DVec3::ZERO).bitmask().count_ones() as i32;
-        if size.min_element() < 0.0 || (dimensions == 0 && count > 1) {
+        if size.min_element() < 0.0 || (dimensions == 0 && self.bodies.0 > 1) {
             return Err("a scatter needs a min, and a max that is above it".to_owned());
         }
+        // A point has room for one ball, however the scene is scaled.
+        let count = if dimensions == 0 { count.min(1) } else { count };
         let cells = lattice(size, dimensions, count);
         // Other counts fill the same share of the box.
         let scale = (self.bodies.0 as f64 / count as f64).powf(1.0 / f64::from(dimensions.max(1)));
