@@ -129,6 +129,7 @@ fn the_benchmark_compares_with_its_own_json_and_plots_it() {
     let (folder, words) = (tempdir().unwrap(), "bench --gravity direct --bodies 1000");
     let mut old: serde_json::Value = serde_json::from_str(&run(folder.path(), &format!("{words} --json")).0).unwrap();
     assert!(old["results"][0]["interactions_per_second"].as_f64().unwrap() > 0.0);
+    assert!(old["results"][0]["submissions_per_step"].as_f64().unwrap() > 0.0);
     old["adapter"] = "An <old> card".into();
     std::fs::write(folder.path().join("old.json"), old.to_string()).unwrap();
     let (table, _) = run(folder.path(), &format!("{words} --compare old.json --plot rate.svg"));

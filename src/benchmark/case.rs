@@ -39,6 +39,8 @@ pub struct Measurement {
     pub interactions_per_second: Option<f64>,
     pub bytes_per_body: f64,
     pub dispatches: usize,
+    /// Under 1 when several steps share a submission.
+    pub submissions_per_step: f64,
     /// By the device's own clock.
     pub stages: Vec<Stage>,
     #[serde(flatten)]
@@ -90,7 +92,7 @@ impl<'a> Case<'a> {
             }
         })?;
         let error = self.exact.errors(&found);
-        let times = repeats(&mut engine)?;
+        let Repeats { times, submissions_per_step } = repeats(&mut engine)?;
         let (seconds_per_step, profile) = (times[times.len() / 2], engine.profile()?);
         let allowed = self.method.tree_accuracy.unwrap_or(DIRECT_ERROR);
         let right = error.median < allowed && error.p99 < 20.0 * allowed;
@@ -106,6 +108,7 @@ impl<'a> Case<'a> {
                 .then(|| (bodies as f64).powi(2) / seconds_per_step),
             bytes_per_body: profile.bytes as f64 / bodies as f64,
             dispatches: profile.dispatches,
+            submissions_per_step,
             stages: profile
                 .stages
                 .into_iter()
@@ -124,16 +127,23 @@ pub fn time_steps(engine: &mut GpuEngine, steps: u64) -> Result<f64> {
     Ok(start.elapsed().as_secs_f64() / steps as f64)
 }
 
-/// The sorted seconds a step of each repeat, after a warm-up that compiles the kernels, settles
-/// the step and the lists, and raises the device's clock.
-fn repeats(engine: &mut GpuEngine) -> Result<Vec<f64>> {
+struct Repeats {
+    /// Seconds a step, sorted.
+    times: Vec<f64>,
+    submissions_per_step: f64,
+}
+
+/// The warm-up compiles the kernels, settles the step and the lists, and raises the device's clock.
+fn repeats(engine: &mut GpuEngine) -> Result<Repeats> {
     let mut seconds = time_steps(engine, 1)?;
     let steps = |seconds: f64| (REPEAT_SECONDS / seconds).ceil() as u64;
     for _ in 0..if seconds > 5.0 { 0 } else { 2 } {
         seconds = time_steps(engine, steps(seconds))?;
     }
     let repeats = if seconds > 2.0 { 1 } else { REPEATS };
+    let before = engine.submissions();
     let mut times = (0..repeats).map(|_| time_steps(engine, steps(seconds))).collect::<Result<Vec<f64>>>()?;
     times.sort_by(f64::total_cmp);
-    Ok(times)
+    let submissions_per_step = (engine.submissions() - before) as f64 / (repeats as u64 * steps(seconds)) as f64;
+    Ok(Repeats { times, submissions_per_step })
 }

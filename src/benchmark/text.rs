@@ -58,9 +58,10 @@ impl Report {
         writeln!(out, "Pairs, cell translations and bytes are for each body.")?;
         writeln!(
             out,
-            "At {} bodies, {} dispatches take in ms: {}",
+            "At {} bodies, {} dispatches in {} submissions take in ms: {}",
             grouped(last.bodies as u64),
             last.dispatches,
+            brief(last.submissions_per_step),
             stages.join(", ")
         )?;
         let streaming = last.stages.iter().find(|stage| stage.name == "integrate").zip(self.ceilings);

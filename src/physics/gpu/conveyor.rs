@@ -29,6 +29,7 @@ pub struct Conveyor {
     batches: VecDeque<Batch>,
     spare: Vec<wgpu::Buffer>,
     last_arrival: Instant,
+    pub submissions: u64,
 }
 
 impl Conveyor {
@@ -43,6 +44,7 @@ impl Conveyor {
             batches: VecDeque::new(),
             spare: Vec::new(),
             last_arrival: Instant::now(),
+            submissions: 0,
         }
     }
 
@@ -74,6 +76,7 @@ impl Conveyor {
         let (clock, signals) = (size_of::<blocks::Clock>() as u64, size_of::<blocks::Signals>() as u64);
         encoder.copy_buffer_to_buffer(self.clock.block(), 0, &staging, 0, clock);
         encoder.copy_buffer_to_buffer(self.signals.block(), 0, &staging, clock, signals);
+        self.submissions += 1;
         self.batches.push_back(Batch {
             sent: Instant::now(),
             status: self.gpu.read_back(encoder, staging),

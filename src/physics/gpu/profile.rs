@@ -18,6 +18,11 @@ pub struct Profile {
 }
 
 impl GpuEngine {
+    /// How many submissions have carried its steps so far.
+    pub fn submissions(&self) -> u64 {
+        self.conveyor.submissions
+    }
+
     /// Times a trial step, stage by stage, and leaves the state as it is.
     pub fn profile(&mut self) -> Result<Profile> {
         self.advance(Goal { time: self.clock().time, steps: self.steps }, Instant::now())?;
