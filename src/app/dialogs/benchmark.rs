@@ -1,6 +1,7 @@
-//! The benchmark, run on a thread of its own.
+//! The benchmark, run on a thread and a device of its own.
 
 use crate::benchmark::{self, Plan};
+use crate::gpu::Gpu;
 use crate::model::Error;
 use crate::physics::gpu::Host;
 use egui::{RichText, ScrollArea, Ui};
@@ -23,15 +24,18 @@ impl Benchmark {
         self.updates.take().inspect(|_| self.status.clear());
     }
 
-    fn start(&mut self, host: Host, context: egui::Context) {
+    /// The window's device will not do: its frames would wait in the benchmark's queue, and on lavapipe
+    /// a device that has drawn cannot be timed by its own clock.
+    fn start(&mut self, adapter: wgpu::Adapter, context: egui::Context) {
         let (sender, updates) = channel();
         self.updates = Some(updates);
         std::thread::spawn(move || {
-            let outcome = benchmark::run(&host, &Plan::default(), &mut |report, what| {
-                context.request_repaint();
-                sender
-                    .send((report.to_string(), format!("Timing {what}…")))
-                    .map_err(|_| Error::Interrupted { signal: 0 })
+            let outcome = Gpu::on(adapter.clone(), adapter.limits(), false).and_then(|gpu| {
+                benchmark::run(&Host::new(&gpu), &Plan::default(), &mut |report, what| {
+                    let sent = sender.send((report.to_string(), format!("Timing {what}…")));
+                    context.request_repaint();
+                    sent.map_err(|_| Error::Interrupted { signal: 0 })
+                })
             });
             sender
                 .send(outcome.map_or_else(
@@ -56,7 +60,9 @@ impl Benchmark {
         ui.horizontal(|ui| {
             match host {
                 _ if self.is_running() => ui.button("Stop").clicked().then(|| self.stop()),
-                Some(host) => ui.button("Run").clicked().then(|| self.start(Host::new(&host.gpu), ui.ctx().clone())),
+                Some(host) => {
+                    ui.button("Run").clicked().then(|| self.start(host.gpu.adapter.clone(), ui.ctx().clone()))
+                }
                 None => None,
             };
             ui.label(&self.status);
