@@ -1,9 +1,9 @@
 //! Times a whole frame of a galaxy merger: `cargo bench --bench frame -- [BODIES]`.
 
 use glam::UVec2;
-use holmberg::film::{Photographer, Show};
+use holmberg::film::{OffscreenRenderer, SimulationView};
 use holmberg::gpu::Gpu;
-use holmberg::physics::gpu::Host;
+use holmberg::physics::gpu::DeviceContext;
 use holmberg::render::Shot;
 use holmberg::simulation::Hardware;
 use holmberg::{Backend, Result, Scene, Simulation};
@@ -25,13 +25,15 @@ fn report(gpu: &Gpu, name: &str, mut work: impl FnMut() -> Result<()>) -> Result
 fn main() -> Result<()> {
     let bodies = std::env::args().find_map(|word| word.parse().ok()).unwrap_or(100_000);
     let (gpu, state) = (Gpu::open(None)?, Scene::load("antennae")?.with_bodies(bodies).build()?);
-    let (shot, hardware) =
-        (Shot::new(SIZE, state.camera(), 0.0), Hardware { host: Some(Host::new(&gpu)), ..Backend::Gpu.into() });
-    let (mut show, mut photographer) =
-        (Show::new(Simulation::new(state, hardware)?, &gpu)?, Photographer::new(&gpu, SIZE)?);
-    let (cast, _) = show.present(&[])?;
+    let (shot, hardware) = (
+        Shot::new(SIZE, state.camera(), 0.0),
+        Hardware { device: Some(DeviceContext::new(&gpu)), ..Backend::Gpu.into() },
+    );
+    let (mut view, mut renderer) =
+        (SimulationView::new(Simulation::new(state, hardware)?, &gpu)?, OffscreenRenderer::new(&gpu, SIZE)?);
+    let (frame_data, _) = view.present(&[])?;
     println!("{bodies} bodies on {}", gpu.name());
-    report(&gpu, "draw", || photographer.draw(&cast, &shot))?;
-    report(&gpu, "glimpse", || show.present(&[]).map(drop))?;
-    report(&gpu, "step", || show.simulation.run_steps(1))
+    report(&gpu, "draw", || renderer.draw(&frame_data, &shot))?;
+    report(&gpu, "sample", || view.present(&[]).map(drop))?;
+    report(&gpu, "step", || view.simulation.run_steps(1))
 }

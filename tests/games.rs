@@ -2,10 +2,10 @@ mod common;
 
 use common::{GPU, near, random, start};
 use glam::{DVec2, DVec3};
-use holmberg::film::Show;
+use holmberg::film::SimulationView;
 use holmberg::games::artillery::*;
 use holmberg::games::{Challenge, Controls, Ending, pilot};
-use holmberg::render::Seen;
+use holmberg::render::SampledBody;
 use holmberg::{Backend, Body, Scene};
 
 fn bots(levels: [u8; 2]) -> [Player; 2] {
@@ -96,11 +96,11 @@ fn challenge(bodies: &[(f64, f64)], days: u32, folder: &std::path::Path) -> Chal
     for day in 0..=days {
         simulation.run_until(day.into()).unwrap();
         let (collisions, bodies) = (simulation.take_collisions().unwrap(), &simulation.state().unwrap().bodies);
-        let seen: Vec<Seen> = bodies
+        let seen: Vec<SampledBody> = bodies
             .id
             .iter()
             .zip(&bodies.position)
-            .map(|(&id, &position)| Seen { id, position, ..Seen::default() })
+            .map(|(&id, &position)| SampledBody { id, position, ..SampledBody::default() })
             .collect();
         challenge.judge(&seen, &collisions, |_| Some(DVec3::ZERO));
         challenge.keep_score(folder).unwrap();
@@ -124,15 +124,15 @@ fn the_challenge_scores_full_orbits_and_ends_rightly() {
 /// The pilot's place after holding the stick for `seconds`.
 fn steered(scene: &str, stick: [f64; 2], seconds: f64, frames_a_second: f64) -> (DVec3, DVec3) {
     let state = Scene::load(scene).unwrap().build().unwrap();
-    let (steering, mut show) =
-        (state.presentation.pilot.unwrap(), Show::new(start(&state, Backend::Auto), &GPU).unwrap());
+    let (steering, mut view) =
+        (state.presentation.pilot.unwrap(), SimulationView::new(start(&state, Backend::Auto), &GPU).unwrap());
     for frame in 1..=(seconds * frames_a_second).round() as u32 {
         let goal = f64::from(frame) / frames_a_second;
-        while show.simulation.time() < goal {
-            pilot::fly(&mut show, steering, Controls { stick: stick.into() }, goal).unwrap();
+        while view.simulation.time() < goal {
+            pilot::fly(&mut view, steering, Controls { stick: stick.into() }, goal).unwrap();
         }
     }
-    let body = show.simulation.state().unwrap().bodies.body(steering.body as usize);
+    let body = view.simulation.state().unwrap().bodies.body(steering.body as usize);
     (body.position, body.velocity)
 }
 
@@ -146,14 +146,14 @@ fn a_jump_is_the_same_at_any_frame_rate() {
 #[test]
 fn a_walker_strikes_a_wall_once_and_leans_on_it() {
     let state = Scene::load("platforms").unwrap().build().unwrap();
-    let mut show = Show::new(start(&state, Backend::Cpu), &GPU).unwrap();
-    while show.simulation.time() < 1.0 {
+    let mut view = SimulationView::new(start(&state, Backend::Cpu), &GPU).unwrap();
+    while view.simulation.time() < 1.0 {
         let controls = Controls { stick: [-1.0, 0.0].into() };
-        pilot::fly(&mut show, state.presentation.pilot.unwrap(), controls, 1.0).unwrap();
+        pilot::fly(&mut view, state.presentation.pilot.unwrap(), controls, 1.0).unwrap();
     }
-    let collisions = show.simulation.take_collisions().unwrap();
+    let collisions = view.simulation.take_collisions().unwrap();
     assert_eq!(collisions.iter().filter(|collision| collision.speed > 1.0).count(), 1);
-    near(show.simulation.state().unwrap().bodies.position[0].x, 0.3, 1e-6);
+    near(view.simulation.state().unwrap().bodies.position[0].x, 0.3, 1e-6);
 }
 
 #[test]

@@ -4,8 +4,8 @@ mod common;
 
 use common::{GPU, near, scene, start};
 use glam::{DVec3, UVec2};
-use holmberg::film::{Photographer, Show};
-use holmberg::physics::gpu::{Host, Tuning};
+use holmberg::film::{OffscreenRenderer, SimulationView};
+use holmberg::physics::gpu::{DeviceContext, Tuning};
 use holmberg::render::{Colouring, Picture, Shot, Style};
 use holmberg::simulation::Target;
 use holmberg::verify::Verifier;
@@ -21,12 +21,12 @@ fn bare() -> Style {
 }
 
 fn picture(state: &State, backend: Backend, target: Target, style: Style) -> (Picture, Shot) {
-    let mut show = Show::new(start(state, backend), &GPU).unwrap();
-    assert!(show.advance(target, Instant::now() + Duration::from_secs(600)).unwrap());
-    let (cast, glimpse) = show.present(&[]).unwrap();
+    let mut view = SimulationView::new(start(state, backend), &GPU).unwrap();
+    assert!(view.advance(target, Instant::now() + Duration::from_secs(600)).unwrap());
+    let (frame_data, sample) = view.present(&[]).unwrap();
     let shot =
-        Shot { style, range: glimpse.range(style.colouring, false), ..Shot::new(SIZE, state.camera(), glimpse.time) };
-    (Photographer::new(&GPU, SIZE).unwrap().take(&cast, &glimpse, &shot).unwrap(), shot)
+        Shot { style, range: sample.range(style.colouring, false), ..Shot::new(SIZE, state.camera(), sample.time) };
+    (OffscreenRenderer::new(&GPU, SIZE).unwrap().take(&frame_data, &sample, &shot).unwrap(), shot)
 }
 
 /// The brightest of the pixels around a point.
@@ -122,12 +122,15 @@ fn stages(folder: &Path, found: &mut BTreeSet<String>) {
 #[test]
 fn every_shader_translates_to_metal_and_hlsl() {
     for tuning in [Tuning::for_adapter(&GPU), Tuning::HARDWARE] {
-        let host = Host { tuning, ..Host::new(&GPU) };
-        let mut verifier =
-            Verifier { host: host.clone(), bodies: 3000, report: &mut |check| assert!(check.passed(), "{check:?}") };
+        let device = DeviceContext { tuning, ..DeviceContext::new(&GPU) };
+        let mut verifier = Verifier {
+            device: device.clone(),
+            bodies: 3000,
+            report: &mut |check| assert!(check.passed(), "{check:?}"),
+        };
         verifier.repeatability().and(verifier.contacts()).and(verifier.drawing()).unwrap();
         let state = holmberg::benchmark::standard_system(holmberg::model::Gravity::Tree, 3000).unwrap();
-        holmberg::benchmark::Case::new(&state, &host).unwrap().measure(&host).unwrap();
+        holmberg::benchmark::Case::new(&state, &device).unwrap().measure(&device).unwrap();
     }
     holmberg::benchmark::Ceilings::measure(&GPU).unwrap();
     picture(&Scene::load("gas").unwrap().build().unwrap(), Backend::Gpu, Target::Steps(1), Style::default());

@@ -60,7 +60,7 @@ impl App {
     }
 
     fn time(&mut self, ui: &mut Ui, report: &Report, wide: bool) {
-        let (units, now) = (report.cast.stage.units, report.glimpse.time);
+        let (units, now) = (report.frame_data.scene.units, report.sample.time);
         self.button(ui, report, Action::Reset, "Reset");
         ui.allocate_ui_with_layout(egui::vec2(64.0, 24.0), Layout::top_down_justified(Align::Center), |ui| {
             self.button(ui, report, Action::Play, if self.playing { "Pause" } else { "Play" })

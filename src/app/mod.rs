@@ -17,8 +17,8 @@ pub use window::run;
 use crate::audio::Speaker;
 use crate::games::artillery::Scenario;
 use crate::model::{Collision, Result, State};
-use crate::render::{Cast, Shot, Style};
-use crate::sandbox::{Kind, Link, News, OrbitPlan, Recipe, Report, Source};
+use crate::render::{FrameData, Shot, Style};
+use crate::sandbox::{Kind, Link, OrbitPlan, Recipe, Report, SessionEvent, Source};
 use crate::simulation::Hardware;
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -123,10 +123,10 @@ impl App {
     }
 
     /// What goes under the panels.
-    pub fn picture(&self) -> Option<(&Cast, Shot)> {
+    pub fn picture(&self) -> Option<(&FrameData, Shot)> {
         match &self.artillery {
             Some(game) => game.picture(),
-            None => self.report.as_ref().map(|report| (&report.cast, self.view.shot(report, self.style))),
+            None => self.report.as_ref().map(|report| (&report.frame_data, self.view.shot(report, self.style))),
         }
     }
 
@@ -139,7 +139,7 @@ impl App {
         let elapsed = ui.input(|input| input.time) - self.now;
         self.now += elapsed;
         self.count_gestures(ui);
-        self.hear_news();
+        self.handle_events();
         self.view.fit(ui.ctx());
         match self.report.clone() {
             _ if self.artillery.is_some() => self.play_artillery(ui, elapsed),
@@ -174,19 +174,19 @@ impl App {
         self.last_input = (focus, if turning { self.now } else { turned });
     }
 
-    fn hear_news(&mut self) {
-        for news in self.link.news.try_iter().collect::<Vec<News>>() {
-            match news {
-                News::Report(report) => self.take_report(Arc::from(report)),
-                News::Collisions(collisions) => self.notice_collisions(&collisions),
-                News::Said(text) => self.say(text, false),
-                News::Refused(text) => {
+    fn handle_events(&mut self) {
+        for events in self.link.events.try_iter().collect::<Vec<SessionEvent>>() {
+            match events {
+                SessionEvent::Report(report) => self.take_report(Arc::from(report)),
+                SessionEvent::Collisions(collisions) => self.notice_collisions(&collisions),
+                SessionEvent::Said(text) => self.say(text, false),
+                SessionEvent::Refused(text) => {
                     if self.report.is_none() && self.artillery.is_none() {
                         self.dialogs.show(dialogs::Dialog::Gallery, &self.folder, "");
                     }
                     self.say(text, true);
                 }
-                News::Halted(text) => {
+                SessionEvent::Halted(text) => {
                     self.playing = false;
                     self.say(format!("{text}. Undo or Reset goes back."), true);
                 }
@@ -207,7 +207,7 @@ impl App {
             (self.speed, self.playing, self.orbit_plan) = (report.usual_speed, report.count > 0, OrbitPlan::default());
             self.flashes.clear();
         } else if let Some(earlier) = earlier {
-            self.rates.counted.1 += (report.glimpse.time - earlier.glimpse.time).max(0.0);
+            self.rates.counted.1 += (report.sample.time - earlier.sample.time).max(0.0);
         }
         self.view.keep_up(&report);
     }

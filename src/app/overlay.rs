@@ -6,7 +6,7 @@ use super::theme::{self, ACCENT, GOOD, WARNING};
 use super::{App, Tool};
 use crate::games::{Challenge, Ending};
 use crate::model::Body;
-use crate::render::Seen;
+use crate::render::SampledBody;
 use crate::render::annotations::{self, Annotation};
 use crate::sandbox::{Kind, Report};
 use egui::{Align2, Color32, FontId, Galley, Painter, Pos2, Rect, Response, Shape, Stroke, StrokeKind, Ui, pos2, vec2};
@@ -97,13 +97,14 @@ impl App {
 
     /// The scale bar and the legend stand `above` the bottom of the sky.
     fn paint_annotations(&self, painter: &Painter, report: &Report, above: f32) {
-        let (stage, shot, scale) = (&report.cast.stage, self.view.shot(report, self.style), self.view.pixels_per_point);
+        let (scene, shot, scale) =
+            (&report.frame_data.scene, self.view.shot(report, self.style), self.view.pixels_per_point);
         let pixel = |at: Pos2| glam::Vec2::new(at.x, at.y).round() * scale;
         let mut all =
-            annotations::scale_bar(stage, &shot, pixel(painter.clip_rect().left_bottom() + vec2(16.0, -above)));
-        all.extend(annotations::legend(stage, &shot, pixel(painter.clip_rect().right_bottom() - vec2(16.0, above))));
+            annotations::scale_bar(scene, &shot, pixel(painter.clip_rect().left_bottom() + vec2(16.0, -above)));
+        all.extend(annotations::legend(scene, &shot, pixel(painter.clip_rect().right_bottom() - vec2(16.0, above))));
         if self.style.labels {
-            all.extend(annotations::labels(stage, &report.glimpse, &shot));
+            all.extend(annotations::labels(scene, &report.sample, &shot));
         }
         let point = |pixel: glam::Vec2| pos2(pixel.x, pixel.y) / scale;
         for annotation in all {
@@ -134,7 +135,7 @@ impl App {
         self.path(painter, (0..=120).map(|index| centre + turn(index).extend(0.0) * radius), stroke);
     }
 
-    fn ring(&self, painter: &Painter, body: &Seen, colour: Color32) {
+    fn ring(&self, painter: &Painter, body: &SampledBody, colour: Color32) {
         if let Some((centre, scale)) = self.view.project(body.position) {
             painter.circle_stroke(
                 centre,
@@ -144,8 +145,8 @@ impl App {
         }
     }
 
-    fn paint_orbit(&self, painter: &Painter, body: &Seen, apart: &[u64], report: &Report) {
-        let Some(primary) = report.survey.primary(body, apart).filter(|primary| primary.mass >= body.mass) else {
+    fn paint_orbit(&self, painter: &Painter, body: &SampledBody, apart: &[u64], report: &Report) {
+        let Some(primary) = report.model.primary(body, apart).filter(|primary| primary.mass >= body.mass) else {
             return;
         };
         let reach = (4.0 * self.view.camera.distance).max(2.0 * body.position.distance(primary.position));
@@ -183,7 +184,7 @@ impl App {
             Some(Drag::Move(body, grasped)) => {
                 let position = body.position + self.view.place(at, body.position) - *grasped;
                 self.path(painter, [body.position, position], Stroke::new(1.0, ACCENT.gamma_multiply(0.5)));
-                self.ring(painter, &Seen { position, ..*body }, Color32::WHITE);
+                self.ring(painter, &SampledBody { position, ..*body }, Color32::WHITE);
             }
             Some(Drag::Launch(body) | Drag::Add(body)) => {
                 self.ring(painter, body, Color32::WHITE);
@@ -192,18 +193,17 @@ impl App {
             }
             None if self.tool == Tool::Add => {
                 let mut outline = self.outline(at, report);
-                outline.velocity = self.recipe.velocity(&outline, &report.survey);
+                outline.velocity = self.recipe.velocity(&outline, &report.model);
                 self.ring(painter, &outline, Color32::from_white_alpha(120));
                 self.paint_orbit(painter, &outline, &[], report);
             }
             _ => {}
         }
-        for planet in report.survey.major().iter().filter(|_| self.tool == Tool::Add && self.recipe.kind == Kind::Moon)
-        {
+        for planet in report.model.major().iter().filter(|_| self.tool == Tool::Add && self.recipe.kind == Kind::Moon) {
             self.level_circle(
                 painter,
                 planet.position,
-                0.4 * report.survey.hill_radius(planet),
+                0.4 * report.model.hill_radius(planet),
                 Stroke::new(1.0, GOOD.gamma_multiply(0.6)),
             );
         }
@@ -211,14 +211,14 @@ impl App {
 
     fn paint_games(&self, painter: &Painter, report: &Report) {
         let pilot = report.presentation.pilot.filter(|_| !report.world.acts());
-        if let Some(ship) = pilot.and_then(|pilot| report.glimpse.body(pilot.body)) {
+        if let Some(ship) = pilot.and_then(|pilot| report.sample.body(pilot.body)) {
             let body = Body::new(ship.mass).sized(ship.radius).at(ship.position).moving(ship.velocity);
-            let path = report.survey.forecast(body, &[ship.id], 14.0 * report.usual_speed, self.view.followed());
+            let path = report.model.forecast(body, &[ship.id], 14.0 * report.usual_speed, self.view.followed());
             self.path(painter, path, Stroke::new(1.3, GOOD.gamma_multiply(0.7)));
         }
         let Some(challenge) = &report.challenge else { return };
         self.level_circle(painter, DVec3::ZERO, Challenge::BOUNDARY, Stroke::new(1.5, WARNING.gamma_multiply(0.6)));
-        for body in &report.glimpse.bodies {
+        for body in &report.sample.bodies {
             let Some((share, (centre, scale))) = challenge.progress(body.id).zip(self.view.project(body.position))
             else {
                 continue;
@@ -230,7 +230,7 @@ impl App {
             painter.line(arc.collect(), Stroke::new(1.6, if share < 1.0 { theme::FAINT_INK } else { GOOD }));
         }
         if let Some(Ending::Collision(position) | Ending::Escape(position)) = challenge.ending {
-            self.ring(painter, &Seen { position, radius: 0.08, ..Seen::default() }, WARNING);
+            self.ring(painter, &SampledBody { position, radius: 0.08, ..SampledBody::default() }, WARNING);
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use super::{App, Tool};
 use crate::model::Body;
-use crate::render::{Area, Seen};
+use crate::render::{Area, SampledBody};
 use crate::sandbox::{Report, Session};
 use egui::{PointerButton, Pos2, Response, Sense, Ui};
 use glam::DVec3;
@@ -18,9 +18,9 @@ pub enum Drag {
     Camera,
     Box(Pos2),
     /// With the place that was grasped.
-    Move(Seen, DVec3),
-    Launch(Seen),
-    Add(Seen),
+    Move(SampledBody, DVec3),
+    Launch(SampledBody),
+    Add(SampledBody),
 }
 
 impl Drag {
@@ -62,13 +62,13 @@ impl App {
     }
 
     /// The body or the selection under `at`, and whether it is the selection.
-    pub(super) fn under(&self, at: Pos2, report: &Report) -> Option<(Seen, bool)> {
-        let miss = |body: &Seen| {
+    pub(super) fn under(&self, at: Pos2, report: &Report) -> Option<(SampledBody, bool)> {
+        let miss = |body: &SampledBody| {
             let (centre, scale) = self.view.project(body.position)?;
             Some(centre.distance(at) - 0.9 * body.radius as f32 * scale).filter(|&miss| miss < REACH)
         };
-        let notable = report.cast.stage.notable.iter().filter_map(|&id| report.glimpse.body(id));
-        let small = report.glimpse.bodies.iter().filter(|body| body.radius > 0.0);
+        let notable = report.frame_data.scene.notable.iter().filter_map(|&id| report.sample.body(id));
+        let small = report.sample.bodies.iter().filter(|body| body.radius > 0.0);
         let nearest =
             notable.chain(small).filter_map(|body| Some((miss(body)?, *body))).min_by(|a, b| a.0.total_cmp(&b.0));
         match (report.selected.filter(|selected| miss(selected).is_some()), nearest) {
@@ -103,9 +103,9 @@ impl App {
     }
 
     /// What the Add tool would make at `at`.
-    pub(super) fn outline(&self, at: Pos2, report: &Report) -> Seen {
+    pub(super) fn outline(&self, at: Pos2, report: &Report) -> SampledBody {
         let place = self.view.place(at, self.view.floor());
-        self.recipe.outline(&report.settings, &report.survey, place, self.view.camera.view_height())
+        self.recipe.outline(&report.settings, &report.model, place, self.view.camera.view_height())
     }
 
     fn click(&mut self, at: Pos2, report: &Report, adding: bool) {
@@ -123,7 +123,7 @@ impl App {
         }
     }
 
-    fn add(&self, outline: Seen, velocity: Option<DVec3>) {
+    fn add(&self, outline: SampledBody, velocity: Option<DVec3>) {
         let (recipe, view_height) = (self.recipe, self.view.camera.view_height());
         self.link.call(move |session| session.add(recipe, outline.position, velocity, view_height));
     }
@@ -149,10 +149,10 @@ impl App {
     }
 
     /// The velocity of a body that is pulled back to `at` and let go. It adds to that of a much heavier primary.
-    pub(super) fn launch_velocity(&self, body: &Seen, at: Pos2, report: &Report) -> DVec3 {
+    pub(super) fn launch_velocity(&self, body: &SampledBody, at: Pos2, report: &Report) -> DVec3 {
         let (view_height, apart) =
             (self.view.camera.view_height(), if self.tool == Tool::Add { &[][..] } else { &report.selection[..] });
-        let primary = report.survey.primary(body, apart).filter(|primary| primary.mass > 0.1 * body.mass);
+        let primary = report.model.primary(body, apart).filter(|primary| primary.mass > 0.1 * body.mass);
         let usual = primary.and_then(|primary| primary.circular_speed(body)).unwrap_or(match report.world.acts() {
             true => 0.4 * view_height / report.usual_speed,
             false => 0.03 * view_height / report.usual_speed,
@@ -196,6 +196,6 @@ impl App {
             .at(body.position)
             .moving(self.launch_velocity(body, at, report));
         let seconds = if report.world.acts() { 2.5 } else { 10.0 };
-        report.survey.forecast(probe, apart, seconds * self.speed, self.view.followed())
+        report.model.forecast(probe, apart, seconds * self.speed, self.view.followed())
     }
 }

@@ -53,8 +53,8 @@ impl Viewpoint {
     pub fn keep_up(&mut self, report: &Report) {
         match self.follow {
             Follow::Nothing => {}
-            Follow::CentreOfMass => self.anchor = report.survey.centre_of_mass(),
-            Follow::Body(id) => match report.glimpse.body(id) {
+            Follow::CentreOfMass => self.anchor = report.model.centre_of_mass(),
+            Follow::Body(id) => match report.sample.body(id) {
                 Some(body) => self.anchor = body.position,
                 None => self.start_following(Follow::Nothing),
             },
@@ -76,10 +76,10 @@ impl Viewpoint {
         let range = if style.colouring == Default::default() {
             still.range
         } else {
-            report.glimpse.range(style.colouring, style.dark_matter)
+            report.sample.range(style.colouring, style.dark_matter)
         };
         let camera = if follow.is_some() { self.camera } else { still.camera };
-        Shot { camera, follow, time: report.glimpse.time, style, range, adapt: 0.25, ..still }
+        Shot { camera, follow, time: report.sample.time, style, range, adapt: 0.25, ..still }
     }
 
     pub fn pixel(&self, at: Pos2) -> DVec2 {
@@ -129,11 +129,11 @@ impl Viewpoint {
     }
 
     pub fn frame_all(&mut self, report: &Report) {
-        let ids: Vec<BodyId> = report.glimpse.bodies.iter().map(|body| body.id).collect();
-        let Some(all) = report.glimpse.as_one(&ids, usize::MAX) else { return };
-        let reach = |body: &crate::render::Seen| body.position.distance(all.position) + 4.0 * body.radius;
+        let ids: Vec<BodyId> = report.sample.bodies.iter().map(|body| body.id).collect();
+        let Some(all) = report.sample.as_one(&ids, usize::MAX) else { return };
+        let reach = |body: &crate::render::SampledBody| body.position.distance(all.position) + 4.0 * body.radius;
         let radius =
-            if ids.len() < 100 { report.glimpse.bodies.iter().map(reach).fold(0.0, f64::max) } else { all.radius };
+            if ids.len() < 100 { report.sample.bodies.iter().map(reach).fold(0.0, f64::max) } else { all.radius };
         self.start_following(Follow::Nothing);
         self.camera.target = all.position;
         self.camera.distance =

@@ -3,7 +3,7 @@
 use super::{App, Opening};
 use crate::gpu::Gpu;
 use crate::model::{Error, Result};
-use crate::physics::gpu::Host;
+use crate::physics::gpu::DeviceContext;
 use crate::render::Renderer;
 use crate::sandbox::data_folder;
 use crate::simulation::Hardware;
@@ -79,7 +79,7 @@ impl Screen {
         (config.format, config.present_mode) = (format.unwrap_or(config.format), wgpu::PresentMode::AutoVsync);
         let gpu = Gpu::on(adapter.clone(), adapter.limits(), false)?;
         let [slice, rest] = if gpu.is_software() { SOFTWARE_PACE } else { HARDWARE_PACE };
-        let hardware = Hardware { host: Some(Host { slice, ..Host::new(&gpu) }), ..hardware };
+        let hardware = Hardware { device: Some(DeviceContext { slice, ..DeviceContext::new(&gpu) }), ..hardware };
         let largest = gpu.device.limits().max_texture_dimension_2d as usize;
         Ok(Self {
             app: App::new(context, hardware, data_folder(), opening)?,
@@ -145,7 +145,8 @@ impl Screen {
         let rest = if frame.is_some() { self.rest } else { Duration::from_millis(50) };
         if let Some(frame) = frame {
             let view = frame.texture.create_view(&Default::default());
-            let sky = self.app.picture().map(|(cast, shot)| self.sky.draw(cast, &shot, &view)).transpose()?;
+            let sky =
+                self.app.picture().map(|(frame_data, shot)| self.sky.draw(frame_data, &shot, &view)).transpose()?;
             self.paint(&context.tessellate(output.shapes, output.pixels_per_point), &view, sky.is_some());
             self.window.pre_present_notify();
             self.gpu.queue.present(frame);

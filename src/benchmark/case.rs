@@ -2,7 +2,7 @@
 
 use crate::model::{Error, Gravity, Result, State};
 use crate::physics::gpu::tree::Work;
-use crate::physics::gpu::{GpuEngine, Host};
+use crate::physics::gpu::{DeviceContext, GpuEngine};
 use crate::physics::{Engine, Goal, Method};
 use crate::scene::Scene;
 use crate::simulation::{ExactSample, gpu_engine, method};
@@ -68,8 +68,8 @@ pub struct Case<'a> {
 }
 
 impl<'a> Case<'a> {
-    pub fn new(state: &'a State, host: &Host) -> Result<Self> {
-        let method = method(state, Some(host));
+    pub fn new(state: &'a State, device: &DeviceContext) -> Result<Self> {
+        let method = method(state, Some(device));
         if method.g == 0.0 {
             return Err(Error::input("bench", "it times gravity, and G is 0"));
         }
@@ -82,9 +82,9 @@ impl<'a> Case<'a> {
         if self.method.tree_accuracy.is_some() { Gravity::Tree } else { Gravity::Direct }
     }
 
-    pub fn measure(&self, host: &Host) -> Result<Measurement> {
+    pub fn measure(&self, device: &DeviceContext) -> Result<Measurement> {
         let (bodies, time) = (self.state.bodies.len(), self.state.time);
-        let mut engine = gpu_engine(host, &self.state.bodies, time, &self.method)?;
+        let mut engine = gpu_engine(device, &self.state.bodies, time, &self.method)?;
         let mut found = Vec::new();
         engine.observe(time, &mut |slot, body| {
             if self.exact.slots.get(found.len()) == Some(&slot) {

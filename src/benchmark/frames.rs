@@ -2,11 +2,11 @@
 
 use super::case::time_steps;
 use super::standard_system;
-use crate::film::{Photographer, Show};
+use crate::film::{OffscreenRenderer, SimulationView};
 use crate::gpu::Gpu;
 use crate::model::{Backend, Error, Gravity, Result, State};
-use crate::physics::gpu::{Frame, Host, Resident};
-use crate::render::{Cast, Shot, Stage, Trails};
+use crate::physics::gpu::{CodeUnits, DeviceContext, Resident};
+use crate::render::{FrameData, RenderScene, Shot, Trails};
 use crate::simulation::{Hardware, Simulation, gpu_engine, method};
 use glam::UVec2;
 use serde::{Deserialize, Serialize};
@@ -53,18 +53,18 @@ pub fn drawing(gpu: &Gpu) -> Result<Vec<Frames>> {
         let resident = Resident::blank(
             gpu,
             state.bodies.id.as_slice().into(),
-            Frame::fitting(&state.bodies, (1.0, 0.0), 0.0, 0.0),
+            CodeUnits::fitting(&state.bodies, (1.0, 0.0), 0.0, 0.0),
         )?;
         resident.upload(gpu, &state.bodies)?;
-        let stage = Stage::new(gpu, &resident, &state)?;
-        let cast = Cast {
-            trails: Trails::new(gpu, &stage, &state, None)?,
-            stage: Arc::new(stage),
+        let scene = RenderScene::new(gpu, &resident, &state)?;
+        let frame_data = FrameData {
+            trails: Trails::new(gpu, &scene, &state, None)?,
+            scene: Arc::new(scene),
             mirror: None,
             stepped_to: 0.0,
         };
-        let (mut photographer, shot) = (Photographer::new(gpu, size)?, Shot::new(size, state.camera(), 0.0));
-        let (seconds_per_frame, spread) = timed(gpu, || photographer.draw(&cast, &shot))?;
+        let (mut renderer, shot) = (OffscreenRenderer::new(gpu, size)?, Shot::new(size, state.camera(), 0.0));
+        let (seconds_per_frame, spread) = timed(gpu, || renderer.draw(&frame_data, &shot))?;
         Ok(Frames { bodies, size, seconds_per_frame, spread })
     };
     let first = measure(1_000_000, UVec2::new(1280, 720))?;
@@ -80,19 +80,19 @@ fn round(bodies: f64) -> u64 {
     ((bodies / unit).floor() * unit) as u64
 }
 
-pub fn bodies_at_60_fps(host: &Host) -> Result<Option<u64>> {
-    let (mut bodies, mut best) = (if host.gpu.is_software() { 1000 } else { 100_000 }, None);
-    let mut photographer = Photographer::new(&host.gpu, FULL_HD)?;
+pub fn bodies_at_60_fps(device: &DeviceContext) -> Result<Option<u64>> {
+    let (mut bodies, mut best) = (if device.gpu.is_software() { 1000 } else { 100_000 }, None);
+    let mut renderer = OffscreenRenderer::new(&device.gpu, FULL_HD)?;
     for _ in 0..5 {
         let state = galaxy(bodies)?;
         let shot = Shot::new(FULL_HD, state.camera(), 0.0);
-        let mut show = Show::new(
-            Simulation::new(state, Hardware { host: Some(host.clone()), ..Backend::Gpu.into() })?,
-            &host.gpu,
+        let mut view = SimulationView::new(
+            Simulation::new(state, Hardware { device: Some(device.clone()), ..Backend::Gpu.into() })?,
+            &device.gpu,
         )?;
-        let (cast, _) = show.present(&[])?;
+        let (frame_data, _) = view.present(&[])?;
         let (seconds, _) =
-            timed(&host.gpu, || show.simulation.run_steps(1).and_then(|()| photographer.draw(&cast, &shot)))?;
+            timed(&device.gpu, || view.simulation.run_steps(1).and_then(|()| renderer.draw(&frame_data, &shot)))?;
         best = best.max((seconds <= FRAME_SECONDS).then_some(bodies));
         let next = round(bodies as f64 * (0.98 * FRAME_SECONDS / seconds).min(8.0)).max(1000);
         if std::mem::replace(&mut bodies, next) == next {
@@ -103,16 +103,16 @@ pub fn bodies_at_60_fps(host: &Host) -> Result<Option<u64>> {
 }
 
 /// How many bodies a galaxy scene can have and still play smoothly. It takes a second or two.
-pub fn smooth_bodies(host: &Host) -> Result<u64> {
+pub fn smooth_bodies(device: &DeviceContext) -> Result<u64> {
     const STEP_SECONDS: f64 = 0.012;
     const BODIES: [f64; 2] = [8000.0, 3e6];
-    if host.gpu.is_software() {
+    if device.gpu.is_software() {
         return Ok(BODIES[0] as u64 * 3 / 4);
     }
     let mut bodies = 100_000;
     for _ in 0..2 {
         let state = galaxy(bodies)?;
-        let mut engine = gpu_engine(host, &state.bodies, 0.0, &method(&state, Some(host)))?;
+        let mut engine = gpu_engine(device, &state.bodies, 0.0, &method(&state, Some(device)))?;
         time_steps(&mut engine, 2)?;
         bodies =
             round((bodies as f64 * (STEP_SECONDS / time_steps(&mut engine, 4)?).min(6.0)).clamp(BODIES[0], BODIES[1]));

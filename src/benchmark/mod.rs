@@ -13,7 +13,7 @@ pub use plot::plot;
 pub use text::comparison;
 
 use crate::model::{Error, Gravity, Result, State, grouped};
-use crate::physics::gpu::{Host, Tuning};
+use crate::physics::gpu::{DeviceContext, Tuning};
 use serde::{Deserialize, Serialize};
 
 /// As NVIDIA's nbody sample counts them.
@@ -65,21 +65,25 @@ impl Report {
 }
 
 /// `progress` hears what is about to be timed, with the report so far, and may stop it with an error.
-pub fn run(host: &Host, plan: &Plan, progress: &mut dyn FnMut(&Report, String) -> Result<()>) -> Result<Report> {
+pub fn run(
+    device: &DeviceContext,
+    plan: &Plan,
+    progress: &mut dyn FnMut(&Report, String) -> Result<()>,
+) -> Result<Report> {
     let report =
-        Report { version: env!("CARGO_PKG_VERSION").to_owned(), adapter: host.gpu.name(), ..Report::default() };
-    let mut run = Run { host, plan, report, progress };
+        Report { version: env!("CARGO_PKG_VERSION").to_owned(), adapter: device.gpu.name(), ..Report::default() };
+    let mut run = Run { device, plan, report, progress };
     plan.variants
         .iter()
         .filter(|changes| *changes != "all")
-        .try_for_each(|changes| host.tuning.changed(changes).map(drop))?;
+        .try_for_each(|changes| device.tuning.changed(changes).map(drop))?;
     if let Some(state) = &plan.system {
         return run.measure(state).map(|_| run.report);
     }
     let whole = plan.gravity.is_none() && plan.bodies.is_none() && plan.variants.is_empty();
     if whole {
         run.announce("the adapter's ceilings".to_owned())?;
-        run.report.ceilings = Some(Ceilings::measure(&host.gpu)?);
+        run.report.ceilings = Some(Ceilings::measure(&device.gpu)?);
     }
     for gravity in [Gravity::Direct, Gravity::Tree] {
         if plan.gravity.is_none_or(|chosen| chosen == gravity || chosen == Gravity::Auto) {
@@ -88,15 +92,15 @@ pub fn run(host: &Host, plan: &Plan, progress: &mut dyn FnMut(&Report, String) -
     }
     if whole {
         run.announce("drawing".to_owned())?;
-        run.report.drawing = frames::drawing(&host.gpu)?;
+        run.report.drawing = frames::drawing(&device.gpu)?;
         run.announce("the largest galaxy at 60 frames a second".to_owned())?;
-        run.report.bodies_at_60_fps = frames::bodies_at_60_fps(host)?;
+        run.report.bodies_at_60_fps = frames::bodies_at_60_fps(device)?;
     }
     Ok(run.report)
 }
 
 struct Run<'a> {
-    host: &'a Host,
+    device: &'a DeviceContext,
     plan: &'a Plan<'a>,
     report: Report,
     progress: &'a mut dyn FnMut(&Report, String) -> Result<()>,
@@ -112,7 +116,7 @@ impl Run<'_> {
         let sizes = match self.plan.bodies {
             Some(bodies) => vec![bodies],
             None if self.plan.variants.is_empty() => usual.to_vec(),
-            None => vec![usual[if self.host.gpu.is_software() { power % 2 + 1 } else { 3 }]],
+            None => vec![usual[if self.device.gpu.is_software() { power % 2 + 1 } else { 3 }]],
         };
         let mut last = (0.0, 1);
         for bodies in sizes {
@@ -134,12 +138,14 @@ impl Run<'_> {
 
     /// Gives the last variant's seconds a step.
     fn measure(&mut self, state: &State) -> Result<f64> {
-        let case = Case::new(state, self.host)?;
+        let case = Case::new(state, self.device)?;
         for (variant, tuning) in self.variants(case.gravity())? {
             self.announce(
                 format!("{:?}, {} bodies {variant}", case.gravity(), grouped(state.bodies.len() as u64)).to_lowercase(),
             )?;
-            self.report.results.push(Measurement { variant, ..case.measure(&Host { tuning, ..self.host.clone() })? });
+            self.report
+                .results
+                .push(Measurement { variant, ..case.measure(&DeviceContext { tuning, ..self.device.clone() })? });
         }
         Ok(self.report.results.last().and_then(|result| result.seconds_per_step).unwrap_or(f64::INFINITY))
     }
@@ -147,10 +153,10 @@ impl Run<'_> {
     /// The defaults come first, and no variant comes twice.
     fn variants(&self, gravity: Gravity) -> Result<Vec<(String, Tuning)>> {
         let standard = if gravity == Gravity::Direct { DIRECT_VARIANTS } else { TREE_VARIANTS };
-        let mut variants = vec![(String::new(), self.host.tuning)];
+        let mut variants = vec![(String::new(), self.device.tuning)];
         for asked in &self.plan.variants {
             for changes in if asked == "all" { standard.split(' ').collect() } else { vec![asked.as_str()] } {
-                let tuning = self.host.tuning.changed(changes)?;
+                let tuning = self.device.tuning.changed(changes)?;
                 if variants.iter().all(|(_, known)| *known != tuning) {
                     variants.push((changes.to_owned(), tuning));
                 }

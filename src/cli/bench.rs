@@ -6,7 +6,7 @@ use crate::benchmark::{self, Plan, Report};
 use crate::gpu::{Gpu, adapter_names};
 use crate::io;
 use crate::model::{Backend, Error, Result};
-use crate::physics::gpu::Host;
+use crate::physics::gpu::DeviceContext;
 use indicatif::{ProgressBar, ProgressFinish};
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -58,10 +58,10 @@ impl Bench {
             variants: self.tune.clone(),
             adjust: Some(&|state| self.physics.apply(state)),
         };
-        let host = Host::new(&Gpu::open(self.physics.adapter.as_deref())?);
+        let device = DeviceContext::new(&Gpu::open(self.physics.adapter.as_deref())?);
         let spinner = ProgressBar::new_spinner().with_finish(ProgressFinish::AndClear);
         spinner.enable_steady_tick(Duration::from_millis(250));
-        let report = benchmark::run(&host, &plan, &mut |_, what| {
+        let report = benchmark::run(&device, &plan, &mut |_, what| {
             spinner.set_message(format!("Timing {what}"));
             Ok(())
         })?;

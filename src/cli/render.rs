@@ -4,11 +4,11 @@ use super::input::{End, Physics, check_distinct, count, number};
 use super::progress::{Progress, announce};
 use super::run::waypoint;
 use super::signals::Signals;
-use crate::film::{Photographer, Reel, Show};
+use crate::film::{OffscreenRenderer, SimulationView, VideoWriter};
 use crate::gpu::Gpu;
 use crate::io;
 use crate::model::{Error, Result, State, check};
-use crate::physics::gpu::Host;
+use crate::physics::gpu::DeviceContext;
 use crate::render::{Colouring, Shot, Style};
 use crate::simulation::{Hardware, Simulation, Target};
 use glam::{DVec3, UVec2};
@@ -87,7 +87,7 @@ impl Render {
     pub fn execute(self) -> Result<()> {
         let frames = self.frames.unwrap_or(if io::has_extension(&self.out, "mp4") { USUAL_FRAMES } else { 1 });
         check_distinct(&self.input, &self.out)?;
-        let mut reel = Reel::open(&self.out, self.size, frames > 1)?;
+        let mut video = VideoWriter::open(&self.out, self.size, frames > 1)?;
         let state = self.physics.load(&self.input)?;
         let (start, first) = (state.time, self.first_shot(&state)?);
         let target = match frames {
@@ -95,32 +95,32 @@ impl Render {
             _ => self.end.target(&state)?,
         };
         let gpu = Gpu::open(self.physics.adapter.as_deref())?;
-        let mut photographer = Photographer::new(&gpu, self.size)?;
-        let hardware = Hardware { host: Some(Host::new(&gpu)), ..self.physics.hardware() };
-        let mut show = Show::new(Simulation::new(state, hardware)?, &gpu)?;
-        announce(&show.simulation);
+        let mut renderer = OffscreenRenderer::new(&gpu, self.size)?;
+        let hardware = Hardware { device: Some(DeviceContext::new(&gpu)), ..self.physics.hardware() };
+        let mut view = SimulationView::new(Simulation::new(state, hardware)?, &gpu)?;
+        announce(&view.simulation);
 
         let (progress, signals, mut range) = (Progress::new(), Signals::catch()?, None::<[f64; 2]>);
         for frame in 0..frames {
             let stop = waypoint(start, target, frame, frames - 1);
-            while signals.caught().is_ok() && !show.advance(stop, Instant::now() + Duration::from_millis(100))? {
-                progress.follow(&show.simulation, start, target);
+            while signals.caught().is_ok() && !view.advance(stop, Instant::now() + Duration::from_millis(100))? {
+                progress.follow(&view.simulation, start, target);
             }
             if signals.caught().is_err() {
                 break;
             }
-            let (cast, glimpse) = show.present(first.follow.as_slice())?;
-            let wanted = glimpse.range(self.colour, self.dark_matter);
+            let (frame_data, sample) = view.present(first.follow.as_slice())?;
+            let wanted = sample.range(self.colour, self.dark_matter);
             let eased = |range: [f64; 2]| [0, 1].map(|end| range[end] * (wanted[end] / range[end]).powf(EASING));
-            let mut shot = Shot { time: glimpse.time, range: *range.insert(range.map_or(wanted, eased)), ..first };
+            let mut shot = Shot { time: sample.time, range: *range.insert(range.map_or(wanted, eased)), ..first };
             let share = if frames > 1 { frame as f64 / (frames - 1) as f64 } else { 1.0 };
             shot.camera.orbit(self.view.turn * share, 0.0);
             shot.camera.zoom(self.view.zoom.powf(share));
-            reel.add(&photographer.take(&cast, &glimpse, &shot)?)?;
+            video.add(&renderer.take(&frame_data, &sample, &shot)?)?;
             progress.show(share, format!("frame {} of {frames}", frame + 1));
         }
-        if reel.frames() > 0 {
-            reel.finish()?;
+        if video.frames() > 0 {
+            video.finish()?;
         }
         signals.caught()
     }

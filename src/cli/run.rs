@@ -2,8 +2,8 @@
 
 use super::input::{End, INPUT_HELP, Physics, check_distinct, check_output, number};
 use super::notice;
+use super::periodic_checkpoint::PeriodicCheckpoint;
 use super::progress::{Progress, announce};
-use super::safety_net::SafetyNet;
 use super::series::Series;
 use super::signals::Signals;
 use super::summary::Summary;
@@ -64,14 +64,14 @@ impl Run {
         announce(&simulation);
 
         let interval = Duration::try_from_secs_f64(60.0 * self.checkpoint_minutes).unwrap_or(Duration::MAX);
-        let mut net = SafetyNet::new(self.out.as_deref().or(self.snapshots.as_deref()), interval);
+        let mut checkpoint = PeriodicCheckpoint::new(self.out.as_deref().or(self.snapshots.as_deref()), interval);
         let (summary, signals) = (Summary::begin(&mut simulation)?, Signals::catch()?);
-        let outcome = self.simulate(&mut simulation, target, series, &mut net, &signals).and_then(|()| {
+        let outcome = self.simulate(&mut simulation, target, series, &mut checkpoint, &signals).and_then(|()| {
             let summary = summary.finish(&mut simulation)?;
             self.save(&mut simulation).map(|()| summary)
         });
         if let Err(Error::Interrupted { .. } | Error::File { .. }) = outcome {
-            match net.save(&mut simulation) {
+            match checkpoint.save(&mut simulation) {
                 Ok((path, _)) => {
                     notice(format!("The run is saved. To go on:\n  {}", self.resuming(&path, &simulation, target)))
                 }
@@ -79,7 +79,7 @@ impl Run {
             }
         }
         let summary = outcome?;
-        net.remove();
+        checkpoint.remove();
         super::print(summary)
     }
 
@@ -88,7 +88,7 @@ impl Run {
         simulation: &mut Simulation,
         target: Target,
         mut series: Option<Series>,
-        net: &mut SafetyNet,
+        checkpoint: &mut PeriodicCheckpoint,
         signals: &Signals,
     ) -> Result<()> {
         let mut log = self.log.as_deref().map(TotalsLog::create).transpose()?;
@@ -106,7 +106,7 @@ impl Run {
                 }
                 progress.follow(simulation, start, target);
                 signals.caught()?;
-                match net.is_due().then(|| net.save(simulation)) {
+                match checkpoint.is_due().then(|| checkpoint.save(simulation)) {
                     Some(Ok((path, true))) if matches!(target, Target::Steps(_)) => {
                         progress.say(format!("Keeping a checkpoint in {}", path.display()))
                     }

@@ -2,7 +2,7 @@
 
 use crate::io::replace_file;
 use crate::model::{Body, BodyId, Camera, Collision, Collisions, Colour, Error, Result, State, Units};
-use crate::render::Seen;
+use crate::render::SampledBody;
 use glam::DVec3;
 use std::collections::BTreeMap;
 use std::f64::consts::TAU;
@@ -66,14 +66,19 @@ impl Challenge {
     }
 
     /// Call at least a few times an orbit. `centre` gives the place of what a body orbits.
-    pub fn judge(&mut self, bodies: &[Seen], collisions: &[Collision], centre: impl Fn(&Seen) -> Option<DVec3>) {
+    pub fn judge(
+        &mut self,
+        bodies: &[SampledBody],
+        collisions: &[Collision],
+        centre: impl Fn(&SampledBody) -> Option<DVec3>,
+    ) {
         let escaped = bodies.iter().find(|body| body.position.length() > Self::BOUNDARY);
         let collided = collisions.first().map(|collision| Ending::Collision(collision.place));
         self.ending = self.ending.or(collided).or(escaped.map(|body| Ending::Escape(body.position)));
         if self.ending.is_some() {
             return;
         }
-        let track = |body: &Seen| {
+        let track = |body: &SampledBody| {
             let direction = body.position - centre(body)?;
             let (last, turned) = self.tracks.get(&body.id).copied().unwrap_or((direction, 0.0));
             let turn = last.cross(direction).z.atan2(last.dot(direction));

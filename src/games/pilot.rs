@@ -1,6 +1,6 @@
 //! Steers one body: by thrust in space, or by walking and jumping under uniform gravity.
 
-use crate::film::Show;
+use crate::film::SimulationView;
 use crate::model::{Edit, Pilot, Result, State};
 use crate::simulation::Target;
 use glam::{DVec2, DVec3};
@@ -38,18 +38,18 @@ pub fn push(state: &State, pilot: Pilot, controls: Controls, tick: f64) -> DVec3
 }
 
 /// Runs to `goal`, steering at each tick on the way. Says whether the controls did anything.
-pub fn fly(show: &mut Show, pilot: Pilot, controls: Controls, goal: f64) -> Result<bool> {
+pub fn fly(view: &mut SimulationView, pilot: Pilot, controls: Controls, goal: f64) -> Result<bool> {
     let mut steered = false;
     let (tick, deadline) =
-        (show.simulation.last_state().trail_time() / TICKS_A_TRAIL, Instant::now() + Duration::from_millis(50));
+        (view.simulation.last_state().trail_time() / TICKS_A_TRAIL, Instant::now() + Duration::from_millis(50));
     while Instant::now() < deadline {
-        let next = ((show.simulation.time() / tick + 1e-6).floor() + 1.0) * tick;
-        if !show.advance(Target::Time(next.min(goal)), deadline)? || next > goal {
+        let next = ((view.simulation.time() / tick + 1e-6).floor() + 1.0) * tick;
+        if !view.advance(Target::Time(next.min(goal)), deadline)? || next > goal {
             break;
         }
-        let velocity = push(show.simulation.state()?, pilot, controls, tick);
+        let velocity = push(view.simulation.state()?, pilot, controls, tick);
         if velocity.length() > 1e-9 * pilot.walk {
-            show.simulation.edit([Edit::Shift { ids: vec![pilot.body], position: DVec3::ZERO, velocity }])?;
+            view.simulation.edit([Edit::Shift { ids: vec![pilot.body], position: DVec3::ZERO, velocity }])?;
             steered = true;
         }
     }

@@ -32,13 +32,13 @@ impl Drawing {
 }
 
 /// Makes drawings for one format of target, and compiles each shader once.
-pub struct Easel {
+pub struct PipelineCache {
     gpu: Gpu,
     format: wgpu::TextureFormat,
     compiled: HashMap<(String, Finish), (wgpu::RenderPipeline, wgpu::BindGroupLayout)>,
 }
 
-impl Easel {
+impl PipelineCache {
     pub fn new(gpu: &Gpu, format: wgpu::TextureFormat) -> Self {
         Self { gpu: gpu.clone(), format, compiled: HashMap::new() }
     }

@@ -13,7 +13,7 @@ pub use block::Field;
 pub(crate) use block::shared_block;
 pub use device::{Gpu, adapter_names, instance};
 pub use dispatch::{Dispatcher, Pass, Slice};
-pub use drawing::{DEPTH_FORMAT, Drawing, Easel, Finish};
+pub use drawing::{DEPTH_FORMAT, Drawing, Finish, PipelineCache};
 pub use kernel::Kernel;
 pub use pacer::{Cursor, Pacer};
 pub use shader::Shader;

@@ -1,7 +1,7 @@
 //! Names, the scale bar, the clock and the legend, laid out for whoever does the lettering.
 
 use super::shot::RAMP;
-use super::{Colouring, Glimpse, Seen, Shot, Stage};
+use super::{Colouring, RenderScene, Sample, SampledBody, Shot};
 use crate::model::{Colour, Quantity, brief};
 use glam::{DVec2, Vec2};
 
@@ -31,16 +31,16 @@ fn text(shot: &Shot, text: String, at: Vec2, align: f32, points: f32) -> Annotat
 }
 
 /// The names of the bodies. Where two would overlap, the heavier keeps its name.
-pub fn labels(stage: &Stage, glimpse: &Glimpse, shot: &Shot) -> Vec<Annotation> {
-    let (shot, mut taken) = (shot.unfollowed(glimpse), Vec::<(Vec2, Vec2)>::new());
+pub fn labels(scene: &RenderScene, sample: &Sample, shot: &Shot) -> Vec<Annotation> {
+    let (shot, mut taken) = (shot.unfollowed(sample), Vec::<(Vec2, Vec2)>::new());
     let place = |(id, name): &(u64, String)| {
-        let body = glimpse.body(*id)?;
+        let body = sample.body(*id)?;
         let (pixel, scale) = shot.project(body.position)?;
-        let hides = |other: &Seen| {
+        let hides = |other: &SampledBody| {
             let covers = |(at, near): (DVec2, f64)| near > scale && at.distance(pixel) < other.radius * near;
             other.radius > body.radius && shot.project(other.position).is_some_and(covers)
         };
-        if stage.labels.iter().filter_map(|(id, _)| glimpse.body(*id)).any(hides) {
+        if scene.labels.iter().filter_map(|(id, _)| sample.body(*id)).any(hides) {
             return None;
         }
         let radius = ((body.radius * scale) as f32).max(4.0 * shot.point);
@@ -53,13 +53,13 @@ pub fn labels(stage: &Stage, glimpse: &Glimpse, shot: &Shot) -> Vec<Annotation> 
             text(&shot, name, at, 0.0, 13.0)
         })
     };
-    stage.labels.iter().filter_map(place).collect()
+    scene.labels.iter().filter_map(place).collect()
 }
 
 /// A bar of a round length, with its lower left at `corner`.
-pub fn scale_bar(stage: &Stage, shot: &Shot, corner: Vec2) -> Vec<Annotation> {
+pub fn scale_bar(scene: &RenderScene, shot: &Shot, corner: Vec2) -> Vec<Annotation> {
     let longest = f64::from(150.0 * shot.point) / shot.scale();
-    let (unit, name) = stage.units.suiting(Quantity::Length, longest);
+    let (unit, name) = scene.units.suiting(Quantity::Length, longest);
     let decade = 10f64.powf((longest / unit).log10().floor());
     let round = [5.0, 2.0].into_iter().map(|digit| digit * decade).find(|&length| length * unit <= longest);
     let length = round.unwrap_or(decade);
@@ -71,7 +71,7 @@ pub fn scale_bar(stage: &Stage, shot: &Shot, corner: Vec2) -> Vec<Annotation> {
 }
 
 /// The colour ramp and its ends, with its lower right at `corner`.
-pub fn legend(stage: &Stage, shot: &Shot, corner: Vec2) -> Vec<Annotation> {
+pub fn legend(scene: &RenderScene, shot: &Shot, corner: Vec2) -> Vec<Annotation> {
     const PIECES: usize = 48;
     let (title, quantity) = match shot.style.colouring {
         Colouring::Group => return Vec::new(),
@@ -87,17 +87,17 @@ pub fn legend(stage: &Stage, shot: &Shot, corner: Vec2) -> Vec<Annotation> {
         Annotation::Bar { min: at(share, 6.0).round(), max: at(share + 1.0 / PIECES as f32, 0.0).round(), colour }
     };
     let end =
-        |end: usize| text(shot, stage.units.show(quantity, shot.range[end]), at(end as f32, 17.0), end as f32, 12.0);
+        |end: usize| text(shot, scene.units.show(quantity, shot.range[end]), at(end as f32, 17.0), end as f32, 12.0);
     (0..PIECES).map(piece).chain([end(0), end(1), text(shot, title.to_owned(), at(0.5, 34.0), 0.5, 13.0)]).collect()
 }
 
 /// Everything that a saved picture carries.
-pub fn for_picture(stage: &Stage, glimpse: &Glimpse, shot: &Shot) -> Vec<Annotation> {
+pub fn for_picture(scene: &RenderScene, sample: &Sample, shot: &Shot) -> Vec<Annotation> {
     let (size, margin) = (shot.size.as_vec2(), MARGIN * shot.point);
-    let clock = format!("t = {}", stage.units.show_time(shot.time));
+    let clock = format!("t = {}", scene.units.show_time(shot.time));
     let mut all = vec![text(shot, clock, Vec2::new(margin, 1.3 * margin), 0.0, 17.0)];
-    all.extend(scale_bar(stage, shot, Vec2::new(margin, size.y - margin).round()));
-    all.extend(legend(stage, shot, size - margin));
-    all.extend(labels(stage, glimpse, shot));
+    all.extend(scale_bar(scene, shot, Vec2::new(margin, size.y - margin).round()));
+    all.extend(legend(scene, shot, size - margin));
+    all.extend(labels(scene, sample, shot));
     all
 }

@@ -3,23 +3,25 @@
 pub mod annotations;
 mod blocks;
 mod canvas;
-mod glimpse;
 mod looks;
 mod pick;
 mod pyramid;
+mod sample;
+mod scene;
 mod shot;
-mod stage;
 mod trails;
 
 pub use canvas::{Canvas, Picture};
-pub use glimpse::{Glimpse, Glimpser, Seen};
 pub use looks::appearance;
 pub use pick::{Area, pick};
+pub use sample::{Sample, SampleReader, SampledBody};
+pub use scene::RenderScene;
 pub use shot::{Colouring, Shot, Style};
-pub use stage::Stage;
 pub use trails::{MOST_TRAILS, TrailRecorder, Trails};
 
-use crate::gpu::{Bindings, DEPTH_FORMAT, Dispatcher, Drawing, Easel, Finish, Gpu, Kernel, Pass, Slice, Storage};
+use crate::gpu::{
+    Bindings, DEPTH_FORMAT, Dispatcher, Drawing, Finish, Gpu, Kernel, Pass, PipelineCache, Slice, Storage,
+};
 use crate::model::Result;
 use crate::physics::gpu::Mirror;
 use glam::Vec4;
@@ -34,8 +36,8 @@ const SKY: wgpu::Color = wgpu::Color { r: 0.008, g: 0.010, b: 0.020, a: 1.0 };
 
 /// What is drawn: the bodies and their trails at one moment.
 #[derive(Clone)]
-pub struct Cast {
-    pub stage: Arc<Stage>,
+pub struct FrameData {
+    pub scene: Arc<RenderScene>,
     pub trails: Trails,
     /// For bodies that do not live on the device.
     pub mirror: Option<Arc<Mirror>>,
@@ -43,17 +45,17 @@ pub struct Cast {
     pub stepped_to: f64,
 }
 
-impl Cast {
+impl FrameData {
     /// Keeps other threads from uploading theirs. Hold it until the drawing is submitted.
     fn upload(&self, gpu: &Gpu) -> Result<MutexGuard<'_, ()>> {
-        let turn = self.stage.turn.lock().unwrap_or_else(PoisonError::into_inner);
-        self.mirror.iter().try_for_each(|mirror| mirror.upload(gpu, &self.stage.resident)).map(|()| turn)
+        let turn = self.scene.turn.lock().unwrap_or_else(PoisonError::into_inner);
+        self.mirror.iter().try_for_each(|mirror| mirror.upload(gpu, &self.scene.resident)).map(|()| turn)
     }
 }
 
-/// The kernels and drawings for one stage at one size.
+/// The kernels and drawings for one scene at one size.
 struct Rig {
-    stage: Weak<Stage>,
+    scene: Weak<RenderScene>,
     aim: Pass,
     /// By whether colours show groups, and whether bodies are drawn past their last step.
     splats: [[Pass; 2]; 2],
@@ -67,7 +69,7 @@ struct Rig {
 
 pub struct Renderer {
     gpu: Gpu,
-    easel: Easel,
+    pipelines: PipelineCache,
     dispatcher: Dispatcher,
     buffers: Bindings,
     sized: Option<(Pyramid, wgpu::TextureView)>,
@@ -83,12 +85,12 @@ impl Renderer {
             ("exposure", Storage::new::<Vec4>(gpu, 1)?),
             ("sphere_draw", Storage::new::<[u32; 4]>(gpu, 1)?),
         ]);
-        let (easel, dispatcher) = (Easel::new(gpu, format), Dispatcher::new(gpu));
-        Ok(Self { gpu: gpu.clone(), easel, dispatcher, buffers, sized: None, rig: None })
+        let (pipelines, dispatcher) = (PipelineCache::new(gpu, format), Dispatcher::new(gpu));
+        Ok(Self { gpu: gpu.clone(), pipelines, dispatcher, buffers, sized: None, rig: None })
     }
 
     /// Submits one picture, without waiting for it. `target` must have the shot's size.
-    pub fn draw(&mut self, cast: &Cast, shot: &Shot, target: &wgpu::TextureView) -> Result<()> {
+    pub fn draw(&mut self, frame_data: &FrameData, shot: &Shot, target: &wgpu::TextureView) -> Result<()> {
         let (pyramid, depth) = match self.sized.take().filter(|(pyramid, _)| pyramid.size == shot.size) {
             Some(sized) => sized,
             None => {
@@ -97,21 +99,21 @@ impl Renderer {
                 (Pyramid::new(&self.gpu, shot.size)?, depth.create_view(&Default::default()))
             }
         };
-        let rig = match self.rig.take().filter(|rig| rig.stage.as_ptr() == Arc::as_ptr(&cast.stage)) {
+        let rig = match self.rig.take().filter(|rig| rig.scene.as_ptr() == Arc::as_ptr(&frame_data.scene)) {
             Some(rig) => rig,
-            None => self.rig_for(cast, &pyramid)?,
+            None => self.rig_for(frame_data, &pyramid)?,
         };
-        let _turn = cast.upload(&self.gpu)?;
-        let mut block = cast.stage.block(shot);
-        cast.trails.describe(&cast.stage, shot.time, shot.follow, &mut block);
+        let _turn = frame_data.upload(&self.gpu)?;
+        let mut block = frame_data.scene.block(shot);
+        frame_data.trails.describe(&frame_data.scene, shot.time, shot.follow, &mut block);
         self.buffers["frame"].write(&self.gpu, 0, &[block]);
         self.buffers["sphere_draw"].write(&self.gpu, 0, &[4u32, 0]);
 
-        let leads = cast.mirror.is_none() && shot.time > cast.stepped_to;
+        let leads = frame_data.mirror.is_none() && shot.time > frame_data.stepped_to;
         let splat = &rig.splats[usize::from(shot.style.colouring == Colouring::Group)][usize::from(leads)];
         let splats: Vec<Slice> = match shot.style.dark_matter {
             true => vec![splat.whole()],
-            false => cast.stage.shining.iter().map(|groups| (splat, groups.clone())).collect(),
+            false => frame_data.scene.shining.iter().map(|groups| (splat, groups.clone())).collect(),
         };
         let slices = [rig.aim.whole()].into_iter().chain(splats).chain(rig.passes.iter().map(Pass::whole));
         let mut encoder = self.dispatcher.record(slices)?;
@@ -129,7 +131,12 @@ impl Renderer {
             drawing.bind(&mut pass);
             pass.draw_indirect(self.buffers["sphere_draw"].block(), 0);
         }
-        draw(&mut pass, rig.trails.as_ref().filter(|_| shot.style.trails), trail_vertices, cast.trails.used_rows());
+        draw(
+            &mut pass,
+            rig.trails.as_ref().filter(|_| shot.style.trails),
+            trail_vertices,
+            frame_data.trails.used_rows(),
+        );
         draw(&mut pass, rig.crowd.as_ref(), 3, 1);
         drop(pass);
         if rig.crowd.is_some() {
@@ -140,16 +147,16 @@ impl Renderer {
         self.gpu.check()
     }
 
-    fn rig_for(&mut self, cast: &Cast, pyramid: &Pyramid) -> Result<Rig> {
-        let (gpu, stage) = (&self.gpu, &cast.stage);
-        let parts = [&self.buffers, &stage.buffers, &cast.trails.buffers, &pyramid.buffers];
+    fn rig_for(&mut self, frame_data: &FrameData, pyramid: &Pyramid) -> Result<Rig> {
+        let (gpu, scene) = (&self.gpu, &frame_data.scene);
+        let parts = [&self.buffers, &scene.buffers, &frame_data.trails.buffers, &pyramid.buffers];
         let mut buffers: Bindings = parts.into_iter().flat_map(Bindings::clone).collect();
-        buffers.insert("spheres", Storage::new::<[Vec4; 2]>(gpu, stage.sphere_room)?);
+        buffers.insert("spheres", Storage::new::<[Vec4; 2]>(gpu, scene.sphere_room)?);
         let kernel = |name| Kernel::new(gpu, name, &buffers, blocks::context());
-        let (rows, has_crowd) = (cast.trails.used_rows() as usize, stage.has_crowd);
+        let (rows, has_crowd) = (frame_data.trails.used_rows() as usize, scene.has_crowd);
         let splat = |by_group: bool, leads: bool| {
-            let shape = context! { by_group, leads, dense => stage.dense, has_spheres => stage.sphere_room > 0, ..blocks::context() };
-            Kernel::new(gpu, "render/splat", &buffers, shape).map(|kernel| kernel.over(stage.resident.count))
+            let shape = context! { by_group, leads, dense => scene.dense, has_spheres => scene.sphere_room > 0, ..blocks::context() };
+            Kernel::new(gpu, "render/splat", &buffers, shape).map(|kernel| kernel.over(scene.resident.count))
         };
         let splats = [[splat(false, false)?, splat(false, true)?], [splat(true, false)?, splat(true, true)?]];
         let (aim, mut passes) = (kernel("render/aim")?.over(1), Vec::new());
@@ -159,8 +166,8 @@ impl Renderer {
         if has_crowd {
             passes.extend(pyramid.passes(gpu, &buffers)?);
         }
-        let mut drawing = |name, finish| self.easel.drawing(name, finish, &buffers, blocks::context());
-        let spheres = match stage.sphere_room {
+        let mut drawing = |name, finish| self.pipelines.drawing(name, finish, &buffers, blocks::context());
+        let spheres = match scene.sphere_room {
             0 => None,
             _ => Some([
                 drawing("render/sphere", Finish::Solid)?,
@@ -169,13 +176,13 @@ impl Renderer {
             ]),
         };
         Ok(Rig {
-            stage: Arc::downgrade(stage),
+            scene: Arc::downgrade(scene),
             aim,
             splats,
             passes,
             spheres,
             starfield: drawing("render/starfield", Finish::Light)?,
-            obstacles: stage.has_obstacles().then(|| drawing("render/obstacles", Finish::Solid)).transpose()?,
+            obstacles: scene.has_obstacles().then(|| drawing("render/obstacles", Finish::Solid)).transpose()?,
             trails: (rows > 0).then(|| drawing("render/trail", Finish::Light)).transpose()?,
             crowd: has_crowd.then(|| drawing("render/crowd", Finish::Light)).transpose()?,
         })

@@ -1,6 +1,6 @@
 //! Finds the bodies under the pointer, on the device.
 
-use super::{Cast, Shot, blocks};
+use super::{FrameData, Shot, blocks};
 use crate::gpu::{Dispatcher, Gpu, Kernel, Storage};
 use crate::model::{BodyId, Result};
 use glam::{DVec2, Vec4};
@@ -16,16 +16,16 @@ pub enum Area {
 }
 
 /// Waits for the device. The ids are in order.
-pub fn pick(gpu: &Gpu, cast: &Cast, shot: &Shot, area: Area) -> Result<Vec<BodyId>> {
-    let stage = &cast.stage;
-    let (count, ids) = (stage.resident.count, &stage.resident.id);
+pub fn pick(gpu: &Gpu, frame_data: &FrameData, shot: &Shot, area: Area) -> Result<Vec<BodyId>> {
+    let scene = &frame_data.scene;
+    let (count, ids) = (scene.resident.count, &scene.resident.id);
     let (words, corners) = match area {
         Area::Near(pixel) => (vec![u32::MAX; 2], [pixel, pixel]),
         Area::Between(a, b) => (vec![0; count.div_ceil(32)], [a.min(b), a.max(b)]),
     };
-    let mut buffers = stage.buffers.clone();
+    let mut buffers = scene.buffers.clone();
     buffers.extend([
-        ("frame", Storage::holding(gpu, &[stage.block(shot)])?),
+        ("frame", Storage::holding(gpu, &[scene.block(shot)])?),
         ("aim", Storage::new::<[Vec4; super::AIM_VECTORS]>(gpu, 1)?),
         ("area", Storage::holding(gpu, &corners.map(|corner| corner.as_vec2()))?),
         ("picked", Storage::holding(gpu, &words)?),
@@ -35,7 +35,7 @@ pub fn pick(gpu: &Gpu, cast: &Cast, shot: &Shot, area: Area) -> Result<Vec<BodyI
     let search = kernel("render/pick")?;
     let mut passes = vec![kernel("render/aim")?.over(1), search.over(count)];
     passes.extend((!boxed).then(|| search.over(count).with([1, 0, 0])));
-    cast.upload(gpu).and_then(|_turn| Dispatcher::new(gpu).run(&passes))?;
+    frame_data.upload(gpu).and_then(|_turn| Dispatcher::new(gpu).run(&passes))?;
     let words: Vec<u32> = buffers["picked"].read(gpu, 0, words.len())?;
     Ok(match area {
         Area::Near(_) => ids.get(words[1] as usize).copied().into_iter().collect(),

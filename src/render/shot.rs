@@ -1,6 +1,6 @@
 //! What one picture shows: from where, when, and in what style.
 
-use super::Glimpse;
+use super::Sample;
 use crate::model::{BodyId, Camera, Colour};
 use clap::ValueEnum;
 use glam::{DVec2, DVec3, UVec2};
@@ -64,8 +64,8 @@ impl Shot {
     }
 
     /// The same picture, with the camera on the followed body's present place.
-    pub fn unfollowed(mut self, glimpse: &Glimpse) -> Self {
-        let followed = self.follow.take().and_then(|id| glimpse.body(id));
+    pub fn unfollowed(mut self, sample: &Sample) -> Self {
+        let followed = self.follow.take().and_then(|id| sample.body(id));
         self.camera.target += followed.map_or(DVec3::ZERO, |body| body.position);
         self
     }

@@ -1,10 +1,10 @@
 //! The recent places of chosen bodies, sampled at even times into a ring on the device.
 
-use super::Stage;
+use super::RenderScene;
 use super::blocks::{self, NONE};
 use crate::gpu::{Bindings, Dispatcher, Gpu, Kernel, Storage};
 use crate::model::{BodyId, Result, State};
-use crate::physics::gpu::Frame;
+use crate::physics::gpu::CodeUnits;
 use glam::{DVec3, UVec2, UVec4};
 use std::sync::Arc;
 
@@ -25,7 +25,7 @@ pub struct Trails {
     rows: Arc<Vec<Option<Row>>>,
     salts: u32,
     /// The units of the samples, which outlive edits to the bodies.
-    frame: Frame,
+    frame: CodeUnits,
     samples: u32,
     interval: f64,
     newest: Option<i64>,
@@ -49,7 +49,7 @@ fn chosen(state: &State) -> Vec<BodyId> {
 
 impl Trails {
     /// Bodies keep the trails that they had in `earlier`.
-    pub fn new(gpu: &Gpu, stage: &Stage, state: &State, earlier: Option<&Self>) -> Result<Self> {
+    pub fn new(gpu: &Gpu, scene: &RenderScene, state: &State, earlier: Option<&Self>) -> Result<Self> {
         let ids = chosen(state);
         let (room, samples) = if ids.len() <= FEW { (FEW, 256) } else { (ids.len().next_power_of_two(), 48) };
         let (interval, asked) = (state.trail_time() / f64::from(samples), state.presentation.trail_time.is_some());
@@ -59,7 +59,7 @@ impl Trails {
             None => Self {
                 rows: Arc::new(vec![None; room]),
                 salts: 0,
-                frame: stage.resident.frame,
+                frame: scene.resident.frame,
                 samples,
                 interval,
                 newest: None,
@@ -67,9 +67,9 @@ impl Trails {
                 buffers: Bindings::from([("samples", Storage::new::<[UVec4; 2]>(gpu, room * samples as usize)?)]),
             },
         };
-        trails.straight = stage.has_obstacles();
+        trails.straight = scene.has_obstacles();
         trails.assign(&ids);
-        let slot = |row: Row| stage.resident.slot(row.id).map(|slot| UVec2::new(slot as u32, row.salt));
+        let slot = |row: Row| scene.resident.slot(row.id).map(|slot| UVec2::new(slot as u32, row.salt));
         let table: Vec<UVec2> = trails.rows.iter().map(|row| row.and_then(slot).unwrap_or(UVec2::MAX)).collect();
         trails.buffers.insert("trail_rows", Storage::holding(gpu, &table)?);
         trails.buffers.insert("heads", Storage::new::<[UVec4; 3]>(gpu, room)?);
@@ -129,8 +129,8 @@ impl Trails {
     }
 
     /// Fills in the trails' part of a frame's block.
-    pub(super) fn describe(&self, stage: &Stage, time: f64, follow: Option<BodyId>, block: &mut blocks::Frame) {
-        let (frame, newest) = (&stage.resident.frame, self.newest.unwrap_or(0));
+    pub(super) fn describe(&self, scene: &RenderScene, time: f64, follow: Option<BodyId>, block: &mut blocks::Frame) {
+        let (frame, newest) = (&scene.resident.frame, self.newest.unwrap_or(0));
         let followed = self.rows.iter().position(|row| row.is_some_and(|row| Some(row.id) == follow));
         block.from_trails = frame.place(self.frame.origin).extend(self.frame.length / frame.length).as_vec4().into();
         block.trail_speed = (self.frame.speed() / frame.speed()) as f32;
@@ -161,19 +161,19 @@ pub struct TrailRecorder {
 }
 
 impl TrailRecorder {
-    pub fn new(gpu: &Gpu, stage: &Stage, trails: &Trails) -> Result<Self> {
+    pub fn new(gpu: &Gpu, scene: &RenderScene, trails: &Trails) -> Result<Self> {
         let frame = Storage::new::<blocks::Frame>(gpu, 1)?;
-        let mut buffers = stage.buffers.clone();
+        let mut buffers = scene.buffers.clone();
         buffers.extend(trails.buffers.clone());
         buffers.insert("frame", frame.clone());
         let kernel = Kernel::new(gpu, "render/trail_record", &buffers, blocks::context())?;
         Ok(Self { gpu: gpu.clone(), frame, kernel, dispatcher: Dispatcher::new(gpu) })
     }
 
-    pub fn record(&mut self, stage: &Stage, trails: &mut Trails, number: i64, time: f64) -> Result<()> {
+    pub fn record(&mut self, scene: &RenderScene, trails: &mut Trails, number: i64, time: f64) -> Result<()> {
         trails.newest = Some(number);
-        let mut block = stage.block_at(time);
-        trails.describe(stage, time, None, &mut block);
+        let mut block = scene.block_at(time);
+        trails.describe(scene, time, None, &mut block);
         self.frame.write(&self.gpu, 0, &[block]);
         self.dispatcher.run(&[self.kernel.over(trails.rows.len())])
     }

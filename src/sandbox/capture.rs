@@ -1,15 +1,15 @@
 //! Screenshots and films of a session.
 
-use super::{News, Session};
-use crate::film::{Photographer, Reel, write_png};
+use super::{Session, SessionEvent};
+use crate::film::{OffscreenRenderer, VideoWriter, write_png};
 use crate::model::{Error, Result};
 use crate::render::Shot;
 use std::path::{Path, PathBuf};
 
 pub struct Recording {
-    reel: Reel,
+    video: VideoWriter,
     path: PathBuf,
-    photographer: Photographer,
+    renderer: OffscreenRenderer,
     shot: Shot,
     due: Option<f64>,
 }
@@ -23,19 +23,23 @@ impl Recording {
 
 impl Session {
     pub fn screenshot(&mut self, path: &Path, shot: Shot) -> Result<()> {
-        let (cast, glimpse, _) = self.look(shot.follow)?;
+        let (frame_data, sample, _) = self.look(shot.follow)?;
         write_png(
             path,
-            &Photographer::new(&self.gpu, shot.size)?.take(&cast, &glimpse, &Shot { time: glimpse.time, ..shot })?,
+            &OffscreenRenderer::new(&self.gpu, shot.size)?.take(
+                &frame_data,
+                &sample,
+                &Shot { time: sample.time, ..shot },
+            )?,
         )?;
-        (self.tell)(News::Said(format!("Saved {}", path.display())));
+        (self.tell)(SessionEvent::Said(format!("Saved {}", path.display())));
         Ok(())
     }
 
     pub fn start_recording(&mut self, path: PathBuf, shot: Shot) -> Result<()> {
         let size = shot.size / 2 * 2;
-        let (reel, photographer) = (Reel::open(&path, size, true)?, Photographer::new(&self.gpu, size)?);
-        (self.recording, self.stale) = (Some(Recording { reel, path, photographer, shot, due: None }), true);
+        let (video, renderer) = (VideoWriter::open(&path, size, true)?, OffscreenRenderer::new(&self.gpu, size)?);
+        (self.recording, self.stale) = (Some(Recording { video, path, renderer, shot, due: None }), true);
         Ok(())
     }
 
@@ -46,19 +50,19 @@ impl Session {
 
     pub(super) fn record_frame(&mut self) -> Result<()> {
         let Some(mut recording) = self.recording.take() else { return Ok(()) };
-        let (cast, glimpse, _) = self.look(recording.shot.follow)?;
-        let shot = Shot { time: glimpse.time, adapt: 0.08, ..recording.shot };
-        recording.reel.add(&recording.photographer.take(&cast, &glimpse, &shot)?)?;
+        let (frame_data, sample, _) = self.look(recording.shot.follow)?;
+        let shot = Shot { time: sample.time, adapt: 0.08, ..recording.shot };
+        recording.video.add(&recording.renderer.take(&frame_data, &sample, &shot)?)?;
         self.recording = Some(Recording { due: None, ..recording });
         Ok(())
     }
 
     pub fn stop_recording(&mut self) -> Result<()> {
         self.stale = true;
-        let Some(Recording { reel, path, .. }) = self.recording.take() else { return Ok(()) };
-        if reel.frames() == 0 {
+        let Some(Recording { video, path, .. }) = self.recording.take() else { return Ok(()) };
+        if video.frames() == 0 {
             return Err(Error::input("the film", "it has no frames, since time stood still"));
         }
-        reel.finish().map(|()| (self.tell)(News::Said(format!("Saved {}", path.display()))))
+        video.finish().map(|()| (self.tell)(SessionEvent::Said(format!("Saved {}", path.display()))))
     }
 }

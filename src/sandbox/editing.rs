@@ -58,7 +58,7 @@ impl Session {
     }
 
     pub(super) fn way_back(&mut self, edit: Option<&Edit>) -> Result<Undo> {
-        match edit.and_then(|edit| inverse(edit, self.show.simulation.last_state())) {
+        match edit.and_then(|edit| inverse(edit, self.view.simulation.last_state())) {
             Some(edit) => Ok(Undo::Edit(Box::new(edit))),
             None => Ok(Undo::State(Arc::new(self.simulation().resumable_state()?.clone()))),
         }
@@ -74,7 +74,7 @@ impl Session {
         let mut moved: Vec<BodyId> = edits.iter().flat_map(moved).collect();
         moved.sort_unstable();
         self.simulation().edit(edits)?;
-        self.show.restage(|id| moved.binary_search(&id).is_ok())?;
+        self.view.refresh(|id| moved.binary_search(&id).is_ok())?;
         self.challenge.iter_mut().for_each(|challenge| challenge.disturb(|id| moved.binary_search(&id).is_ok()));
         if moves {
             self.timeline.cut(self.time());
@@ -88,9 +88,9 @@ impl Session {
 
     /// Goes to another state, and stops there.
     pub(super) fn restore(&mut self, mut state: State) -> Result<()> {
-        state.bodies.reserve_ids(self.show.simulation.last_state().bodies.next_id());
-        self.show.simulation = Simulation::new(state, self.hardware.clone())?;
-        self.show.restage(|_| true)?;
+        state.bodies.reserve_ids(self.view.simulation.last_state().bodies.next_id());
+        self.view.simulation = Simulation::new(state, self.hardware.clone())?;
+        self.view.refresh(|_| true)?;
         self.challenge.iter_mut().for_each(|challenge| challenge.disturb(|_| true));
         self.monitor.restart();
         self.pause()
@@ -146,10 +146,10 @@ impl Session {
 
     /// Selects what `shot` shows in `area`, as well as the present selection if `adding`.
     pub fn select_area(&mut self, shot: &Shot, area: Area, adding: bool) -> Result<()> {
-        let (cast, ..) = self.look(None)?;
-        let mut ids = pick(&self.gpu, &cast, shot, area)?;
+        let (frame_data, ..) = self.look(None)?;
+        let mut ids = pick(&self.gpu, &frame_data, shot, area)?;
         if let Area::Between(..) = area {
-            ids = with_their_groups(&self.show.simulation.last_state().bodies, ids);
+            ids = with_their_groups(&self.view.simulation.last_state().bodies, ids);
         }
         ids.extend(self.selection.iter().filter(|_| adding));
         self.select(ids);
@@ -198,10 +198,10 @@ impl Session {
     }
 
     pub fn orbit_selection(&mut self, plan: OrbitPlan) -> Result<()> {
-        let (_, glimpse, survey) = self.look(plan.around)?;
-        let Some(body) = glimpse.as_one(&self.selection, SELECTION_SAMPLE) else { return Ok(()) };
-        let chosen = plan.around.filter(|id| !self.selection.contains(id)).and_then(|id| glimpse.body(id));
-        let primary = chosen.map(|seen| survey.as_primary(seen)).or_else(|| survey.primary(&body, &self.selection));
+        let (_, sample, model) = self.look(plan.around)?;
+        let Some(body) = sample.as_one(&self.selection, SELECTION_SAMPLE) else { return Ok(()) };
+        let chosen = plan.around.filter(|id| !self.selection.contains(id)).and_then(|id| sample.body(id));
+        let primary = chosen.map(|seen| model.as_primary(seen)).or_else(|| model.primary(&body, &self.selection));
         let velocity = primary.and_then(|primary| primary.orbit_velocity(&body, plan));
         self.launch_selection(
             velocity.ok_or_else(|| Error::input("Orbit", "nothing else here has the gravity to hold it"))?,
@@ -221,8 +221,8 @@ impl Session {
 
     /// With no `velocity`, it is at rest or in orbit as the recipe says.
     pub fn add(&mut self, recipe: Recipe, position: DVec3, velocity: Option<DVec3>, view_height: f64) -> Result<()> {
-        let (.., survey) = self.look(None)?;
-        let edits = recipe.edits(self.show.simulation.last_state(), &survey, position, velocity, view_height)?;
+        let (.., model) = self.look(None)?;
+        let edits = recipe.edits(self.view.simulation.last_state(), &model, position, velocity, view_height)?;
         self.join(edits)
     }
 

@@ -1,7 +1,7 @@
 //! Opening and saving in a session: scenes, snapshots, and unsaved work.
 
 use super::history::Timeline;
-use super::{News, Session};
+use super::{Session, SessionEvent};
 use crate::benchmark::smooth_bodies;
 use crate::games::Challenge;
 use crate::io;
@@ -94,7 +94,10 @@ impl Session {
                 loaded.state.presentation.title = input.file_name().unwrap_or_default().to_string_lossy().into_owned();
             }
             self.begin(loaded.state, None)?;
-            loaded.notes.into_iter().for_each(|note| (self.tell)(News::Said(format!("{}: {note}", input.display()))));
+            loaded
+                .notes
+                .into_iter()
+                .for_each(|note| (self.tell)(SessionEvent::Said(format!("{}: {note}", input.display()))));
             if input.parent() == Some(&self.folder.join("unsaved")) {
                 (self.unsaved.path, self.unsaved.edited) = (Some(input.to_owned()), true);
             }
@@ -102,8 +105,8 @@ impl Session {
         }
         let mut scene = Scene::load(input)?;
         if scene.generated() >= SCALED_FROM && input.extension().is_none() {
-            if let (None, None, Some(host)) = (bodies, self.fitted_bodies, &self.hardware.host) {
-                self.fitted_bodies = Some(smooth_bodies(host)?);
+            if let (None, None, Some(device)) = (bodies, self.fitted_bodies, &self.hardware.device) {
+                self.fitted_bodies = Some(smooth_bodies(device)?);
             }
             scene = scene.with_bodies(bodies.or(self.fitted_bodies).unwrap_or(SCALED_FROM));
         }
@@ -116,7 +119,7 @@ impl Session {
         state.presentation.camera = Some(state.camera());
         let speed = usual_speed(&state);
         let simulation = crate::simulation::Simulation::new(state, self.hardware.clone())?;
-        self.show = crate::film::Show::new(simulation, &self.gpu)?;
+        self.view = crate::film::SimulationView::new(simulation, &self.gpu)?;
         (self.source, self.usual_speed, self.opened) = (source, speed, self.opened + 1);
         (self.history, self.timeline, self.unsaved, self.challenge) = Default::default();
         self.select(Vec::new());
@@ -151,9 +154,9 @@ impl Session {
         let dropped = if is_scene { Vec::new() } else { io::Format::of(path)?.drops(&state) };
         if dropped.is_empty() {
             std::mem::take(&mut self.unsaved).path.filter(|unsaved| unsaved != path).map(std::fs::remove_file);
-            (self.tell)(News::Said(format!("Saved {}", path.display())));
+            (self.tell)(SessionEvent::Said(format!("Saved {}", path.display())));
         } else {
-            (self.tell)(News::Said(format!("Saved {}, without: {}", path.display(), dropped.join("; "))));
+            (self.tell)(SessionEvent::Said(format!("Saved {}, without: {}", path.display(), dropped.join("; "))));
         }
         Ok(())
     }
@@ -166,7 +169,7 @@ impl Session {
             return Ok(());
         }
         std::fs::create_dir_all(&folder).map_err(Error::file(&folder))?;
-        let state = self.show.simulation.resumable_state()?;
+        let state = self.view.simulation.resumable_state()?;
         io::write(
             self.unsaved.path.get_or_insert_with(|| unused_name(&folder, &state.presentation.title, "hdf5")),
             state,

@@ -9,7 +9,7 @@ use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError, mpsc};
 use std::thread::JoinHandle;
 use std::time::Duration;
 
-pub enum News {
+pub enum SessionEvent {
     Report(Box<Report>),
     Collisions(Vec<Collision>),
     Said(String),
@@ -22,7 +22,7 @@ pub enum News {
 type Job = Box<dyn FnOnce(&mut Session) -> Result<()> + Send>;
 
 #[derive(Default)]
-struct Desk {
+struct JobQueue {
     jobs: VecDeque<(Option<&'static str>, Job)>,
     /// Doing a job, and doing anything at all.
     occupied: bool,
@@ -32,33 +32,33 @@ struct Desk {
 
 #[derive(Default)]
 struct Shared {
-    desk: Mutex<Desk>,
+    queue: Mutex<JobQueue>,
     changed: Condvar,
 }
 
 impl Shared {
-    fn desk(&self) -> MutexGuard<'_, Desk> {
-        self.desk.lock().unwrap_or_else(PoisonError::into_inner)
+    fn queue(&self) -> MutexGuard<'_, JobQueue> {
+        self.queue.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
 pub struct Link {
     shared: Arc<Shared>,
-    pub news: mpsc::Receiver<News>,
+    pub events: mpsc::Receiver<SessionEvent>,
     thread: Option<JoinHandle<()>>,
 }
 
 impl Link {
     /// `hardware` must hold the device that draws. `folder` keeps unsaved work and scores.
-    /// `wake` is called when there is news.
+    /// `wake` is called when there is events.
     pub fn start(hardware: Hardware, folder: PathBuf, wake: impl Fn() + Send + 'static) -> Result<Self> {
-        let (shared, (sender, news)) = (Arc::<Shared>::default(), mpsc::channel());
-        let tell = move |news: News| {
-            sender.send(news).ok();
+        let (shared, (sender, events)) = (Arc::<Shared>::default(), mpsc::channel());
+        let tell = move |events: SessionEvent| {
+            sender.send(events).ok();
             wake();
         };
         let (session, theirs) = (Session::new(hardware, folder, Box::new(tell))?, shared.clone());
-        Ok(Self { shared, news, thread: Some(std::thread::spawn(move || serve(session, &theirs))) })
+        Ok(Self { shared, events, thread: Some(std::thread::spawn(move || serve(session, &theirs))) })
     }
 
     pub fn call(&self, job: impl FnOnce(&mut Session) -> Result<()> + Send + 'static) {
@@ -71,38 +71,38 @@ impl Link {
     }
 
     fn post(&self, key: Option<&'static str>, job: Job) {
-        let mut desk = self.shared.desk();
-        desk.jobs.retain(|(waiting, _)| key.is_none() || *waiting != key);
-        desk.jobs.push_back((key, job));
+        let mut queue = self.shared.queue();
+        queue.jobs.retain(|(waiting, _)| key.is_none() || *waiting != key);
+        queue.jobs.push_back((key, job));
         self.shared.changed.notify_all();
     }
 
     pub fn is_occupied(&self) -> bool {
-        self.shared.desk().occupied
+        self.shared.queue().occupied
     }
 
     /// Waits until every job is done and time has caught up. For scripts and tests.
     pub fn wait(&self) {
-        let busy = |desk: &mut Desk| desk.working || !desk.jobs.is_empty();
-        drop(self.shared.changed.wait_timeout_while(self.shared.desk(), Duration::from_secs(600), busy));
+        let busy = |queue: &mut JobQueue| queue.working || !queue.jobs.is_empty();
+        drop(self.shared.changed.wait_timeout_while(self.shared.queue(), Duration::from_secs(600), busy));
     }
 }
 
 fn serve(mut session: Session, shared: &Shared) {
     loop {
-        let mut desk = shared.desk();
-        if desk.jobs.is_empty() && !desk.closing && !session.has_work() {
-            desk.working = false;
+        let mut queue = shared.queue();
+        if queue.jobs.is_empty() && !queue.closing && !session.has_work() {
+            queue.working = false;
             shared.changed.notify_all();
-            let idle = |desk: &mut Desk| desk.jobs.is_empty() && !desk.closing;
-            let waited = shared.changed.wait_timeout_while(desk, session.rest(), idle);
-            desk = waited.unwrap_or_else(PoisonError::into_inner).0;
+            let idle = |queue: &mut JobQueue| queue.jobs.is_empty() && !queue.closing;
+            let waited = shared.changed.wait_timeout_while(queue, session.rest(), idle);
+            queue = waited.unwrap_or_else(PoisonError::into_inner).0;
         }
-        let (jobs, closing) = (std::mem::take(&mut desk.jobs), desk.closing);
-        (desk.working, desk.occupied) = (true, !jobs.is_empty());
-        drop(desk);
+        let (jobs, closing) = (std::mem::take(&mut queue.jobs), queue.closing);
+        (queue.working, queue.occupied) = (true, !jobs.is_empty());
+        drop(queue);
         jobs.into_iter().for_each(|(_, job)| session.attempt(job));
-        shared.desk().occupied = false;
+        shared.queue().occupied = false;
         if closing {
             return session.close();
         }
@@ -113,7 +113,7 @@ fn serve(mut session: Session, shared: &Shared) {
 impl Drop for Link {
     /// Waits for unsaved work to be put away.
     fn drop(&mut self) {
-        self.shared.desk().closing = true;
+        self.shared.queue().closing = true;
         self.shared.changed.notify_all();
         self.thread.take().map(JoinHandle::join);
     }

@@ -1,7 +1,7 @@
 //! Two-body orbits: the one that a body is on, and the velocity for one that is wanted.
 
 use crate::model::BodyId;
-use crate::render::Seen;
+use crate::render::SampledBody;
 use glam::DVec3;
 use std::f64::consts::TAU;
 
@@ -41,24 +41,24 @@ pub struct Orbit {
 
 impl Primary {
     /// G times the masses, weakened by softening at the body's distance.
-    fn gm(&self, body: &Seen) -> f64 {
+    fn gm(&self, body: &SampledBody) -> f64 {
         let distance = body.position.distance(self.position);
         self.g
             * (self.mass + if self.pinned { 0.0 } else { body.mass })
             * (distance / distance.hypot(self.softening)).powi(3)
     }
 
-    pub fn circular_speed(&self, body: &Seen) -> Option<f64> {
+    pub fn circular_speed(&self, body: &SampledBody) -> Option<f64> {
         Some((self.gm(body) / body.position.distance(self.position)).sqrt()).filter(|speed| speed.is_normal())
     }
 
-    pub fn orbit_velocity(&self, body: &Seen, plan: OrbitPlan) -> Option<DVec3> {
+    pub fn orbit_velocity(&self, body: &SampledBody, plan: OrbitPlan) -> Option<DVec3> {
         let heading = DVec3::Z.cross(body.position - self.position).normalize_or(DVec3::X);
         let speed = self.circular_speed(body)? * (1.0 - plan.eccentricity).sqrt();
         Some(self.velocity + heading * if plan.clockwise { -speed } else { speed })
     }
 
-    pub fn orbit_of(&self, body: &Seen) -> Option<Orbit> {
+    pub fn orbit_of(&self, body: &SampledBody) -> Option<Orbit> {
         let (offset, motion, gm) = (body.position - self.position, body.velocity - self.velocity, self.gm(body));
         let (spin, outward) = (offset.cross(motion), offset.try_normalize()?);
         let (shape, axis) =
@@ -99,7 +99,7 @@ mod tests {
             let primary = Primary { id: None, position, velocity, mass: 3.0, pinned: false, g: 2.0, softening: 0.0 };
             let plan =
                 OrbitPlan { around: None, eccentricity: random.random_range(0.0..0.95), clockwise: random.random() };
-            let mut body = Seen { mass: 1.0, position: place, ..Seen::default() };
+            let mut body = SampledBody { mass: 1.0, position: place, ..SampledBody::default() };
             body.velocity = primary.orbit_velocity(&body, plan).unwrap();
             let orbit = primary.orbit_of(&body).unwrap();
             let axis = place.distance(position) / (1.0 + plan.eccentricity);

@@ -1,8 +1,8 @@
 //! What the Add tool makes, at sizes that suit the scene and the zoom.
 
-use super::{OrbitPlan, Survey};
+use super::{OrbitPlan, ReducedModel};
 use crate::model::{Bodies, Body, Colour, Edit, Error, Look, Result, Settings, Skin, State, Units};
-use crate::render::Seen;
+use crate::render::SampledBody;
 use crate::scene::Scene;
 use glam::DVec3;
 
@@ -83,9 +83,9 @@ impl Recipe {
     }
 
     /// The whole of it as one body.
-    pub fn outline(&self, settings: &Settings, survey: &Survey, position: DVec3, view_height: f64) -> Seen {
+    pub fn outline(&self, settings: &Settings, model: &ReducedModel, position: DVec3, view_height: f64) -> SampledBody {
         let (_, mass, size) = self.kind.traits();
-        let (total, heaviest) = (survey.total_mass(), survey.major().first().map_or(0.0, |body| body.mass));
+        let (total, heaviest) = (model.total_mass(), model.major().first().map_or(0.0, |body| body.mass));
         let star = match settings.units.unwrap_or_default() {
             _ if settings.gravitational_constant() == 0.0 => heaviest.max(total * 0.01).max(1e-30) / mass.max(1e-9),
             Units::Si if total > 0.0 => total,
@@ -100,19 +100,19 @@ impl Recipe {
             }
         };
         let size = if settings.gravitational_constant() == 0.0 { 0.012 + size } else { size };
-        Seen {
+        SampledBody {
             id: u64::MAX,
             mass: self.mass * mass * star,
             radius: self.size * size * view_height,
             position,
-            ..Seen::default()
+            ..SampledBody::default()
         }
     }
 
     /// The velocity that a click gives it.
-    pub fn velocity(&self, outline: &Seen, survey: &Survey) -> DVec3 {
+    pub fn velocity(&self, outline: &SampledBody, model: &ReducedModel) -> DVec3 {
         let orbiting = |plan| {
-            survey
+            model
                 .primary(outline, &[])
                 .filter(|primary| primary.mass >= 0.2 * outline.mass)?
                 .orbit_velocity(outline, plan)
@@ -123,13 +123,13 @@ impl Recipe {
     pub(super) fn edits(
         &self,
         state: &State,
-        survey: &Survey,
+        model: &ReducedModel,
         position: DVec3,
         velocity: Option<DVec3>,
         view_height: f64,
     ) -> Result<Vec<Edit>> {
-        let mut outline = self.outline(&state.settings, survey, position, view_height);
-        outline.velocity = velocity.unwrap_or_else(|| self.velocity(&outline, survey));
+        let mut outline = self.outline(&state.settings, model, position, view_height);
+        outline.velocity = velocity.unwrap_or_else(|| self.velocity(&outline, model));
         if !self.kind.is_crowd() {
             return Ok(vec![Edit::Add(self.body(state, &outline))]);
         }
@@ -138,7 +138,7 @@ impl Recipe {
         if g == 0.0 || state.world.planar {
             return Err(Error::input(self.kind.name(), "it needs a scene with gravity and depth"));
         }
-        let built = Scene::parse(&self.scene(&outline, survey)?, self.kind.name())?
+        let built = Scene::parse(&self.scene(&outline, model)?, self.kind.name())?
             .with_physics(None, Some(g), softening)
             .build()?;
         let mut bodies: Bodies = built.bodies;
@@ -152,7 +152,7 @@ impl Recipe {
         Ok(edits)
     }
 
-    fn body(&self, state: &State, &Seen { mass, radius, position, velocity, .. }: &Seen) -> Body {
+    fn body(&self, state: &State, &SampledBody { mass, radius, position, velocity, .. }: &SampledBody) -> Body {
         let stem = self.kind.name();
         let number = (1..).find(|number| state.bodies.find(&format!("{stem} {number}")).is_err()).unwrap_or(1);
         let (colour, skin) = match self.kind {
@@ -171,15 +171,15 @@ impl Recipe {
         Body { look, ..Body::new(mass).sized(radius).at(position).moving(velocity).named(&format!("{stem} {number}")) }
     }
 
-    fn scene(&self, outline: &Seen, survey: &Survey) -> Result<String> {
-        let (Seen { mass, radius, .. }, bodies) = (*outline, self.bodies);
+    fn scene(&self, outline: &SampledBody, model: &ReducedModel) -> Result<String> {
+        let (SampledBody { mass, radius, .. }, bodies) = (*outline, self.bodies);
         let placed = |position: DVec3, velocity: DVec3| {
             format!("position = {:?}\nvelocity = {:?}", position.to_array(), velocity.to_array())
         };
         let (place, seed) = (placed(outline.position, outline.velocity), outline.position.x.to_bits() >> 12);
         let tables = match self.kind {
             Kind::Ring => {
-                let primary = survey
+                let primary = model
                     .primary(outline, &[])
                     .ok_or_else(|| Error::input("Ring", "first add a body for it to circle"))?;
                 let distance = primary.position.distance(outline.position);

@@ -1,9 +1,9 @@
 //! What a session tells the window.
 
-use super::{News, Reading, Row, Session, Survey};
+use super::{Reading, ReducedModel, Row, Session, SessionEvent};
 use crate::games::Challenge;
 use crate::model::{Body, BodyId, Presentation, Result, Settings, State, World};
-use crate::render::{Cast, Glimpse, Seen};
+use crate::render::{FrameData, Sample, SampledBody};
 use std::sync::Arc;
 
 /// A large selection is seen through this many of its bodies.
@@ -12,9 +12,9 @@ pub const SELECTION_SAMPLE: usize = 1500;
 /// The session at one moment.
 #[derive(Clone)]
 pub struct Report {
-    pub cast: Cast,
-    pub glimpse: Glimpse,
-    pub survey: Survey,
+    pub frame_data: FrameData,
+    pub sample: Sample,
+    pub model: ReducedModel,
     pub count: usize,
     pub settings: Settings,
     pub world: World,
@@ -24,7 +24,7 @@ pub struct Report {
     pub usual_speed: f64,
     pub selection: Arc<Vec<BodyId>>,
     /// The selection as one body, and in full if it is one body.
-    pub selected: Option<Seen>,
+    pub selected: Option<SampledBody>,
     pub only_selected: Option<Body>,
     /// The name and distance of that body's nearest neighbour.
     pub neighbour: Option<(String, f64)>,
@@ -40,16 +40,16 @@ pub struct Report {
 }
 
 impl Session {
-    /// What the device shows now, with a sample of the selection in the glimpse.
-    pub(super) fn look(&mut self, follow: Option<BodyId>) -> Result<(Cast, Glimpse, Survey)> {
+    /// What the device shows now, with a sample of the selection in the sample.
+    pub(super) fn look(&mut self, follow: Option<BodyId>) -> Result<(FrameData, Sample, ReducedModel)> {
         let sample = self.selection.iter().step_by(self.selection.len().div_ceil(SELECTION_SAMPLE).max(1));
-        let (cast, glimpse) =
-            self.show.present(&sample.copied().chain(follow).chain(self.monitor.followed).collect::<Vec<_>>())?;
-        let survey = Survey::new(&self.show.simulation, &cast.stage, &glimpse);
-        Ok((cast, glimpse, survey))
+        let (frame_data, sample) =
+            self.view.present(&sample.copied().chain(follow).chain(self.monitor.followed).collect::<Vec<_>>())?;
+        let model = ReducedModel::new(&self.view.simulation, &frame_data.scene, &sample);
+        Ok((frame_data, sample, model))
     }
 
-    /// Keeps this body in every glimpse, for a camera that follows it.
+    /// Keeps this body in every sample, for a camera that follows it.
     pub fn keep_in_sight(&mut self, id: Option<BodyId>) {
         (self.monitor.followed, self.stale) = (id, true);
     }
@@ -59,22 +59,22 @@ impl Session {
             return Ok(());
         }
         let resting = !self.is_behind() && self.goal < self.time();
-        self.monitor.keep_up(&mut self.show.simulation, resting)?;
-        let ((cast, glimpse, survey), collisions) = (self.look(None)?, self.simulation().take_collisions()?);
+        self.monitor.keep_up(&mut self.view.simulation, resting)?;
+        let ((frame_data, sample, model), collisions) = (self.look(None)?, self.simulation().take_collisions()?);
         if let Some(challenge) = &mut self.challenge {
-            challenge.judge(&glimpse.bodies, &collisions, |body| {
-                survey.primary(body, &[body.id]).map(|primary| primary.position)
+            challenge.judge(&sample.bodies, &collisions, |body| {
+                model.primary(body, &[body.id]).map(|primary| primary.position)
             });
             if let Err(error) = challenge.keep_score(&self.folder) {
-                (self.tell)(News::Refused(error.to_string()));
+                (self.tell)(SessionEvent::Refused(error.to_string()));
             }
         }
-        let simulation = &self.show.simulation;
+        let simulation = &self.view.simulation;
         let State { bodies, settings, world, presentation, .. } = simulation.last_state();
-        let selected = glimpse.as_one(&self.selection, SELECTION_SAMPLE);
+        let selected = sample.as_one(&self.selection, SELECTION_SAMPLE);
         let only = selected.filter(|_| self.selection.len() == 1).and_then(|seen| Some((seen, bodies.slot(seen.id)?)));
         let report = Report {
-            only_selected: only.map(|(Seen { mass, radius, position, velocity, .. }, slot)| Body {
+            only_selected: only.map(|(SampledBody { mass, radius, position, velocity, .. }, slot)| Body {
                 mass,
                 radius,
                 position,
@@ -99,13 +99,13 @@ impl Session {
             uses_tree: simulation.method().tree_accuracy.is_some(),
             recording: self.recording.is_some(),
             challenge: self.challenge.clone(),
-            cast,
-            glimpse,
-            survey,
+            frame_data,
+            sample,
+            model,
         };
-        (self.tell)(News::Report(Box::new(report)));
+        (self.tell)(SessionEvent::Report(Box::new(report)));
         if !collisions.is_empty() {
-            (self.tell)(News::Collisions(collisions));
+            (self.tell)(SessionEvent::Collisions(collisions));
         }
         Ok(())
     }

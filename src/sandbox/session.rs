@@ -1,11 +1,11 @@
 //! One scene being watched and edited, and its clock.
 
-use super::News;
+use super::SessionEvent;
 use super::capture::Recording;
 use super::files::{Source, Unsaved, empty_scene};
 use super::history::{History, Timeline};
 use super::monitor::{Monitor, Sorting};
-use crate::film::{FRAMES_A_SECOND, Show};
+use crate::film::{FRAMES_A_SECOND, SimulationView};
 use crate::games::{Challenge, Controls, pilot};
 use crate::gpu::Gpu;
 use crate::model::{BodyId, Error, Presentation, Result, State, Units};
@@ -23,8 +23,8 @@ pub struct Session {
     pub(super) hardware: Hardware,
     pub(super) gpu: Gpu,
     pub(super) folder: PathBuf,
-    pub(super) tell: Box<dyn Fn(News) + Send>,
-    pub(super) show: Show,
+    pub(super) tell: Box<dyn Fn(SessionEvent) + Send>,
+    pub(super) view: SimulationView,
     pub(super) source: Option<Source>,
     pub(super) opened: u64,
     pub(super) usual_speed: f64,
@@ -45,12 +45,12 @@ pub struct Session {
 }
 
 impl Session {
-    pub(super) fn new(hardware: Hardware, folder: PathBuf, tell: Box<dyn Fn(News) + Send>) -> Result<Self> {
-        let gpu = hardware.host.as_ref().map(|host| host.gpu.clone());
+    pub(super) fn new(hardware: Hardware, folder: PathBuf, tell: Box<dyn Fn(SessionEvent) + Send>) -> Result<Self> {
+        let gpu = hardware.device.as_ref().map(|device| device.gpu.clone());
         let gpu = gpu.ok_or_else(|| Error::NoAdapter("a session needs a device to draw with".to_owned()))?;
         let blank = State { presentation: Presentation::default(), ..empty_scene(Units::Solar) };
         Ok(Self {
-            show: Show::new(Simulation::new(blank, hardware.clone())?, &gpu)?,
+            view: SimulationView::new(Simulation::new(blank, hardware.clone())?, &gpu)?,
             hardware,
             gpu,
             folder,
@@ -74,11 +74,11 @@ impl Session {
     }
 
     pub fn simulation(&mut self) -> &mut Simulation {
-        &mut self.show.simulation
+        &mut self.view.simulation
     }
 
     pub(super) fn time(&self) -> f64 {
-        self.show.simulation.time()
+        self.view.simulation.time()
     }
 
     /// Asks for `seconds` more of play at `speed`. Steps are as short as accuracy needs, whatever is asked.
@@ -96,9 +96,9 @@ impl Session {
 
     pub fn step(&mut self) -> Result<()> {
         self.pause()?;
-        self.timeline.keep_up(&mut self.show.simulation)?;
+        self.timeline.keep_up(&mut self.view.simulation)?;
         let next = Target::Steps(self.simulation().steps() + 1);
-        while !self.show.advance(next, Instant::now() + TURN)? {}
+        while !self.view.advance(next, Instant::now() + TURN)? {}
         Ok(())
     }
 
@@ -110,7 +110,7 @@ impl Session {
 
     pub(super) fn attempt(&mut self, job: impl FnOnce(&mut Self) -> Result<()>) {
         if let Err(error) = job(self) {
-            (self.tell)(News::Refused(error.to_string()));
+            (self.tell)(SessionEvent::Refused(error.to_string()));
         }
     }
 
@@ -131,7 +131,7 @@ impl Session {
     pub(super) fn work(&mut self) {
         if let Err(error) = self.move_on().and_then(|()| self.publish()) {
             (self.goal, self.stale) = (f64::NEG_INFINITY, false);
-            (self.tell)(News::Halted(error.to_string()));
+            (self.tell)(SessionEvent::Halted(error.to_string()));
         }
         if self.unsaved.due_in().is_some_and(|wait| wait.is_zero()) {
             self.attempt(Self::put_away);
@@ -147,18 +147,18 @@ impl Session {
         if !self.is_behind() {
             return Ok(());
         }
-        self.timeline.keep_up(&mut self.show.simulation)?;
+        self.timeline.keep_up(&mut self.view.simulation)?;
         let (before, frame) = (self.time(), self.speed / FRAMES_A_SECOND as f64);
         let stop = self.recording.as_mut().map_or(self.goal, |recording| recording.next_frame(before, frame));
-        let arrived = match self.show.simulation.last_state().presentation.pilot {
+        let arrived = match self.view.simulation.last_state().presentation.pilot {
             Some(steering) => {
-                if pilot::fly(&mut self.show, steering, self.controls, stop)? {
+                if pilot::fly(&mut self.view, steering, self.controls, stop)? {
                     self.monitor.restart();
                     self.timeline.cut(self.time());
                 }
                 self.time() >= stop
             }
-            None => self.show.advance(Target::Time(stop), Instant::now() + TURN)?,
+            None => self.view.advance(Target::Time(stop), Instant::now() + TURN)?,
         };
         self.stale |= self.time() > before;
         if arrived {

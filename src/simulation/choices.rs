@@ -3,7 +3,7 @@
 
 use crate::gpu::Gpu;
 use crate::model::{Backend, Bodies, Error, FEW, Gravity, Integrator, Result, Settings, State};
-use crate::physics::gpu::Host;
+use crate::physics::gpu::DeviceContext;
 use crate::physics::{Contacts, Method};
 use rayon::prelude::*;
 
@@ -14,7 +14,7 @@ pub struct Hardware {
     /// Part of the name of the adapter to open.
     pub adapter: Option<String>,
     /// A device that is open already.
-    pub host: Option<Host>,
+    pub device: Option<DeviceContext>,
 }
 
 impl From<Backend> for Hardware {
@@ -25,7 +25,7 @@ impl From<Backend> for Hardware {
 
 impl Hardware {
     /// The device to simulate on, opened if need be, or `None` for the CPU.
-    pub(super) fn choose(&mut self, state: &State) -> Result<Option<Host>> {
+    pub(super) fn choose(&mut self, state: &State) -> Result<Option<DeviceContext>> {
         let settings = &state.settings;
         let needs_gpu = self.backend == Backend::Gpu || settings.gravity == Gravity::Tree;
         let needs_cpu = self.backend == Backend::Cpu || settings.integrator == Some(Integrator::Radau);
@@ -46,30 +46,30 @@ impl Hardware {
     }
 
     /// `None` if there is no adapter and none is `needed`.
-    pub(super) fn open(&mut self, needed: bool) -> Result<Option<Host>> {
-        if self.host.is_none() {
+    pub(super) fn open(&mut self, needed: bool) -> Result<Option<DeviceContext>> {
+        if self.device.is_none() {
             match Gpu::open(self.adapter.as_deref()) {
                 Err(Error::NoAdapter(_)) if !needed && self.adapter.is_none() => {}
-                opened => self.host = Some(Host::new(&opened?)),
+                opened => self.device = Some(DeviceContext::new(&opened?)),
             }
         }
-        Ok(self.host.clone())
+        Ok(self.device.clone())
     }
 }
 
-pub fn method(state: &State, host: Option<&Host>) -> Method {
+pub fn method(state: &State, device: Option<&DeviceContext>) -> Method {
     let Settings { gravity, accuracy, dt, .. } = state.settings;
     let count = state.bodies.len();
     let (g, contacts) = (state.settings.gravitational_constant(), Contacts::of(state));
     let smooth = contacts.as_ref().is_none_or(|contacts| !contacts.flights);
-    let precise = host.is_none() && count <= FEW && dt.is_none() && smooth;
+    let precise = device.is_none() && count <= FEW && dt.is_none() && smooth;
     // Bodies that collide are real objects, whose size keeps them apart.
     let solid = g == 0.0
         || contacts.as_ref().is_some_and(|contacts| contacts.softness > 0.0 && !state.bodies.radius.contains(&0.0));
     // Each tenfold gain in accuracy about doubles the tree's work.
-    let crossover = |host: &Host| host.tuning.crossover as f64 * (1e-3 / accuracy).powf(0.3);
+    let crossover = |device: &DeviceContext| device.tuning.crossover as f64 * (1e-3 / accuracy).powf(0.3);
     let tree = match gravity {
-        Gravity::Auto => host.is_some_and(|host| count as f64 >= crossover(host)),
+        Gravity::Auto => device.is_some_and(|device| count as f64 >= crossover(device)),
         chosen => chosen == Gravity::Tree,
     };
     Method {

@@ -3,7 +3,7 @@
 use super::choices::{Hardware, method};
 use crate::gpu::{Gpu, Storage};
 use crate::model::{Backend, Bodies, Checkpoint, Error, Integrator, Result, State, check_memory};
-use crate::physics::gpu::{GpuEngine, Host};
+use crate::physics::gpu::{DeviceContext, GpuEngine};
 use crate::physics::{Engine, Method, cpu};
 
 /// The CPU's integrator and its scratch copy, in bytes for one body.
@@ -38,21 +38,21 @@ pub fn start(state: &mut State, hardware: &mut Hardware) -> Result<Running> {
         return Ok(running);
     }
     state.check_room_to_move()?;
-    let host = hardware.choose(state)?;
-    let (method, bodies) = (method(state, host.as_ref()), &state.bodies);
+    let device = hardware.choose(state)?;
+    let (method, bodies) = (method(state, device.as_ref()), &state.bodies);
     if method.integrator == Integrator::Radau && method.contacts.as_ref().is_some_and(|contacts| contacts.flights) {
         return Err(Error::input("--integrator", "radau has no bounces, walls, drag or uniform gravity; use leapfrog"));
     }
     // Adding a body later must not change the force between the others.
     state.settings.softening = Some(method.softening);
-    let engine: Box<dyn Engine> = match &host {
-        Some(host) => Box::new(gpu_engine(host, bodies, state.time, &method)?),
+    let engine: Box<dyn Engine> = match &device {
+        Some(device) => Box::new(gpu_engine(device, bodies, state.time, &method)?),
         None => {
             check_room(bodies, CPU_BYTES_EACH)?;
             cpu::engine(bodies, state.time, &method)?
         }
     };
-    Ok(Running { engine, method, gpu: host.map(|host| host.gpu), lineage: state.fingerprint() })
+    Ok(Running { engine, method, gpu: device.map(|device| device.gpu), lineage: state.fingerprint() })
 }
 
 /// `None` if the checkpoint's back end is not the one asked for, or is not there.
@@ -68,9 +68,9 @@ fn resume(checkpoint: &Checkpoint, state: &State, hardware: &mut Hardware) -> Re
     if !on_gpu {
         return Ok(Some(Running { engine: cpu::resume(checkpoint, &method)?, method, gpu: None, lineage }));
     }
-    let Some(host) = hardware.open(false)? else { return Ok(None) };
-    let engine = with_room(&host, &state.bodies, &method, || GpuEngine::resume(&host, checkpoint, &method))?;
-    Ok(Some(Running { engine: Box::new(engine), method, gpu: Some(host.gpu), lineage }))
+    let Some(device) = hardware.open(false)? else { return Ok(None) };
+    let engine = with_room(&device, &state.bodies, &method, || GpuEngine::resume(&device, checkpoint, &method))?;
+    Ok(Some(Running { engine: Box::new(engine), method, gpu: Some(device.gpu), lineage }))
 }
 
 fn check_room(bodies: &Bodies, more_each: u64) -> Result<()> {
@@ -78,20 +78,25 @@ fn check_room(bodies: &Bodies, more_each: u64) -> Result<()> {
     check_memory(count, Bodies::BYTES_EACH + more_each, count * Bodies::BYTES_EACH)
 }
 
-pub fn gpu_engine(host: &Host, bodies: &Bodies, time: f64, method: &Method) -> Result<GpuEngine> {
-    with_room(host, bodies, method, || GpuEngine::new(host, bodies, time, method))
+pub fn gpu_engine(device: &DeviceContext, bodies: &Bodies, time: f64, method: &Method) -> Result<GpuEngine> {
+    with_room(device, bodies, method, || GpuEngine::new(device, bodies, time, method))
 }
 
-fn with_room(host: &Host, bodies: &Bodies, method: &Method, make: impl Fn() -> Result<GpuEngine>) -> Result<GpuEngine> {
+fn with_room(
+    device: &DeviceContext,
+    bodies: &Bodies,
+    method: &Method,
+    make: impl Fn() -> Result<GpuEngine>,
+) -> Result<GpuEngine> {
     let (asked, each) = (bodies.len() as u64, GpuEngine::bytes_each(method));
-    if host.gpu.shares_memory() {
+    if device.gpu.shares_memory() {
         check_room(bodies, each)?;
     }
     make().map_err(|error| match error {
         Error::DeviceFull => Error::TooManyBodies {
             asked,
-            fit: (grantable_bytes(&host.gpu, asked * each) / each).min(asked * 3 / 4),
-            memory: format!("the memory of {}", host.gpu.info.name),
+            fit: (grantable_bytes(&device.gpu, asked * each) / each).min(asked * 3 / 4),
+            memory: format!("the memory of {}", device.gpu.info.name),
         },
         other => other,
     })

@@ -1,7 +1,7 @@
 //! Checks of the contact kernels and of drawing.
 
 use super::Verifier;
-use crate::film::{Photographer, Show};
+use crate::film::{OffscreenRenderer, SimulationView};
 use crate::model::{Backend, Collisions, Result, State};
 use crate::render::{Area, Shot, pick};
 use crate::scene::Scene;
@@ -59,21 +59,21 @@ impl Verifier<'_> {
             plummer = [{ bodies = 5000, scale_radius = 0.02, position = [2, 1, 0.5] }]
             body = [{ name = 'Star', radius = 0.3, position = [-2, -1, 0] }]";
         let (state, gpu, size) =
-            (Scene::parse(scene, "a check")?.build()?, self.host.gpu.clone(), UVec2::new(320, 200));
+            (Scene::parse(scene, "a check")?.build()?, self.device.gpu.clone(), UVec2::new(320, 200));
         let mut shot = Shot::new(size, state.camera(), 0.0);
         (shot.style.starfield, shot.style.labels) = (false, false);
         let places = [state.bodies.median_position(), state.bodies.position[0], glam::DVec3::new(-2.0, 3.0, 0.0)];
         let pixels = places.map(|place| shot.project(place).unwrap_or_default().0);
-        let (cast, glimpse) = Show::new(self.start(state)?, &gpu)?.present(&[])?;
-        let picture = Photographer::new(&gpu, size)?.take(&cast, &glimpse, &shot)?;
+        let (frame_data, sample) = SimulationView::new(self.start(state)?, &gpu)?.present(&[])?;
+        let picture = OffscreenRenderer::new(&gpu, size)?.take(&frame_data, &sample, &shot)?;
         let red = pixels
             .map(|pixel| f64::from(picture.pixels[pixel.y as usize * size.x as usize + pixel.x as usize][0]) / 255.0);
         self.check("drawing: darkness at a cluster".to_owned(), 1.0 - red[0], 0.4);
         self.check("drawing: darkness at a star".to_owned(), 1.0 - red[1], 0.1);
         self.check("drawing: light in the empty sky".to_owned(), red[2], 0.05);
         let picked = [
-            pick(&gpu, &cast, &shot, Area::Near(pixels[1]))?,
-            pick(&gpu, &cast, &shot, Area::Between(pixels[1] - 3.0, pixels[1] + 3.0))?,
+            pick(&gpu, &frame_data, &shot, Area::Near(pixels[1]))?,
+            pick(&gpu, &frame_data, &shot, Area::Between(pixels[1] - 3.0, pixels[1] + 3.0))?,
         ];
         self.check(
             "picking: clicks that missed the star".to_owned(),

@@ -6,7 +6,7 @@ mod systems;
 pub use systems::{HARD_SYSTEMS, hard_system};
 
 use crate::model::{Backend, Gravity, Integrator, Result, State};
-use crate::physics::gpu::Host;
+use crate::physics::gpu::DeviceContext;
 use crate::simulation::{Hardware, Simulation, gpu_engine, method};
 use std::time::Duration;
 
@@ -25,7 +25,7 @@ impl Check {
 }
 
 pub struct Verifier<'a> {
-    pub host: Host,
+    pub device: DeviceContext,
     /// In the systems that the tree is checked on.
     pub bodies: usize,
     pub report: &'a mut dyn FnMut(Check),
@@ -53,8 +53,8 @@ impl Verifier<'_> {
     }
 
     fn start(&self, state: State) -> Result<Simulation> {
-        let host = Some(self.host.clone());
-        Simulation::new(state, Hardware { host, ..Backend::Gpu.into() })
+        let device = Some(self.device.clone());
+        Simulation::new(state, Hardware { device, ..Backend::Gpu.into() })
     }
 
     /// At the sizes where a tile, a workgroup or a dispatch fills.
@@ -106,7 +106,7 @@ impl Verifier<'_> {
         for (name, count, softening) in usual.into_iter().chain(odd) {
             let state = state(name, count, Gravity::Tree, softening)?;
             let title = format!("tree, {name} of {count}, softening {softening}");
-            let mut engine = gpu_engine(&self.host, &state.bodies, 0.0, &method(&state, Some(&self.host)))?;
+            let mut engine = gpu_engine(&self.device, &state.bodies, 0.0, &method(&state, Some(&self.device)))?;
             let mismatch = engine.profile()?.tree.map_or(1.0, |work| work.mass_mismatch);
             self.check(format!("{title}: mass missed"), mismatch, 1e-5);
             let error = self.start(state)?.force_error(2000)?;
@@ -137,8 +137,8 @@ impl Verifier<'_> {
             let end = plain.time() + 0.3 * plain.dt();
             plain.run_until(end)?;
 
-            let host = Some(Host { slice: Duration::from_micros(200), ..self.host.clone() });
-            let mut watched = Simulation::new(start, Hardware { host, ..Backend::Gpu.into() })?;
+            let device = Some(DeviceContext { slice: Duration::from_micros(200), ..self.device.clone() });
+            let mut watched = Simulation::new(start, Hardware { device, ..Backend::Gpu.into() })?;
             for share in [0.2, 0.7, 1.0] {
                 watched.run_until(end * share)?;
                 watched.totals()?;

@@ -1,7 +1,7 @@
 #![allow(dead_code)]
 
 use holmberg::gpu::Gpu;
-use holmberg::physics::gpu::Host;
+use holmberg::physics::gpu::DeviceContext;
 use holmberg::simulation::Hardware;
 use holmberg::{Backend, Scene, Simulation, State};
 use std::sync::LazyLock;
@@ -13,7 +13,7 @@ pub static GPU: LazyLock<Gpu> = LazyLock::new(|| {
 });
 
 pub fn hardware(backend: Backend) -> Hardware {
-    Hardware { host: Some(Host::new(&GPU)), ..backend.into() }
+    Hardware { device: Some(DeviceContext::new(&GPU)), ..backend.into() }
 }
 
 pub fn scene(text: &str) -> State {

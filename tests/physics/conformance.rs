@@ -1,15 +1,15 @@
 //! The checks of `holmberg verify`, with no optional features and wgpu's default limits.
 
 use holmberg::gpu::Gpu;
-use holmberg::physics::gpu::{Host, Tuning};
+use holmberg::physics::gpu::{DeviceContext, Tuning};
 use holmberg::verify::Verifier;
 
 fn conform(limits: wgpu::Limits, tuning: Option<Tuning>, checks: impl FnOnce(&mut Verifier) -> holmberg::Result<()>) {
     let gpu = Gpu::on(Gpu::choose(&holmberg::gpu::instance(), None, None).unwrap(), limits, true).unwrap();
     assert!(gpu.device.features().is_empty());
-    let host = Host { tuning: tuning.unwrap_or(Tuning::for_adapter(&gpu)), ..Host::new(&gpu) };
+    let device = DeviceContext { tuning: tuning.unwrap_or(Tuning::for_adapter(&gpu)), ..DeviceContext::new(&gpu) };
     let mut results = Vec::new();
-    checks(&mut Verifier { host, bodies: 6000, report: &mut |check| results.push(check) }).unwrap();
+    checks(&mut Verifier { device, bodies: 6000, report: &mut |check| results.push(check) }).unwrap();
     let failures: Vec<_> = results.iter().filter(|check| !check.passed()).collect();
     assert!(!results.is_empty() && failures.is_empty(), "{failures:#?}");
 }

@@ -42,12 +42,12 @@ fn a_moon_made_with_the_mouse_stays_for_ten_orbits() {
     while turned < 10.0 * std::f64::consts::TAU {
         driver.frames(1);
         let report = driver.report();
-        assert!(report.count == 3 && report.glimpse.time < 500.0);
-        let offset = report.glimpse.bodies[2].position - report.glimpse.bodies[1].position;
+        assert!(report.count == 3 && report.sample.time < 500.0);
+        let offset = report.sample.bodies[2].position - report.sample.bodies[1].position;
         near(offset.length(), 0.035, 0.004);
         turned += std::mem::replace(&mut last, offset).angle_between(offset);
     }
-    near(driver.report().glimpse.bodies[1].position.distance(driver.report().glimpse.bodies[0].position), 1.0, 0.01);
+    near(driver.report().sample.bodies[1].position.distance(driver.report().sample.bodies[0].position), 1.0, 0.01);
 }
 
 #[test]
@@ -63,7 +63,7 @@ fn a_launch_follows_its_preview() {
     driver.press("Play");
     for _ in 0..12 {
         driver.frames(4);
-        let place = driver.report().glimpse.bodies[1].position;
+        let place = driver.report().sample.bodies[1].position;
         let off_piece = |piece: &[DVec3]| {
             let along = piece[1] - piece[0];
             (piece[0] + along * ((place - piece[0]).dot(along) / along.length_squared()).clamp(0.0, 1.0))
@@ -71,7 +71,7 @@ fn a_launch_follows_its_preview() {
         };
         near(preview.windows(2).map(off_piece).fold(f64::INFINITY, f64::min), 0.0, 2e-3);
     }
-    assert!(driver.report().glimpse.bodies[1].position.distance(at(1.0, 0.0)) > 0.5);
+    assert!(driver.report().sample.bodies[1].position.distance(at(1.0, 0.0)) > 0.5);
 }
 
 #[test]

@@ -5,11 +5,11 @@ mod field;
 
 use super::App;
 use crate::audio::{Sound, Timbre};
-use crate::film::Show;
+use crate::film::SimulationView;
 use crate::games::artillery::{End, Flight, Game, HALF_FIELD, Player, Scenario, Tally};
 use crate::gpu::Gpu;
 use crate::model::{Backend, Camera, Result};
-use crate::render::{Cast, Shot};
+use crate::render::{FrameData, Shot};
 use crate::simulation::Simulation;
 use std::thread::JoinHandle;
 
@@ -32,7 +32,7 @@ pub struct Artillery {
     seed: u64,
     tally: Tally,
     phase: Phase,
-    game: Option<(Game, Cast)>,
+    game: Option<(Game, FrameData)>,
     /// The person who is aiming.
     aiming: usize,
     /// The shots of each turn so far.
@@ -56,14 +56,15 @@ impl Artillery {
         }
     }
 
-    pub fn picture(&self) -> Option<(&Cast, Shot)> {
-        self.game.as_ref().map(|(_, cast)| (cast, self.shot))
+    pub fn picture(&self) -> Option<(&FrameData, Shot)> {
+        self.game.as_ref().map(|(_, frame_data)| (frame_data, self.shot))
     }
 
     fn deal(&mut self, gpu: &Gpu) -> Result<()> {
         let game = Game::new(self.scenario, &self.players, self.seed)?;
-        let (cast, _) = Show::new(Simulation::new(game.map.state(), Backend::Cpu)?, gpu)?.present(&[])?;
-        (self.game, self.volleys, self.aiming) = (Some((game, cast)), Vec::new(), 0);
+        let (frame_data, _) =
+            SimulationView::new(Simulation::new(game.map.state(), Backend::Cpu)?, gpu)?.present(&[])?;
+        (self.game, self.volleys, self.aiming) = (Some((game, frame_data)), Vec::new(), 0);
         Ok(())
     }
 
@@ -120,7 +121,7 @@ impl Artillery {
 
     fn land(&mut self, after: Game) -> Phase {
         let outcome = after.outcome().inspect(|&outcome| self.tally.add(outcome));
-        self.game = self.game.take().map(|(_, cast)| (after, cast));
+        self.game = self.game.take().map(|(_, frame_data)| (after, frame_data));
         if outcome.is_some() { Phase::Over } else { Phase::Aiming }
     }
 
@@ -139,10 +140,10 @@ impl Artillery {
 
 impl App {
     pub(super) fn play_artillery(&mut self, ui: &mut egui::Ui, seconds: f64) {
-        let (Some(mut artillery), Some(host)) = (self.artillery.take(), self.hardware.host.clone()) else { return };
-        let dealt = if artillery.game.is_none() { artillery.deal(&host.gpu) } else { Ok(()) };
+        let (Some(mut artillery), Some(device)) = (self.artillery.take(), self.hardware.device.clone()) else { return };
+        let dealt = if artillery.game.is_none() { artillery.deal(&device.gpu) } else { Ok(()) };
         let outcome = dealt
-            .and_then(|()| self.artillery_controls(ui, &mut artillery, &host.gpu))
+            .and_then(|()| self.artillery_controls(ui, &mut artillery, &device.gpu))
             .and_then(|()| artillery.advance(seconds.min(0.1)));
         match outcome {
             Ok(sounds) => sounds.into_iter().for_each(|sound| self.sound(sound)),

@@ -3,7 +3,7 @@
 use crate::benchmark::{self, Plan};
 use crate::gpu::Gpu;
 use crate::model::Error;
-use crate::physics::gpu::Host;
+use crate::physics::gpu::DeviceContext;
 use egui::{RichText, ScrollArea, Ui};
 use std::sync::mpsc::{Receiver, TryRecvError, channel};
 
@@ -31,7 +31,7 @@ impl Benchmark {
         self.updates = Some(updates);
         std::thread::spawn(move || {
             let outcome = Gpu::on(adapter.clone(), adapter.limits(), false).and_then(|gpu| {
-                benchmark::run(&Host::new(&gpu), &Plan::default(), &mut |report, what| {
+                benchmark::run(&DeviceContext::new(&gpu), &Plan::default(), &mut |report, what| {
                     let sent = sender.send((report.to_string(), format!("Timing {what}…")));
                     context.request_repaint();
                     sent.map_err(|_| Error::Interrupted { signal: 0 })
@@ -48,7 +48,7 @@ impl Benchmark {
         });
     }
 
-    pub fn ui(&mut self, ui: &mut Ui, host: Option<&Host>, height: f32) {
+    pub fn ui(&mut self, ui: &mut Ui, device: Option<&DeviceContext>, height: f32) {
         while let Some(updates) = &self.updates {
             match updates.try_recv() {
                 Ok(update) => (self.report, self.status) = update,
@@ -58,10 +58,10 @@ impl Benchmark {
         }
         ui.weak("It takes about a minute. Keep the pointer still, since drawing this window takes time from it.");
         ui.horizontal(|ui| {
-            match host {
+            match device {
                 _ if self.is_running() => ui.button("Stop").clicked().then(|| self.stop()),
-                Some(host) => {
-                    ui.button("Run").clicked().then(|| self.start(host.gpu.adapter.clone(), ui.ctx().clone()))
+                Some(device) => {
+                    ui.button("Run").clicked().then(|| self.start(device.gpu.adapter.clone(), ui.ctx().clone()))
                 }
                 None => None,
             };

@@ -80,7 +80,7 @@ impl App {
                     Dialog::Gallery => self.gallery(ui, room.y),
                     Dialog::Unsaved => self.unsaved_list(ui),
                     Dialog::Open | Dialog::Save => self.picker(ui, dialog == Dialog::Save, room.y),
-                    Dialog::Benchmark => self.dialogs.benchmark.ui(ui, self.hardware.host.as_ref(), room.y),
+                    Dialog::Benchmark => self.dialogs.benchmark.ui(ui, self.hardware.device.as_ref(), room.y),
                 }
             });
         if modal.should_close() {

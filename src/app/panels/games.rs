@@ -16,7 +16,7 @@ impl App {
             card.show(ui.ctx(), |ui| theme::card().show(ui, |ui| self.scoreboard(ui, challenge)));
         } else if let Some(pilot) = report.presentation.pilot {
             card.show(ui.ctx(), |ui| {
-                theme::card().show(ui, |ui| self.pad(ui, report, report.glimpse.body(pilot.body).is_some()))
+                theme::card().show(ui, |ui| self.pad(ui, report, report.sample.body(pilot.body).is_some()))
             });
         }
     }

@@ -17,9 +17,9 @@ impl App {
             }
         });
         ui.separator();
-        let (units, recipe) = (report.cast.stage.units, &mut self.recipe);
+        let (units, recipe) = (report.frame_data.scene.units, &mut self.recipe);
         let outline =
-            recipe.outline(&report.settings, &report.survey, Default::default(), self.view.camera.view_height());
+            recipe.outline(&report.settings, &report.model, Default::default(), self.view.camera.view_height());
         (ui.spacing_mut().slider_width, ui.spacing_mut().item_spacing.y) = (ui.available_width() - 4.0, 1.0);
         let mut slider = |text: String, slider: Slider| {
             let label = ui.label(RichText::new(text).small());

@@ -46,7 +46,7 @@ fn plot(ui: &mut Ui, title: String, lines: Vec<(Vec<[f64; 2]>, Color32)>, units:
 }
 
 pub fn plots(ui: &mut Ui, report: &Report) {
-    let units = report.cast.stage.units;
+    let units = report.frame_data.scene.units;
     let over_time =
         |value: fn(&Reading) -> f64| report.readings.iter().map(|reading| [reading.time, value(reading)]).collect();
     let energies = vec![
@@ -69,7 +69,7 @@ pub fn plots(ui: &mut Ui, report: &Report) {
         units,
         Quantity::Time,
     );
-    let curve = report.survey.rotation_curve();
+    let curve = report.model.rotation_curve();
     if let Some(&[_, last]) = curve.last().filter(|_| !report.world.acts()) {
         let (unit, symbol) = units.suiting(Quantity::Speed, last);
         let points = curve.iter().map(|&[radius, speed]| [radius, speed / unit]).collect();

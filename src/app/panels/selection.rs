@@ -4,7 +4,7 @@ use super::{choice, number};
 use crate::app::actions::Action;
 use crate::app::{App, Tool};
 use crate::model::{Body, Colour, Quantity, Skin, Units, brief, grouped};
-use crate::render::Seen;
+use crate::render::SampledBody;
 use crate::sandbox::{Report, facts};
 use egui::{ComboBox, Grid, RichText, Slider, TextEdit, Ui};
 
@@ -55,9 +55,9 @@ impl App {
     fn orbit_controls(&mut self, ui: &mut Ui, report: &Report) {
         ui.horizontal(|ui| {
             self.button(ui, report, Action::Orbit, "Orbit");
-            let name = |id: Option<u64>| id.map_or("what dominates it".to_owned(), |id| report.survey.name(id));
+            let name = |id: Option<u64>| id.map_or("what dominates it".to_owned(), |id| report.model.name(id));
             let (around, label) = (&mut self.orbit_plan.around, ui.label("around"));
-            let others = report.survey.major().iter().filter(|body| report.selection.binary_search(&body.id).is_err());
+            let others = report.model.major().iter().filter(|body| report.selection.binary_search(&body.id).is_err());
             let options = [None].into_iter().chain(others.map(|body| Some(body.id)));
             let list = ComboBox::from_id_salt("around").selected_text(name(*around)).width(140.0).truncate();
             list.show_ui(ui, |ui| options.for_each(|id| drop(ui.selectable_value(around, id, name(id)))))
@@ -69,7 +69,7 @@ impl App {
     }
 
     fn fields(&mut self, ui: &mut Ui, id: u64, body: &Body, report: &Report) {
-        let (units, gesture, link) = (report.cast.stage.units, Some(self.gesture), &self.link);
+        let (units, gesture, link) = (report.frame_data.scene.units, Some(self.gesture), &self.link);
         let change = |key: &'static str, change: Box<dyn FnOnce(&mut Body) + Send>| {
             link.call_latest(key, move |session| session.change(id, gesture, change))
         };
@@ -127,7 +127,7 @@ impl App {
             }
         });
         ui.end_row();
-        let (mut pinned, mut trail) = (body.pinned, report.cast.trails.has(id));
+        let (mut pinned, mut trail) = (body.pinned, report.frame_data.trails.has(id));
         if ui.checkbox(&mut pinned, "Pinned").changed() {
             change("pinned", Box::new(move |body| body.pinned = pinned));
         }
@@ -137,20 +137,20 @@ impl App {
     }
 }
 
-fn figures(body: &Seen, report: &Report) -> Vec<(&'static str, String)> {
-    let (units, survey) = (report.cast.stage.units, &report.survey);
+fn figures(body: &SampledBody, report: &Report) -> Vec<(&'static str, String)> {
+    let (units, model) = (report.frame_data.scene.units, &report.model);
     let length = |value: f64| units.show(Quantity::Length, value);
     let mut figures = vec![("Mass", units.show(Quantity::Mass, body.mass))];
     figures.extend((body.radius > 0.0).then(|| ("Radius", length(body.radius))));
     let primary =
-        survey.primary(body, &report.selection).filter(|primary| primary.mass >= 0.2 * body.mass && primary.g > 0.0);
+        model.primary(body, &report.selection).filter(|primary| primary.mass >= 0.2 * body.mass && primary.g > 0.0);
     figures.push((
         "Speed",
         units
             .show(Quantity::Speed, body.velocity.distance(primary.map(|primary| primary.velocity).unwrap_or_default())),
     ));
     if let Some(primary) = primary {
-        let name = primary.id.map_or("the centre".to_owned(), |id| survey.name(id));
+        let name = primary.id.map_or("the centre".to_owned(), |id| model.name(id));
         figures.push(("Distance", format!("{} from {name}", length(body.position.distance(primary.position)))));
         if let Some(orbit) = primary.orbit_of(body) {
             figures.push(("Period", orbit.period.map_or("not bound".to_owned(), |period| units.show_time(period))));

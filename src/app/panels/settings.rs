@@ -26,7 +26,7 @@ impl App {
             ui.checkbox(&mut self.style.labels, "Names");
             ui.checkbox(&mut self.style.starfield, "Starfield");
             ui.add_enabled(
-                report.cast.stage.has_dark_matter,
+                report.frame_data.scene.has_dark_matter,
                 egui::Checkbox::new(&mut self.style.dark_matter, "Dark matter"),
             );
         });
@@ -54,7 +54,7 @@ impl App {
     }
 
     fn physics(&mut self, ui: &mut Ui, report: &Report) {
-        let (mut settings, gesture, units) = (report.settings, Some(self.gesture), report.cast.stage.units);
+        let (mut settings, gesture, units) = (report.settings, Some(self.gesture), report.frame_data.scene.units);
         ui.label("Collisions");
         choice(ui, "Collisions", &mut settings.collisions, Collisions::value_variants().iter().copied(), name);
         ui.end_row();

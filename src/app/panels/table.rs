@@ -15,7 +15,7 @@ const ROW_HEIGHT: f32 = 20.0;
 
 impl App {
     pub(super) fn table(&mut self, ui: &mut Ui, report: &Report) {
-        let (width, units, sorting) = (ui.available_width(), report.cast.stage.units, &mut self.panels.sorting);
+        let (width, units, sorting) = (ui.available_width(), report.frame_data.scene.units, &mut self.panels.sorting);
         ui.horizontal(|ui| {
             (ui.spacing_mut().item_spacing.x, ui.spacing_mut().button_padding.x) = (0.0, 2.0);
             for (column, name, share) in COLUMNS {

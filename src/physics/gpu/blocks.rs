@@ -1,4 +1,4 @@
-//! The small structs that host and device share: the twins of `shaders/physics/blocks.wgsl`.
+//! The small structs that device and device share: the twins of `shaders/physics/blocks.wgsl`.
 
 use bytemuck::{Pod, Zeroable};
 

@@ -1,7 +1,7 @@
 //! The device's state, to the host and back. A body that merges leaves a ghost in its slot;
 //! the same round trip sweeps the ghosts out.
 
-use super::{Frame, GpuEngine, Host, blocks};
+use super::{CodeUnits, DeviceContext, GpuEngine, blocks};
 use crate::model::{Checkpoint, Result};
 use crate::physics::{Engine, Method};
 use glam::Vec4;
@@ -30,11 +30,11 @@ impl GpuEngine {
         Ok(checkpoint)
     }
 
-    pub fn resume(host: &Host, checkpoint: &Checkpoint, method: &Method) -> Result<Self> {
-        let (count, frame): (usize, Frame) = (checkpoint.noted("bodies")?, checkpoint.noted("frame")?);
+    pub fn resume(device: &DeviceContext, checkpoint: &Checkpoint, method: &Method) -> Result<Self> {
+        let (count, frame): (usize, CodeUnits) = (checkpoint.noted("bodies")?, checkpoint.noted("frame")?);
         let id = Some(checkpoint.ids(count)?).filter(|id| !id.is_empty()).ok_or_else(|| Checkpoint::damaged("id"))?;
         let params = blocks::Params { bodies: count as u32, zero: 0, ..checkpoint.get("params", 1)?[0] };
-        let mut engine = Self::allocate(host, id.into(), frame, method, params, checkpoint.get("clock", 1)?[0])?;
+        let mut engine = Self::allocate(device, id.into(), frame, method, params, checkpoint.get("clock", 1)?[0])?;
         for (name, words) in engine.columns() {
             engine.buffers[name].write_all(&engine.gpu, checkpoint.words(name, words * count)?)?;
         }
@@ -61,7 +61,7 @@ impl GpuEngine {
         checkpoint.note("spent", self.spent_by_ghosts + spent * frame.mass * frame.speed().powi(2));
         checkpoint.note("bodies", ledger.iter().filter(|row| row.w >= 0.0).count());
         checkpoint.put("clock", &[blocks::Clock { ghosts: 0, ..self.status.clock }]);
-        *self = Self { collisions, ..Self::resume(&self.host, &checkpoint, &self.method)? };
+        *self = Self { collisions, ..Self::resume(&self.device, &checkpoint, &self.method)? };
         Ok(())
     }
 }

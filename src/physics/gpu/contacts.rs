@@ -1,7 +1,7 @@
 //! Contacts on the device: their buffers, their passes, and the collisions that come back.
 
 use super::blocks::halt;
-use super::{Frame, Resident, split};
+use super::{CodeUnits, Resident, split};
 use crate::gpu::{Bindings, Gpu, Kernel, Pass, Storage, shared_block};
 use crate::model::{Bodies, Collision, Collisions, Error, Impact, MAX_OBSTACLES, Obstacle, Result, Shape};
 use crate::physics::{CONTACT_RULE, Contacts, KEPT_COLLISIONS};
@@ -31,7 +31,7 @@ shared_block! {
 
 pub struct ContactSolver {
     pub setup: Contacts,
-    frame: Frame,
+    frame: CodeUnits,
     bodies: usize,
     /// Searches in each substep, and room for mergers in a step. Both grow, and no result depends on them.
     rounds: u32,
@@ -41,7 +41,7 @@ pub struct ContactSolver {
 }
 
 /// What rounding dropped from the mass and the radius, the energy spent, and the radius.
-pub fn ledger(bodies: &Bodies, frame: &Frame) -> Vec<Vec4> {
+pub fn ledger(bodies: &Bodies, frame: &CodeUnits) -> Vec<Vec4> {
     let row = |(mass, radius): (&f64, &f64)| {
         let ([_, mass_low], [radius, radius_low]) = (split(mass / frame.mass), split(radius / frame.length));
         Vec4::new(mass_low, radius_low, 0.0, radius)
@@ -50,12 +50,12 @@ pub fn ledger(bodies: &Bodies, frame: &Frame) -> Vec<Vec4> {
 }
 
 /// Each body's own drag and restitution. Negative where it has none.
-pub fn materials(bodies: &Bodies, frame: &Frame) -> Vec<Vec2> {
+pub fn materials(bodies: &Bodies, frame: &CodeUnits) -> Vec<Vec2> {
     let own = (0..bodies.len()).map(|slot| bodies.material(slot).or_negative());
     own.map(|[drag, restitution]| Vec2::new((drag * frame.time) as f32, restitution as f32)).collect()
 }
 
-fn obstacle_vectors(obstacle: &Obstacle, frame: &Frame) -> [Vec4; 3] {
+fn obstacle_vectors(obstacle: &Obstacle, frame: &CodeUnits) -> [Vec4; 3] {
     let (first, second, is_box) = match obstacle.shape {
         Shape::Wall { point, normal } => (frame.place(point), normal, 0.0),
         Shape::Box { min, max } => (frame.place(min), frame.place(max), 1.0),
@@ -67,7 +67,7 @@ fn obstacle_vectors(obstacle: &Obstacle, frame: &Frame) -> [Vec4; 3] {
 impl ContactSolver {
     pub const BYTES_EACH: u64 = 160;
 
-    pub fn new(gpu: &Gpu, setup: &Contacts, frame: Frame, bodies: usize) -> Result<Self> {
+    pub fn new(gpu: &Gpu, setup: &Contacts, frame: CodeUnits, bodies: usize) -> Result<Self> {
         let obstacles = Storage::new::<[Vec4; 3]>(gpu, MAX_OBSTACLES)?;
         obstacles.write(
             gpu,

@@ -2,13 +2,13 @@
 
 mod blocks;
 mod checkpoint;
+mod code_units;
 mod contacts;
-mod conveyor;
 mod direct;
-mod frame;
 mod observe;
 mod profile;
 mod program;
+mod queue;
 mod resident;
 mod start;
 mod stepping;
@@ -16,7 +16,7 @@ pub mod tree;
 mod tuning;
 
 pub use blocks::split;
-pub use frame::Frame;
+pub use code_units::CodeUnits;
 pub use profile::Profile;
 pub use resident::{Mirror, Resident};
 pub use tuning::Tuning;
@@ -26,21 +26,21 @@ use crate::gpu::{Bindings, Gpu};
 use crate::model::{Checkpoint, Collision, Result, Totals};
 use blocks::Status;
 use contacts::ContactSolver;
-use conveyor::Conveyor;
 use minijinja::Value;
 use program::{Program, Solver};
+use queue::SubmissionQueue;
 use std::time::{Duration, Instant};
 
 /// Where an engine runs.
 #[derive(Clone)]
-pub struct Host {
+pub struct DeviceContext {
     pub gpu: Gpu,
     pub tuning: Tuning,
     /// How long one submission may keep the queue.
     pub slice: Duration,
 }
 
-impl Host {
+impl DeviceContext {
     pub fn new(gpu: &Gpu) -> Self {
         Self { gpu: gpu.clone(), tuning: Tuning::for_adapter(gpu), slice: Duration::from_millis(100) }
     }
@@ -48,7 +48,7 @@ impl Host {
 
 pub struct GpuEngine {
     gpu: Gpu,
-    host: Host,
+    device: DeviceContext,
     method: Method,
     resident: Resident,
     buffers: Bindings,
@@ -56,7 +56,7 @@ pub struct GpuEngine {
     contacts: Option<ContactSolver>,
     rules: Value,
     program: Program,
-    conveyor: Conveyor,
+    conveyor: SubmissionQueue,
     params: blocks::Params,
     status: Status,
     steps: u64,

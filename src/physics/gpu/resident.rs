@@ -1,6 +1,6 @@
 //! The bodies at the last whole step, on the device and in id order. The renderer reads them there.
 
-use super::{Frame, blocks};
+use super::{CodeUnits, blocks};
 use crate::gpu::{Bindings, Gpu, Storage};
 use crate::model::{Bodies, BodyId, Error, Result};
 use glam::{DVec3, IVec3, UVec2, UVec3, UVec4, Vec4};
@@ -12,7 +12,7 @@ const AT_ONCE: usize = 1 << 19;
 
 #[derive(Clone)]
 pub struct Resident {
-    pub frame: Frame,
+    pub frame: CodeUnits,
     pub count: usize,
     pub id: Arc<[BodyId]>,
     /// `place` (with the mass), `place_low`, `velocity`, `acceleration`, `clock` and `params`.
@@ -42,7 +42,7 @@ fn pack_velocity(velocity: DVec3) -> UVec4 {
 impl Resident {
     pub const BYTES_EACH: u64 = 56;
 
-    pub fn blank(gpu: &Gpu, id: Arc<[BodyId]>, frame: Frame) -> Result<Self> {
+    pub fn blank(gpu: &Gpu, id: Arc<[BodyId]>, frame: CodeUnits) -> Result<Self> {
         let count = id.len();
         let buffers = Bindings::from([
             ("place", Storage::new::<Vec4>(gpu, count)?),
@@ -94,7 +94,7 @@ pub struct Mirror {
 }
 
 impl Mirror {
-    pub fn new(frame: &Frame, bodies: &Bodies, acceleration: &[DVec3], time: f64) -> Self {
+    pub fn new(frame: &CodeUnits, bodies: &Bodies, acceleration: &[DVec3], time: f64) -> Self {
         let pulls = acceleration.iter().map(|pull| (*pull / frame.acceleration()).as_vec3().extend(0.0)).collect();
         Self { bodies: bodies.clone(), pulls, time }
     }

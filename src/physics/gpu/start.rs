@@ -1,11 +1,11 @@
 //! Sets up the device for a run.
 
 use super::contacts::{self, ContactSolver};
-use super::conveyor::Conveyor;
 use super::direct::DirectSum;
 use super::program::{Program, Solver};
+use super::queue::SubmissionQueue;
 use super::tree::Tree;
-use super::{Frame, GpuEngine, Host, Resident, blocks, observe};
+use super::{CodeUnits, DeviceContext, GpuEngine, Resident, blocks, observe};
 use crate::gpu::Storage;
 use crate::model::{Bodies, BodyId, Error, Result};
 use crate::physics::{Method, Scheme, StepRule};
@@ -24,9 +24,9 @@ impl GpuEngine {
     }
 
     /// `bodies` must not be empty.
-    pub fn new(host: &Host, bodies: &Bodies, time: f64, method: &Method) -> Result<Self> {
+    pub fn new(device: &DeviceContext, bodies: &Bodies, time: f64, method: &Method) -> Result<Self> {
         let falling = method.contacts.as_ref().map_or(0.0, |contacts| contacts.world.uniform_gravity.length());
-        let frame = Frame::fitting(bodies, (method.g, falling), method.softening, time);
+        let frame = CodeUnits::fitting(bodies, (method.g, falling), method.softening, time);
         let (dt, longest_step) = StepRule::first_and_longest(bodies, method);
         let softening = (method.softening / frame.length) as f32;
         let params = blocks::Params {
@@ -42,25 +42,25 @@ impl GpuEngine {
             tolerance: method.tree_accuracy.map_or(0.0, Tree::tolerance) as f32,
         };
         let clock = blocks::Clock { dt: (dt / frame.time) as f32, tolerance: params.tolerance, ..Default::default() };
-        let mut engine = Self::allocate(host, bodies.id.as_slice().into(), frame, method, params, clock)?;
-        engine.resident.upload(&host.gpu, bodies)?;
+        let mut engine = Self::allocate(device, bodies.id.as_slice().into(), frame, method, params, clock)?;
+        engine.resident.upload(&device.gpu, bodies)?;
         if engine.contacts.is_some() {
-            engine.buffers["ledger"].write_all(&host.gpu, &contacts::ledger(bodies, &frame))?;
-            engine.buffers["material"].write_all(&host.gpu, &contacts::materials(bodies, &frame))?;
+            engine.buffers["ledger"].write_all(&device.gpu, &contacts::ledger(bodies, &frame))?;
+            engine.buffers["material"].write_all(&device.gpu, &contacts::materials(bodies, &frame))?;
         }
         engine.prime().map(|()| engine)
     }
 
     /// An engine whose bodies are yet to be written.
     pub(super) fn allocate(
-        host: &Host,
+        device: &DeviceContext,
         id: Arc<[BodyId]>,
-        frame: Frame,
+        frame: CodeUnits,
         method: &Method,
         params: blocks::Params,
         clock: blocks::Clock,
     ) -> Result<Self> {
-        let (gpu, count) = (&host.gpu, id.len());
+        let (gpu, count) = (&device.gpu, id.len());
         let scheme = Scheme::of(method.integrator)
             .ok_or_else(|| Error::input("--integrator", "radau runs only on the CPU; use --backend cpu"))?;
         if !clock.dt.is_normal() {
@@ -86,17 +86,17 @@ impl GpuEngine {
         buffers["clock"].write(gpu, 0, &[clock]);
         let solver = match method.tree_accuracy {
             _ if method.g == 0.0 => Solver::None,
-            None => Solver::Direct(DirectSum::new(gpu, &buffers, count, host.tuning)?),
-            Some(accuracy) => Solver::Tree(Tree::new(gpu, &buffers, count, accuracy, host.tuning)?),
+            None => Solver::Direct(DirectSum::new(gpu, &buffers, count, device.tuning)?),
+            Some(accuracy) => Solver::Tree(Tree::new(gpu, &buffers, count, accuracy, device.tuning)?),
         };
         let of_contacts = contacts.as_ref().map_or(context! { contacts => false }, ContactSolver::context);
         let rules = context! { scheme, rule => StepRule::new(method), fixed => method.dt.is_some(), ..of_contacts };
         Ok(Self {
             gpu: gpu.clone(),
-            host: host.clone(),
+            device: device.clone(),
             method: method.clone(),
             program: Program::new(gpu, &buffers, count, (&solver, contacts.as_ref()), &rules)?,
-            conveyor: Conveyor::new(gpu, &buffers, host.slice),
+            conveyor: SubmissionQueue::new(gpu, &buffers, device.slice),
             resident,
             buffers,
             solver,

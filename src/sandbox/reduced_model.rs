@@ -2,7 +2,7 @@
 
 use super::Primary;
 use crate::model::{Backend, Body, BodyId, Collisions, Gravity, State};
-use crate::render::{Glimpse, Seen, Stage};
+use crate::render::{RenderScene, Sample, SampledBody};
 use crate::simulation::{Simulation, Target};
 use glam::DVec3;
 use std::collections::BTreeSet;
@@ -17,13 +17,13 @@ const FORECAST_POINTS: usize = 200;
 const FORECAST_TIME: Duration = Duration::from_millis(25);
 
 #[derive(Clone)]
-pub struct Survey {
+pub struct ReducedModel {
     /// The major bodies under their own ids, with the scene's settings and world.
     model: Arc<State>,
     /// Heaviest first.
-    major: Vec<Seen>,
+    major: Vec<SampledBody>,
     /// A sample that carries the mass of all the rest.
-    crowd: Arc<Vec<Seen>>,
+    crowd: Arc<Vec<SampledBody>>,
 }
 
 fn is_among(ids: &[BodyId], id: BodyId) -> bool {
@@ -35,31 +35,32 @@ fn median(mut values: Vec<f64>) -> f64 {
     values.get(values.len() / 2).copied().unwrap_or(0.0)
 }
 
-fn median_vector(bodies: &[&Seen], vector: impl Fn(&Seen) -> DVec3) -> DVec3 {
+fn median_vector(bodies: &[&SampledBody], vector: impl Fn(&SampledBody) -> DVec3) -> DVec3 {
     DVec3::from_array([0, 1, 2].map(|axis| median(bodies.iter().map(|body| vector(body)[axis]).collect())))
 }
 
-impl Survey {
-    pub(super) fn new(simulation: &Simulation, stage: &Stage, glimpse: &Glimpse) -> Self {
+impl ReducedModel {
+    pub(super) fn new(simulation: &Simulation, scene: &RenderScene, sample: &Sample) -> Self {
         let state = simulation.last_state();
-        let mut major: Vec<Seen> =
-            stage.notable.iter().filter_map(|&id| glimpse.body(id)).take(MOST_MAJOR).copied().collect();
+        let mut major: Vec<SampledBody> =
+            scene.notable.iter().filter_map(|&id| sample.body(id)).take(MOST_MAJOR).copied().collect();
         major.sort_by(|a, b| b.mass.total_cmp(&a.mass));
         let mut model = State { settings: state.settings, world: state.world.clone(), ..State::default() };
         model.settings.gravity = Gravity::Direct;
-        for &Seen { id, mass, radius, position, velocity, .. } in &major {
+        for &SampledBody { id, mass, radius, position, velocity, .. } in &major {
             let known = state.bodies.slot(id).map(|slot| state.bodies.body(slot)).unwrap_or_default();
             model.bodies.push_as(id, Body { mass, radius, position, velocity, ..known });
         }
         model.bodies.sort_by_id();
         let ids: BTreeSet<BodyId> = model.bodies.id.iter().copied().collect();
-        let mut crowd: Vec<Seen> = glimpse.bodies.iter().filter(|body| !ids.contains(&body.id)).copied().collect();
-        let weight = (stage.total_mass - model.bodies.total_mass()) / crowd.iter().map(|body| body.mass).sum::<f64>();
+        let mut crowd: Vec<SampledBody> =
+            sample.bodies.iter().filter(|body| !ids.contains(&body.id)).copied().collect();
+        let weight = (scene.total_mass - model.bodies.total_mass()) / crowd.iter().map(|body| body.mass).sum::<f64>();
         crowd.iter_mut().for_each(|body| body.mass *= if weight.is_finite() { weight.max(0.0) } else { 0.0 });
         Self { model: Arc::new(model), major, crowd: Arc::new(crowd) }
     }
 
-    pub fn major(&self) -> &[Seen] {
+    pub fn major(&self) -> &[SampledBody] {
         &self.major
     }
 
@@ -77,13 +78,14 @@ impl Survey {
     }
 
     /// The radius within which `body` outweighs the tides of all heavier ones. Moons last within about 0.4 of it.
-    pub fn hill_radius(&self, body: &Seen) -> f64 {
+    pub fn hill_radius(&self, body: &SampledBody) -> f64 {
         let heavier = self.major.iter().filter(|other| other.mass > body.mass);
-        let radius = |other: &Seen| other.position.distance(body.position) * (body.mass / (3.0 * other.mass)).cbrt();
+        let radius =
+            |other: &SampledBody| other.position.distance(body.position) * (body.mass / (3.0 * other.mass)).cbrt();
         heavier.map(radius).fold(f64::INFINITY, f64::min)
     }
 
-    pub fn as_primary(&self, &Seen { id, position, velocity, mass, .. }: &Seen) -> Primary {
+    pub fn as_primary(&self, &SampledBody { id, position, velocity, mass, .. }: &SampledBody) -> Primary {
         let State { bodies, settings, .. } = &*self.model;
         let (g, softening) = (settings.gravitational_constant(), settings.softening.unwrap_or(0.0));
         Primary {
@@ -99,25 +101,27 @@ impl Survey {
 
     /// What dominates `body`, leaving out the sorted ids in `apart`: the body with the smallest
     /// Hill sphere that holds it, or the crowd if that pulls harder.
-    pub fn primary(&self, body: &Seen, apart: &[BodyId]) -> Option<Primary> {
+    pub fn primary(&self, body: &SampledBody, apart: &[BodyId]) -> Option<Primary> {
         let pull = |mass: f64, position: DVec3| mass / position.distance_squared(body.position);
         let others = self.major.iter().filter(|other| other.mass > 0.0 && !is_among(apart, other.id));
         let holding =
             others.clone().filter(|other| other.mass >= body.mass).map(|other| (self.hill_radius(other), other));
         let holding = holding.filter(|(hill, other)| other.position.distance(body.position) < *hill);
-        let strongest = |a: &Seen, b: &Seen| pull(a.mass, a.position).total_cmp(&pull(b.mass, b.position));
+        let strongest =
+            |a: &SampledBody, b: &SampledBody| pull(a.mass, a.position).total_cmp(&pull(b.mass, b.position));
         let single = holding.min_by(|a, b| a.0.total_cmp(&b.0).then(strongest(b.1, a.1))).map(|(_, other)| other);
         let single = single.or_else(|| others.max_by(|a, b| strongest(a, b))).map(|other| self.as_primary(other));
 
-        let crowd: Vec<&Seen> = self.crowd.iter().filter(|other| !is_among(apart, other.id)).collect();
+        let crowd: Vec<&SampledBody> = self.crowd.iter().filter(|other| !is_among(apart, other.id)).collect();
         let (position, velocity) =
             (median_vector(&crowd, |other| other.position), median_vector(&crowd, |other| other.velocity));
         let inside = crowd.iter().filter(|other| other.position.distance(position) < body.position.distance(position));
         let mass: f64 = inside.map(|other| other.mass).sum();
         match pull(mass, position) > single.map_or(0.0, |single| pull(single.mass, single.position)) {
-            true => {
-                Some(Primary { id: None, ..self.as_primary(&Seen { position, velocity, mass, ..Seen::default() }) })
-            }
+            true => Some(Primary {
+                id: None,
+                ..self.as_primary(&SampledBody { position, velocity, mass, ..SampledBody::default() })
+            }),
             false => single,
         }
     }
@@ -144,7 +148,7 @@ impl Survey {
     fn with_clumps(&self, apart: &[BodyId]) -> State {
         let mut state = State::clone(&self.model);
         state.bodies.retain(&state.bodies.id.iter().map(|&id| !is_among(apart, id)).collect::<Vec<bool>>());
-        let crowd: Vec<&Seen> = self.crowd.iter().filter(|body| !is_among(apart, body.id)).collect();
+        let crowd: Vec<&SampledBody> = self.crowd.iter().filter(|body| !is_among(apart, body.id)).collect();
         let each = crowd.iter().map(|body| body.mass).sum::<f64>() / CLUMPS as f64;
         if each * CLUMPS as f64 <= 0.02 * state.bodies.total_mass() || state.settings.gravitational_constant() == 0.0 {
             return state;
@@ -165,7 +169,7 @@ impl Survey {
 
     /// The mean speed of rotation of the brightest galaxy, against the distance from its axis.
     pub fn rotation_curve(&self) -> Vec<[f64; 2]> {
-        let mut stars: Vec<&Seen> = self.crowd.iter().filter(|body| !body.dark).collect();
+        let mut stars: Vec<&SampledBody> = self.crowd.iter().filter(|body| !body.dark).collect();
         // Closing in on the densest place finds one galaxy among several.
         let (mut core, mut centre) = (stars.len(), DVec3::ZERO);
         for _ in 0..7 {
@@ -176,9 +180,9 @@ impl Survey {
         let drift = median_vector(&stars[..core], |body| body.velocity);
         let reach = stars.get(core).map_or(0.0, |body| 10.0 * body.position.distance(centre));
         stars.retain(|body| body.position.distance(centre) < reach);
-        let spin = |body: &Seen| (body.position - centre).cross(body.velocity - drift);
+        let spin = |body: &SampledBody| (body.position - centre).cross(body.velocity - drift);
         let axis = stars.iter().map(|body| spin(body).normalize_or_zero()).sum::<DVec3>().normalize_or(DVec3::Z);
-        let point = |body: &&Seen| {
+        let point = |body: &&SampledBody| {
             let radius = (body.position - centre).cross(axis).length();
             [radius, spin(body).dot(axis) / radius]
         };

@@ -19,7 +19,7 @@ struct Batch {
     sent: Instant,
 }
 
-pub struct Conveyor {
+pub struct SubmissionQueue {
     gpu: Gpu,
     pub dispatcher: Dispatcher,
     pacer: Pacer,
@@ -32,7 +32,7 @@ pub struct Conveyor {
     pub submissions: u64,
 }
 
-impl Conveyor {
+impl SubmissionQueue {
     pub fn new(gpu: &Gpu, buffers: &Bindings, span: Duration) -> Self {
         Self {
             gpu: gpu.clone(),

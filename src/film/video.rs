@@ -22,7 +22,7 @@ pub fn write_png(path: &Path, picture: &Picture) -> Result<()> {
     })
 }
 
-pub struct Reel {
+pub struct VideoWriter {
     path: PathBuf,
     frames: u64,
     kind: Kind,
@@ -34,7 +34,7 @@ enum Kind {
     Video(Ffmpeg),
 }
 
-impl Reel {
+impl VideoWriter {
     /// A PNG path with `many` frames gets a number before its extension.
     pub fn open(path: &Path, size: UVec2, many: bool) -> Result<Self> {
         let video = io::has_extension(path, "mp4");

@@ -6,7 +6,7 @@ use crate::simulation::Simulation;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-pub struct SafetyNet {
+pub struct PeriodicCheckpoint {
     /// Folders to try, in order.
     folders: Vec<PathBuf>,
     path: Option<PathBuf>,
@@ -14,7 +14,7 @@ pub struct SafetyNet {
     last: Instant,
 }
 
-impl SafetyNet {
+impl PeriodicCheckpoint {
     pub fn new(output: Option<&Path>, interval: Duration) -> Self {
         let beside = output.and_then(Path::parent).map(Path::to_owned);
         let folders = [beside, Some(PathBuf::new()), dirs::home_dir(), Some(std::env::temp_dir())];

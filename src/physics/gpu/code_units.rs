@@ -5,7 +5,7 @@ use glam::DVec3;
 
 /// One device unit of each kind, in the user's units. Powers of two make conversion exact.
 #[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
-pub struct Frame {
+pub struct CodeUnits {
     pub origin: DVec3,
     pub length: f64,
     pub mass: f64,
@@ -19,7 +19,7 @@ fn power_of_two(candidates: impl IntoIterator<Item = f64>) -> f64 {
     usable.map_or(1.0, |value| value.log2().ceil().exp2())
 }
 
-impl Frame {
+impl CodeUnits {
     /// Units in which the typical distance, the total mass and G are all near one.
     pub fn fitting(bodies: &Bodies, (g, uniform_gravity): (f64, f64), softening: f64, epoch: f64) -> Self {
         let origin = bodies.median_position();

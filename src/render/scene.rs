@@ -18,7 +18,7 @@ const MOST_LABELS: usize = 64;
 /// From this many bodies, one is too faint to need its light shared between pixels.
 const DENSE: usize = 300_000;
 
-pub struct Stage {
+pub struct RenderScene {
     pub resident: Resident,
     pub units: Units,
     /// The heaviest named bodies, heaviest first.
@@ -40,7 +40,7 @@ pub struct Stage {
     constants: blocks::Frame,
 }
 
-impl Stage {
+impl RenderScene {
     /// `state` names and colours the bodies that `resident` holds.
     pub fn new(gpu: &Gpu, resident: &Resident, state: &State) -> Result<Self> {
         let (bodies, frame) = (&state.bodies, &resident.frame);
