@@ -1,6 +1,6 @@
 //! Times making, writing and reading a galaxy: `cargo bench --bench files -- [BODIES]`.
 
-use holmberg::{Error, Result, Scene, io};
+use holmberg::{Error, Result, Scene};
 use std::time::Instant;
 
 fn timed<T>(name: &str, work: impl FnOnce() -> Result<T>) -> Result<T> {
@@ -10,12 +10,12 @@ fn timed<T>(name: &str, work: impl FnOnce() -> Result<T>) -> Result<T> {
 
 fn main() -> Result<()> {
     let bodies = std::env::args().find_map(|word| word.parse().ok()).unwrap_or(8_000_000);
-    let folder = tempfile::tempdir().map_err(Error::file(&std::env::temp_dir()))?;
+    let folder = tempfile::tempdir().map_err(|source| Error::File { path: std::env::temp_dir(), source })?;
     let state = timed("generate", || Scene::load("spiral")?.with_bodies(bodies).build())?;
     for extension in ["hdf5", "gadget", "tipsy", "csv"] {
         let path = folder.path().join("galaxy").with_extension(extension);
-        timed(&format!("write {extension}"), || io::write(&path, &state))?;
-        timed(&format!("read {extension}"), || io::read(&path))?;
+        timed(&format!("write {extension}"), || holmberg::write(&path, &state))?;
+        timed(&format!("read {extension}"), || holmberg::read(&path))?;
     }
     Ok(())
 }

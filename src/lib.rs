@@ -15,25 +15,41 @@
 //! # }
 //! ```
 
+//!
+//! `examples/` has more: edits while a run goes on, snapshots, and a loop that never waits.
+
+#![warn(missing_docs)]
 #![cfg_attr(not(test), warn(clippy::unwrap_used, clippy::expect_used))]
+// Without the window, some of what it calls is left unused.
+#![cfg_attr(not(feature = "window"), allow(dead_code, unused_imports))]
 
 #[cfg(feature = "window")]
-pub mod app;
-pub mod audio;
-pub mod benchmark;
-pub mod cli;
-pub mod film;
-pub mod games;
-pub mod gpu;
-pub mod io;
-pub mod model;
-pub mod physics;
-pub mod render;
-pub mod sandbox;
-pub mod scene;
-pub mod simulation;
-pub mod verify;
+mod app;
+mod audio;
+mod benchmark;
+mod cli;
+mod film;
+mod games;
+mod gpu;
+mod io;
+mod model;
+mod physics;
+mod render;
+#[cfg(feature = "window")]
+mod sandbox;
+mod scene;
+mod simulation;
+#[cfg(test)]
+mod tests;
+mod verify;
 
-pub use model::{Backend, Body, Error, Result, State};
+pub use cli::main as command_line;
+pub use glam::{DVec3, DVec4};
+pub use io::{read, write};
+pub use model::{
+    Backend, Bodies, Body, BodyId, Camera, Checkpoint, Collision, Collisions, Colour, Drift, Edit, Error, Gravity,
+    Group, Identity, Impact, Integrator, Look, Material, Obstacle, Pilot, Presentation, Result, Settings, Shape, Skin,
+    State, Totals, Units, World,
+};
 pub use scene::Scene;
-pub use simulation::Simulation;
+pub use simulation::{ForceError, Hardware, Simulation, Target, Task};

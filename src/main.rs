@@ -1,3 +1,3 @@
 fn main() -> std::process::ExitCode {
-    holmberg::cli::main()
+    holmberg::command_line()
 }

@@ -79,7 +79,7 @@ fn snapshots_of_another_run_are_kept_and_ones_own_are_continued() {
         let mut paths: Vec<_> =
             folder.path().join("shots").read_dir().unwrap().map(|entry| entry.unwrap().path()).collect();
         paths.sort();
-        paths.iter().map(|path| (holmberg::io::read(path).unwrap().time * 10.0).round()).collect::<Vec<f64>>()
+        paths.iter().map(|path| (holmberg::read(path).unwrap().time * 10.0).round()).collect::<Vec<f64>>()
     };
     run(folder.path(), "run figure-eight --until 0.3 --every 0.1 --snapshots shots");
     assert!(

@@ -1,5 +1,5 @@
-{{ array("source", "vec4f", "read") }}
-{{ array("copy", "vec4f", "write") }}
+{{ read(source) }}
+{{ write(copy) }}
 {{ entry(256) }}
 
 fn run(index: u32, group: u32, lane: u32) {

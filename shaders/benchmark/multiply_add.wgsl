@@ -1,6 +1,6 @@
-// Independent chains of multiply-adds, `args.a` times over. The inputs are unknown to the compiler.
-{{ array("source", "vec4f", "read") }}
-{{ array("copy", "vec4f", "write") }}
+// Independent chains of multiply-adds, `args.passes` times over. The inputs are unknown to the compiler.
+{{ read(source) }}
+{{ write(copy) }}
 {{ entry(256) }}
 
 fn run(index: u32, group: u32, lane: u32) {
@@ -8,7 +8,7 @@ fn run(index: u32, group: u32, lane: u32) {
     {% for chain in range(chains) %}
     var x{{ chain }} = seed.z + {{ chain }}.0;
     {% endfor %}
-    for (var round = 0u; round < args.a; round++) {
+    for (var round = 0u; round < args.passes; round++) {
         {% for _ in range(unroll) %}{% for chain in range(chains) %}
         x{{ chain }} = fma(x{{ chain }}, seed.x, seed.y);
         {%- endfor %}{% endfor %}

@@ -2,7 +2,7 @@ var<workgroup> scan_sums: array<u32, 2u * WIDTH>;
 
 // The sum of `value` over the lanes before this one. Two halves take turns, so that no round
 // reads what it writes.
-fn sum_before(value: u32, lane: u32) -> u32 {
+fn exclusive_scan(value: u32, lane: u32) -> u32 {
     var sum = value;
     var half = 0u;
     for (var reach = 1u; reach < WIDTH; reach *= 2u) {

@@ -1,15 +1,12 @@
-{% include "physics/blocks.wgsl" %}
-{% include "physics/wide.wgsl" %}
-{% include "physics/magnitude.wgsl" %}
-{{ block("params", "Params", "uniform") }}
-{{ block("signals", "Signals", "write") }}
+// What every kernel of a step needs. `Params`, `Clock` and `Signals` are declared in src/physics/gpu/blocks.rs.
+{% include "gpu/double_single.wgsl" %}
+{% include "gpu/magnitude.wgsl" %}
+{{ read(params, clock, signals) }}
+
+const NONE = 0xffffffffu;
 
 fn halted() -> bool {
-    return atomicLoad(&signals.halt) != 0u;
-}
-
-fn raise(fault: u32) {
-    atomicOr(&signals.halt, fault);
+    return signals_halt() != 0u;
 }
 
 // Compilers assume that NaN never occurs, so only its bits show it.

@@ -1,24 +1,30 @@
-// Unpacks `args.b` trial bodies from slot `args.a` for the host, five vectors each.
+// Unpacks a range of the trial's slots for the host.
 {% include "physics/common.wgsl" %}
-{% include "physics/kick.wgsl" %}
-{{ block("clock", "Clock", "uniform") }}
-{{ array("trial_ledger", "vec4f", "read") if contacts else array("velocity", "vec4u", "read") }}
-{{ array("acceleration", "vec4f", "read") }}
-{{ array("trial", "vec4f", "read") }}
-{{ array("exported", "vec4f", "write") }}
-{{ entry(256) }}
+{% include "physics/id.wgsl" %}
+{% include "physics/step/end_velocity.wgsl" %}
+{{ write(exported) }} {{ entry(256) }}
 
 fn run(index: u32, group: u32, lane: u32) {
-    if index >= args.b {
+    if index >= args.count {
         return;
     }
-    let slot = args.a + index;
-    let place = unpack_place(get_trial(slot).xyz, get_trial_low(slot));
-    let velocity = kicked(slot, trial_pull(slot));
-    let ledger = {{ "get_trial_ledger(slot)" if contacts else "vec4f(0.0)" }};
-    set_exported(5u * index, vec4f(place.high, get_trial(slot).w));
-    set_exported(5u * index + 1u, vec4f(place.low, ledger.x));
-    set_exported(5u * index + 2u, vec4f(velocity.high, ledger.w));
-    set_exported(5u * index + 3u, vec4f(velocity.low, ledger.y));
-    set_exported(5u * index + 4u, get_field(slot));
+    let slot = args.first + index;
+    let body = drifted(slot);
+    let motion = end_velocity(slot, body.pinned);
+    var row = ExportedBody();
+    row.id = body_id(slot);
+    row.position = body.position.high;
+    row.position_low = body.position.low;
+    row.velocity = motion.high;
+    row.velocity_low = motion.low;
+    row.mass = body.mass;
+    row.field = select(vec4f(end_acceleration(slot), 0.0), field_at(slot), args.with_forces != 0u);
+{% if contacts %}
+    {{ read(trial_bulk) }}
+    let bulk = get_trial_bulk(slot);
+    row.mass_low = bulk.mass_low;
+    row.radius = bulk.radius;
+    row.radius_low = bulk.radius_low;
+{% endif %}
+    set_exported(index, row);
 }

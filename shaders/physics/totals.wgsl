@@ -1,45 +1,40 @@
-// Sums the trial's conserved quantities over 1,024 bodies a workgroup; the host adds those in f64.
+// Sums the trial's conserved quantities over TOTALS_SLOTS bodies a workgroup. The host adds those sums in f64.
 {% include "physics/common.wgsl" %}
-{% include "physics/kick.wgsl" %}
-{{ block("clock", "Clock", "uniform") }}
-{{ array("trial_ledger", "vec4f", "read") if contacts else array("velocity", "vec4u", "read") }}
-{{ array("acceleration", "vec4f", "read") }}
-{{ array("trial", "vec4f", "read") }}
-{{ array("exported", "vec4f", "write") }}
-{% if contacts %}
-{{ surroundings_block }}
-{{ block("surroundings", "Surroundings", "uniform") }}
-{% endif %}
-{{ entry(64) }}
+{% include "physics/step/end_velocity.wgsl" %}
+{{ write(partial_totals) }} {{ entry(64) }}
 
-var<workgroup> momenta: array<vec4f, WIDTH>;
-var<workgroup> energies: array<vec4f, WIDTH>;
+var<workgroup> lane_sums: array<PartialTotals, WIDTH>;
+
+fn plus(a: PartialTotals, b: PartialTotals) -> PartialTotals {
+    return PartialTotals(a.momentum + b.momentum, a.motion + b.motion, a.kinetic + b.kinetic, a.potential + b.potential, a.dissipated + b.dissipated, a.mass + b.mass);
+}
+
+fn totals_of(slot: u32) -> PartialTotals {
+    let body = drifted(slot);
+    let motion = end_velocity(slot, body.pinned).high;
+    let speed = magnitude(motion);
+    var own = PartialTotals(body.mass * motion, body.mass * speed, body.mass * 0.5 * speed * speed, body.mass * 0.5 * field_at(slot).w, 0.0, body.mass);
+{% if contacts %}
+    {{ read(surroundings, trial_bulk) }}
+    own.potential -= body.mass * dot(surroundings.gravity, body.position.high);
+    own.dissipated = get_trial_bulk(slot).dissipated;
+{% endif %}
+    return own;
+}
 
 fn run(index: u32, group: u32, lane: u32) {
-    var momentum = vec4f(0.0);
-    var energy = vec4f(0.0);
-    for (var slot = group * 1024u + lane; slot < min(params.bodies, (group + 1u) * 1024u); slot += WIDTH) {
-        let mass = get_trial(slot).w;
-        let velocity = kicked(slot, trial_pull(slot)).high;
-        let speed = magnitude(velocity);
-        momentum += mass * vec4f(velocity, speed);
-        // Kinetic, potential, spent; and the mass.
-        energy += mass * vec4f(0.5 * speed * speed, 0.5 * get_field(slot).w, 0.0, 1.0);
-        {% if contacts %}
-        energy += vec4f(0.0, -mass * dot(surroundings.gravity.xyz, get_trial(slot).xyz), get_trial_ledger(slot).z, 0.0);
-        {% endif %}
+    var sum = PartialTotals();
+    for (var slot = group * TOTALS_SLOTS + lane; slot < min(clock.bodies, (group + 1u) * TOTALS_SLOTS); slot += WIDTH) {
+        sum = plus(sum, totals_of(slot));
     }
-    momenta[lane] = momentum;
-    energies[lane] = energy;
+    lane_sums[lane] = sum;
     for (var half = WIDTH / 2u; half > 0u; half /= 2u) {
         workgroupBarrier();
         if lane < half {
-            momenta[lane] += momenta[lane + half];
-            energies[lane] += energies[lane + half];
+            lane_sums[lane] = plus(lane_sums[lane], lane_sums[lane + half]);
         }
     }
     if lane == 0u {
-        set_exported(2u * group, momenta[0]);
-        set_exported(2u * group + 1u, energies[0]);
+        set_partial_totals(group, lane_sums[0]);
     }
 }

@@ -2,7 +2,7 @@
 // are drawn after all whole ones, as the `rim`.
 {% include "render/impostor.wgsl" %}
 {% include "render/skins.wgsl" %}
-{{ block("aim", "Aim", "uniform") }}
+{{ read(aim) }}
 
 struct Shaded {
     @location(0) colour: vec4f,
@@ -15,7 +15,7 @@ fn vertex(@builtin(vertex_index) vertex: u32, @builtin(instance_index) index: u3
 }
 
 fn lit(body: Impostor, albedo: vec3f, normal: vec3f) -> vec3f {
-    let sunward = normalize(aim.sun.xyz - body.sphere.xyz * aim.sun.w);
+    let sunward = normalize(aim.sun - body.sphere.xyz * aim.sun_is_body);
     let day = smoothstep(-0.12, 1.0, dot(normal, sunward));
     // A dot stays easy to see from its night side.
     let night = mix(0.45, select(0.012, 0.14, body.skin > OCEAN || frame.planar != 0u), smoothstep(3.0, 24.0, body.sphere.w / frame.point));

@@ -2,8 +2,8 @@
 {% include "render/view.wgsl" %}
 {% include "render/pixels.wgsl" %}
 {% include "render/levels.wgsl" %}
-{{ array("levels", "u32", "read") }}
-{{ block("exposure", "vec4f", "uniform") }}
+{{ read(levels) }}
+{{ read(exposure) }}
 
 @vertex
 fn vertex(@builtin(vertex_index) vertex: u32) -> @builtin(position) vec4f {
@@ -14,7 +14,7 @@ fn vertex(@builtin(vertex_index) vertex: u32) -> @builtin(position) vec4f {
 fn fragment(@builtin(position) at: vec4f) -> @location(0) vec4f {
     let pixel = vec2i(at.xy);
     let light = blended(pixel_light(pixel), enlarged(0u, level_size(1u), pixel), 0u);
-    let level = intensity(light) * frame.brightness * exp2(-exposure.x) / frame.knee;
+    let level = intensity(light) * frame.brightness * exp2(-exposure.log_level) / frame.knee;
     let stretched = log2(level + sqrt(level * level + 1.0));
     let value = 1.06 * (1.0 - exp2(-stretched * (0.15 + 0.026 * stretched)));
     let hue = light / max(max(light.r, light.g), max(light.b, 1e-20));

@@ -2,7 +2,7 @@
 {% include "render/view.wgsl" %}
 {% include "render/pixels.wgsl" %}
 {% include "render/levels.wgsl" %}
-{{ array("levels", "u32", "write") }}
+{{ write(levels) }}
 {{ entry(256) }}
 
 fn run(index: u32, group: u32, lane: u32) {

@@ -42,6 +42,6 @@ fn enlarged(start: u32, size: vec2i, cell: vec2i) -> vec3f {
 fn blended(own: vec3f, coarse: vec3f, level: u32) -> vec3f {
     let bodies = intensity(coarse) * f32(1u << (2u * level));
     let least = frame.sparkle * select(0.35, select(0.6, 1.0, level == 0u), level < 2u);
-    let most = select(0.62, 0.75, level == 0u) + select(0.0, 0.2, frame.occluders.x != NONE);
+    let most = select(0.62, 0.75, level == 0u) + select(0.0, 0.2, frame.has_occluders != 0u);
     return mix(coarse, own, mix(least, most, bodies / (bodies + select(5.0, 40.0, level < 2u))));
 }

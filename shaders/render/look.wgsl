@@ -1,23 +1,36 @@
-// The table of src/render/looks.rs.
-{{ array("style", "u32", "read") }}
-{{ array("looks", "vec4f", "read") }}
+// The table of src/render/looks.rs. Bodies with the same look mostly have consecutive ids, so it lists runs of ids.
+{{ read(looks) }}
 
-struct Look {
-    colour: vec3f,
-    least_radius: f32,
-    skin: u32,
-    dark: bool,
-    light: f32,
-    light_by_mass: f32,
-    seed: u32,
+fn look_row(own: vec2u) -> u32 {
+{% if look_runs is defined %}
+    {{ read(look_runs) }}
+    var low = 0u;
+    for (var high = frame.look_runs; high - low > 1u;) {
+        let middle = (low + high) / 2u;
+        if id_below(own, get_look_runs(middle).first_id) {
+            high = middle;
+        } else {
+            low = middle;
+        }
+    }
+    return get_look_runs(low).row;
+{% else %}
+    // A few runs of short ids are in the frame's block, where no lane has to wait for memory.
+    var row = frame.run_rows.x;
+    {% for part in "yzw" %}
+    row = select(row, frame.run_rows.{{ part }}, own.x >= frame.run_ids.{{ part }});
+    {% endfor %}
+    return row;
+{% endif %}
 }
 
 fn look_of(slot: u32) -> Look {
-    let style = get_style(slot);
-    let first = get_looks(2u * (style & 0xfffffu));
-    let second = get_looks(2u * (style & 0xfffffu) + 1u);
-    let flags = u32(second.x);
-    return Look(first.xyz, first.w, flags & 255u, flags > 255u, second.y, second.z, style >> 20u);
+    return get_looks(look_row(body_id(slot)));
+}
+
+// Sets a body's tint, its brightness and its surface.
+fn seed_of(slot: u32) -> u32 {
+    return hash(body_id(slot).x) >> 20u;
 }
 
 fn ramp_colour(value: f32) -> vec3f {
@@ -29,12 +42,11 @@ fn ramp_colour(value: f32) -> vec3f {
     return colour;
 }
 
-// The cases are those of `Colouring`.
 fn colour_of(slot: u32, look: Look) -> vec3f {
     switch frame.colouring {
-        case 0u: { return look.colour; }
-        case 1u: { return ramp_colour(length(velocity_now(slot))); }
-        case 2u: { return ramp_colour(get_place(slot).w); }
-        default: { return ramp_colour(length(get_acceleration(slot).xyz)); }
+        case BY_GROUP: { return look.colour; }
+        case BY_SPEED: { return ramp_colour(length(body_velocity(slot, frame.time))); }
+        case BY_MASS: { return ramp_colour(body_mass(slot)); }
+        default: { return ramp_colour(length(body_acceleration(slot))); }
     }
 }

@@ -1,7 +1,7 @@
 // Walls and boxes, by casting a ray through each pixel. Duller obstacles are warmer in colour.
 {% include "render/view.wgsl" %}
-{{ block("aim", "Aim", "uniform") }}
-{{ array("obstacles", "vec4f", "read") }}
+{{ read(aim) }}
+{{ read(obstacles) }}
 
 struct Shaded {
     @location(0) colour: vec4f,
@@ -19,13 +19,12 @@ fn planar(point: vec2f, pixel: f32) -> Shaded {
     var nearest = FAR;
     var colour = vec3f(0.0);
     for (var index = 0u; index < frame.obstacles; index++) {
-        let first = get_obstacles(2u * index);
-        let second = get_obstacles(2u * index + 1u);
-        let outside = max(first.xy - point, point - second.xy);
-        let gap = select(dot(point - first.xy, second.xy), max(outside.x, outside.y), first.w != 0.0) / pixel;
-        if gap < nearest && (first.w != 0.0 || any(second.xy != vec2f(0.0))) {
+        let shape = get_obstacles(index);
+        let outside = max(shape.first.xy - point, point - shape.second.xy);
+        let gap = select(dot(point - shape.first.xy, shape.second.xy), max(outside.x, outside.y), shape.is_box != 0u) / pixel;
+        if gap < nearest && (shape.is_box != 0u || any(shape.second.xy != vec2f(0.0))) {
             nearest = gap;
-            colour = tint(second.w);
+            colour = tint(shape.restitution);
         }
     }
     let edge = saturate(nearest + 2.0 * frame.point + 0.5);
@@ -47,26 +46,27 @@ fn solid(eye: vec3f, ray: vec3f) -> Shaded {
     var hit = FAR;
     var box = vec4f(0.0);
     for (var index = 0u; index < frame.obstacles; index++) {
-        let first = get_obstacles(2u * index);
-        let second = get_obstacles(2u * index + 1u);
-        if first.w == 0.0 {
-            let closing = dot(ray, second.xyz);
-            let reach = dot(first.xyz - eye, second.xyz) / select(closing, 1e-20, closing == 0.0);
+        let shape = get_obstacles(index);
+        let first = shape.first;
+        let second = shape.second;
+        if shape.is_box == 0u {
+            let closing = dot(ray, second);
+            let reach = dot(first - eye, second) / select(closing, 1e-20, closing == 0.0);
             if closing >= 0.0 {
                 entry = max(entry, reach);
             } else if reach < exit {
                 exit = reach;
-                wall = second;
+                wall = vec4f(second, shape.restitution);
             }
             continue;
         }
         let slope = select(ray, vec3f(1e-20), ray == vec3f(0.0));
-        let near = min((first.xyz - eye) / slope, (second.xyz - eye) / slope);
-        let far = max((first.xyz - eye) / slope, (second.xyz - eye) / slope);
+        let near = min((first - eye) / slope, (second - eye) / slope);
+        let far = max((first - eye) / slope, (second - eye) / slope);
         let reach = max(near.x, max(near.y, near.z));
         if reach > 0.0 && reach < min(hit, min(far.x, min(far.y, far.z))) {
             hit = reach;
-            box = vec4f(-sign(ray) * step(vec3f(reach), near), second.w);
+            box = vec4f(-sign(ray) * step(vec3f(reach), near), shape.restitution);
         }
     }
     let facing = normalize(vec3f(-0.5, -0.35, 0.8));
@@ -93,7 +93,7 @@ fn vertex(@builtin(vertex_index) vertex: u32) -> @builtin(position) vec4f {
 fn fragment(@builtin(position) at: vec4f) -> Shaded {
     let ray = unturned(vec3f((at.xy - 0.5 * frame.size) * vec2f(1.0, -1.0) / frame.focal, 1.0));
     let distance = 1.0 / frame.inverse_distance;
-    let eye = aim.high.xyz + frame.back.xyz * distance;
+    let eye = aim.high + frame.back.xyz * distance;
     if frame.planar != 0u {
         return planar((eye + ray * distance).xy, distance / frame.focal);
     }

@@ -1,4 +1,4 @@
-{{ array("light", "u32", "read") }}
+{{ read(light) }}
 
 fn pixel_light(pixel: vec2i) -> vec3f {
     let inside = min(vec2u(pixel), vec2u(frame.size) - 1u);

@@ -1,18 +1,17 @@
-// Unpacks the `args.a` bodies wanted, four vectors each.
+// Unpacks the located bodies for the host.
 {% include "render/body.wgsl" %}
 {% include "render/look.wgsl" %}
-{{ array("wanted", "u32", "read") }}
-{{ array("found", "vec4f", "write") }}
-{{ entry(64) }}
+{{ read(located) }} {{ write(records) }} {{ entry(64) }}
 
 fn run(index: u32, group: u32, lane: u32) {
-    if index >= args.a {
+    if index >= args.count {
         return;
     }
-    let slot = get_wanted(index);
-    let place = place_now(slot);
-    set_found(4u * index, vec4f(place.high, get_place(slot).w));
-    set_found(4u * index + 1u, vec4f(place.low, radius_of(slot)));
-    set_found(4u * index + 2u, vec4f(velocity_now(slot), f32(look_of(slot).dark)));
-    set_found(4u * index + 3u, get_acceleration(slot));
+    let slot = get_located(index);
+    var record = SampleRecord();
+    if slot != NONE {
+        let at = body_position(slot, frame.time);
+        record = SampleRecord(at.high, body_mass(slot), at.low, body_radius(slot), body_velocity(slot, frame.time), look_of(slot).is_dark, body_acceleration(slot), 1u);
+    }
+    set_records(index, record);
 }

@@ -1,25 +1,19 @@
 // Adds each body's light to the pixels under it, or lists it to be drawn as a sphere.
-// This is the one kernel that sees every body, so what a stage cannot need is compiled out.
+// This is the one kernel that sees every body, so what a scene cannot need is compiled out.
 {% include "render/body.wgsl" %}
 {% include "render/look.wgsl" %}
-struct Draw { vertices: u32, instances: atomic<u32> }
-{{ block("aim", "Aim", "uniform") }}
-{{ block("sphere_draw", "Draw", "write") }}
-{{ array("spheres", "vec4f", "write") }}
-{{ array("light", "u32", "atomic") }}
-{{ entry(256) }}
+{{ write(spheres) }} {{ atomic(sphere_draw, light) }} {{ entry(256) }}
 
 // A star's glow reaches this many radii.
 const REACH = 9.0;
 
-fn list_sphere(view: vec3f, pixels: f32, colour: vec3f, look: Look) {
+fn list_sphere(view: vec3f, pixels: f32, colour: vec3f, skin: u32, seed: u32) {
     let index = atomicAdd(&sphere_draw.instances, 1u);
     if index >= frame.sphere_room {
         atomicSub(&sphere_draw.instances, 1u);
         return;
     }
-    set_spheres(2u * index, vec4f(view, pixels));
-    set_spheres(2u * index + 1u, vec4f(colour, f32(look.skin + 16u * look.seed)));
+    set_spheres(index, ListedSphere(view, pixels, colour, skin + SKINS * seed));
 }
 
 // 0 behind a large sphere, and a little in its shadow.
@@ -31,8 +25,8 @@ fn visibility(view: vec3f, pixel: vec2f) -> f32 {
             return 0.0;
         }
         let offset = sphere.xyz - view;
-        let sunward = normalize(aim.sun.xyz - view * aim.sun.w);
-        let shines = aim.sun.w != 0.0 && distance(aim.sun.xyz, sphere.xyz) < sphere.w;
+        let sunward = normalize(aim.sun - view * aim.sun_is_body);
+        let shines = aim.sun_is_body != 0.0 && distance(aim.sun, sphere.xyz) < sphere.w;
         if !shines && dot(offset, sunward) > 0.0 {
             share *= mix(0.003, 1.0, smoothstep(0.96, 1.03, length(cross(offset, sunward)) / sphere.w));
         }
@@ -45,22 +39,22 @@ fn deposit(pixel: vec2i, light: vec3f, dither: f32) {
     if all(vec2u(pixel) < vec2u(frame.size)) {
         let first = 3u * (u32(pixel.y) * u32(frame.size.x) + u32(pixel.x));
         let whole = vec3u(light + dither);
-        add_light(first, whole.r);
-        add_light(first + 1u, whole.g);
-        add_light(first + 2u, whole.b);
+        atomic_add_light(first, whole.r);
+        atomic_add_light(first + 1u, whole.g);
+        atomic_add_light(first + 2u, whole.b);
     }
 }
 
 fn run(slot: u32, group: u32, lane: u32) {
-    if slot >= frame.bodies {
+    if !is_in_view(slot) {
         return;
     }
     let look = look_of(slot);
-    if look.dark && frame.dark_matter == 0u {
+    if look.is_dark != 0u && frame.dark_matter == 0u {
         return;
     }
-    let view = to_view(wide_difference({{ "place_now(slot)" if leads else "unpack_place(get_place(slot).xyz, get_place_low(slot))" }}, Wide(aim.high.xyz, aim.low.xyz)));
-    let radius = {{ "radius_of(slot) * frame.inverse_distance" if has_spheres else "0.0" }};
+    let view = from_aim({{ "body_position(slot, frame.time)" if leads else "body_position_at_step(slot)" }});
+    let radius = {{ "body_radius(slot) * frame.inverse_distance" if has_spheres else "0.0" }};
     if radius < 0.0 || view.z < max(NEAR, radius) {
         return;
     }
@@ -69,7 +63,7 @@ fn run(slot: u32, group: u32, lane: u32) {
     if !all(abs(pixel - 0.5 * frame.size) < 0.5 * frame.size + REACH * pixels + 1.0) {
         return;
     }
-    let chance = chances(look.seed);
+    let chance = chances(seed_of(slot));
     var colour = {{ "look.colour" if by_group else "colour_of(slot, look)" }};
     if look.least_radius == 0.0 && {{ by_group | lower }} {
         let warmth = chance.x - 0.5;
@@ -77,14 +71,14 @@ fn run(slot: u32, group: u32, lane: u32) {
     }
     {% if has_spheres %}
     if pixels > 1.3 {
-        list_sphere(view, pixels, colour, look);
+        list_sphere(view, pixels, colour, look.skin, seed_of(slot));
         return;
     }
     {% endif %}
     // A few stars outshine the rest. The mean of the spread is one.
     let spread = 0.55 + 2.25 * chance.y * chance.y * chance.y * chance.y;
     let nearness = min(1.0 / (view.z * view.z), 4.0);
-    let luminosity = min(look.light + look.light_by_mass * get_place(slot).w, 8.0);
+    let luminosity = min(look.light + look.light_by_mass * body_mass(slot), 8.0);
     let light = colour * (frame.light_unit * luminosity * spread * nearness{{ " * visibility(view, pixel)" if has_spheres else "" }});
     {% if dense %}
     deposit(vec2i(floor(pixel + chance.zw - 0.5)), light, chance.x);

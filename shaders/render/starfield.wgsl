@@ -9,9 +9,9 @@ struct Star {
 
 @vertex
 fn vertex(@builtin(vertex_index) vertex: u32, @builtin(instance_index) star: u32) -> Star {
-    let place = unpack2x16unorm(hash(hash(star)));
-    let height = 2.0 * place.x - 1.0;
-    let angle = 6.2831853 * place.y;
+    let position = unpack2x16unorm(hash(hash(star)));
+    let height = 2.0 * position.x - 1.0;
+    let angle = 6.2831853 * position.y;
     let view = turned(vec3f(sqrt(1.0 - height * height) * vec2f(cos(angle), sin(angle)), height));
     if view.z < 0.1 {
         return Star(vec4f(2.0, 2.0, 0.0, 1.0), vec2f(0.0), vec3f(0.0));

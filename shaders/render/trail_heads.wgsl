@@ -1,17 +1,17 @@
-// Where each trail ends now: a place with 1 if the body is there, a velocity, and a colour.
+// Where each trail ends now.
 {% include "render/body.wgsl" %}
 {% include "render/look.wgsl" %}
-{{ array("trail_rows", "vec2u", "read") }}
-{{ array("heads", "vec4f", "write") }}
-{{ entry(64) }}
+{{ read(located) }} {{ write(heads) }} {{ entry(64) }}
 
 fn run(row: u32, group: u32, lane: u32) {
-    if row >= frame.trail_rows || get_trail_rows(row).x == NONE {
+    if row >= args.rows {
         return;
     }
-    let slot = get_trail_rows(row).x;
-    let place = place_now(slot);
-    set_heads(3u * row, vec4f(place.high + place.low, f32(radius_of(slot) >= 0.0)));
-    set_heads(3u * row + 1u, vec4f(velocity_now(slot), 0.0));
-    set_heads(3u * row + 2u, vec4f(displayed(colour_of(slot, look_of(slot))), 0.0));
+    let slot = get_located(FIRST_TRAIL + row);
+    var head = TrailHead();
+    if slot != NONE {
+        let at = body_position(slot, frame.time);
+        head = TrailHead(at.high + at.low, 1u, body_velocity(slot, frame.time), 0u, displayed(colour_of(slot, look_of(slot))), 0u);
+    }
+    set_heads(row, head);
 }

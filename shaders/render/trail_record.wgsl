@@ -1,20 +1,14 @@
-// Writes the newest sample of each trail: a place with its mark, and a velocity.
+// Writes the newest sample of each trail.
 {% include "render/body.wgsl" %}
-{{ array("trail_rows", "vec2u", "read") }}
-{{ array("samples", "vec4u", "write") }}
-{{ entry(64) }}
+{{ read(located, salts) }} {{ write(samples) }} {{ entry(64) }}
 
 fn run(row: u32, group: u32, lane: u32) {
-    if row >= frame.trail_rows {
+    if row >= args.rows || get_located(row) == NONE {
         return;
     }
-    let owner = get_trail_rows(row);
-    if owner.x == NONE || radius_of(owner.x) < 0.0 {
-        return;
-    }
-    let now = place_now(owner.x);
-    let place = (now.high + now.low - frame.from_trails.xyz) / frame.from_trails.w;
-    let first = 2u * (frame.trail_newest_place * frame.trail_rows + row);
-    set_samples(first, vec4u(bitcast<vec3u>(place), owner.y + frame.trail_newest));
-    set_samples(first + 1u, vec4u(bitcast<vec3u>(velocity_now(owner.x) / frame.trail_speed), 0u));
+    let slot = get_located(row);
+    let now = body_position(slot, frame.time);
+    let at = (now.high + now.low - frame.trail_origin) / frame.trail_length;
+    let sample = TrailSample(at, get_salts(row) + frame.trail_newest, body_velocity(slot, frame.time) / frame.trail_speed, 0u);
+    set_samples(frame.trail_newest_index * frame.trail_rows + row, sample);
 }

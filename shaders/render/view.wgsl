@@ -1,19 +1,6 @@
 // View space is measured from the eye in camera distances: x right, y up, z the depth.
-{{ frame_block }}
-{{ block("frame", "Frame", "uniform") }}
-
-struct Aim {
-    // What the camera looks at, in the device's frame.
-    high: vec4f,
-    low: vec4f,
-    // In view space: a place if w is 1, else a direction.
-    sun: vec4f,
-    // Centres in view space, and radii.
-    occluders: array<vec4f, 4>,
-    occluder_count: u32,
-}
-
-const NONE = 0xffffffffu;
+{% include "gpu/hash.wgsl" %}
+{{ read(frame) }}
 const NEAR = 1e-4;
 
 fn turned(offset: vec3f) -> vec3f {
@@ -49,12 +36,6 @@ fn displayed(linear: vec3f) -> vec3f {
     return pow(max(linear, vec3f(1e-9)), vec3f(1.0 / 2.2));
 }
 
-// The PCG hash (Jarzynski & Olano 2020).
-fn hash(value: u32) -> u32 {
-    let state = value * 747796405u + 2891336453u;
-    let word = ((state >> ((state >> 28u) + 4u)) ^ state) * 277803737u;
-    return (word >> 22u) ^ word;
-}
 
 // Four numbers from 0 to 1.
 fn chances(seed: u32) -> vec4f {

@@ -2,7 +2,7 @@
 
 use super::dialogs::Dialog;
 use super::viewpoint::Follow;
-use super::{App, Tool};
+use super::{Editor, Tool};
 use crate::games::Controls;
 use crate::sandbox::{Report, Session, unused_name};
 use egui::{Button, Key, KeyboardShortcut, Modifiers, Response, Ui};
@@ -74,9 +74,9 @@ const KEYS: [(Action, KeyboardShortcut); 28] = [
     (Action::Mute, key(Key::M)),
 ];
 
-impl App {
+impl Editor {
     pub(super) fn shortcuts(&mut self, ui: &Ui, report: &Report) {
-        if ui.ctx().egui_wants_keyboard_input() || self.dialogs.open.is_some() {
+        if ui.ctx().egui_wants_keyboard_input() {
             return;
         }
         for (action, shortcut) in KEYS {
@@ -97,17 +97,17 @@ impl App {
             held([Key::ArrowUp, Key::W]) - held([Key::ArrowDown, Key::S]),
         );
         let steers = report.presentation.pilot.is_some() && !ui.ctx().egui_wants_keyboard_input();
-        Controls { stick: (keys * f64::from(steers) + self.panels.pad).clamp(-DVec2::ONE, DVec2::ONE) }
+        Controls { stick: (keys * f64::from(steers) + self.playback.pad).clamp(-DVec2::ONE, DVec2::ONE) }
     }
 
     pub(super) fn button(&mut self, ui: &mut Ui, report: &Report, action: Action, label: &str) -> Response {
         let is_on = match action {
-            Action::Use(tool) => self.tool == tool,
+            Action::Use(tool) => self.tools.tool == tool,
             Action::Follow => self.view.followed().is_some(),
             Action::Centre => self.view.follow == Follow::CentreOfMass,
             Action::Record => report.recording,
-            Action::Panel => self.panels.is_open,
-            Action::Mute => self.muted,
+            Action::Panel => self.info.is_open,
+            Action::Mute => self.feedback.muted,
             _ => false,
         };
         let shortcut =
@@ -120,7 +120,7 @@ impl App {
     }
 
     fn can(&self, action: Action, report: &Report) -> bool {
-        let edits = self.tool != Tool::View;
+        let edits = self.tools.tool != Tool::View;
         match action {
             Action::Undo => report.can_undo && edits,
             Action::Redo => report.can_redo && edits,
@@ -131,12 +131,12 @@ impl App {
     }
 
     pub(super) fn stop(&mut self) {
-        self.playing = false;
+        self.playback.playing = false;
         self.link.call(Session::pause);
     }
 
     fn act(&mut self, action: Action, report: &Report, pointer: Option<egui::Pos2>) {
-        let (shot, plan) = (self.view.shot(report, self.style), self.orbit_plan);
+        let (shot, plan) = (self.view.shot(report, self.style), self.tools.orbit_plan);
         let picture = |folder: Option<std::path::PathBuf>, extension: &str| {
             unused_name(
                 &folder.filter(|folder| folder.is_dir()).unwrap_or_default(),
@@ -148,9 +148,9 @@ impl App {
             self.stop();
         }
         match action {
-            Action::Use(tool) => (self.tool, self.drag) = (tool, None),
-            Action::Play if self.playing => self.stop(),
-            Action::Play => self.playing = true,
+            Action::Use(tool) => (self.tools.tool, self.tools.drag) = (tool, None),
+            Action::Play if self.playback.playing => self.stop(),
+            Action::Play => self.playback.playing = true,
             Action::Step => self.link.call_latest("step", Session::step),
             Action::Reset if report.challenge.is_some() => self.link.call(Session::begin_challenge),
             Action::Reset => self.link.call(|session| session.rewind(f64::NEG_INFINITY, None)),
@@ -163,7 +163,7 @@ impl App {
                 self.link.call(move |session| session.duplicate_selection(shot.camera.axes()[0] * apart));
             }
             Action::Delete => self.link.call(Session::delete_selection),
-            Action::Deselect if self.drag.is_some() => self.drag = None,
+            Action::Deselect if self.tools.drag.is_some() => self.tools.drag = None,
             Action::Deselect => self.select(Vec::new()),
             Action::Follow => {
                 let other = report
@@ -177,9 +177,9 @@ impl App {
             Action::FrameAll => self.view.frame_all(report),
             Action::ZoomIn => self.view.zoom(1.3, pointer),
             Action::ZoomOut => self.view.zoom(1.0 / 1.3, pointer),
-            Action::Gallery => self.dialogs.show(Dialog::Gallery, &self.folder, ""),
-            Action::Open => self.dialogs.show(Dialog::Open, &self.folder, ""),
-            Action::Save => self.dialogs.show(Dialog::Save, &self.folder, &report.presentation.title),
+            Action::Gallery => self.wanted_dialog = Some(Dialog::Gallery),
+            Action::Open => self.wanted_dialog = Some(Dialog::Open),
+            Action::Save => self.wanted_dialog = Some(Dialog::Save),
             Action::Screenshot => {
                 let path = picture(dirs::picture_dir(), "png");
                 self.link.call(move |session| session.screenshot(&path, shot));
@@ -188,10 +188,10 @@ impl App {
             Action::Record => {
                 let path = picture(dirs::video_dir(), "mp4");
                 self.link.call(move |session| session.start_recording(path, shot));
-                self.playing = true;
+                self.playback.playing = true;
             }
-            Action::Panel => self.panels.is_open ^= true,
-            Action::Mute => self.muted ^= true,
+            Action::Panel => self.info.is_open ^= true,
+            Action::Mute => self.feedback.muted ^= true,
         }
     }
 

@@ -2,7 +2,7 @@
 
 use super::actions::Action;
 use super::dialogs::Dialog;
-use super::{App, Tool, theme};
+use super::{Editor, Tool, theme};
 use crate::model::{Quantity, counted_bodies};
 use crate::sandbox::Report;
 use egui::{Align, Layout, Panel, RichText, Slider, Ui};
@@ -10,101 +10,101 @@ use egui::{Align, Layout, Panel, RichText, Slider, Ui};
 /// Below this width in points, the bars leave out what the panels also show.
 const WIDE: f32 = 1000.0;
 
-impl App {
-    pub(super) fn bars(&mut self, ui: &mut Ui, report: &Report) {
-        let wide = ui.available_width() > WIDE;
-        let bar = |panel: Panel| panel.frame(theme::panel()).show_separator_line(false).resizable(false);
-        bar(Panel::top("tools")).show(ui, |ui| ui.horizontal_wrapped(|ui| self.tools(ui, report, wide)));
-        bar(Panel::bottom("time")).show(ui, |ui| ui.horizontal_wrapped(|ui| self.time(ui, report, wide)));
+pub fn bars(editor: &mut Editor, ui: &mut Ui, report: &Report) {
+    let wide = ui.available_width() > WIDE;
+    let bar = |panel: Panel| panel.frame(theme::panel()).show_separator_line(false).resizable(false);
+    bar(Panel::top("tools")).show(ui, |ui| ui.horizontal_wrapped(|ui| tools(editor, ui, report, wide)));
+    bar(Panel::bottom("time")).show(ui, |ui| ui.horizontal_wrapped(|ui| time(editor, ui, report, wide)));
+}
+
+fn tools(editor: &mut Editor, ui: &mut Ui, report: &Report, wide: bool) {
+    editor.button(ui, report, Action::Gallery, "Scenes");
+    ui.menu_button("File", |ui| {
+        let record = if report.recording { "Stop recording" } else { "Record a film" };
+        for (action, label) in [
+            (Action::Open, "Open…"),
+            (Action::Save, "Save as…"),
+            (Action::Screenshot, "Screenshot"),
+            (Action::Record, record),
+        ] {
+            editor.button(ui, report, action, label).clicked().then(|| ui.close());
+        }
+        if ui.button("Benchmark…").clicked() {
+            editor.wanted_dialog = Some(Dialog::Benchmark);
+        }
+    });
+    ui.separator();
+    for (tool, name) in [(Tool::View, "View"), (Tool::Move, "Edit"), (Tool::Launch, "Launch"), (Tool::Add, "+ Add")] {
+        editor.button(ui, report, Action::Use(tool), name);
+    }
+    ui.separator();
+    editor.button(ui, report, Action::Undo, "Undo");
+    editor.button(ui, report, Action::Redo, "Redo");
+    if report.recording {
+        editor.button(ui, report, Action::Record, "Stop recording");
+    }
+    ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+        editor.button(ui, report, Action::Panel, "Info");
+        let mut figures = vec![counted_bodies(report.count)];
+        figures.extend(editor.playback.playing.then(|| format!("{:.0} fps", editor.playback.rates.frames)));
+        figures.extend(
+            report.readings.last().filter(|_| wide).map(|last| format!("energy drift {:.1e}", last.drift.energy)),
+        );
+        ui.add(egui::Label::new(RichText::new(figures.join("  ·  ")).weak()).truncate());
+        if editor.link.is_occupied() && !editor.playback.playing {
+            ui.spinner();
+        }
+    });
+}
+
+fn time(editor: &mut Editor, ui: &mut Ui, report: &Report, wide: bool) {
+    let (units, now) = (report.frame_data.scene.units, report.sample.time);
+    editor.button(ui, report, Action::Reset, "Reset");
+    ui.allocate_ui_with_layout(egui::vec2(64.0, 24.0), Layout::top_down_justified(Align::Center), |ui| {
+        editor.button(ui, report, Action::Play, if editor.playback.playing { "Pause" } else { "Play" })
+    });
+    editor.button(ui, report, Action::Step, "Step");
+    ui.add_sized([86.0, 24.0], egui::Label::new(units.show_time(now)).truncate());
+
+    let (speed_width, text_width) = if wide { (150.0, 230.0) } else { (90.0, 190.0) };
+    ui.spacing_mut().slider_width = (ui.available_size_before_wrap().x - speed_width - text_width - 70.0).max(60.0);
+    let (first, last) =
+        (report.checkpoints.first().copied().unwrap_or(now), report.checkpoints.last().copied().unwrap_or(now));
+    let mut time = now;
+    let timeline = Slider::new(
+        &mut time,
+        first.min(now)..=if first < last.max(now) { last.max(now) } else { now + report.usual_speed },
+    )
+    .show_value(false)
+    .smart_aim(false);
+    let timeline =
+        ui.add_enabled(first < last.max(now) && report.challenge.is_none(), timeline).on_hover_text("Drag to rewind");
+    timeline.widget_info(|| egui::WidgetInfo::slider(true, time, "Timeline"));
+    if timeline.changed() {
+        let gesture = Some(editor.gestures.count);
+        editor.playback.playing = false;
+        editor.link.call_latest("rewind", move |session| session.rewind(time, gesture));
     }
 
-    fn tools(&mut self, ui: &mut Ui, report: &Report, wide: bool) {
-        self.button(ui, report, Action::Gallery, "Scenes");
-        ui.menu_button("File", |ui| {
-            let record = if report.recording { "Stop recording" } else { "Record a film" };
-            for (action, label) in [
-                (Action::Open, "Open…"),
-                (Action::Save, "Save as…"),
-                (Action::Screenshot, "Screenshot"),
-                (Action::Record, record),
-            ] {
-                self.button(ui, report, action, label).clicked().then(|| ui.close());
-            }
-            if ui.button("Benchmark…").clicked() {
-                self.dialogs.show(Dialog::Benchmark, &self.folder, "");
-            }
-        });
-        ui.separator();
-        for (tool, name) in [(Tool::View, "View"), (Tool::Move, "Edit"), (Tool::Launch, "Launch"), (Tool::Add, "+ Add")]
-        {
-            self.button(ui, report, Action::Use(tool), name);
-        }
-        ui.separator();
-        self.button(ui, report, Action::Undo, "Undo");
-        self.button(ui, report, Action::Redo, "Redo");
-        if report.recording {
-            self.button(ui, report, Action::Record, "Stop recording");
-        }
-        ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-            self.button(ui, report, Action::Panel, "Info");
-            let mut figures = vec![counted_bodies(report.count)];
-            figures.extend(self.playing.then(|| format!("{:.0} fps", self.rates.frames)));
-            figures.extend(
-                report.readings.last().filter(|_| wide).map(|last| format!("energy drift {:.1e}", last.drift.energy)),
-            );
-            ui.add(egui::Label::new(RichText::new(figures.join("  ·  ")).weak()).truncate());
-            if self.link.is_occupied() && !self.playing {
-                ui.spinner();
-            }
-        });
-    }
-
-    fn time(&mut self, ui: &mut Ui, report: &Report, wide: bool) {
-        let (units, now) = (report.frame_data.scene.units, report.sample.time);
-        self.button(ui, report, Action::Reset, "Reset");
-        ui.allocate_ui_with_layout(egui::vec2(64.0, 24.0), Layout::top_down_justified(Align::Center), |ui| {
-            self.button(ui, report, Action::Play, if self.playing { "Pause" } else { "Play" })
-        });
-        self.button(ui, report, Action::Step, "Step");
-        ui.add_sized([86.0, 24.0], egui::Label::new(units.show_time(now)).truncate());
-
-        let (speed_width, text_width) = if wide { (150.0, 230.0) } else { (90.0, 190.0) };
-        ui.spacing_mut().slider_width = (ui.available_size_before_wrap().x - speed_width - text_width - 70.0).max(60.0);
-        let (first, last) =
-            (report.checkpoints.first().copied().unwrap_or(now), report.checkpoints.last().copied().unwrap_or(now));
-        let mut time = now;
-        let timeline = Slider::new(
-            &mut time,
-            first.min(now)..=if first < last.max(now) { last.max(now) } else { now + report.usual_speed },
+    ui.spacing_mut().slider_width = speed_width;
+    let rate = |speed: f64| {
+        let (unit, _) = units.suiting(Quantity::Time, speed);
+        units.show_time(round(speed / unit) * unit)
+    };
+    let label = ui.label(RichText::new("Speed").weak());
+    // The challenge's judge must see each orbit several times.
+    let fastest = if report.challenge.is_some() { 4.0 } else { 1000.0 };
+    let speeds = report.usual_speed / 1000.0..=report.usual_speed * fastest;
+    ui.add(Slider::new(&mut editor.playback.speed, speeds).logarithmic(true).show_value(false)).labelled_by(label.id);
+    ui.label(format!("{}/s", rate(editor.playback.speed)));
+    if editor.playback.playing && editor.playback.rates.speed > 0.0 {
+        let colour =
+            if editor.playback.rates.speed < 0.8 * editor.playback.speed { theme::WARNING } else { theme::FAINT_INK };
+        ui.colored_label(
+            colour,
+            format!("achieved {:.0}%", (100.0 * editor.playback.rates.speed / editor.playback.speed).min(100.0)),
         )
-        .show_value(false)
-        .smart_aim(false);
-        let timeline = ui
-            .add_enabled(first < last.max(now) && report.challenge.is_none(), timeline)
-            .on_hover_text("Drag to rewind");
-        timeline.widget_info(|| egui::WidgetInfo::slider(true, time, "Timeline"));
-        if timeline.changed() {
-            let gesture = Some(self.gesture);
-            self.playing = false;
-            self.link.call_latest("rewind", move |session| session.rewind(time, gesture));
-        }
-
-        ui.spacing_mut().slider_width = speed_width;
-        let rate = |speed: f64| {
-            let (unit, _) = units.suiting(Quantity::Time, speed);
-            units.show_time(round(speed / unit) * unit)
-        };
-        let label = ui.label(RichText::new("Speed").weak());
-        // The challenge's judge must see each orbit several times.
-        let fastest = if report.challenge.is_some() { 4.0 } else { 1000.0 };
-        let speeds = report.usual_speed / 1000.0..=report.usual_speed * fastest;
-        ui.add(Slider::new(&mut self.speed, speeds).logarithmic(true).show_value(false)).labelled_by(label.id);
-        ui.label(format!("{}/s", rate(self.speed)));
-        if self.playing && self.rates.speed > 0.0 {
-            let colour = if self.rates.speed < 0.8 * self.speed { theme::WARNING } else { theme::FAINT_INK };
-            ui.colored_label(colour, format!("achieved {:.0}%", (100.0 * self.rates.speed / self.speed).min(100.0)))
-                .on_hover_text(format!("{}/s. Time slows rather than lose accuracy.", rate(self.rates.speed)));
-        }
+        .on_hover_text(format!("{}/s. Time slows rather than lose accuracy.", rate(editor.playback.rates.speed)));
     }
 }
 

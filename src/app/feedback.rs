@@ -1,8 +1,8 @@
 //! What the window does when something happens: flashes, sounds and passing messages.
 
-use super::App;
 use super::theme::{self, WARNING};
-use crate::audio::Sound;
+use super::viewpoint::Viewpoint;
+use crate::audio::{Sound, Speaker};
 use crate::model::{Collision, Impact};
 use egui::{Align2, Color32, Painter, Pos2};
 use std::time::Duration;
@@ -11,15 +11,42 @@ use std::time::Duration;
 const MOST_FLASHES: usize = 48;
 const FLASH_SECONDS: f64 = 0.55;
 
-pub struct Toast {
+struct Toast {
     text: String,
     is_error: bool,
     until: f64,
 }
 
-impl App {
-    pub(super) fn notice_collisions(&mut self, collisions: &[Collision]) {
-        let (view_height, speed) = (self.view.camera.view_height(), self.speed);
+pub struct Feedback {
+    /// In seconds.
+    pub now: f64,
+    pub volume: f32,
+    pub muted: bool,
+    speaker: Speaker,
+    /// Each with the second at which it began.
+    flashes: Vec<(Collision, f64)>,
+    toasts: Vec<Toast>,
+}
+
+impl Default for Feedback {
+    fn default() -> Self {
+        Self {
+            now: 0.0,
+            volume: 0.6,
+            muted: false,
+            speaker: Speaker::default(),
+            flashes: Vec::new(),
+            toasts: Vec::new(),
+        }
+    }
+}
+
+impl Feedback {
+    pub(super) fn clear_flashes(&mut self) {
+        self.flashes.clear();
+    }
+
+    pub(super) fn notice_collisions(&mut self, collisions: &[Collision], view_height: f64, speed: f64) {
         let sounds = collisions.iter().map(|collision| Sound::of(collision, view_height, speed));
         sounds
             .clone()
@@ -45,10 +72,10 @@ impl App {
         self.toasts.push(Toast { text, is_error, until: self.now + if is_error { 12.0 } else { 5.0 } });
     }
 
-    pub(super) fn paint_flashes(&mut self, painter: &Painter) {
+    pub(super) fn paint_flashes(&mut self, painter: &Painter, view: &Viewpoint) {
         self.flashes.retain(|(_, began)| self.now - began < FLASH_SECONDS);
         for (collision, began) in &self.flashes {
-            let Some((centre, scale)) = self.view.project(collision.place) else { continue };
+            let Some((centre, scale)) = view.project(collision.place) else { continue };
             let size = (collision.radius as f32 * scale).clamp(4.0, 30.0);
             flash(painter, centre, 2.5 * size, ((self.now - began) / FLASH_SECONDS) as f32);
         }

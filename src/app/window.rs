@@ -105,7 +105,7 @@ impl Screen {
     }
 
     fn acquire(&mut self) -> Result<Option<wgpu::SurfaceTexture>> {
-        let size = self.app.view.size;
+        let size = self.app.editor.view.size;
         if !std::mem::replace(&mut self.configured, true) || [self.config.width, self.config.height] != size.to_array()
         {
             [self.config.width, self.config.height] = size.to_array();
@@ -159,7 +159,7 @@ impl Screen {
     }
 
     fn paint(&mut self, shapes: &[egui::ClippedPrimitive], view: &wgpu::TextureView, over_sky: bool) {
-        let (gpu, pixels_per_point) = (&self.gpu, self.app.view.pixels_per_point);
+        let (gpu, pixels_per_point) = (&self.gpu, self.app.editor.view.pixels_per_point);
         let screen =
             egui_wgpu::ScreenDescriptor { size_in_pixels: [self.config.width, self.config.height], pixels_per_point };
         let mut encoder = gpu.encoder();

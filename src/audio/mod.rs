@@ -1,5 +1,8 @@
 //! Synthesised sounds: louder for a harder impact, and lower for a larger body.
 
+// A Linux build without the feature `sound` never plays what it synthesises.
+#![cfg_attr(all(target_os = "linux", not(feature = "sound")), allow(dead_code))]
+
 mod synth;
 
 pub use synth::{Sound, Synth, Timbre};

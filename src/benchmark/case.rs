@@ -1,13 +1,13 @@
 //! Times whole steps, and checks the forces that were timed.
 
 use crate::model::{Error, Gravity, Result, State};
-use crate::physics::gpu::tree::Work;
+use crate::physics::gpu::Work;
 use crate::physics::gpu::{DeviceContext, GpuEngine};
-use crate::physics::{Engine, Goal, Method};
+use crate::physics::{Engine, Goal, Method, Request, complete};
 use crate::scene::Scene;
 use crate::simulation::{ExactSample, gpu_engine, method};
 use serde::{Deserialize, Serialize};
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 const ERROR_SAMPLE: usize = 2000;
 /// The median error that rounding may give a direct sum.
@@ -48,8 +48,8 @@ pub struct Measurement {
 }
 
 impl Measurement {
-    /// Read and written for each body by the drift (80), the step rule (72) and the commit (128).
-    pub const INTEGRATION_BYTES: f64 = 280.0;
+    /// Read and written for each body by the step criterion (44) and the kick (128).
+    pub const INTEGRATION_BYTES: f64 = 172.0;
 }
 
 /// The standard system for a solver: a Plummer sphere for the direct sum, a galaxy for the tree.
@@ -73,8 +73,7 @@ impl<'a> Case<'a> {
         if method.g == 0.0 {
             return Err(Error::input("bench", "it times gravity, and G is 0"));
         }
-        let slots = ExactSample::slots(state.bodies.len(), ERROR_SAMPLE);
-        let exact = ExactSample::new(&state.bodies, &method, slots);
+        let exact = ExactSample::new(&state.bodies, &method, ERROR_SAMPLE);
         Ok(Self { state, method, exact })
     }
 
@@ -85,17 +84,18 @@ impl<'a> Case<'a> {
     pub fn measure(&self, device: &DeviceContext) -> Result<Measurement> {
         let (bodies, time) = (self.state.bodies.len(), self.state.time);
         let mut engine = gpu_engine(device, &self.state.bodies, time, &self.method)?;
-        let mut found = Vec::new();
-        engine.observe(time, &mut |slot, body| {
-            if self.exact.slots.get(found.len()) == Some(&slot) {
-                found.push(body.acceleration.extend(body.potential));
-            }
-        })?;
-        let error = self.exact.errors(&found);
+        let error = self.exact.errors(&mut engine, time)?;
         let Repeats { times, submissions_per_step } = repeats(&mut engine)?;
         let (seconds_per_step, profile) = (times[times.len() / 2], engine.profile()?);
         let allowed = self.method.tree_accuracy.unwrap_or(DIRECT_ERROR);
         let right = error.median < allowed && error.p99 < 20.0 * allowed;
+        let mut stages: Vec<Stage> = Vec::new();
+        for kernel in &profile.kernels {
+            match stages.iter_mut().find(|stage| stage.name == kernel.stage) {
+                Some(stage) => stage.seconds += kernel.seconds,
+                None => stages.push(Stage { name: kernel.stage.to_owned(), seconds: kernel.seconds }),
+            }
+        }
         Ok(Measurement {
             gravity: self.gravity(),
             variant: String::new(),
@@ -109,11 +109,7 @@ impl<'a> Case<'a> {
             bytes_per_body: profile.bytes as f64 / bodies as f64,
             dispatches: profile.dispatches,
             submissions_per_step,
-            stages: profile
-                .stages
-                .into_iter()
-                .map(|(name, seconds)| Stage { name: name.to_owned(), seconds })
-                .collect(),
+            stages,
             work: profile.tree,
         })
     }
@@ -123,7 +119,7 @@ impl<'a> Case<'a> {
 pub fn time_steps(engine: &mut GpuEngine, steps: u64) -> Result<f64> {
     let goal = Goal { time: f64::INFINITY, steps: engine.clock().steps + steps };
     let start = Instant::now();
-    while !engine.advance(goal, start + Duration::from_secs(3600))? {}
+    complete(engine, Request::Advance(goal), drop)?;
     Ok(start.elapsed().as_secs_f64() / steps as f64)
 }
 

@@ -1,6 +1,6 @@
 //! What an adapter does when nothing holds it back: multiply-adds, and copying memory.
 
-use crate::gpu::{Bindings, Dispatcher, Gpu, Kernel, Pass, Storage};
+use crate::gpu::{Array, Gpu, Pass, Scope, Stopwatch, resources, shared_struct};
 use crate::model::Result;
 use glam::Vec4;
 use minijinja::context;
@@ -22,27 +22,36 @@ pub struct Ceilings {
     pub bytes_per_second: f64,
 }
 
+shared_struct! {
+    struct LoopArgs { passes: u32 }
+}
+
+resources! {
+    struct Buffers {
+        source: Array<Vec4>,
+        copy: Array<Vec4>,
+    }
+}
+
 impl Ceilings {
     pub fn measure(gpu: &Gpu) -> Result<Self> {
-        let buffers = Bindings::from([
-            ("source", Storage::new::<Vec4>(gpu, COPIED_VECTORS)?),
-            ("copy", Storage::new::<Vec4>(gpu, COPIED_VECTORS)?),
-        ]);
-        let kernel = |name| Kernel::new(gpu, name, &buffers, context! { chains => CHAINS, unroll => UNROLL });
+        let buffers = Buffers { source: Array::new(gpu, COPIED_VECTORS)?, copy: Array::new(gpu, COPIED_VECTORS)? };
+        let scope = Scope::new(gpu).with(&buffers).with_values(context! { chains => CHAINS, unroll => UNROLL });
         let threads = if gpu.is_software() { 1 << 14 } else { 1 << 20 };
-        let arithmetic = kernel("benchmark/multiply_add")?.over(threads).with([PASSES as u32, 0, 0]);
+        let arithmetic = scope.kernel("benchmark/multiply_add")?.over(threads, LoopArgs { passes: PASSES as u32 });
         Ok(Self {
             flops: (2 * CHAINS * UNROLL * PASSES) as f64 * threads as f64 / best_seconds(gpu, &arithmetic)?,
             bytes_per_second: (2 * size_of::<Vec4>() * COPIED_VECTORS) as f64
-                / best_seconds(gpu, &kernel("benchmark/copy")?.over(COPIED_VECTORS))?,
+                / best_seconds(gpu, &scope.kernel("benchmark/copy")?.over(COPIED_VECTORS, ()))?,
         })
     }
 }
 
 fn best_seconds(gpu: &Gpu, pass: &Pass) -> Result<f64> {
-    let mut dispatcher = Dispatcher::new(gpu);
-    let mut time =
-        |repeats: usize| dispatcher.time((0..repeats).map(|_| pass.whole())).map(|seconds| seconds / repeats as f64);
+    let mut stopwatch = Stopwatch::new(gpu);
+    let mut time = |repeats: usize| {
+        stopwatch.time(&vec![pass.clone(); repeats]).map(|seconds| seconds.iter().sum::<f64>() / repeats as f64)
+    };
     time(1)?;
     let repeats = ((LEAST_SECONDS / time(1)?).ceil() as usize).clamp(1, 500);
     (0..7).try_fold(f64::INFINITY, |best, _| Ok(time(repeats)?.min(best)))

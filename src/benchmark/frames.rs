@@ -5,7 +5,7 @@ use super::standard_system;
 use crate::film::{OffscreenRenderer, SimulationView};
 use crate::gpu::Gpu;
 use crate::model::{Backend, Error, Gravity, Result, State};
-use crate::physics::gpu::{CodeUnits, DeviceContext, Resident};
+use crate::physics::gpu::{DeviceContext, DeviceCopy};
 use crate::render::{FrameData, RenderScene, Shot, Trails};
 use crate::simulation::{Hardware, Simulation, gpu_engine, method};
 use glam::UVec2;
@@ -50,17 +50,13 @@ fn galaxy(bodies: u64) -> Result<State> {
 pub fn drawing(gpu: &Gpu) -> Result<Vec<Frames>> {
     let measure = |bodies: u64, size: UVec2| {
         let state = galaxy(bodies)?;
-        let resident = Resident::blank(
-            gpu,
-            state.bodies.id.as_slice().into(),
-            CodeUnits::fitting(&state.bodies, (1.0, 0.0), 0.0, 0.0),
-        )?;
-        resident.upload(gpu, &state.bodies)?;
-        let scene = RenderScene::new(gpu, &resident, &state)?;
+        let copy = DeviceCopy::new(gpu, &state)?;
+        copy.write(&state.bodies, &[])?;
+        let scene = RenderScene::new(gpu, &copy.view, &state)?;
         let frame_data = FrameData {
             trails: Trails::new(gpu, &scene, &state, None)?,
             scene: Arc::new(scene),
-            mirror: None,
+            upload: None,
             stepped_to: 0.0,
         };
         let (mut renderer, shot) = (OffscreenRenderer::new(gpu, size)?, Shot::new(size, state.camera(), 0.0));

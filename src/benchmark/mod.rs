@@ -27,8 +27,9 @@ const SLOW_STEP: f64 = 4.0;
 const DIRECT_VARIANTS: &str = "targets=1 targets=2 targets=4 targets=8 width=32,unroll=8 width=64 width=128 width=256 \
     unroll=2 unroll=8 unroll=32 tiled=true tiled=false threads=65536 threads=262144 threads=4194304";
 const TREE_VARIANTS: &str = "leaf=16 leaf=32 leaf=48 near_targets=1 near_targets=2 near_targets=4 near_targets=8 \
-    near_sources=1 near_sources=2 near_sources=8 near_width=32 near_width=128 walk_width=32 walk_width=128 \
-    translate_width=32 translate_width=128 sort_tile=1024 sort_tile=4096 scatter_width=32 scatter_width=128 scatter_width=256";
+    near_sources=1 near_sources=2 near_sources=8 walk_lanes=1 walk_lanes=16 walk_lanes=64 m2l_lanes=1 m2l_lanes=8 \
+    m2l_lanes=16 p2p_lanes=1 p2p_lanes=16 p2p_lanes=64 p2p_tile=128 p2p_tile=512 m2p_lanes=1 sort_tile=1024 \
+    sort_tile=4096 scatter_width=32 scatter_width=128 scatter_width=256 reorder_every=2 reorder_every=32";
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -156,7 +157,11 @@ impl Run<'_> {
         let mut variants = vec![(String::new(), self.device.tuning)];
         for asked in &self.plan.variants {
             for changes in if asked == "all" { standard.split(' ').collect() } else { vec![asked.as_str()] } {
-                let tuning = self.device.tuning.changed(changes)?;
+                let tuning = match self.device.tuning.changed(changes) {
+                    // Some of the standard changes do not go with an adapter's other defaults.
+                    Err(_) if asked == "all" => continue,
+                    changed => changed?,
+                };
                 if variants.iter().all(|(_, known)| *known != tuning) {
                     variants.push((changes.to_owned(), tuning));
                 }

@@ -7,7 +7,7 @@ use plotters::prelude::*;
 /// Each report's lines are paler than those of the one before.
 pub fn plot(reports: &[&Report]) -> Result<String> {
     let mut svg = String::new();
-    draw(&mut svg, reports).map_err(|cause| Error::input("--plot", cause))?;
+    draw(&mut svg, reports).map_err(|cause| Error::input("`plot`", cause))?;
     Ok(svg)
 }
 

@@ -19,7 +19,7 @@ pub struct Artillery {
     #[arg(long, value_name = "S")]
     seed: Option<u64>,
     /// The kind of map
-    #[arg(long, value_enum, default_value_t)]
+    #[arg(long, value_parser = super::input::choice::<Scenario>(), default_value = "planets")]
     scenario: Scenario,
     /// Print JSON
     #[arg(long, requires = "bots")]

@@ -1,8 +1,8 @@
 //! `holmberg info`
 
 use super::input::Physics;
-use super::progress::flag_word;
 use super::summary::table;
+use crate::model::Choice;
 use crate::model::{Result, State, brief, grouped};
 use glam::DVec3;
 use serde_json::json;
@@ -47,7 +47,7 @@ impl Info {
                     "extent": { "min": least, "max": most },
                     "units": state.units(),
                     "G": state.settings.gravitational_constant(),
-                    "softening": state.settings.softening,
+                    "softening": state.softening(),
                     "time": state.time,
                     "duration": state.presentation.duration,
                 })
@@ -62,8 +62,8 @@ impl Info {
             ("mass", brief(bodies.total_mass())),
             ("centre of mass", vector(centre)),
             ("extent", format!("{} to {}", vector(least), vector(most))),
-            ("units", format!("{}, G = {}", flag_word(state.units()), brief(state.settings.gravitational_constant()))),
-            ("softening", state.settings.softening.map(brief).unwrap_or_default()),
+            ("units", format!("{}, G = {}", state.units().word(), brief(state.settings.gravitational_constant()))),
+            ("softening", state.softening().map(brief).unwrap_or_default()),
             ("time", state.units().show_time(state.time)),
             ("duration", state.presentation.duration.map(|time| state.units().show_time(time)).unwrap_or_default()),
         ];

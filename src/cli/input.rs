@@ -1,14 +1,15 @@
 //! The flags that any input takes, and loading it.
 
 use super::notice;
-use super::progress::flag_word;
 use crate::io::{self, Format};
+use crate::model::Choice;
 use crate::model::{
     Backend, Collisions, Error, Gravity, Integrator, MAX_BODIES, Result, State, TimeSpan, Units, check,
 };
 use crate::scene::Scene;
 use crate::simulation::{Hardware, Target};
 use clap::Args;
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use std::path::Path;
 
 pub const INPUT_HELP: &str = "A built-in scene's name, a scene file, a table or a snapshot";
@@ -16,6 +17,13 @@ pub const INPUT_HELP: &str = "A built-in scene's name, a scene file, a table or 
 /// Turns a rule for numbers into a parser of flags.
 pub fn number(rule: check::Rule) -> impl Fn(&str) -> std::result::Result<f64, String> + Clone {
     move |text| rule(text.trim().parse().map_err(|_| "it is not a number")?)
+}
+
+/// Offers an enum's words as a flag's values.
+pub fn choice<T: Choice + Send + Sync>() -> impl TypedValueParser<Value = T> {
+    let words =
+        PossibleValuesParser::new(T::CASES.iter().map(|&(_, word, about)| PossibleValue::new(word).help(about)));
+    words.try_map(|word| T::all().find(|case| case.word() == word).ok_or("it is not one of the values"))
 }
 
 /// Takes `1000000`, `1_000_000` and `1e6`.
@@ -42,10 +50,10 @@ fn steps(text: &str) -> std::result::Result<u64, String> {
 #[command(next_help_heading = "Physics (these override the input's own settings)", allow_negative_numbers = true)]
 pub struct Physics {
     /// Where to compute
-    #[arg(long, value_enum, default_value_t)]
+    #[arg(long, value_parser = choice::<Backend>(), default_value = "auto")]
     pub backend: Backend,
     /// How to sum the forces
-    #[arg(long, value_enum)]
+    #[arg(long, value_parser = choice::<Gravity>())]
     pub gravity: Option<Gravity>,
     /// Bound on the tree's median relative force error, 1e-5 to 1e-2 [default: 1e-3]
     #[arg(long, value_name = "E", value_parser = number(check::accuracy))]
@@ -54,19 +62,19 @@ pub struct Physics {
     #[arg(long, value_name = "L", value_parser = number(check::not_negative))]
     softening: Option<f64>,
     /// How to take a step [default: radau for a few bodies on the CPU, else leapfrog]
-    #[arg(long, value_enum)]
+    #[arg(long, value_parser = choice::<Integrator>())]
     integrator: Option<Integrator>,
     /// One fixed step, such as 0.01 or 2Myr, or "adaptive" [default: adaptive]
     #[arg(long, value_parser = step)]
     dt: Option<Step>,
     /// What bodies do when they touch [default: none]
-    #[arg(long, value_enum)]
+    #[arg(long, value_parser = choice::<Collisions>())]
     collisions: Option<Collisions>,
     /// The share of their closing speed that bouncing bodies keep [default: 1]
     #[arg(long, value_name = "E", value_parser = number(check::share))]
     restitution: Option<f64>,
     /// Labels an input without units, and converts one that has them
-    #[arg(long, value_enum)]
+    #[arg(long, value_parser = choice::<Units>())]
     units: Option<Units>,
     /// The gravitational constant [default: the units']
     #[arg(long = "G", value_name = "VALUE", value_parser = number(check::not_negative))]
@@ -199,7 +207,7 @@ pub fn write(path: &Path, state: &State) -> Result<()> {
         (_, Units::Nbody) | (Format::Snapshot, _) | (Format::Gadget, Units::Galactic) => {}
         (Format::Gadget, _) => notice(format!("{name} is in galactic units")),
         (Format::Tipsy, _) => notice(format!("Its units are in {name}.param; keep the two together")),
-        (Format::Table, units) => notice(format!("Read it with --units {}", flag_word(units))),
+        (Format::Table, units) => notice(format!("Read it with --units {}", units.word())),
     }
     Ok(())
 }

@@ -64,6 +64,7 @@ enum Command {
     Completions { shell: clap_complete::Shell },
 }
 
+/// Runs the `holmberg` command with this process's arguments.
 pub fn main() -> ExitCode {
     let cli = Cli::try_parse().unwrap_or_else(|error| with_suggestion(error).exit());
     let outcome = match cli.command {
@@ -87,10 +88,28 @@ pub fn main() -> ExitCode {
         Ok(()) => ExitCode::SUCCESS,
         Err(Error::Interrupted { signal }) => ExitCode::from(128 + signal),
         Err(error) => {
-            notice(format!("error: {error}"));
+            notice(format!("error: {}", with_flags(&error.to_string())));
             ExitCode::FAILURE
         }
     }
+}
+
+/// Writes the settings that a message names as their flags: `` `backend = cpu` `` becomes `--backend cpu`.
+fn with_flags(message: &str) -> String {
+    let cli = Cli::command();
+    let flags = cli.get_subcommands().flat_map(clap::Command::get_arguments);
+    flags.filter_map(|flag| Some((flag.get_long()?, flag.get_possible_values()))).fold(
+        message.to_owned(),
+        |text, (name, values)| {
+            let with_value =
+                |text: String, word: &str| text.replace(&format!("`{name} = {word}`"), &format!("--{name} {word}"));
+            values
+                .iter()
+                .map(|value| value.get_name())
+                .fold(text, with_value)
+                .replace(&format!("`{name}`"), &format!("--{name}"))
+        },
+    )
 }
 
 /// A mistyped command is taken for the window's input, and clap then blames the word after it.

@@ -1,9 +1,9 @@
 //! The progress bar, and the line that says how a run will be computed.
 
 use super::notice;
+use crate::model::Choice;
 use crate::model::{brief, counted_bodies, grouped};
 use crate::simulation::{Simulation, Target};
-use clap::ValueEnum;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 const TICKS: u64 = 10_000;
@@ -37,11 +37,6 @@ impl Progress {
     }
 }
 
-/// The word that a flag takes for `value`.
-pub fn flag_word(value: impl ValueEnum) -> String {
-    value.to_possible_value().map(|word| word.get_name().to_owned()).unwrap_or_default()
-}
-
 pub fn announce(simulation: &Simulation) {
     let (method, state) = (simulation.method(), simulation.last_state());
     let solver = match method.tree_accuracy {
@@ -54,8 +49,11 @@ pub fn announce(simulation: &Simulation) {
         "{}, G = {}, {solver}, {}, softening {}, on {}",
         counted_bodies(state.bodies.len()),
         brief(method.g),
-        flag_word(method.integrator),
+        method.integrator.word(),
         softening.trim_end(),
         simulation.gpu().map_or("the CPU".to_owned(), |gpu| gpu.name()),
     ));
+    if let Some(reason) = simulation.not_resumed() {
+        notice(format!("The run goes on from the snapshot's particles, not bit for bit: {reason}."));
+    }
 }

@@ -40,7 +40,7 @@ pub struct Render {
     #[arg(long)]
     bare: bool,
     /// What the colours show
-    #[arg(long, alias = "color", value_enum, default_value_t)]
+    #[arg(long, alias = "color", value_parser = super::input::choice::<Colouring>(), default_value = "group")]
     colour: Colouring,
     /// Show dark matter
     #[arg(long)]

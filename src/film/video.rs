@@ -90,7 +90,7 @@ struct Ffmpeg {
 impl Ffmpeg {
     fn start(path: &Path, size: UVec2) -> Result<Self> {
         if size % 2 != UVec2::ZERO {
-            return Err(Error::input("--size", "an MP4's width and height must be even"));
+            return Err(Error::input("`size`", "an MP4's width and height must be even"));
         }
         // An absolute path cannot be taken for an option or a protocol.
         let folder = std::path::absolute(path).map_err(Error::file(path))?.with_file_name("");
@@ -110,7 +110,7 @@ impl Ffmpeg {
         #[cfg(unix)]
         std::os::unix::process::CommandExt::process_group(&mut command, 0);
         let child = command.spawn().map_err(|cause| {
-            let advice = "install it, or name a .png and give --frames for numbered pictures";
+            let advice = "install it, or name a .png and give `frames` for numbered pictures";
             Error::input(path.display(), format!("an MP4 needs ffmpeg, which could not be started ({cause}); {advice}"))
         })?;
         Ok(Self { child, draft, complaints })

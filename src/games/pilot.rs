@@ -50,6 +50,10 @@ pub fn fly(view: &mut SimulationView, pilot: Pilot, controls: Controls, goal: f6
         let velocity = push(view.simulation.state()?, pilot, controls, tick);
         if velocity.length() > 1e-9 * pilot.walk {
             view.simulation.edit([Edit::Shift { ids: vec![pilot.body], position: DVec3::ZERO, velocity }])?;
+            // An edit may move the bodies to other buffers.
+            if view.simulation.gpu().is_some() {
+                view.refresh(|_| false)?;
+            }
             steered = true;
         }
     }

@@ -4,8 +4,8 @@ use super::kernel::Pipeline;
 use crate::model::{Error, Result};
 use std::collections::HashMap;
 use std::ops::Deref;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-use std::thread::{self, ThreadId};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::task::{Context, Poll, Waker};
 use std::time::Duration;
 
 /// No submission is meant to last a second, so this long a wait is a hung device.
@@ -20,19 +20,13 @@ pub struct Device {
     pub queue: wgpu::Queue,
     pub adapter: wgpu::Adapter,
     pub info: wgpu::AdapterInfo,
-    /// For tests: no optional features, and shaders keep wgpu's bounds checks and loop guards.
+    /// For tests: shaders keep wgpu's bounds checks and loop guards.
     pub checked: bool,
-    faults: Arc<Mutex<Faults>>,
+    /// The first failure that no call was waiting for. The device is of no use after it.
+    failure: Arc<OnceLock<String>>,
     pipelines: Mutex<HashMap<String, Pipeline>>,
     checked_shaders: Mutex<HashMap<String, String>>,
     turn: Mutex<()>,
-}
-
-#[derive(Default)]
-struct Faults {
-    /// wgpu reports an error on the thread whose call caused it, and only that thread can answer it.
-    by_thread: HashMap<ThreadId, Error>,
-    loss: Option<String>,
 }
 
 impl Deref for Gpu {
@@ -86,35 +80,40 @@ impl Gpu {
         match names.iter().position(|name| name.to_lowercase().contains(&wanted)) {
             Some(index) => Ok(adapters.swap_remove(index)),
             None => Err(Error::input(
-                "--adapter",
+                "`adapter`",
                 format!("no adapter is called {wanted:?}; there are: {}", names.join("; ")),
             )),
         }
     }
 
+    /// A `checked` device has no optional features.
     pub fn on(adapter: wgpu::Adapter, limits: wgpu::Limits, checked: bool) -> Result<Self> {
+        let optional = wgpu::Features::TIMESTAMP_QUERY | wgpu::Features::SUBGROUP;
+        let features = if checked { wgpu::Features::empty() } else { adapter.features() & optional };
+        Self::with_features(adapter, limits, features, checked)
+    }
+
+    pub fn with_features(
+        adapter: wgpu::Adapter,
+        limits: wgpu::Limits,
+        features: wgpu::Features,
+        checked: bool,
+    ) -> Result<Self> {
         let (device, queue) = pollster::block_on(adapter.request_device(&wgpu::DeviceDescriptor {
-            required_features: if checked {
-                Default::default()
-            } else {
-                adapter.features() & wgpu::Features::TIMESTAMP_QUERY
-            },
+            required_features: features,
             required_limits: limits,
             memory_hints: wgpu::MemoryHints::MemoryUsage,
             ..Default::default()
         }))
         .map_err(|cause| Error::Device(cause.to_string()))?;
 
-        let faults: Arc<Mutex<Faults>> = Arc::default();
-        let (on_error, on_loss) = (faults.clone(), faults.clone());
+        let failure: Arc<OnceLock<String>> = Arc::default();
+        let (on_error, on_loss) = (failure.clone(), failure.clone());
         device.on_uncaptured_error(Arc::new(move |error| {
-            lock(&on_error).by_thread.entry(thread::current().id()).or_insert(match error {
-                wgpu::Error::OutOfMemory { .. } => Error::DeviceFull,
-                other => Error::Device(other.to_string()),
-            });
+            on_error.get_or_init(|| error.to_string());
         }));
         device.set_device_lost_callback(move |_, cause| {
-            lock(&on_loss).loss = Some(format!("the device was lost. {cause}"));
+            on_loss.get_or_init(|| format!("the device was lost. {cause}"));
         });
         Ok(Self(Arc::new(Device {
             device,
@@ -122,7 +121,7 @@ impl Gpu {
             info: adapter.get_info(),
             adapter,
             checked,
-            faults,
+            failure,
             pipelines: Mutex::default(),
             checked_shaders: Mutex::default(),
             turn: Mutex::default(),
@@ -143,11 +142,30 @@ impl Gpu {
         self.info.device_type != wgpu::DeviceType::DiscreteGpu
     }
 
-    /// This thread's first failure since the last call.
+    pub fn has_subgroups(&self) -> bool {
+        self.device.features().contains(wgpu::Features::SUBGROUP)
+    }
+
     pub fn check(&self) -> Result<()> {
-        let mut faults = lock(&self.faults);
-        let own = faults.by_thread.remove(&thread::current().id());
-        faults.loss.clone().map(Error::Device).or(own).map_or(Ok(()), Err)
+        self.failure.get().map_or(Ok(()), |cause| Err(Error::Device(cause.clone())))
+    }
+
+    /// Runs `allocate`, and turns a lack of memory into an error that leaves the device usable.
+    /// An API that answers later, as a browser does, reports it through [`Self::check`] when the memory is used.
+    pub fn allocating<T>(&self, allocate: impl FnOnce() -> T) -> Result<T> {
+        let scope = self.device.push_error_scope(wgpu::ErrorFilter::OutOfMemory);
+        let allocated = allocate();
+        match std::pin::pin!(scope.pop()).poll(&mut Context::from_waker(Waker::noop())) {
+            Poll::Ready(Some(_)) => Err(Error::DeviceFull),
+            _ => self.check().map(|()| allocated),
+        }
+    }
+
+    /// Runs the callbacks of finished work, without waiting for any.
+    pub fn poll(&self) -> Result<()> {
+        let polled = self.device.poll(wgpu::PollType::Poll);
+        self.check()?;
+        polled.map(drop).map_err(|cause| Error::Device(cause.to_string()))
     }
 
     /// Keeps other threads from submitting, as configuring a surface requires.
@@ -172,12 +190,19 @@ impl Gpu {
         waited.map(drop).map_err(|cause| Error::Device(cause.to_string()))
     }
 
+    /// Sends off what has been written, and frees what is done with, without waiting.
+    pub fn flush(&self) -> Result<()> {
+        self.submit(self.encoder());
+        self.poll()
+    }
+
     /// Waits for everything queued so far.
     pub fn finish(&self) -> Result<()> {
         self.wait(self.submit(self.encoder()))
     }
 
     /// The source of every shader that a checked device has compiled, with its name.
+    #[cfg(test)]
     pub fn checked_shaders(&self) -> HashMap<String, String> {
         lock(&self.checked_shaders).clone()
     }

@@ -1,44 +1,61 @@
-//! Recording passes, whole or in slices, and timing them.
+//! Recording passes, whole or in slices.
 
-use super::{Gpu, Kernel, Storage};
+use super::kernel::BoundShader;
+use super::{Array, Gpu};
 use crate::model::Result;
 use std::ops::Range;
-use std::time::Instant;
+use std::sync::Arc;
 
-/// The widest alignment that an adapter asks of a uniform offset, in bytes.
-const ARGS_STRIDE: usize = 256;
+/// The room for one dispatch's arguments: the widest alignment that an adapter asks of a uniform offset.
+const ARGS_BYTES: usize = 256;
+/// Along one axis of a dispatch.
 const MAX_GROUPS: u32 = 65_535;
 
+/// Where a submission may end.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Slicing {
+    /// Neither before this pass nor within it.
+    JoinsPrevious,
+    /// Before any of its workgroups. `work` is the rough cost of them all, in pair interactions.
+    Divisible { work: f64 },
+}
+
+/// A kernel with its arguments and its number of workgroups.
 #[derive(Clone)]
 pub struct Pass {
-    pub kernel: Kernel,
+    kernel: Arc<BoundShader>,
+    args: Arc<[u8]>,
     pub groups: u32,
-    /// `args.a`, `args.b` and `args.c` in the shader.
-    pub args: [u32; 3],
-    /// Rough cost of the whole pass, in pair interactions. A pass without one is never cut, and
-    /// goes in the same submission as the pass before it.
-    pub work: f64,
+    pub slicing: Slicing,
+    /// The part of a step that the benchmark counts it in.
     pub stage: &'static str,
 }
 
 impl Pass {
-    pub fn with(mut self, args: [u32; 3]) -> Self {
-        self.args = args;
-        self
+    pub(super) fn new(kernel: Arc<BoundShader>, groups: u32, args: &[u8]) -> Self {
+        Self { kernel, args: args.into(), groups, slicing: Slicing::JoinsPrevious, stage: "" }
     }
 
-    pub fn costing(mut self, work: f64) -> Self {
-        self.work = work;
-        self
+    /// Lets the pass be cut into slices. `work` is its rough cost in pair interactions.
+    pub fn costing(self, work: usize) -> Self {
+        Self { slicing: Slicing::Divisible { work: work.max(1) as f64 }, ..self }
     }
 
-    pub fn in_stage(mut self, stage: &'static str) -> Self {
-        self.stage = stage;
-        self
+    pub fn in_stage(self, stage: &'static str) -> Self {
+        Self { stage, ..self }
     }
 
     pub fn whole(&self) -> Slice<'_> {
         (self, 0..self.groups)
+    }
+
+    pub(super) fn compile(&self, gpu: &Gpu) {
+        self.kernel.compiled(gpu);
+    }
+
+    /// The shader's path under `shaders/`.
+    pub fn name(&self) -> &'static str {
+        self.kernel.shader.name
     }
 }
 
@@ -64,18 +81,17 @@ pub(super) fn args_layout(gpu: &Gpu) -> wgpu::BindGroupLayout {
 /// Holds the arguments of one submission at a time, so each thread needs its own.
 pub struct Dispatcher {
     gpu: Gpu,
-    args: Option<(Storage, wgpu::BindGroup)>,
+    args: Option<(Array<u32>, wgpu::BindGroup)>,
 }
 
 impl Dispatcher {
     pub fn new(gpu: &Gpu) -> Self {
-        let gpu = gpu.clone();
-        Self { gpu, args: None }
+        Self { gpu: gpu.clone(), args: None }
     }
 
     /// Commands for `slices`. Submit them before recording more.
     pub fn record<'a>(&mut self, slices: impl IntoIterator<Item = Slice<'a>>) -> Result<wgpu::CommandEncoder> {
-        self.record_timed(slices, None)
+        self.record_timed(&slices.into_iter().collect::<Vec<Slice>>(), None)
     }
 
     /// Submits whole passes without waiting.
@@ -85,93 +101,66 @@ impl Dispatcher {
         self.gpu.check()
     }
 
-    /// Runs `slices` and gives the seconds they took: by timestamps, where the adapter has them.
-    pub fn time<'a>(&mut self, slices: impl IntoIterator<Item = Slice<'a>>) -> Result<f64> {
-        let gpu = self.gpu.clone();
-        if !gpu.device.features().contains(wgpu::Features::TIMESTAMP_QUERY) {
-            let (encoder, start) = (self.record(slices)?, Instant::now());
-            gpu.wait(gpu.submit(encoder))?;
-            return Ok(start.elapsed().as_secs_f64());
-        }
-        let stamps = gpu.device.create_query_set(&wgpu::QuerySetDescriptor {
-            label: None,
-            ty: wgpu::QueryType::Timestamp,
-            count: 2,
-        });
-        let resolved = gpu.device.create_buffer(&wgpu::BufferDescriptor {
-            label: None,
-            size: 16,
-            usage: wgpu::BufferUsages::QUERY_RESOLVE | wgpu::BufferUsages::COPY_SRC,
-            mapped_at_creation: false,
-        });
-        let (mut encoder, staging) = (self.record_timed(slices, Some(&stamps))?, gpu.staging(16));
-        encoder.resolve_query_set(&stamps, 0..2, &resolved, 0);
-        encoder.copy_buffer_to_buffer(&resolved, 0, &staging, 0, 16);
-        let mut ticks = [0u64; 2];
-        gpu.read_back(encoder, staging).finish(&gpu, bytemuck::bytes_of_mut(&mut ticks))?;
-        Ok(ticks[1].saturating_sub(ticks[0]) as f64 * f64::from(gpu.queue.get_timestamp_period()) * 1e-9)
-    }
-
-    fn record_timed<'a>(
+    /// With `stamps`, each slice writes the times at which it begins and ends.
+    pub(super) fn record_timed(
         &mut self,
-        slices: impl IntoIterator<Item = Slice<'a>>,
+        slices: &[Slice],
         stamps: Option<&wgpu::QuerySet>,
     ) -> Result<wgpu::CommandEncoder> {
-        let within_limit = |(pass, groups): Slice<'a>| {
-            let starts = groups.clone().step_by(MAX_GROUPS as usize);
-            starts.map(move |start| (pass, start..groups.end.min(start + MAX_GROUPS)))
-        };
-        let slices: Vec<Slice> = slices.into_iter().flat_map(within_limit).collect();
-        let args = self.write_args(&slices)?;
-        let mut encoder = self.gpu.encoder();
-        let mut compute = encoder.begin_compute_pass(&wgpu::ComputePassDescriptor {
-            label: None,
-            timestamp_writes: stamps.map(|query_set| wgpu::ComputePassTimestampWrites {
+        let (args, mut encoder) = (self.write_args(slices)?, self.gpu.encoder());
+        let numbered: Vec<(u32, &Slice)> = (0..).zip(slices).collect();
+        for together in numbered.chunk_by(|_, _| stamps.is_none()) {
+            let timestamp_writes = stamps.map(|query_set| wgpu::ComputePassTimestampWrites {
                 query_set,
-                beginning_of_pass_write_index: Some(0),
-                end_of_pass_write_index: Some(1),
-            }),
-        });
-        for (index, (pass, groups)) in slices.iter().enumerate() {
-            let (pipeline, buffers) = pass.kernel.compiled(&self.gpu);
-            compute.set_pipeline(&pipeline.compute);
-            compute.set_bind_group(0, buffers, &[]);
-            compute.set_bind_group(1, &args, &[(index * ARGS_STRIDE) as u32]);
-            compute.dispatch_workgroups(groups.end - groups.start, 1, 1);
+                beginning_of_pass_write_index: Some(2 * together[0].0),
+                end_of_pass_write_index: Some(2 * together[0].0 + 1),
+            });
+            let mut compute =
+                encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label: None, timestamp_writes });
+            for (index, (pass, groups)) in together.iter().filter(|(_, (_, groups))| !groups.is_empty()) {
+                let (pipeline, buffers) = pass.kernel.compiled(&self.gpu);
+                compute.set_pipeline(&pipeline.compute);
+                compute.set_bind_group(0, buffers, &[]);
+                compute.set_bind_group(1, &args, &[index * ARGS_BYTES as u32]);
+                let count = groups.end - groups.start;
+                let rows = count.div_ceil(MAX_GROUPS);
+                compute.dispatch_workgroups(count.div_ceil(rows), rows, 1);
+            }
         }
-        drop(compute);
         Ok(encoder)
     }
 
     fn write_args(&mut self, slices: &[Slice]) -> Result<wgpu::BindGroup> {
-        let mut words = vec![0u32; slices.len() * ARGS_STRIDE / 4];
-        for (words, (pass, groups)) in words.chunks_mut(ARGS_STRIDE / 4).zip(slices) {
-            words[0] = groups.start;
-            words[1..4].copy_from_slice(&pass.args);
+        let mut bytes = Vec::with_capacity(slices.len() * ARGS_BYTES);
+        for (pass, groups) in slices {
+            bytes.extend_from_slice(&pass.args);
+            bytes.extend_from_slice(bytemuck::cast_slice(&[groups.start, groups.end, 0]));
+            bytes.extend_from_slice(bytemuck::cast_slice(&pass.kernel.shader.bases));
+            bytes.resize(bytes.len().next_multiple_of(ARGS_BYTES), 0);
         }
-        let (storage, group) = match self.args.take() {
-            Some(args) if args.0.bytes() >= 4 * words.len() as u64 => args,
-            _ => self.allocate_args(words.len().next_power_of_two())?,
+        let (array, group) = match self.args.take() {
+            Some(args) if args.0.bytes() >= bytes.len() as u64 => args,
+            _ => self.allocate_args(bytes.len().max(ARGS_BYTES).next_power_of_two())?,
         };
-        storage.write(&self.gpu, 0, &words);
-        self.args = Some((storage, group.clone()));
+        array.write_bytes(&self.gpu, 0, &bytes);
+        self.args = Some((array, group.clone()));
         Ok(group)
     }
 
-    fn allocate_args(&self, words: usize) -> Result<(Storage, wgpu::BindGroup)> {
-        let storage = Storage::new::<u32>(&self.gpu, words)?;
+    fn allocate_args(&self, bytes: usize) -> Result<(Array<u32>, wgpu::BindGroup)> {
+        let array = Array::new(&self.gpu, bytes / 4)?;
         let group = self.gpu.device.create_bind_group(&wgpu::BindGroupDescriptor {
             label: None,
             layout: &args_layout(&self.gpu),
             entries: &[wgpu::BindGroupEntry {
                 binding: 0,
                 resource: wgpu::BindingResource::Buffer(wgpu::BufferBinding {
-                    buffer: storage.block(),
+                    buffer: &array.memory.pages[0],
                     offset: 0,
-                    size: wgpu::BufferSize::new(16),
+                    size: wgpu::BufferSize::new(ARGS_BYTES as u64),
                 }),
             }],
         });
-        Ok((storage, group))
+        Ok((array, group))
     }
 }

@@ -1,6 +1,7 @@
 //! A vertex and a fragment shader, compiled and bound to their buffers.
 
-use super::{Bindings, Gpu, Shader};
+use super::shader::Shader;
+use super::{Gpu, Layout, Scope};
 use crate::model::Result;
 use std::collections::HashMap;
 
@@ -43,17 +44,11 @@ impl PipelineCache {
         Self { gpu: gpu.clone(), format, compiled: HashMap::new() }
     }
 
-    pub fn drawing(
-        &mut self,
-        name: &'static str,
-        finish: Finish,
-        bindings: &Bindings,
-        context: minijinja::Value,
-    ) -> Result<Drawing> {
-        let shader = Shader::expand(name, bindings, context)?;
+    pub fn drawing(&mut self, scope: &Scope, name: &'static str, finish: Finish) -> Result<Drawing> {
+        let shader = Shader::expand(scope, name, &Layout::default())?;
         let (gpu, format) = (&self.gpu, self.format);
         let entry = self.compiled.entry((shader.source.clone(), finish));
-        let (pipeline, layout) = entry.or_insert_with(|| compile(gpu, name, &shader, format, finish));
+        let (pipeline, layout) = entry.or_insert_with(|| compile(gpu, &shader, format, finish));
         let drawing = Drawing { pipeline: pipeline.clone(), buffers: shader.bind_group(gpu, layout) };
         gpu.check().map(|()| drawing)
     }
@@ -61,12 +56,11 @@ impl PipelineCache {
 
 fn compile(
     gpu: &Gpu,
-    name: &'static str,
     shader: &Shader,
     format: wgpu::TextureFormat,
     finish: Finish,
 ) -> (wgpu::RenderPipeline, wgpu::BindGroupLayout) {
-    let (module, layout) = (shader.module(gpu, name), shader.layout(gpu, wgpu::ShaderStages::VERTEX_FRAGMENT));
+    let (module, layout) = (shader.module(gpu), shader.layout(gpu, wgpu::ShaderStages::VERTEX_FRAGMENT));
     let groups = gpu.device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
         label: None,
         bind_group_layouts: &[Some(&layout)],
@@ -78,7 +72,7 @@ fn compile(
     };
     let color = wgpu::BlendComponent { dst_factor, ..wgpu::BlendComponent::REPLACE };
     let pipeline = gpu.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
-        label: Some(name),
+        label: Some(shader.name),
         layout: Some(&groups),
         vertex: wgpu::VertexState {
             module: &module,

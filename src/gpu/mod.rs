@@ -1,20 +1,33 @@
-//! Devices, shaders, buffers and dispatch. No physics.
+//! Devices, typed buffers, kernels and dispatch, with a sort and a scan. No physics.
 
-mod block;
+mod array;
 mod device;
 mod dispatch;
+mod download;
 mod drawing;
+mod element;
 mod kernel;
+mod memory;
 mod pacer;
+mod scan;
+mod scope;
 mod shader;
-mod storage;
+mod sort;
+mod timing;
 
-pub use block::Field;
-pub(crate) use block::shared_block;
-pub use device::{Gpu, adapter_names, instance};
+pub use array::{Array, Binding, Block, pack};
+#[cfg(test)]
+pub use device::instance;
+pub use device::{Gpu, adapter_names};
 pub use dispatch::{Dispatcher, Pass, Slice};
+pub use download::{Download, Fence};
 pub use drawing::{DEPTH_FORMAT, Drawing, Finish, PipelineCache};
+pub use element::{Element, Layout, split};
+pub(crate) use element::{constants, shared_struct};
 pub use kernel::Kernel;
 pub use pacer::{Cursor, Pacer};
-pub use shader::Shader;
-pub use storage::{Bindings, ReadBack, Storage};
+pub use scan::RowScan;
+pub(crate) use scope::resources;
+pub use scope::{Resource, Resources, Scope};
+pub use sort::{KeyValue, RadixSort, SortShape};
+pub use timing::Stopwatch;

@@ -1,6 +1,7 @@
 //! Cuts work into submissions of a chosen length. There is one queue: a long submission
 //! freezes the window, and one of two seconds resets the driver on Windows.
 
+use super::dispatch::Slicing;
 use super::{Gpu, Pass, Slice};
 use std::time::Duration;
 
@@ -30,7 +31,7 @@ impl Pacer {
     }
 }
 
-/// A place in a list of passes.
+/// A position in a list of passes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Cursor {
     pass: usize,
@@ -38,6 +39,10 @@ pub struct Cursor {
 }
 
 impl Cursor {
+    pub fn pass(self) -> usize {
+        self.pass
+    }
+
     pub fn is_at_start(self) -> bool {
         self == Self::default()
     }
@@ -45,11 +50,14 @@ impl Cursor {
     /// Appends slices until `budget` is spent or the list ends, and then starts over.
     pub fn take<'a>(&mut self, passes: &'a [Pass], budget: &mut f64, slices: &mut Vec<Slice<'a>>) {
         while let Some(pass) = passes.get(self.pass) {
-            let (left, each) = (pass.groups - self.group, pass.work / f64::from(pass.groups.max(1)));
-            let count = match each > 0.0 {
-                true if *budget <= 0.0 => return,
-                true => left.min((*budget / each).ceil() as u32),
-                false => left,
+            let left = pass.groups - self.group;
+            let (count, each) = match pass.slicing {
+                Slicing::JoinsPrevious => (left, 0.0),
+                Slicing::Divisible { .. } if *budget <= 0.0 => return,
+                Slicing::Divisible { work } => {
+                    let each = work / f64::from(pass.groups.max(1));
+                    (left.min((*budget / each).ceil() as u32), each)
+                }
             };
             slices.push((pass, self.group..self.group + count));
             *budget -= f64::from(count) * each;

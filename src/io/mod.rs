@@ -101,7 +101,7 @@ impl Format {
             (binary && bodies.pinned.contains(&true), "pins"),
             (self == Self::Table && settings.units.is_some(), "units"),
             (self == Self::Table && state.time != 0.0, "the time"),
-            (lossy && self != Self::Tipsy && settings.softening.is_some(), "the softening"),
+            (lossy && self != Self::Tipsy && state.softening().is_some(), "the softening"),
             (lossy && settings != plain, "physical settings"),
             (lossy && state.world != World::default(), "walls, boxes, drag and uniform gravity"),
             (lossy && identities().any(|own| own.material != Default::default()), "bodies' own drag and restitution"),

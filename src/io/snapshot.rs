@@ -4,7 +4,7 @@ use super::hdf5::Source;
 use super::hdf5_writer::write_standard;
 use super::replace::replace_by_path;
 use super::{Loaded, foreign};
-use crate::model::{BodyId, Checkpoint, Group, Identity, Presentation, Result, Settings, State, World};
+use crate::model::{BodyId, Checkpoint, Column, Group, Identity, Presentation, Result, Settings, State, Values, World};
 use rust_hdf5::dataset::ReadNumeric;
 use rust_hdf5::types::H5Type;
 use rust_hdf5::{H5File, H5Group};
@@ -13,26 +13,77 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
 
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 
 /// `/Holmberg/Description`, as JSON.
 #[derive(Serialize, Deserialize)]
 struct Description {
     time: f64,
     settings: Settings,
+    chosen_softening: Option<f64>,
     world: World,
     presentation: Presentation,
     groups: Vec<Group>,
     identities: BTreeMap<BodyId, Identity>,
     next_id: BodyId,
-    checkpoint: Option<CheckpointNotes>,
+    checkpoint: Option<RestartBlock>,
 }
 
+/// A checkpoint's fields, and the columns that are in `/Holmberg/Restart`.
 #[derive(Serialize, Deserialize)]
-struct CheckpointNotes {
+struct RestartBlock {
+    #[serde(default = "first_version")]
+    version: u32,
     fingerprint: u64,
-    notes: BTreeMap<String, serde_json::Value>,
-    arrays: Vec<String>,
+    /// Of a version 1 block, only the field that names its run is still read.
+    #[serde(alias = "notes")]
+    fields: BTreeMap<String, serde_json::Value>,
+    #[serde(default)]
+    columns: BTreeMap<String, (ValueType, usize)>,
+}
+
+fn first_version() -> u32 {
+    1
+}
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum ValueType {
+    U32,
+    U64,
+    F32,
+    F64,
+}
+
+impl RestartBlock {
+    fn describing(checkpoint: &Checkpoint) -> Self {
+        let kind = |values: &Values| match values {
+            Values::U32(_) => ValueType::U32,
+            Values::U64(_) => ValueType::U64,
+            Values::F32(_) => ValueType::F32,
+            Values::F64(_) => ValueType::F64,
+        };
+        let columns =
+            checkpoint.columns.iter().map(|(name, column)| (name.clone(), (kind(&column.values), column.width)));
+        let Checkpoint { version, fingerprint, .. } = *checkpoint;
+        Self { version, fingerprint, fields: checkpoint.fields.clone(), columns: columns.collect() }
+    }
+
+    /// A column that cannot be read is left out. The run then goes on from the particles, and says so.
+    fn read(self, source: &Source) -> Checkpoint {
+        let column = |(name, (kind, width)): (String, (ValueType, usize))| {
+            let path = format!("Restart/{name}");
+            let values = match kind {
+                ValueType::U32 => rows(source, &path, width).map(Values::U32),
+                ValueType::U64 => rows(source, &path, width).map(Values::U64),
+                ValueType::F32 => rows(source, &path, width).map(Values::F32),
+                ValueType::F64 => rows(source, &path, width).map(Values::F64),
+            };
+            Some((name, Column { width, values: values.ok()? }))
+        };
+        let Self { version, fingerprint, fields, columns } = self;
+        Checkpoint { version, fingerprint, fields, columns: columns.into_iter().filter_map(column).collect() }
+    }
 }
 
 pub fn write(path: &Path, state: &State) -> Result<()> {
@@ -40,16 +91,13 @@ pub fn write(path: &Path, state: &State) -> Result<()> {
     let description = Description {
         time: state.time,
         settings: state.settings,
+        chosen_softening: state.chosen_softening,
         world: state.world.clone(),
         presentation: state.presentation.clone(),
         groups: bodies.groups.clone(),
         identities: bodies.identities.clone(),
         next_id: bodies.next_id(),
-        checkpoint: state.checkpoint.as_deref().map(|Checkpoint { fingerprint, notes, arrays }| CheckpointNotes {
-            fingerprint: *fingerprint,
-            notes: notes.clone(),
-            arrays: arrays.keys().cloned().collect(),
-        }),
+        checkpoint: state.checkpoint.as_deref().map(RestartBlock::describing),
     };
     replace_by_path(path, |draft| {
         write_file(draft, state, &serde_json::to_vec(&description)?).map_err(std::io::Error::other)
@@ -57,8 +105,12 @@ pub fn write(path: &Path, state: &State) -> Result<()> {
 }
 
 fn write_file(path: &Path, state: &State, description: &[u8]) -> rust_hdf5::Result<()> {
+    fn rows<T: H5Type>(group: &H5Group, name: &str, width: usize, values: &[T]) -> rust_hdf5::Result<()> {
+        let shape = [(values.len() / width) as u64, width as u64];
+        group.new_dataset::<T>().shape(&shape[..width.min(2)]).create(name)?.write_raw(values)
+    }
     fn list<T: H5Type>(group: &H5Group, name: &str, values: &[T]) -> rust_hdf5::Result<()> {
-        group.new_dataset::<T>().shape([values.len() as u64]).create(name)?.write_raw(values)
+        rows(group, name, 1, values)
     }
     let (file, bodies) = (H5File::options().no_locking().create(path)?, &state.bodies);
     write_standard(&file, state)?;
@@ -69,31 +121,42 @@ fn write_file(path: &Path, state: &State, description: &[u8]) -> rust_hdf5::Resu
     list(&own, "Radius", &bodies.radius)?;
     list::<u8>(&own, "Pinned", bytemuck::cast_slice(&bodies.pinned))?;
     if let Some(checkpoint) = &state.checkpoint {
-        let integrator = own.create_group("Integrator")?;
-        checkpoint.arrays.iter().try_for_each(|(name, words)| list(&integrator, name, words))?;
+        let restart = own.create_group("Restart")?;
+        for (name, Column { width, values }) in &checkpoint.columns {
+            match values {
+                Values::U32(values) => rows(&restart, name, *width, values),
+                Values::U64(values) => rows(&restart, name, *width, values),
+                Values::F32(values) => rows(&restart, name, *width, values),
+                Values::F64(values) => rows(&restart, name, *width, values),
+            }?;
+        }
     }
     file.close_no_sync()
 }
 
-fn list<T: ReadNumeric>(source: &Source, name: &str) -> Result<Vec<T>> {
+fn rows<T: ReadNumeric>(source: &Source, name: &str, width: usize) -> Result<Vec<T>> {
     let name = format!("Holmberg/{name}");
     let length = source.dataset(&name)?.1;
     crate::model::check_memory(length as u64 / 4, 4 * size_of::<T>() as u64, 0)?;
     let mut values = vec![T::default(); length];
-    source.read_into(&name, 1, &mut values).map(|()| values)
+    source.read_into(&name, width.clamp(1, 64), &mut values).map(|()| values)
+}
+
+fn list<T: ReadNumeric>(source: &Source, name: &str) -> Result<Vec<T>> {
+    rows(source, name, 1)
 }
 
 pub fn read(path: &Path) -> Result<Loaded> {
     let source = Source::open(path)?;
     match source.attribute("Holmberg", "Version").as_deref() {
         None => foreign::finish(source.read_foreign()?, path),
-        Some([version]) if *version == f64::from(VERSION) => {
+        Some([version]) if (1.0..=f64::from(VERSION)).contains(version) => {
             read_own(&source).map(|state| Loaded { state, ..Loaded::default() })
         }
         Some(version) => {
             let version = version.first().copied().unwrap_or_default();
             Err(source.refuse(format!(
-                "this snapshot is of version {version}, from a newer Holmberg; this one reads version {VERSION}"
+                "this snapshot is of version {version}, from a newer Holmberg; this one reads up to version {VERSION}"
             )))
         }
     }
@@ -103,8 +166,8 @@ fn read_own(source: &Source) -> Result<State> {
     let damaged = |cause: &dyn std::fmt::Display| source.refuse(format!("its /Holmberg group is damaged: {cause}"));
     let described: Description =
         serde_json::from_slice(&list::<u8>(source, "Description")?).map_err(|cause| damaged(&cause))?;
-    let Description { time, settings, world, presentation, .. } = described;
-    let mut state = State { time, settings, world, presentation, ..State::default() };
+    let Description { time, settings, chosen_softening, world, presentation, .. } = described;
+    let mut state = State { time, settings, chosen_softening, world, presentation, ..State::default() };
     state.validate().map_err(|cause| damaged(&cause))?;
     let bodies = &mut state.bodies;
     source.add_to(bodies)?;
@@ -118,13 +181,6 @@ fn read_own(source: &Source) -> Result<State> {
     bodies.pinned = pinned.into_iter().map(|flag| flag != 0).collect();
     (bodies.groups, bodies.identities) = (described.groups, described.identities);
     bodies.reserve_ids(described.next_id.min(i64::MAX as u64));
-    if let Some(CheckpointNotes { fingerprint, notes, arrays }) = described.checkpoint {
-        let array = |name: String| Ok((name.clone(), list(source, &format!("Integrator/{name}"))?));
-        state.checkpoint = Some(Arc::new(Checkpoint {
-            fingerprint,
-            notes,
-            arrays: arrays.into_iter().map(array).collect::<Result<_>>()?,
-        }));
-    }
+    state.checkpoint = described.checkpoint.map(|block| Arc::new(block.read(source)));
     foreign::finish(state, source.path).map(|loaded| loaded.state)
 }

@@ -88,7 +88,7 @@ pub fn write(path: &Path, state: &State) -> Result<()> {
     let (bodies, g) = (&state.bodies, state.settings.gravitational_constant());
     let speed = if state.units() == Units::Nbody && g > 0.0 { g } else { state.units().g() }.sqrt();
     let family = |dark: bool| (0..bodies.len()).filter(move |&slot| bodies.group_of(slot).dark == dark);
-    let softening = state.settings.softening.unwrap_or(0.0);
+    let softening = state.softening().unwrap_or(0.0);
     replace_file(path, |file| {
         let mut output = BufWriter::new(file);
         output.write_all(&(state.time * speed).to_be_bytes())?;

@@ -14,53 +14,96 @@ pub const FEW: usize = 256;
 /// What only a few bodies have.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Identity {
+    /// Empty if it has none.
     pub name: String,
+    /// How it is drawn.
     pub look: Look,
+    /// Its own drag and restitution.
     pub material: Material,
 }
 
+/// All bodies, with a column for each property. A *slot* is an index into the columns, which are in id order.
 #[derive(Clone, Debug, Default)]
 pub struct Bodies {
+    /// In rising order.
     pub id: Vec<BodyId>,
+    /// Zero for a tracer.
     pub mass: Vec<f64>,
+    /// In the state's units, as is everything here.
     pub position: Vec<DVec3>,
+    /// Zero for a pinned body.
     pub velocity: Vec<DVec3>,
+    /// Zero for a point.
     pub radius: Vec<f64>,
+    /// A pinned body attracts others and never moves.
     pub pinned: Vec<bool>,
     /// Indices into `groups`.
     pub group: Vec<u32>,
+    /// The populations that bodies belong to.
     pub groups: Vec<Group>,
+    /// For the bodies that have a name, a look or a material.
     pub identities: BTreeMap<BodyId, Identity>,
     group_by_name: BTreeMap<String, u32>,
     next_id: BodyId,
 }
 
-/// Does the same to every column.
+/// Does the same to every column, or to every column and its twin in `$other`.
 macro_rules! each_column {
     ($bodies:expr, $column:ident => $action:expr) => {
-        each_column!(@ $bodies, $column, $action, id mass position velocity radius pinned group)
+        each_column!(@ $bodies, Bodies::default(), $column, _source, $action)
     };
-    (@ $bodies:expr, $column:ident, $action:expr, $($name:ident)*) => {
-        $({ let $column = &mut $bodies.$name; $action; })*
+    ($bodies:expr, $other:expr, ($column:ident, $source:ident) => $action:expr) => {
+        each_column!(@ $bodies, $other, $column, $source, $action)
+    };
+    (@ $bodies:expr, $other:expr, $column:ident, $source:ident, $action:expr) => {
+        each_column!(@@ $bodies, $other, $column, $source, $action, id mass position velocity radius pinned group)
+    };
+    (@@ $bodies:expr, $other:expr, $column:ident, $source:ident, $action:expr, $($name:ident)*) => {
+        $({ let ($column, $source) = (&mut $bodies.$name, &$other.$name); $action; })*
     };
 }
 
 impl Bodies {
     /// Host memory for one body, in bytes.
-    pub const BYTES_EACH: u64 = 77;
+    pub(crate) const BYTES_EACH: u64 = 77;
 
+    /// The number of bodies.
     pub fn len(&self) -> usize {
         self.id.len()
     }
 
+    /// Whether there are none.
     pub fn is_empty(&self) -> bool {
         self.id.is_empty()
     }
 
+    /// The slot of the body with this id, if it is there.
     pub fn slot(&self, id: BodyId) -> Option<usize> {
-        self.id.binary_search(&id).ok()
+        // Ids mostly run on without gaps.
+        let guess = id.wrapping_sub(*self.id.first()?) as usize;
+        if self.id.get(guess) == Some(&id) { Some(guess) } else { self.id.binary_search(&id).ok() }
     }
 
+    /// Whether the body has neither mass nor size, and so cannot affect another.
+    pub(crate) fn is_passive(&self, slot: usize) -> bool {
+        self.mass[slot] == 0.0 && self.radius[slot] == 0.0
+    }
+
+    /// How many bodies can affect another. Defaults follow this count, so that a probe changes none of them.
+    pub(crate) fn acting(&self) -> usize {
+        (0..self.len()).filter(|&slot| !self.is_passive(slot)).count()
+    }
+
+    /// A copy of the bodies in `slots`, which must be in rising order, with their ids and groups.
+    pub(crate) fn select(&self, slots: &[usize]) -> Self {
+        let identity = |&slot: &usize| Some((self.id[slot], self.identities.get(&self.id[slot])?.clone()));
+        let identities = slots.iter().filter_map(identity).collect();
+        let mut chosen = Self { groups: self.groups.clone(), identities, next_id: self.next_id, ..Self::default() };
+        each_column!(chosen, self, (column, source) => column.extend(slots.iter().map(|&slot| source[slot])));
+        chosen
+    }
+
+    /// Empty if it has none.
     pub fn name(&self, slot: usize) -> &str {
         let identity = self.identities.get(&self.id[slot]);
         identity.map_or("", |identity| &identity.name)
@@ -77,6 +120,7 @@ impl Bodies {
         })
     }
 
+    /// The population of the body in `slot`.
     pub fn group_of(&self, slot: usize) -> &Group {
         &self.groups[self.group[slot] as usize]
     }
@@ -86,6 +130,7 @@ impl Bodies {
         self.next_id
     }
 
+    /// Adds a body, and gives its id.
     pub fn push(&mut self, body: Body) -> BodyId {
         let id = self.next_id;
         self.push_as(id, body);
@@ -113,6 +158,7 @@ impl Bodies {
         };
     }
 
+    /// A copy of the body in `slot`.
     pub fn body(&self, slot: usize) -> Body {
         let Identity { name, look, material } = self.identities.get(&self.id[slot]).cloned().unwrap_or_default();
         Body {
@@ -129,31 +175,28 @@ impl Bodies {
     }
 
     /// The slot keeps its id and its group.
-    pub fn replace(&mut self, slot: usize, body: Body) {
+    pub(crate) fn replace(&mut self, slot: usize, body: Body) {
         (self.mass[slot], self.radius[slot], self.pinned[slot]) = (body.mass, body.radius, body.pinned);
         (self.position[slot], self.velocity[slot]) = (body.position, body.velocity);
         self.identify(self.id[slot], body);
     }
 
-    pub fn material(&self, slot: usize) -> Material {
+    pub(crate) fn material(&self, slot: usize) -> Material {
         self.identities.get(&self.id[slot]).map(|identity| identity.material).unwrap_or_default()
     }
 
     /// Keeps the ids below `next` from being given out.
-    pub fn reserve_ids(&mut self, next: BodyId) {
+    pub(crate) fn reserve_ids(&mut self, next: BodyId) {
         self.next_id = self.next_id.max(next);
     }
 
     /// Adds other bodies with their groups, under new ids.
     pub fn append(&mut self, other: &Self) {
         let (first_id, first_group) = (self.next_id, self.groups.len() as u32);
-        self.id.extend((first_id..).take(other.len()));
-        self.mass.extend(&other.mass);
-        self.position.extend(&other.position);
-        self.velocity.extend(&other.velocity);
-        self.radius.extend(&other.radius);
-        self.pinned.extend(&other.pinned);
-        self.group.extend(other.group.iter().map(|group| first_group + group));
+        let start = self.len();
+        each_column!(self, other, (column, source) => column.extend(source));
+        self.id[start..].iter_mut().zip(first_id..).for_each(|(id, new)| *id = new);
+        self.group[start..].iter_mut().for_each(|group| *group += first_group);
         self.groups.extend_from_slice(&other.groups);
         let moved = |(&id, identity): (&BodyId, &Identity)| Some((first_id + other.slot(id)? as u64, identity.clone()));
         self.identities.extend(other.identities.iter().filter_map(moved));
@@ -161,7 +204,7 @@ impl Bodies {
     }
 
     /// Adds `count` equal bodies at rest at the origin, and lends their positions and velocities.
-    pub fn push_crowd(&mut self, count: usize, mass_each: f64, group: Group) -> (&mut [DVec3], &mut [DVec3]) {
+    pub(crate) fn push_crowd(&mut self, count: usize, mass_each: f64, group: Group) -> (&mut [DVec3], &mut [DVec3]) {
         let (start, end) = (self.len(), self.len() + count);
         each_column!(self, column => column.reserve_exact(count));
         self.id.extend((self.next_id..).take(count));
@@ -186,6 +229,7 @@ impl Bodies {
         });
     }
 
+    /// Restores the order of the ids.
     pub fn sort_by_id(&mut self) {
         if self.id.is_sorted() {
             return;
@@ -196,7 +240,7 @@ impl Bodies {
     }
 
     /// The first body that no simulation can hold, and why.
-    pub fn first_flaw(&self) -> Option<(usize, &'static str)> {
+    pub(crate) fn first_flaw(&self) -> Option<(usize, &'static str)> {
         (0..self.len()).find_map(|slot| {
             let (mass, radius, pinned, material) =
                 (self.mass[slot], self.radius[slot], self.pinned[slot], self.material(slot));
@@ -205,6 +249,7 @@ impl Bodies {
         })
     }
 
+    /// The sum of the masses.
     pub fn total_mass(&self) -> f64 {
         self.mass.iter().sum()
     }
@@ -226,16 +271,8 @@ impl Bodies {
     }
 
     /// The value that the share `below` of bodies stay under, from an even sample of them.
-    pub fn quantile(&self, below: f64, value: impl Fn(usize) -> f64) -> f64 {
-        const SAMPLE: usize = 20_000;
-        // An odd stride does not fall in step with two interleaved populations.
-        let stride = (self.len() / SAMPLE) | 1;
-        let mut values: Vec<f64> = (0..self.len()).step_by(stride).map(value).collect();
-        if values.is_empty() {
-            return 0.0;
-        }
-        let rank = ((values.len() as f64 * below) as usize).min(values.len() - 1);
-        *values.select_nth_unstable_by(rank, f64::total_cmp).1
+    pub(crate) fn quantile(&self, below: f64, value: impl Fn(usize) -> f64) -> f64 {
+        quantile(below, self.len(), value)
     }
 
     fn group_named(&mut self, name: &str) -> u32 {
@@ -248,6 +285,18 @@ impl Bodies {
         self.group_by_name.insert(name.to_owned(), index);
         index
     }
+}
+
+/// The value that the share `below` of `count` values stay under, from an even sample of them. Zero if there are none.
+pub fn quantile(below: f64, count: usize, value: impl Fn(usize) -> f64) -> f64 {
+    const SAMPLE: usize = 20_000;
+    // An odd stride does not fall in step with two interleaved populations.
+    let mut values: Vec<f64> = (0..count).step_by((count / SAMPLE) | 1).map(value).collect();
+    if values.is_empty() {
+        return 0.0;
+    }
+    let rank = ((values.len() as f64 * below) as usize).min(values.len() - 1);
+    *values.select_nth_unstable_by(rank, f64::total_cmp).1
 }
 
 impl PartialEq for Bodies {

@@ -10,57 +10,72 @@ pub type BodyId = u64;
 /// What a body has of its own, in place of the world's.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Material {
+    /// The rate at which its speed decays.
     pub drag: Option<f64>,
     /// Against obstacles. Between two bodies, the lower one counts.
     pub restitution: Option<f64>,
 }
 
 impl Material {
-    pub fn or_negative(self) -> [f64; 2] {
+    pub(crate) fn or_negative(self) -> [f64; 2] {
         [self.drag, self.restitution].map(|own| own.unwrap_or(-1.0))
     }
 }
 
+/// One body, in the units of the state that it goes into.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Body {
     /// Zero makes a tracer, which feels gravity and exerts none.
     pub mass: f64,
+    /// Of its centre.
     pub position: DVec3,
+    /// Must be zero if it is pinned.
     pub velocity: DVec3,
+    /// What collides and is drawn. Zero makes a point.
     pub radius: f64,
     /// A pinned body pulls on others and never moves.
     pub pinned: bool,
+    /// May be empty.
     pub name: String,
+    /// The name of its population, which may be empty.
     pub group: String,
+    /// How it is drawn.
     pub look: Look,
+    /// Its own drag and restitution.
     pub material: Material,
 }
 
 impl Body {
+    /// A point at rest at the origin.
     pub fn new(mass: f64) -> Self {
         Self { mass, ..Self::default() }
     }
 
+    /// Sets its position.
     pub fn at(mut self, position: impl Into<DVec3>) -> Self {
         self.position = position.into();
         self
     }
 
+    /// Sets its velocity.
     pub fn moving(mut self, velocity: impl Into<DVec3>) -> Self {
         self.velocity = velocity.into();
         self
     }
 
+    /// Sets its radius.
     pub fn sized(mut self, radius: f64) -> Self {
         self.radius = radius;
         self
     }
 
+    /// Sets its name.
     pub fn named(mut self, name: &str) -> Self {
         self.name = name.to_owned();
         self
     }
 
+    /// Fixes it where it is.
     pub fn pinned(mut self) -> Self {
         self.pinned = true;
         self

@@ -6,7 +6,9 @@ use glam::DVec3;
 /// Looks at `target` from a point on a sphere around it, with +z up.
 #[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Camera {
+    /// The point in the middle of the picture.
     pub target: DVec3,
+    /// From the target to the eye.
     pub distance: f64,
     /// Degrees about +z; 0 looks along +y, so that +x points right.
     pub azimuth: f64,
@@ -60,6 +62,7 @@ impl Camera {
         2.0 * self.distance * Self::HALF_VIEW
     }
 
+    /// Turns about the target by these angles, in degrees.
     pub fn orbit(&mut self, azimuth: f64, elevation: f64) {
         self.azimuth = (self.azimuth + azimuth).rem_euclid(360.0);
         self.elevation = (self.elevation + elevation).clamp(-90.0, 90.0);

@@ -1,53 +1,86 @@
-//! An engine's last whole step, bit for bit, from which a run goes on as if it had never stopped.
+//! The restart block: an engine's last whole step, bit for bit, from which a run goes on as if it had never stopped.
 
-use super::{BodyId, Error, Result};
-use bytemuck::Pod;
+use super::{Error, Result};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use std::collections::BTreeMap;
 
+/// What lets a run go on exactly. It is ignored once the motion or the physics of its state is changed.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Checkpoint {
+    /// Of the names and meanings of the fields and columns.
+    pub(crate) version: u32,
     /// Of the state that this belongs to. It is not used for any other.
-    pub fingerprint: u64,
-    pub notes: BTreeMap<String, serde_json::Value>,
-    pub arrays: BTreeMap<String, Vec<u32>>,
+    pub(crate) fingerprint: u64,
+    pub(crate) fields: BTreeMap<String, serde_json::Value>,
+    pub(crate) columns: BTreeMap<String, Column>,
 }
 
+/// Rows of `width` values, end to end.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Column {
+    pub width: usize,
+    pub values: Values,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Values {
+    U32(Vec<u32>),
+    U64(Vec<u64>),
+    F32(Vec<f32>),
+    F64(Vec<f64>),
+}
+
+/// A type that a column can hold.
+pub trait Scalar: Sized {
+    fn within(values: &Values) -> Option<&[Self]>;
+}
+
+macro_rules! scalars {
+    ($($case:ident $kind:ty),*) => {$(
+        impl Scalar for $kind {
+            fn within(values: &Values) -> Option<&[Self]> {
+                if let Values::$case(values) = values { Some(values) } else { None }
+            }
+        }
+    )*};
+}
+
+scalars!(U32 u32, U64 u64, F32 f32, F64 f64);
+
 impl Checkpoint {
-    pub fn damaged(name: &str) -> Error {
-        Error::input("the snapshot", format!("{name:?} in its integrator state is missing or damaged"))
+    /// The version that this build writes and resumes from.
+    pub(crate) const VERSION: u32 = 2;
+
+    pub(crate) fn damaged(name: &str) -> Error {
+        Error::DamagedCheckpoint(name.to_owned())
     }
 
-    pub fn note(&mut self, name: &str, value: impl Serialize) {
-        self.notes.insert(name.to_owned(), serde_json::json!(value));
+    pub(crate) fn put(&mut self, name: &str, value: impl Serialize) {
+        self.fields.insert(name.to_owned(), serde_json::json!(value));
     }
 
-    pub fn noted<T: DeserializeOwned>(&self, name: &str) -> Result<T> {
-        self.notes.get(name).and_then(|value| T::deserialize(value).ok()).ok_or_else(|| Self::damaged(name))
+    pub(crate) fn field<T: DeserializeOwned>(&self, name: &str) -> Result<T> {
+        self.fields.get(name).and_then(|value| T::deserialize(value).ok()).ok_or_else(|| Self::damaged(name))
     }
 
-    pub fn put<T: Pod>(&mut self, name: &str, values: &[T]) {
-        self.arrays.insert(name.to_owned(), bytemuck::cast_slice(values).to_vec());
+    pub(crate) fn put_column(&mut self, name: &str, width: usize, values: Values) {
+        self.columns.insert(name.to_owned(), Column { width, values });
     }
 
-    pub fn words(&self, name: &str, length: usize) -> Result<&[u32]> {
-        let words = self.arrays.get(name).filter(|words| words.len() == length);
-        words.map(Vec::as_slice).ok_or_else(|| Self::damaged(name))
+    /// The column must hold `length` values of this type in all.
+    pub(crate) fn column<T: Scalar>(&self, name: &str, length: usize) -> Result<&[T]> {
+        let values = self.columns.get(name).and_then(|column| T::within(&column.values));
+        values.filter(|values| values.len() == length).ok_or_else(|| Self::damaged(name))
     }
 
-    pub fn get<T: Pod>(&self, name: &str, count: usize) -> Result<Vec<T>> {
-        let words = self.words(name, count.saturating_mul(size_of::<T>() / 4))?;
-        let mut values = vec![T::zeroed(); count];
-        bytemuck::cast_slice_mut(&mut values).copy_from_slice(words);
-        Ok(values)
-    }
-
-    pub fn ids(&self, count: usize) -> Result<Vec<BodyId>> {
-        Some(self.get("id", count)?).filter(|ids| ids.is_sorted_by(|a, b| a < b)).ok_or_else(|| Self::damaged("id"))
-    }
-
-    pub fn bytes(&self) -> u64 {
-        self.arrays.values().map(|words| 4 * words.len() as u64).sum()
+    pub(crate) fn bytes(&self) -> u64 {
+        let bytes = |column: &Column| match &column.values {
+            Values::U32(values) => size_of_val(&values[..]),
+            Values::U64(values) => size_of_val(&values[..]),
+            Values::F32(values) => size_of_val(&values[..]),
+            Values::F64(values) => size_of_val(&values[..]),
+        };
+        self.columns.values().map(bytes).sum::<usize>() as u64
     }
 }

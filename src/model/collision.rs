@@ -3,20 +3,27 @@
 use super::BodyId;
 use glam::DVec3;
 
+/// What a body met.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Impact {
     /// The body merged into this one, and is gone.
     MergedInto(BodyId),
+    /// The body rebounded from this one.
     BouncedOff(BodyId),
     /// An index into the world's obstacles.
     Obstacle(usize),
 }
 
+/// A body's meeting with another, or with an obstacle.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Collision {
+    /// When they touched.
     pub time: f64,
+    /// In a merger, the body that is gone.
     pub body: BodyId,
+    /// What it met.
     pub impact: Impact,
+    /// Where they touched.
     pub place: DVec3,
     /// Of approach.
     pub speed: f64,

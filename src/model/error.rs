@@ -3,62 +3,100 @@
 use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
+/// What any fallible call gives.
 pub type Result<T> = std::result::Result<T, Error>;
 
+/// Why something could not be done. A message names a setting in backticks, as in `` `dt` `` or `` `backend = cpu` ``.
 #[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
 pub enum Error {
-    /// The input is refused. `place` is a file and line, a flag or a body.
+    /// The input is refused. `place` is a file and line, a setting or a body.
     #[error("{place}: {cause}")]
-    Input { place: String, cause: String },
+    Input {
+        /// Where the fault is.
+        place: String,
+        /// What is wrong there.
+        cause: String,
+    },
 
+    /// A file could not be read or written.
     #[error("{}: {source}", path.display())]
-    File { path: PathBuf, source: std::io::Error },
+    File {
+        /// The file.
+        path: PathBuf,
+        /// What the system said.
+        source: std::io::Error,
+    },
 
+    /// No adapter can run compute shaders.
     #[error("{0}")]
     NoAdapter(String),
 
+    /// There is no display, or it refused a window.
     #[error("no window opened: {0}")]
     NoWindow(String),
 
+    /// The driver failed.
     #[error("the GPU failed: {0}")]
     Device(String),
 
+    /// An allocation on the device was refused.
     #[error("the GPU is out of memory")]
     DeviceFull,
 
+    /// The run would not fit in memory.
     #[error("{asked} bodies do not fit in {memory}; about {fit} would")]
-    TooManyBodies { asked: u64, fit: u64, memory: String },
+    TooManyBodies {
+        /// The bodies in the run.
+        asked: u64,
+        /// About how many would fit.
+        fit: u64,
+        /// Which memory is too small.
+        memory: String,
+    },
 
+    /// The named part of a restart block cannot be used.
+    #[error("{0:?} in its restart block is missing or damaged")]
+    DamagedCheckpoint(String),
+    /// A signal ended the command.
     #[error("interrupted")]
-    Interrupted { signal: u8 },
+    Interrupted {
+        /// Its number.
+        signal: u8,
+    },
 
     /// The simulation cannot go on from `time`.
     #[error("stopped at t = {time:?}: {cause}")]
-    Stopped { time: f64, cause: String },
+    Stopped {
+        /// Of the last whole step.
+        time: f64,
+        /// Why, with advice.
+        cause: String,
+    },
 }
 
 impl Error {
-    pub fn input(place: impl Display, cause: impl Display) -> Self {
+    pub(crate) fn input(place: impl Display, cause: impl Display) -> Self {
         Self::Input { place: place.to_string(), cause: cause.to_string() }
     }
 
     /// For `map_err`: names the file that an I/O error concerns.
-    pub fn file(path: &Path) -> impl Fn(std::io::Error) -> Self {
+    pub(crate) fn file(path: &Path) -> impl Fn(std::io::Error) -> Self {
         move |source| Self::File { path: path.to_owned(), source }
     }
 
-    pub fn not_finite(time: f64, body: impl Display) -> Self {
+    pub(crate) fn not_finite(time: f64, body: impl Display) -> Self {
         Self::Stopped {
             time,
-            cause: format!("the motion of {body} is no longer finite; try a shorter --dt or a wider --softening"),
+            cause: format!("the motion of {body} is no longer finite; try a shorter `dt` or a wider `softening`"),
         }
     }
 
-    pub fn step_vanished(time: f64) -> Self {
+    pub(crate) fn step_vanished(time: f64) -> Self {
         Self::Stopped {
             time,
             cause: "two bodies meet so closely that the step shrinks to nothing; \
-                    a --softening lets them pass"
+                    a `softening` lets them pass"
                 .to_owned(),
         }
     }

@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 pub struct Colour(pub [u8; 3]);
 
 impl Colour {
+    /// The warm white of a crowd that names no colour.
     pub const STARLIGHT: Self = Self([255, 222, 184]);
 
     /// Linear light, 0 to 1.
@@ -45,21 +46,29 @@ impl TryFrom<String> for Colour {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Skin {
+    /// It shines, and lights the others.
     Star,
+    /// Mottled, as the Moon is.
     Rocky,
+    /// A gas giant.
     Banded,
+    /// Pale and cracked.
     Icy,
+    /// Black, within a ring of light.
     BlackHole,
+    /// Sea, land and cloud.
     Ocean,
+    /// A glossy ball of one colour.
     Plain,
 }
 
 impl Skin {
+    /// Every skin.
     pub const ALL: [Self; 7] =
         [Self::Star, Self::Rocky, Self::Banded, Self::Icy, Self::BlackHole, Self::Ocean, Self::Plain];
 
     /// The skin that a body of this mass would have in nature.
-    pub fn suiting(settings: &Settings, mass: f64, total_mass: f64) -> Self {
+    pub(crate) fn suiting(settings: &Settings, mass: f64, total_mass: f64) -> Self {
         let in_si = settings.units.and_then(Units::in_si);
         let suns = in_si.map_or(mass / total_mass, |own| mass * own.mass / Units::Solar.scale().mass);
         match suns {
@@ -75,15 +84,20 @@ impl Skin {
 /// The renderer chooses whatever is left out.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Look {
+    /// Its tint.
     pub colour: Option<Colour>,
+    /// Its surface.
     pub skin: Option<Skin>,
+    /// Whether it leaves a trail.
     pub trail: Option<bool>,
 }
 
 /// A population that shares a name and a look. Two galaxies' discs are two groups of one name.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Group {
+    /// As tables list it.
     pub name: String,
+    /// Of its bodies' light.
     pub colour: Colour,
     /// Dark matter is hidden unless asked for.
     pub dark: bool,

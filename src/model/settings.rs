@@ -1,74 +1,86 @@
 //! Physical and numerical choices. `None` leaves a choice to the simulation.
 
-use super::{Error, Result, Units};
-use clap::ValueEnum;
+use super::{Error, Result, Units, choice};
 use serde::{Deserialize, Serialize};
 use std::ops::RangeInclusive;
 
 pub const DEFAULT_ACCURACY: f64 = 1e-3;
 pub const ACCURACY_RANGE: RangeInclusive<f64> = 1e-5..=1e-2;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum)]
-pub enum Backend {
-    /// The CPU for a few bodies or with no adapter, else the GPU
-    #[default]
-    Auto,
-    /// Compute shaders on any adapter, software ones too
-    Gpu,
-    /// A direct sum in double precision
-    Cpu,
+choice! {
+    /// Where the bodies are moved.
+    #[derive(Default)]
+    pub enum Backend {
+        /// The CPU for a few bodies or with no adapter, else the GPU
+        #[default]
+        Auto = "auto",
+        /// Compute shaders on any adapter, software ones too
+        Gpu = "gpu",
+        /// A direct sum in double precision
+        Cpu = "cpu",
+    }
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum, Deserialize, Serialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Gravity {
-    /// Whichever is faster at the accuracy asked
-    #[default]
-    Auto,
-    /// Every pair
-    Direct,
-    /// The fast multipole method, on the GPU
-    Tree,
+choice! {
+    /// How the forces between bodies are summed.
+    #[derive(Default)]
+    pub enum Gravity {
+        /// Whichever is faster at the accuracy asked
+        #[default]
+        Auto = "auto",
+        /// Every pair
+        Direct = "direct",
+        /// The fast multipole method, on the GPU
+        Tree = "tree",
+    }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum, Deserialize, Serialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Integrator {
-    /// Adaptive 15th-order Gauss-Radau, on the CPU
-    Radau,
-    /// Second-order kick-drift-kick
-    Leapfrog,
-    /// Explicit Euler, for teaching: orbits spiral outwards
-    Euler,
-    /// Semi-implicit Euler, for teaching: first order, but orbits close
-    SemiImplicit,
+choice! {
+    /// How a step is taken.
+    pub enum Integrator {
+        /// Adaptive 15th-order Gauss-Radau, on the CPU
+        Radau = "radau",
+        /// Second-order kick-drift-kick
+        Leapfrog = "leapfrog",
+        /// Explicit Euler, for teaching: orbits spiral outwards
+        Euler = "euler",
+        /// Semi-implicit Euler, for teaching: first order, but orbits close
+        SemiImplicit = "semi-implicit",
+    }
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum, Deserialize, Serialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Collisions {
-    /// Bodies pass through each other
-    #[default]
-    None,
-    /// Bodies that touch become one
-    Merge,
-    /// Bodies that touch rebound
-    Bounce,
+choice! {
+    /// What bodies do when they touch.
+    #[derive(Default)]
+    pub enum Collisions {
+        /// Bodies pass through each other
+        #[default]
+        None = "none",
+        /// Bodies that touch become one
+        Merge = "merge",
+        /// Bodies that touch rebound
+        Bounce = "bounce",
+    }
 }
 
+/// The physical and numerical choices that were given. `None` leaves a choice to the simulation.
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize)]
 pub struct Settings {
+    /// With `None`, G is 1.
     pub units: Option<Units>,
     /// Overrides the units' gravitational constant.
     pub g: Option<f64>,
     /// Plummer length.
     pub softening: Option<f64>,
+    /// How the forces are summed.
     pub gravity: Gravity,
     /// Bound on the tree's median relative force error.
     pub accuracy: f64,
+    /// How a step is taken.
     pub integrator: Option<Integrator>,
     /// One fixed step for all bodies.
     pub dt: Option<f64>,
+    /// What bodies do when they touch.
     pub collisions: Collisions,
     /// Between bodies.
     pub restitution: f64,
@@ -91,10 +103,12 @@ impl Default for Settings {
 }
 
 impl Settings {
+    /// G, in the state's units.
     pub fn gravitational_constant(&self) -> f64 {
         self.g.unwrap_or(self.units.unwrap_or_default().g())
     }
 
+    /// Refuses a value that is out of range.
     pub fn validate(&self) -> Result<()> {
         let rules: [(&str, Option<f64>, check::Rule); 5] = [
             ("G", self.g, check::not_negative),

@@ -1,24 +1,31 @@
 //! Everything that describes a system at one time.
 
-use super::{Bodies, BodyId, Camera, Checkpoint, Error, Result, Settings, Units, World};
+use super::{Bodies, Body, BodyId, Camera, Checkpoint, Error, Extent, Result, Settings, Units, World};
 use std::sync::Arc;
 
+/// How the keyboard steers one body.
 #[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Pilot {
+    /// The body that is steered.
     pub body: BodyId,
     /// An acceleration, used in space.
     pub thrust: f64,
     /// Speeds, used under uniform gravity.
     pub walk: f64,
+    /// The upward speed of a jump.
     pub jump: f64,
 }
 
 /// How a scene introduces and shows itself.
 #[derive(Clone, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Presentation {
+    /// As the window shows it.
     pub title: String,
+    /// A line or two under the title.
     pub description: String,
+    /// The time at which a run ends, unless it is told another.
     pub duration: Option<f64>,
+    /// With `None`, the view frames most of the bodies.
     pub camera: Option<Camera>,
     /// The body that the camera stays on.
     pub follow: Option<BodyId>,
@@ -30,44 +37,56 @@ pub struct Presentation {
     pub pilot: Option<Pilot>,
 }
 
+/// Everything that describes a system at one time.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct State {
+    /// In id order.
     pub bodies: Bodies,
+    /// What the user or the file gave.
     pub settings: Settings,
+    /// The softening that a run chose because the settings gave none. It is kept, so that adding a body later
+    /// does not change the force between the others.
+    pub chosen_softening: Option<f64>,
+    /// What surrounds the bodies.
     pub world: World,
+    /// In the state's units.
     pub time: f64,
+    /// It has no effect on the motion.
     pub presentation: Presentation,
     /// Lets a run go on exactly. It is ignored once the motion or the physics is changed.
     pub checkpoint: Option<Arc<Checkpoint>>,
 }
 
 impl State {
+    /// These bodies at time zero, with default settings.
     pub fn new(bodies: Bodies) -> Self {
         Self { bodies, ..Self::default() }
     }
 
+    /// The length that was given, or else the one that was chosen.
+    pub fn softening(&self) -> Option<f64> {
+        self.settings.softening.or(self.chosen_softening)
+    }
+
+    /// N-body units, unless the settings name others.
     pub fn units(&self) -> Units {
         self.settings.units.unwrap_or_default()
     }
 
+    /// Refuses settings or a world that no run can take.
     pub fn validate(&self) -> Result<()> {
         self.settings.validate()?;
         self.world.validate()
     }
 
     /// Refuses a body that is inside one obstacle, and would be pushed from it into another.
-    pub fn check_room_to_move(&self) -> Result<()> {
-        let (bodies, obstacles) = (&self.bodies, &self.world.obstacles);
+    pub(crate) fn check_room_to_move(&self) -> Result<()> {
+        let bodies = &self.bodies;
         let is_trapped = |&slot: &usize| {
-            let (mut place, radius) = (bodies.position[slot], bodies.radius[slot]);
-            let mut push_out = |obstacle: &super::Obstacle| {
-                let (distance, normal) = obstacle.shape.gap(place);
-                place += normal * (radius - distance).max(0.0);
-                distance < 0.5 * radius - 1e-6 * place.length()
-            };
-            !bodies.pinned[slot] && (0..20).all(|_| obstacles.iter().filter(|obstacle| push_out(obstacle)).count() > 0)
+            let (position, radius, pinned) = (bodies.position[slot], bodies.radius[slot], bodies.pinned[slot]);
+            self.world.traps(&Body { position, radius, pinned, ..Body::default() })
         };
-        match (0..bodies.len()).find(is_trapped) {
+        match (0..bodies.len()).filter(|_| !self.world.obstacles.is_empty()).find(is_trapped) {
             Some(slot) => Err(Error::input(
                 bodies.body(slot).label(bodies.id[slot]),
                 "it starts inside an obstacle, and another blocks its nearest way out",
@@ -77,9 +96,9 @@ impl State {
     }
 
     /// A digest of all that a step depends on. Snapshots store it, so it must never change.
-    pub fn fingerprint(&self) -> u64 {
+    pub(crate) fn fingerprint(&self) -> u64 {
         let (bodies, settings, world) = (&self.bodies, &self.settings, &self.world);
-        let optional = [settings.softening, settings.dt].map(|value| value.unwrap_or(-1.0));
+        let optional = [self.softening(), settings.dt].map(|value| value.unwrap_or(-1.0));
         let choices =
             [settings.gravity as u8, settings.collisions as u8, settings.integrator.map_or(9, |own| own as u8)];
         let scalars =
@@ -113,18 +132,16 @@ impl State {
 
     /// About how long the bodies take to cross their system.
     pub fn crossing_time(&self) -> f64 {
-        let (bodies, centre) = (&self.bodies, self.bodies.median_position());
-        let distance = |slot: usize| bodies.position[slot].distance(centre) + bodies.radius[slot];
-        let size = Some(bodies.quantile(0.5, distance)).filter(|&size| size > 0.0);
-        let size = size.unwrap_or_else(|| bodies.quantile(1.0, distance));
+        let (bodies, Extent { centre, size, speed, .. }) = (&self.bodies, Extent::of(&self.bodies));
+        let size = size + bodies.quantile(0.5, |slot| bodies.radius[slot]);
         let size = self.world.obstacles.iter().map(|obstacle| obstacle.shape.gap(centre).0).fold(size, f64::max);
-        let pull = self.settings.gravitational_constant() * bodies.total_mass() / size;
-        let falling = (pull + self.world.uniform_gravity.length() * size).sqrt();
-        let time = size / falling.max(bodies.quantile(0.5, |slot| bodies.velocity[slot].length()));
+        let binding = self.settings.gravitational_constant() * bodies.total_mass() / size;
+        let falling = (binding + self.world.uniform_gravity.length() * size).sqrt();
+        let time = size / falling.max(speed);
         if time.is_normal() { time } else { 1.0 }
     }
 
-    pub fn trail_time(&self) -> f64 {
+    pub(crate) fn trail_time(&self) -> f64 {
         let Presentation { trail_time, duration, .. } = self.presentation;
         trail_time.or(duration.map(|duration| duration / 10.0)).unwrap_or_else(|| 5.0 * self.crossing_time())
     }
@@ -137,7 +154,7 @@ impl State {
             (Some(from), Some(to)) => self.rescale(from.length / to.length, from.mass / to.mass, from.time / to.time),
             (Some(_), None) => {
                 let cause = "the input has physical units, and nbody has no scale to convert to";
-                return Err(Error::input("--units", cause));
+                return Err(Error::input("`units`", cause));
             }
         }
         self.settings.units = Some(units);
@@ -145,7 +162,7 @@ impl State {
     }
 
     /// Multiplies every length, mass and time by these factors.
-    pub fn rescale(&mut self, length: f64, mass: f64, time: f64) {
+    pub(crate) fn rescale(&mut self, length: f64, mass: f64, time: f64) {
         let (bodies, settings, shown) = (&mut self.bodies, &mut self.settings, &mut self.presentation);
         bodies.mass.iter_mut().for_each(|value| *value *= mass);
         bodies.radius.iter_mut().for_each(|value| *value *= length);
@@ -156,6 +173,7 @@ impl State {
         for (value, factor) in [
             (&mut settings.g, length.powi(3) / (mass * time * time)),
             (&mut settings.softening, length),
+            (&mut self.chosen_softening, length),
             (&mut settings.dt, time),
             (&mut shown.duration, time),
             (&mut shown.trail_time, time),

@@ -11,7 +11,10 @@ pub fn brief(value: f64) -> String {
 
 /// A count with commas between its thousands.
 pub fn grouped(count: u64) -> String {
-    indicatif::HumanCount(count).to_string()
+    match count {
+        0..1000 => count.to_string(),
+        _ => format!("{},{:03}", grouped(count / 1000), count % 1000),
+    }
 }
 
 pub fn counted_bodies(count: usize) -> String {

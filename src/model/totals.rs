@@ -2,12 +2,16 @@
 
 use glam::DVec3;
 
+/// The conserved quantities of a whole system.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Totals {
+    /// The energy of motion.
     pub kinetic: f64,
+    /// Between the bodies, and in any uniform gravity.
     pub potential: f64,
     /// The energy that collisions, friction and drag have taken out.
     pub spent: f64,
+    /// The sum of m v.
     pub momentum: DVec3,
     /// The sum of m|v|: the scale of momentum, whose own total is often zero.
     pub motion: f64,
@@ -16,15 +20,19 @@ pub struct Totals {
 /// Relative changes between two times.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Drift {
+    /// With what was dissipated counted in.
     pub energy: f64,
+    /// As a share of the total motion.
     pub momentum: f64,
 }
 
 impl Totals {
+    /// Kinetic and potential together.
     pub fn energy(&self) -> f64 {
         self.kinetic + self.potential
     }
 
+    /// How far these have moved from those at `start`.
     pub fn drift_since(&self, start: &Self) -> Drift {
         let ratio = |change: f64, scale: f64| if scale > 0.0 { change / scale } else { 0.0 };
         // A parabolic encounter has no total energy to compare with.

@@ -1,8 +1,6 @@
 //! Systems of units, and the everyday units that values are shown in.
 
-use super::brief;
-use clap::ValueEnum;
-use serde::{Deserialize, Serialize};
+use super::{brief, choice};
 
 /// SI values: CODATA 2018 for G, IAU 2012 and 2015 for the au and the parsec.
 const G_SI: f64 = 6.6743e-11;
@@ -11,18 +9,20 @@ const KILOPARSEC: f64 = 3.085_677_581_491_367e19;
 pub(super) const DAY: f64 = 86_400.0;
 pub(super) const YEAR: f64 = 365.25 * DAY;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum, Deserialize, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Units {
-    /// G = 1
-    #[default]
-    Nbody,
-    /// Metres, kilograms, seconds
-    Si,
-    /// Astronomical units, solar masses, days
-    Solar,
-    /// Kiloparsecs, 1e10 solar masses, km/s
-    Galactic,
+choice! {
+    /// The units of every length, mass and time in a state.
+    #[derive(Default)]
+    pub enum Units {
+        /// G = 1
+        #[default]
+        Nbody = "nbody",
+        /// Metres, kilograms, seconds
+        Si = "si",
+        /// Astronomical units, solar masses, days
+        Solar = "solar",
+        /// Kiloparsecs, 1e10 solar masses, km/s
+        Galactic = "galactic",
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -72,6 +72,7 @@ pub struct Scale {
 }
 
 impl Units {
+    /// The gravitational constant in these units.
     pub fn g(self) -> f64 {
         match self {
             Self::Nbody => 1.0,
@@ -82,12 +83,12 @@ impl Units {
         }
     }
 
-    pub fn in_si(self) -> Option<Scale> {
+    pub(crate) fn in_si(self) -> Option<Scale> {
         (self != Self::Nbody).then(|| self.scale())
     }
 
     /// Physical units in SI. The mass follows from G, so that a conversion leaves orbits exact.
-    pub fn scale(self) -> Scale {
+    pub(crate) fn scale(self) -> Scale {
         let (length, time) = match self {
             Self::Nbody | Self::Si => (1.0, 1.0),
             Self::Solar => (AU, DAY),
@@ -96,12 +97,13 @@ impl Units {
         Scale { length, mass: self.g() / G_SI * length.powi(3) / (time * time), time }
     }
 
+    /// A time in an everyday unit, such as "2.5 Myr".
     pub fn show_time(self, time: f64) -> String {
         if time == 0.0 { "0".to_owned() } else { self.show(Quantity::Time, time) }
     }
 
     /// The everyday unit for a `value` of this size: its size in these units, and its name.
-    pub fn suiting(self, quantity: Quantity, value: f64) -> (f64, &'static str) {
+    pub(crate) fn suiting(self, quantity: Quantity, value: f64) -> (f64, &'static str) {
         let Some(Scale { length, mass, time }) = self.in_si() else {
             return (1.0, "");
         };
@@ -117,14 +119,14 @@ impl Units {
         (size / own, name)
     }
 
-    pub fn show(self, quantity: Quantity, value: f64) -> String {
+    pub(crate) fn show(self, quantity: Quantity, value: f64) -> String {
         let (size, name) = self.suiting(quantity, value);
         let amount = brief(value / size);
         let name = if amount == "1" && quantity == Quantity::Mass { name.trim_end_matches('s') } else { name };
         format!("{amount} {name}").trim_end().to_owned()
     }
 
-    pub fn length_name(self) -> &'static str {
+    pub(crate) fn length_name(self) -> &'static str {
         match self {
             Self::Nbody => "",
             Self::Si => "m",

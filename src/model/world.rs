@@ -1,28 +1,36 @@
 //! What surrounds the bodies: uniform gravity, air, walls and boxes.
 
-use super::{Error, Result, check};
+use super::{Body, Error, Result, check};
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
 
 /// Every body is tested against every obstacle.
 pub const MAX_OBSTACLES: usize = 256;
 
+/// The form of an obstacle.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Shape {
     /// Bodies stay on the side that the unit `normal` points to.
     Wall {
+        /// Any point on it.
         point: DVec3,
+        /// Of unit length.
         normal: DVec3,
     },
+    /// A solid box along the axes.
     Box {
+        /// Its lowest corner.
         min: DVec3,
+        /// Its highest corner.
         max: DVec3,
     },
 }
 
+/// Something fixed that bodies bounce off.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Obstacle {
+    /// Its form.
     pub shape: Shape,
     /// Scales the normal speed at a bounce.
     pub restitution: f64,
@@ -30,13 +38,16 @@ pub struct Obstacle {
     pub friction: f64,
 }
 
+/// What surrounds the bodies.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct World {
+    /// An acceleration that every body feels.
     pub uniform_gravity: DVec3,
     /// dv/dt = −drag × v.
     pub drag: f64,
     /// Everything is in the plane z = 0, and is seen from above.
     pub planar: bool,
+    /// At most 256.
     pub obstacles: Vec<Obstacle>,
 }
 
@@ -65,6 +76,18 @@ impl World {
         self.uniform_gravity != DVec3::ZERO || self.drag > 0.0 || !self.obstacles.is_empty()
     }
 
+    /// Whether `body` is inside one obstacle, and would be pushed from it into another.
+    pub(crate) fn traps(&self, body: &Body) -> bool {
+        let mut position = body.position;
+        let mut push_out = |obstacle: &Obstacle| {
+            let (distance, normal) = obstacle.shape.gap(position);
+            position += normal * (body.radius - distance).max(0.0);
+            distance < 0.5 * body.radius - 1e-6 * position.length()
+        };
+        !body.pinned && (0..20).all(|_| self.obstacles.iter().filter(|obstacle| push_out(obstacle)).count() > 0)
+    }
+
+    /// Refuses a value that is out of range.
     pub fn validate(&self) -> Result<()> {
         let refuse = |name: &'static str| move |cause| Error::input(name, cause);
         check::finite(self.uniform_gravity.length()).map_err(refuse("uniform_gravity"))?;

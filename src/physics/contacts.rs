@@ -1,6 +1,6 @@
 //! What both back ends must agree on about contacts. `docs/contacts.md` has the model.
 
-use crate::model::{Collisions, FEW, State, World};
+use crate::model::{Collisions, Extent, FEW, State, World, quantile};
 use serde::{Deserialize, Serialize};
 
 const MOST_SUBSTEPS: u32 = 64;
@@ -84,15 +84,17 @@ impl Contacts {
         let rank = radii.len() / 10;
         let typical_radius = if radii.is_empty() { 0.0 } else { *radii.select_nth_unstable_by(rank, f64::total_cmp).1 };
         let g = settings.gravitational_constant();
-        let surface_gravity =
-            bodies.quantile(0.5, |slot| bodies.mass[slot] / bodies.radius[slot].max(typical_radius).powi(2));
+        let sized: Vec<usize> = (0..bodies.len()).filter(|&slot| bodies.radius[slot] > 0.0).collect();
+        let surface_gravity = quantile(0.5, sized.len(), |rank| {
+            bodies.mass[sized[rank]] / bodies.radius[sized[rank]].max(typical_radius).powi(2)
+        });
         let load = world.uniform_gravity.length() + 0.5 * g * surface_gravity;
         let resting_step = CONTACT_RULE.rest_step * (typical_radius / load).sqrt();
         let wanted = settings.dt.filter(|_| collisions == Collisions::Bounce).map_or(1.0, |dt| dt / resting_step);
         // In a crowd one pair's error hardly shows, and steps short enough for every pair would stall it.
         let (softness, slack) = match collisions {
             Collisions::None => (0.0, 0.0),
-            _ if bodies.len() <= FEW => (0.003, 0.001),
+            _ if bodies.acting() <= FEW => (0.003, 0.001),
             Collisions::Merge => (1.0, 0.0),
             Collisions::Bounce => (0.06, 0.25),
         };
@@ -105,7 +107,7 @@ impl Contacts {
             world: world.clone(),
             flights,
             typical_radius,
-            typical_speed: bodies.quantile(0.5, |slot| bodies.velocity[slot].length()),
+            typical_speed: Extent::of(bodies).speed,
             substeps: (wanted.ceil() as u32).clamp(1, MOST_SUBSTEPS),
             adaptive: settings.dt.is_none(),
             longest_step: (meets && g * bodies.total_mass() == 0.0).then(|| 0.02 * state.crossing_time()),

@@ -1,19 +1,22 @@
 //! The two back ends, and what they share: the contract, the schemes and the step rule.
 
+mod blocking;
 mod contacts;
 pub mod cpu;
 pub mod gpu;
 mod scheme;
 mod step_rule;
 
+pub use blocking::{complete, wall_clock};
 pub use contacts::{CONTACT_RULE, Contacts};
 pub use scheme::Scheme;
 pub use step_rule::StepRule;
 
+use crate::gpu::Fence;
 use crate::model::{BodyId, Checkpoint, Collision, Integrator, Result, Totals, check};
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
-use std::time::Instant;
+use std::time::Duration;
 
 /// An engine holds this many collisions until they are taken, and then drops the oldest.
 pub const KEPT_COLLISIONS: usize = 16_384;
@@ -54,7 +57,7 @@ pub struct Clock {
     pub steps: u64,
     /// The length of the next step.
     pub dt: f64,
-    pub bodies: usize,
+    pub bodies: u64,
 }
 
 impl Clock {
@@ -77,32 +80,59 @@ pub struct Observation {
     pub potential: f64,
 }
 
-/// Holds the moving state. The steps it takes depend on that state alone: a time between two
-/// steps is seen through a partial step on a scratch copy.
-pub trait Engine: Send {
-    /// Works until the goal or the deadline, and says whether it reached the goal.
-    /// A step that is cut short resumes at the next call.
-    fn advance(&mut self, goal: Goal, deadline: Instant) -> Result<bool>;
+/// What an engine can be asked to do. A `time` is within the next step.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Request {
+    Advance(Goal),
+    /// Finishes any step in progress, so that the clock stands still. All below but `Collisions` do this first.
+    Settle,
+    /// The bodies, in any order. Without `forces` it evaluates none: accelerations are extrapolated, and potentials zero.
+    Observe {
+        time: f64,
+        forces: bool,
+    },
+    Totals {
+        time: f64,
+    },
+    /// Those of the whole steps since they were last asked for, in no order.
+    Collisions,
+    Checkpoint,
+}
 
-    /// Finishes any step in progress, so that the clock stands still.
-    fn settle(&mut self) -> Result<()> {
-        Ok(())
-    }
+pub enum Reply {
+    Nothing,
+    Bodies(Vec<Observation>),
+    Totals(Totals),
+    Collisions(Vec<Collision>),
+    Checkpoint(Checkpoint),
+}
+
+pub enum Progress {
+    /// Poll again.
+    Working,
+    /// Nothing more can be done until this submission is.
+    Waiting(Fence),
+    /// A part of the reply, with more to come.
+    Part(Reply),
+    Done(Reply),
+}
+
+/// Holds the moving state. The steps it takes depend on that state alone: a time between two steps is seen
+/// through a partial step that is then dropped. It starts no thread of its own, reads no clock and never waits.
+pub trait Engine: Send {
+    /// Replaces any earlier request. A step that was in progress goes on.
+    fn submit(&mut self, request: Request);
+
+    /// Does a little of the work. `now` is any clock that runs at the real rate; it only sets the size of submissions.
+    fn poll(&mut self, now: Duration) -> Result<Progress>;
 
     fn clock(&self) -> Clock;
 
-    /// Calls `visit` with each slot and its body at `time`, which is within the next step.
-    fn observe(&mut self, time: f64, visit: &mut dyn FnMut(usize, Observation)) -> Result<()>;
+    fn on_gpu(&self) -> Option<&gpu::GpuEngine> {
+        None
+    }
 
-    fn totals(&mut self, time: f64) -> Result<Totals>;
-
-    /// The collisions of the whole steps since the last call, in no order.
-    fn take_collisions(&mut self) -> Result<Vec<Collision>>;
-
-    fn save(&mut self) -> Result<Checkpoint>;
-
-    /// The state, if it lives on the device.
-    fn resident(&self) -> Option<&gpu::Resident> {
+    fn on_gpu_mut(&mut self) -> Option<&mut gpu::GpuEngine> {
         None
     }
 }

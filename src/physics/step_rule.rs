@@ -1,10 +1,10 @@
-//! The shared adaptive step. `shaders/physics/assess.wgsl` applies the same rule on the GPU.
+//! The shared adaptive step. `shaders/physics/step/criterion.wgsl` applies the same rule on the GPU.
 //!
 //! A body allows the step in which its total acceleration changes by a small share. A pair that
 //! hardly adds to that total cannot stall the run, and softening bounds the step from below.
 
 use super::Method;
-use crate::model::Bodies;
+use crate::model::{Bodies, Extent};
 use serde::Serialize;
 
 #[derive(Clone, Copy, Debug, Serialize)]
@@ -55,13 +55,9 @@ impl StepRule {
 
     /// A cautious first step, which the rule then corrects: a small part of a crossing time.
     fn first_step(bodies: &Bodies, method: &Method) -> f64 {
-        let centre = bodies.median_position();
-        let distance = |slot: usize| bodies.position[slot].distance(centre);
-        let size = bodies.quantile(0.5, distance).max(method.softening);
-        let size = if size > 0.0 { size } else { bodies.quantile(1.0, distance) };
-        let orbital = (method.g * bodies.total_mass() / size).sqrt();
-        let speed = orbital + bodies.quantile(0.5, |slot| bodies.velocity[slot].length());
-        let step = 2e-3 * size / speed;
+        let Extent { size, speed, .. } = Extent::of(bodies);
+        let size = size.max(method.softening);
+        let step = 2e-3 * size / ((method.g * bodies.total_mass() / size).sqrt() + speed);
         if step.is_normal() { step } else { 1e-3 }
     }
 }

@@ -1,25 +1,49 @@
-//! What the host tells the renderer's shaders.
+//! What the host and the renderer's shaders share.
 
-use super::shot::RAMP;
-use crate::gpu::shared_block;
-use minijinja::{Value, context};
+use super::Colouring;
+use crate::gpu::{Block, Gpu, constants, resources, shared_struct};
+use crate::model::{Result, Skin};
 
-/// In place of a slot or a row.
-pub const NONE: u32 = u32::MAX;
+constants! {
+    pub fn wgsl;
+    /// In place of a slot or a row.
+    NONE = u32::MAX;
+    /// Spreads consecutive ids evenly: 2^32 over the golden ratio.
+    ID_MULTIPLIER = 0x9e37_79b9;
+    /// The ranks of the bodies that a frame locates. The occluders are the spheres that hide and shade the crowd.
+    FOLLOWED = 0;
+    SUN = 1;
+    FIRST_OCCLUDER = 2;
+    OCCLUDERS = 4;
+    FIRST_TRAIL = FIRST_OCCLUDER + OCCLUDERS;
+    BY_GROUP = Colouring::Group as u32;
+    BY_SPEED = Colouring::Speed as u32;
+    BY_MASS = Colouring::Mass as u32;
+    STAR = Skin::Star as u32;
+    ROCKY = Skin::Rocky as u32;
+    BANDED = Skin::Banded as u32;
+    ICY = Skin::Icy as u32;
+    BLACK_HOLE = Skin::BlackHole as u32;
+    OCEAN = Skin::Ocean as u32;
+    SKINS = Skin::ALL.len() as u32;
+}
 
-shared_block! {
-    /// Lengths and times are in the device's frame.
+shared_struct! {
+    /// Lengths and times are in code units.
     pub struct Frame {
         right: [f32; 4],
         up: [f32; 4],
         back: [f32; 4],
         target_high: [f32; 4],
         target_low: [f32; 4],
-        /// Slots of the spheres that hide and shade the crowd.
-        occluders: [u32; 4],
-        /// Takes a place in the trails' frame to this one: an offset, and a scale in `w`.
-        from_trails: [f32; 4],
+        /// The first ids and the rows of the runs of looks, if there are no more than four.
+        run_ids: [u32; 4],
+        run_rows: [u32; 4],
+        /// The origin and the unit of length of the trails' samples.
+        trail_origin: [f32; 3],
+        trail_length: f32,
         size: [f32; 2],
+        /// Bodies are carried on to this time from their last step.
         time: [f32; 2],
         /// Base-2 logarithms of the values at the two ends of the colour ramp.
         range: [f32; 2],
@@ -37,13 +61,10 @@ shared_block! {
         brightness: f32,
         /// The stretch turns from linear to logarithmic at this share of the metered brightness.
         knee: f32,
-        /// 1 if bodies are drawn ahead of their last step.
-        lead: f32,
-        bodies: u32,
-        last_radius: u32,
+        slots: u32,
+        look_runs: u32,
         sphere_room: u32,
-        follow: u32,
-        sun: u32,
+        has_occluders: u32,
         colouring: u32,
         dark_matter: u32,
         obstacles: u32,
@@ -56,14 +77,51 @@ shared_block! {
         /// The time from the newest sample to now, in intervals.
         trail_age: f32,
         /// Where in the ring the newest sample is.
-        trail_newest_place: u32,
+        trail_newest_index: u32,
         /// The trails' unit of speed.
         trail_speed: f32,
         trail_interval: f32,
         trail_alpha: f32,
     }
+
+    pub struct Aim {
+        /// Centres in view space, and radii.
+        occluders: [[f32; 4]; OCCLUDERS as usize],
+        /// What the camera looks at.
+        high: [f32; 3],
+        occluder_count: u32,
+        low: [f32; 3],
+        unused: u32,
+        /// In view space: a position if `sun_is_body` is 1, and a direction if it is 0.
+        sun: [f32; 3],
+        sun_is_body: f32,
+    }
+
+    pub struct ListedSphere {
+        /// In view space.
+        centre: [f32; 3],
+        /// Its radius.
+        pixels: f32,
+        colour: [f32; 3],
+        /// The skin, plus `SKINS` times the seed.
+        skin_and_seed: u32,
+    }
+
+    pub struct Exposure { log_level: f32, is_set: u32 }
+
+    /// The arguments of an indirect draw.
+    pub struct Draw { vertices: u32, instances: u32, first_vertex: u32, first_instance: u32 }
 }
 
-pub fn context() -> Value {
-    context! { frame_block => Frame::wgsl(), ramp => RAMP.map(|colour| colour.linear()) }
+resources! {
+    pub struct CameraBlocks {
+        frame: Block<Frame>,
+        aim: Block<Aim>,
+    }
+}
+
+impl CameraBlocks {
+    pub fn new(gpu: &Gpu) -> Result<Self> {
+        Ok(Self { frame: Block::new(gpu)?, aim: Block::new(gpu)? })
+    }
 }

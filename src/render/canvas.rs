@@ -1,6 +1,6 @@
 //! A picture off screen, and its way back to the host.
 
-use crate::gpu::Gpu;
+use crate::gpu::{Download, Gpu};
 use crate::model::{Error, Result};
 use glam::UVec2;
 
@@ -35,7 +35,7 @@ impl Canvas {
     pub fn new(gpu: &Gpu, size: UVec2) -> Result<Self> {
         let largest = gpu.device.limits().max_texture_dimension_2d;
         if size.max_element() > largest {
-            return Err(Error::input("--size", format!("this adapter draws at most {largest} pixels a side")));
+            return Err(Error::input("`size`", format!("this adapter draws at most {largest} pixels a side")));
         }
         let usage = wgpu::TextureUsages::COPY_SRC | wgpu::TextureUsages::TEXTURE_BINDING;
         let texture = texture(gpu, size, Self::FORMAT, usage);
@@ -51,12 +51,11 @@ impl Canvas {
     pub fn read(&self, gpu: &Gpu) -> Result<Picture> {
         let size = self.size();
         let stride = (4 * size.x).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
-        let (staging, mut encoder) = (gpu.staging(u64::from(stride * size.y)), gpu.encoder());
+        let (staging, mut encoder) = (gpu.staging(u64::from(stride * size.y))?, gpu.encoder());
         let layout = wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row: Some(stride), rows_per_image: None };
         let into = wgpu::TexelCopyBufferInfo { buffer: &staging, layout };
         encoder.copy_texture_to_buffer(self.texture.as_image_copy(), into, self.texture.size());
-        let mut padded = vec![[0u8; 4]; (stride / 4 * size.y) as usize];
-        gpu.read_back(encoder, staging).finish(gpu, padded.as_flattened_mut())?;
+        let padded: Vec<[u8; 4]> = Download::from_staging(gpu, encoder, vec![staging]).wait()?;
         let rows = padded.chunks(stride as usize / 4).map(|row| &row[..size.x as usize]);
         Ok(Picture { size, pixels: rows.collect::<Vec<_>>().concat() })
     }

@@ -3,6 +3,7 @@
 pub mod annotations;
 mod blocks;
 mod canvas;
+mod locate;
 mod looks;
 mod pick;
 mod pyramid;
@@ -12,25 +13,21 @@ mod shot;
 mod trails;
 
 pub use canvas::{Canvas, Picture};
-pub use looks::appearance;
 pub use pick::{Area, pick};
 pub use sample::{Sample, SampleReader, SampledBody};
 pub use scene::RenderScene;
 pub use shot::{Colouring, Shot, Style};
-pub use trails::{MOST_TRAILS, TrailRecorder, Trails};
+pub use trails::{TrailRecorder, Trails};
 
-use crate::gpu::{
-    Bindings, DEPTH_FORMAT, Dispatcher, Drawing, Finish, Gpu, Kernel, Pass, PipelineCache, Slice, Storage,
-};
-use crate::model::Result;
-use crate::physics::gpu::Mirror;
-use glam::Vec4;
+use crate::gpu::{Array, Block, DEPTH_FORMAT, Dispatcher, Drawing, Finish, Gpu, Pass, PipelineCache, resources};
+use crate::model::{Bodies, Result};
+use crate::physics::gpu::DeviceCopy;
+use blocks::{CameraBlocks, Draw, Exposure, FIRST_TRAIL, ListedSphere};
+use glam::DVec3;
+use locate::Locator;
 use minijinja::context;
 use pyramid::Pyramid;
 use std::sync::{Arc, MutexGuard, PoisonError, Weak};
-
-/// The size of `Aim` in `shaders/render/view.wgsl`.
-const AIM_VECTORS: usize = 8;
 const STARS: u32 = 9000;
 const SKY: wgpu::Color = wgpu::Color { r: 0.008, g: 0.010, b: 0.020, a: 1.0 };
 
@@ -40,22 +37,45 @@ pub struct FrameData {
     pub scene: Arc<RenderScene>,
     pub trails: Trails,
     /// For bodies that do not live on the device.
-    pub mirror: Option<Arc<Mirror>>,
+    pub upload: Option<Arc<Upload>>,
     /// The time of the last whole step. Later pictures carry the bodies on from there.
     pub stepped_to: f64,
 }
 
+/// Bodies that the CPU moves, as they are at one time. Whoever draws them writes them to the device first,
+/// so that a picture always matches its labels.
+pub struct Upload {
+    pub copy: DeviceCopy,
+    pub bodies: Bodies,
+    pub accelerations: Vec<DVec3>,
+}
+
 impl FrameData {
     /// Keeps other threads from uploading theirs. Hold it until the drawing is submitted.
-    fn upload(&self, gpu: &Gpu) -> Result<MutexGuard<'_, ()>> {
+    fn upload(&self) -> Result<MutexGuard<'_, ()>> {
         let turn = self.scene.turn.lock().unwrap_or_else(PoisonError::into_inner);
-        self.mirror.iter().try_for_each(|mirror| mirror.upload(gpu, &self.scene.resident)).map(|()| turn)
+        self.upload
+            .iter()
+            .try_for_each(|upload| upload.copy.write(&upload.bodies, &upload.accelerations))
+            .map(|()| turn)
+    }
+}
+
+resources! {
+    struct Buffers {
+        exposure: Block<Exposure>,
+        sphere_draw: Block<Draw>,
+    }
+
+    struct Spheres {
+        spheres: Array<ListedSphere>,
     }
 }
 
 /// The kernels and drawings for one scene at one size.
 struct Rig {
     scene: Weak<RenderScene>,
+    locator: Locator,
     aim: Pass,
     /// By whether colours show groups, and whether bodies are drawn past their last step.
     splats: [[Pass; 2]; 2],
@@ -71,7 +91,8 @@ pub struct Renderer {
     gpu: Gpu,
     pipelines: PipelineCache,
     dispatcher: Dispatcher,
-    buffers: Bindings,
+    camera: CameraBlocks,
+    buffers: Buffers,
     sized: Option<(Pyramid, wgpu::TextureView)>,
     rig: Option<Rig>,
 }
@@ -79,14 +100,10 @@ pub struct Renderer {
 impl Renderer {
     /// `format` must not be an sRGB one: the shaders give display values.
     pub fn new(gpu: &Gpu, format: wgpu::TextureFormat) -> Result<Self> {
-        let buffers = Bindings::from([
-            ("frame", Storage::new::<blocks::Frame>(gpu, 1)?),
-            ("aim", Storage::new::<[Vec4; AIM_VECTORS]>(gpu, 1)?),
-            ("exposure", Storage::new::<Vec4>(gpu, 1)?),
-            ("sphere_draw", Storage::new::<[u32; 4]>(gpu, 1)?),
-        ]);
+        let (camera, buffers) =
+            (CameraBlocks::new(gpu)?, Buffers { exposure: Block::new(gpu)?, sphere_draw: Block::new(gpu)? });
         let (pipelines, dispatcher) = (PipelineCache::new(gpu, format), Dispatcher::new(gpu));
-        Ok(Self { gpu: gpu.clone(), pipelines, dispatcher, buffers, sized: None, rig: None })
+        Ok(Self { gpu: gpu.clone(), pipelines, dispatcher, camera, buffers, sized: None, rig: None })
     }
 
     /// Submits one picture, without waiting for it. `target` must have the shot's size.
@@ -99,24 +116,22 @@ impl Renderer {
                 (Pyramid::new(&self.gpu, shot.size)?, depth.create_view(&Default::default()))
             }
         };
-        let rig = match self.rig.take().filter(|rig| rig.scene.as_ptr() == Arc::as_ptr(&frame_data.scene)) {
+        let mut rig = match self.rig.take().filter(|rig| rig.scene.as_ptr() == Arc::as_ptr(&frame_data.scene)) {
             Some(rig) => rig,
             None => self.rig_for(frame_data, &pyramid)?,
         };
-        let _turn = frame_data.upload(&self.gpu)?;
+        let _turn = frame_data.upload()?;
         let mut block = frame_data.scene.block(shot);
         frame_data.trails.describe(&frame_data.scene, shot.time, shot.follow, &mut block);
-        self.buffers["frame"].write(&self.gpu, 0, &[block]);
-        self.buffers["sphere_draw"].write(&self.gpu, 0, &[4u32, 0]);
-
-        let leads = frame_data.mirror.is_none() && shot.time > frame_data.stepped_to;
+        self.camera.frame.write(&self.gpu, block);
+        self.buffers.sphere_draw.write(&self.gpu, Draw { vertices: 4, ..Draw::default() });
+        let leads = frame_data.upload.is_none() && shot.time > frame_data.stepped_to;
         let splat = &rig.splats[usize::from(shot.style.colouring == Colouring::Group)][usize::from(leads)];
-        let splats: Vec<Slice> = match shot.style.dark_matter {
-            true => vec![splat.whole()],
-            false => frame_data.scene.shining.iter().map(|groups| (splat, groups.clone())).collect(),
-        };
-        let slices = [rig.aim.whole()].into_iter().chain(splats).chain(rig.passes.iter().map(Pass::whole));
-        let mut encoder = self.dispatcher.record(slices)?;
+        let wanted: Vec<_> =
+            frame_data.scene.landmarks(shot.follow).into_iter().chain(frame_data.trails.ids()).collect();
+        let locate = rig.locator.pass(&wanted);
+        let mut encoder =
+            self.dispatcher.record(locate.iter().chain([&rig.aim, splat]).chain(&rig.passes).map(Pass::whole))?;
         let mut pass = begin(&mut encoder, target, &depth);
         let trail_vertices = 2 * (block.trail_samples * block.trail_pieces + 1);
         let draw = |pass: &mut wgpu::RenderPass, drawing: Option<&Drawing>, vertices: u32, instances: u32| {
@@ -129,7 +144,7 @@ impl Renderer {
         draw(&mut pass, rig.obstacles.as_ref(), 3, 1);
         for drawing in rig.spheres.iter().flatten() {
             drawing.bind(&mut pass);
-            pass.draw_indirect(self.buffers["sphere_draw"].block(), 0);
+            pass.draw_indirect(self.buffers.sphere_draw.buffer(), 0);
         }
         draw(
             &mut pass,
@@ -140,7 +155,7 @@ impl Renderer {
         draw(&mut pass, rig.crowd.as_ref(), 3, 1);
         drop(pass);
         if rig.crowd.is_some() {
-            pyramid.buffers["light"].clear(&mut encoder);
+            pyramid.buffers.light.clear(&mut encoder);
         }
         self.gpu.submit(encoder);
         (self.sized, self.rig) = (Some((pyramid, depth)), Some(rig));
@@ -149,24 +164,25 @@ impl Renderer {
 
     fn rig_for(&mut self, frame_data: &FrameData, pyramid: &Pyramid) -> Result<Rig> {
         let (gpu, scene) = (&self.gpu, &frame_data.scene);
-        let parts = [&self.buffers, &scene.buffers, &frame_data.trails.buffers, &pyramid.buffers];
-        let mut buffers: Bindings = parts.into_iter().flat_map(Bindings::clone).collect();
-        buffers.insert("spheres", Storage::new::<[Vec4; 2]>(gpu, scene.sphere_room)?);
-        let kernel = |name| Kernel::new(gpu, name, &buffers, blocks::context());
-        let (rows, has_crowd) = (frame_data.trails.used_rows() as usize, scene.has_crowd);
+        let (rows, has_crowd) = (frame_data.trails.used_rows(), scene.has_crowd);
+        let locator = Locator::new(&scene.view, (FIRST_TRAIL + rows) as usize)?;
+        let scope = (scene.scope.with(&self.camera).with(&self.buffers).with(&locator.slots))
+            .with(&frame_data.trails.buffers)
+            .with(&pyramid.buffers)
+            .with(&Spheres { spheres: Array::new(gpu, scene.sphere_room)? });
         let splat = |by_group: bool, leads: bool| {
-            let shape = context! { by_group, leads, dense => scene.dense, has_spheres => scene.sphere_room > 0, ..blocks::context() };
-            Kernel::new(gpu, "render/splat", &buffers, shape).map(|kernel| kernel.over(scene.resident.count))
+            let shape = context! { by_group, leads, dense => scene.dense, has_spheres => scene.sphere_room > 0 };
+            scope.with_values(shape).kernel("render/splat").map(|kernel| kernel.over(scene.view.slots, ()))
         };
         let splats = [[splat(false, false)?, splat(false, true)?], [splat(true, false)?, splat(true, true)?]];
-        let (aim, mut passes) = (kernel("render/aim")?.over(1), Vec::new());
+        let (aim, mut passes) = (scope.kernel("render/aim")?.over(1, ()), Vec::new());
         if rows > 0 {
-            passes.push(kernel("render/trail_heads")?.over(rows));
+            passes.push(scope.kernel("render/trail_heads")?.over(rows as usize, trails::RowArgs { rows }));
         }
         if has_crowd {
-            passes.extend(pyramid.passes(gpu, &buffers)?);
+            passes.extend(pyramid.passes(&scope)?);
         }
-        let mut drawing = |name, finish| self.pipelines.drawing(name, finish, &buffers, blocks::context());
+        let mut drawing = |name, finish| self.pipelines.drawing(&scope, name, finish);
         let spheres = match scene.sphere_room {
             0 => None,
             _ => Some([
@@ -178,6 +194,7 @@ impl Renderer {
         Ok(Rig {
             scene: Arc::downgrade(scene),
             aim,
+            locator,
             splats,
             passes,
             spheres,

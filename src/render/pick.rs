@@ -1,10 +1,16 @@
 //! Finds the bodies under the pointer, on the device.
 
-use super::{FrameData, Shot, blocks};
-use crate::gpu::{Dispatcher, Gpu, Kernel, Storage};
+use super::blocks::{CameraBlocks, FIRST_TRAIL};
+use super::locate::Locator;
+use super::{FrameData, Shot};
+use crate::gpu::{Array, Block, Dispatcher, Gpu, resources, shared_struct};
 use crate::model::{BodyId, Result};
-use glam::{DVec2, Vec4};
+use crate::physics::gpu::id_of;
+use glam::DVec2;
 use minijinja::context;
+
+/// Bodies with the same score that a click chooses among.
+const MOST_TIED: usize = 64;
 
 /// A part of the picture, in pixels.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -15,32 +21,41 @@ pub enum Area {
     Between(DVec2, DVec2),
 }
 
+shared_struct! {
+    struct Search { count: u32, best_score: u32 }
+
+    struct PickArgs { least: [f32; 2], most: [f32; 2], room: u32, lists: u32 }
+}
+
+resources! {
+    struct Buffers {
+        search: Block<Search>,
+        picked: Array<[u32; 2]>,
+    }
+}
+
 /// Waits for the device. The ids are in order.
 pub fn pick(gpu: &Gpu, frame_data: &FrameData, shot: &Shot, area: Area) -> Result<Vec<BodyId>> {
-    let scene = &frame_data.scene;
-    let (count, ids) = (scene.resident.count, &scene.resident.id);
-    let (words, corners) = match area {
-        Area::Near(pixel) => (vec![u32::MAX; 2], [pixel, pixel]),
-        Area::Between(a, b) => (vec![0; count.div_ceil(32)], [a.min(b), a.max(b)]),
+    let (scene, boxed) = (&frame_data.scene, matches!(area, Area::Between(..)));
+    let (room, [least, most]) = match area {
+        Area::Near(pixel) => (MOST_TIED, [pixel, pixel]),
+        Area::Between(a, b) => (scene.view.slots, [a.min(b), a.max(b)]),
     };
-    let mut buffers = scene.buffers.clone();
-    buffers.extend([
-        ("frame", Storage::holding(gpu, &[scene.block(shot)])?),
-        ("aim", Storage::new::<[Vec4; super::AIM_VECTORS]>(gpu, 1)?),
-        ("area", Storage::holding(gpu, &corners.map(|corner| corner.as_vec2()))?),
-        ("picked", Storage::holding(gpu, &words)?),
-    ]);
-    let boxed = matches!(area, Area::Between(..));
-    let kernel = |name| Kernel::new(gpu, name, &buffers, context! { boxed, ..blocks::context() });
-    let search = kernel("render/pick")?;
-    let mut passes = vec![kernel("render/aim")?.over(1), search.over(count)];
-    passes.extend((!boxed).then(|| search.over(count).with([1, 0, 0])));
-    frame_data.upload(gpu).and_then(|_turn| Dispatcher::new(gpu).run(&passes))?;
-    let words: Vec<u32> = buffers["picked"].read(gpu, 0, words.len())?;
-    Ok(match area {
-        Area::Near(_) => ids.get(words[1] as usize).copied().into_iter().collect(),
-        Area::Between(..) => {
-            (0..count).filter(|slot| words[slot / 32] >> (slot % 32) & 1 == 1).map(|slot| ids[slot]).collect()
-        }
-    })
+    let search = Block::holding(gpu, Search { count: 0, best_score: u32::MAX })?;
+    let (buffers, camera) = (Buffers { search, picked: Array::new(gpu, room)? }, CameraBlocks::new(gpu)?);
+    camera.frame.write(gpu, scene.block(shot));
+    let mut locator = Locator::new(&scene.view, FIRST_TRAIL as usize)?;
+    let scope = scene.scope.with(&camera).with(&buffers).with(&locator.slots).with_values(context! { boxed });
+    let (kernel, [least, most]) = (scope.kernel("render/pick")?, [least, most].map(|corner| corner.as_vec2().into()));
+    let search = |lists: u32| kernel.over(scene.view.slots, PickArgs { least, most, room: room as u32, lists });
+    let mut passes = Vec::from_iter(locator.pass(&scene.landmarks(shot.follow)));
+    passes.extend([scope.kernel("render/aim")?.over(1, ()), search(0)]);
+    passes.extend((!boxed).then(|| search(1)));
+    frame_data.upload().and_then(|_turn| Dispatcher::new(gpu).run(&passes))?;
+
+    let count = buffers.search.words().read(gpu, 0..1)?[0] as usize;
+    let mut ids: Vec<BodyId> = buffers.picked.read(gpu, 0..count.min(room))?.into_iter().map(id_of).collect();
+    ids.sort_unstable();
+    ids.truncate(if boxed { room } else { 1 });
+    Ok(ids)
 }

@@ -1,9 +1,12 @@
 //! A look at some of the bodies, cheap enough for every frame: for labels, legends and tools.
 
-use super::{Colouring, RenderScene, blocks};
-use crate::gpu::{Dispatcher, Gpu, Kernel, Storage};
-use crate::model::{BodyId, Result};
-use glam::{DVec3, Vec4};
+use super::blocks::CameraBlocks;
+use super::locate::Locator;
+use super::{Colouring, RenderScene};
+use crate::gpu::{Array, Dispatcher, Gpu, Kernel, resources, shared_struct};
+use crate::model::{Bodies, Body, BodyId, Result};
+use crate::physics::gpu::vector;
+use glam::DVec3;
 
 /// The most bodies in a sample.
 const ROOM: usize = 8192;
@@ -21,6 +24,22 @@ pub struct SampledBody {
     pub dark: bool,
 }
 
+impl SampledBody {
+    /// This body with all else that the host's `bodies` know of it.
+    pub fn completed(&self, bodies: &Bodies) -> Option<Body> {
+        let (Self { position, velocity, .. }, known) = (*self, bodies.body(bodies.slot(self.id)?));
+        // A sample has fewer digits than a body that has not merged came with.
+        let newer = |seen: f64, known: f64| if (seen - known).abs() > 1e-6 * known { seen } else { known };
+        Some(Body {
+            mass: newer(self.mass, known.mass),
+            radius: newer(self.radius, known.radius),
+            position,
+            velocity,
+            ..known
+        })
+    }
+}
+
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Sample {
     pub time: f64,
@@ -29,13 +48,13 @@ pub struct Sample {
 }
 
 impl Sample {
-    /// The slots to look at, out of `count`: those `wanted`, and an even sample.
-    pub fn slots(count: usize, wanted: impl Iterator<Item = usize>) -> Vec<usize> {
-        let sample = (0..count).step_by(count.div_ceil(SAMPLE).max(1));
-        let mut slots: Vec<usize> = wanted.take(ROOM - SAMPLE).chain(sample).collect();
-        slots.sort_unstable();
-        slots.dedup();
-        slots
+    /// The ids to look at, in order: those `wanted`, and an even sample of `all`.
+    pub fn ids(all: &[BodyId], wanted: impl Iterator<Item = BodyId>) -> Vec<BodyId> {
+        let even = all.iter().copied().step_by(all.len().div_ceil(SAMPLE).max(1));
+        let mut ids: Vec<BodyId> = wanted.take(ROOM - SAMPLE).chain(even).collect();
+        ids.sort_unstable();
+        ids.dedup();
+        ids
     }
 
     pub fn body(&self, id: BodyId) -> Option<&SampledBody> {
@@ -90,44 +109,64 @@ impl Sample {
     }
 }
 
+shared_struct! {
+    struct SampleRecord {
+        position: [f32; 3],
+        mass: f32,
+        position_low: [f32; 3],
+        radius: f32,
+        velocity: [f32; 3],
+        is_dark: u32,
+        acceleration: [f32; 3],
+        is_there: u32,
+    }
+
+    struct SampleArgs { count: u32 }
+}
+
+resources! {
+    struct Records {
+        records: Array<SampleRecord>,
+    }
+}
+
 /// Takes samples of bodies that live on the device.
 pub struct SampleReader {
     gpu: Gpu,
-    frame: Storage,
-    wanted: Storage,
-    found: Storage,
-    kernel: Kernel,
+    camera: CameraBlocks,
+    locator: Locator,
+    found: Records,
+    kernel: Kernel<SampleArgs>,
     dispatcher: Dispatcher,
 }
 
 impl SampleReader {
     pub fn new(gpu: &Gpu, scene: &RenderScene) -> Result<Self> {
-        let frame = Storage::new::<blocks::Frame>(gpu, 1)?;
-        let (wanted, found) = (Storage::new::<u32>(gpu, ROOM)?, Storage::new::<[Vec4; 4]>(gpu, ROOM)?);
-        let mut buffers = scene.buffers.clone();
-        buffers.extend([("frame", frame.clone()), ("wanted", wanted.clone()), ("found", found.clone())]);
-        let kernel = Kernel::new(gpu, "render/sample", &buffers, blocks::context())?;
-        Ok(Self { gpu: gpu.clone(), frame, wanted, found, kernel, dispatcher: Dispatcher::new(gpu) })
+        let (camera, locator) = (CameraBlocks::new(gpu)?, Locator::new(&scene.view, ROOM)?);
+        let found = Records { records: Array::new(gpu, ROOM)? };
+        let kernel = scene.scope.with(&camera).with(&locator.slots).with(&found).kernel("render/sample")?;
+        Ok(Self { gpu: gpu.clone(), camera, locator, found, kernel, dispatcher: Dispatcher::new(gpu) })
     }
 
-    /// Waits for the device. `slots` come from [`Sample::slots`].
-    pub fn take(&mut self, scene: &RenderScene, slots: &[usize], time: f64) -> Result<Sample> {
-        self.frame.write(&self.gpu, 0, &[scene.block_at(time)]);
-        self.wanted.write(&self.gpu, 0, &slots.iter().map(|&slot| slot as u32).collect::<Vec<u32>>());
-        self.dispatcher.run(&[self.kernel.over(slots.len()).with([slots.len() as u32, 0, 0])])?;
-        let (rows, frame) = (self.found.read::<[Vec4; 4]>(&self.gpu, 0, slots.len())?, &scene.resident.frame);
-        let seen = |(&slot, row): (&usize, [Vec4; 4])| {
-            let [high, low, velocity, acceleration] = row.map(|vector| vector.as_dvec4());
-            SampledBody {
-                id: scene.resident.id[slot],
-                mass: high.w * frame.mass,
-                radius: low.w * frame.length,
-                position: frame.origin + (high + low).truncate() * frame.length,
-                velocity: velocity.truncate() * frame.speed(),
-                acceleration: acceleration.truncate() * frame.acceleration(),
-                dark: velocity.w != 0.0,
-            }
+    /// Waits for the device. `ids` come from [`Sample::ids`].
+    pub fn take(&mut self, scene: &RenderScene, ids: &[BodyId], time: f64) -> Result<Sample> {
+        self.camera.frame.write(&self.gpu, scene.block_at(time));
+        let mut passes = Vec::from_iter(self.locator.pass(&ids.iter().copied().map(Some).collect::<Vec<_>>()));
+        passes.push(self.kernel.over(ids.len(), SampleArgs { count: ids.len() as u32 }));
+        self.dispatcher.run(&passes)?;
+        let (records, units) = (self.found.records.read(&self.gpu, 0..ids.len())?, &scene.view.units);
+        let body = |(&id, record): (&BodyId, SampleRecord)| SampledBody {
+            id,
+            mass: f64::from(record.mass) * units.mass,
+            radius: f64::from(record.radius) * units.length,
+            position: units.user_position(record.position, record.position_low),
+            velocity: vector(record.velocity) * units.speed(),
+            acceleration: vector(record.acceleration) * units.acceleration(),
+            dark: record.is_dark != 0,
         };
-        Ok(Sample { time, bodies: slots.iter().zip(rows).map(seen).filter(|body| body.radius >= 0.0).collect() })
+        Ok(Sample {
+            time,
+            bodies: ids.iter().zip(records).filter(|(_, record)| record.is_there != 0).map(body).collect(),
+        })
     }
 }

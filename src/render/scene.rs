@@ -1,30 +1,41 @@
 //! The bodies on the device, with all that the renderer knows of them that a step does not change.
 
-use super::blocks::{self, NONE};
-use super::looks::Looks;
+use super::blocks::{self, OCCLUDERS};
+use super::looks::{Look, LookRun, Looks};
+use super::shot::RAMP;
 use super::{Colouring, Shot};
-use crate::gpu::{Bindings, Gpu, Storage};
+use crate::gpu::{Array, Gpu, Scope, resources, shared_struct};
 use crate::model::{BodyId, Obstacle, Result, Shape, Skin, State, Units};
-use crate::physics::gpu::{Resident, split};
-use glam::{DVec3, Vec4};
-use std::ops::Range;
+use crate::physics::gpu::{BodyView, CodeUnits};
+use glam::DVec3;
+use minijinja::context;
 use std::sync::Mutex;
-
-/// As in `splat.wgsl`.
-const SPLAT_WIDTH: usize = 256;
 const MOST_SPHERES: usize = 1 << 20;
 const MOST_NOTABLE: usize = 1024;
 const MOST_LABELS: usize = 64;
 /// From this many bodies, one is too faint to need its light shared between pixels.
 const DENSE: usize = 300_000;
 
+shared_struct! {
+    /// A wall's point and normal, or a box's corners.
+    struct Outline { first: [f32; 3], is_box: u32, second: [f32; 3], restitution: f32 }
+}
+
+resources! {
+    struct Buffers {
+        obstacles: Array<Outline>,
+        looks: Array<Look>,
+        /// `None` if they fit in the frame's block.
+        look_runs: Option<Array<LookRun>>,
+    }
+}
+
 pub struct RenderScene {
-    pub resident: Resident,
+    pub view: BodyView,
     pub units: Units,
     /// The heaviest named bodies, heaviest first.
     pub labels: Vec<(BodyId, String)>,
     pub has_dark_matter: bool,
-    pub planar: bool,
     pub total_mass: f64,
     /// Bodies drawn as spheres, heaviest first.
     pub notable: Vec<BodyId>,
@@ -32,69 +43,69 @@ pub struct RenderScene {
     pub(super) has_crowd: bool,
     /// Whether each body's light goes to one pixel, and not four.
     pub(super) dense: bool,
-    /// Runs of the splat's workgroups that hold all but dark matter.
-    pub(super) shining: Vec<Range<u32>>,
-    pub(super) buffers: Bindings,
+    /// The view, with the looks and the obstacles.
+    pub(super) scope: Scope,
+    sun: Option<BodyId>,
+    occluders: [Option<BodyId>; OCCLUDERS as usize],
     pub(super) sphere_room: usize,
     /// The parts of a frame's block that follow from the bodies.
     constants: blocks::Frame,
 }
 
 impl RenderScene {
-    /// `state` names and colours the bodies that `resident` holds.
-    pub fn new(gpu: &Gpu, resident: &Resident, state: &State) -> Result<Self> {
-        let (bodies, frame) = (&state.bodies, &resident.frame);
-        let mut looks = Looks::new(state, &resident.id, frame.mass);
-        let sized = bodies.radius.iter().any(|&radius| radius > 0.0) || resident.buffers.contains_key("radius");
-        let mut buffers = resident.buffers.clone();
-        if !buffers.contains_key("radius") {
-            let radii = bodies.radius.iter().filter(|_| sized).map(|radius| (radius / frame.length) as f32);
-            buffers.insert("radius", Storage::holding(gpu, &radii.collect::<Vec<f32>>())?);
-        }
-        let obstacles: Vec<[Vec4; 2]> = state.world.obstacles.iter().map(|each| outline(each, resident)).collect();
-        buffers.insert("obstacles", Storage::holding(gpu, &obstacles)?);
-        buffers.insert("style", Storage::holding(gpu, &looks.styles)?);
-        buffers.insert("looks", Storage::holding(gpu, &looks.rows)?);
+    /// `state` names and colours the bodies in `view`.
+    pub fn new(gpu: &Gpu, view: &BodyView, state: &State) -> Result<Self> {
+        let bodies = &state.bodies;
+        let mut looks = Looks::new(state, view.units.mass);
+        let obstacles: Vec<Outline> = state.world.obstacles.iter().map(|each| outline(each, &view.units)).collect();
+        let runs_fit = looks.runs.len() <= 4 && bodies.next_id() <= u32::MAX.into();
+        let buffers = Buffers {
+            obstacles: Array::holding(gpu, &obstacles)?,
+            looks: Array::holding(gpu, &looks.rows)?,
+            look_runs: (!runs_fit).then(|| Array::holding(gpu, &looks.runs)).transpose()?,
+        };
+        let first_runs =
+            [0, 1, 2, 3].map(|rank| looks.runs.get(rank).or(looks.runs.last()).copied().unwrap_or_default());
+        let ramp = RAMP.map(|colour| colour.linear());
 
-        let on_device = |slot: usize| resident.slot(bodies.id[slot]).map_or(NONE, |slot| slot as u32);
         looks.spheres.sort_by(|a, b| bodies.radius[b.0].total_cmp(&bodies.radius[a.0]));
         let occluder = |rank: usize| looks.spheres.get(rank).filter(|(slot, _)| bodies.radius[*slot] > 0.0);
-        let occluders = [0, 1, 2, 3].map(|rank| occluder(rank).map_or(NONE, |&(slot, _)| on_device(slot)));
+        let occluders = std::array::from_fn(|rank| occluder(rank).map(|&(slot, _)| bodies.id[slot]));
+        let has_occluders = occluder(0).is_some();
         looks.spheres.sort_by(|a, b| bodies.mass[b.0].total_cmp(&bodies.mass[a.0]));
         let sun = looks.spheres.iter().find(|(_, skin)| *skin == Skin::Star);
         let named = looks.spheres.iter().map(|&(slot, _)| (bodies.id[slot], bodies.name(slot).to_owned()));
 
-        let sphere_room = if sized { resident.count } else { looks.spheres.len() }.min(MOST_SPHERES);
+        let sphere_room = if view.has_radii { view.slots } else { looks.spheres.len() }.min(MOST_SPHERES);
         let constants = blocks::Frame {
-            occluders,
+            run_ids: first_runs.map(|run| run.first_id[0]),
+            run_rows: first_runs.map(|run| run.row),
+            look_runs: looks.runs.len().max(1) as u32,
+            has_occluders: has_occluders.into(),
             // Rings and dust span less brightness than stars do.
-            knee: if occluders[0] == NONE { 0.035 } else { 0.13 },
-            sun: sun.map_or(NONE, |&(slot, _)| on_device(slot)),
+            knee: if has_occluders { 0.13 } else { 0.035 },
             // All the light, magnified by nearness, fits in one pixel.
-            light_unit: (f64::from(u32::MAX) / (12.0 * resident.count as f64)).min(4096.0) as f32,
+            light_unit: (f64::from(u32::MAX) / (12.0 * view.slots as f64)).min(4096.0) as f32,
             sparkle: (0.5 * (3000.0 / looks.lit.max(1) as f32).powf(0.42)).clamp(0.08, 0.7),
-            // A body carried on from its last step would be drawn inside what it is about to hit.
-            lead: obstacles.is_empty().into(),
-            bodies: resident.count as u32,
-            last_radius: if sized { resident.count.saturating_sub(1) as u32 } else { 0 },
+            slots: view.slots as u32,
             sphere_room: sphere_room as u32,
             obstacles: obstacles.len() as u32,
             planar: state.world.planar.into(),
             ..Default::default()
         };
         Ok(Self {
-            resident: resident.clone(),
+            view: view.clone(),
+            scope: view.scope.with(&buffers).with_values(context! { ramp }).declaring(&blocks::wgsl()),
+            sun: sun.map(|&(slot, _)| bodies.id[slot]),
+            occluders,
             units: state.units(),
             labels: named.filter(|(_, name)| !name.is_empty()).take(MOST_LABELS).collect(),
             has_dark_matter: bodies.groups.iter().any(|group| group.dark),
-            planar: state.world.planar,
             total_mass: bodies.total_mass(),
             notable: looks.spheres.iter().take(MOST_NOTABLE).map(|&(slot, _)| bodies.id[slot]).collect(),
             dense: looks.lit >= DENSE,
-            shining: looks.shining_runs(SPLAT_WIDTH),
             turn: Mutex::default(),
             has_crowd: looks.spheres.len() < bodies.len(),
-            buffers,
             sphere_room,
             constants,
         })
@@ -104,15 +115,20 @@ impl RenderScene {
         self.constants.obstacles > 0
     }
 
+    /// The bodies that every frame locates, in the order of their ranks.
+    pub(super) fn landmarks(&self, followed: Option<BodyId>) -> Vec<Option<BodyId>> {
+        [followed, self.sun].into_iter().chain(self.occluders).collect()
+    }
+
     /// A block that says only when the bodies are wanted.
     pub(super) fn block_at(&self, time: f64) -> blocks::Frame {
-        blocks::Frame { time: split(self.resident.frame.clock(time)), ..self.constants }
+        // Among obstacles, a body carried on from its last step would be drawn inside what it is about to hit.
+        blocks::Frame { time: if self.has_obstacles() { [-1e30, 0.0] } else { self.view.time(time) }, ..self.constants }
     }
 
     pub(super) fn block(&self, shot: &Shot) -> blocks::Frame {
-        let (frame, camera) = (&self.resident.frame, &shot.camera);
-        let follow = shot.follow.and_then(|id| self.resident.slot(id));
-        let target = if follow.is_some() { camera.target / frame.length } else { frame.place(camera.target) };
+        let (frame, camera) = (&self.view.units, &shot.camera);
+        let target = if shot.follow.is_some() { camera.target / frame.length } else { frame.position(camera.target) };
         let vector = |value: DVec3| value.extend(0.0).as_vec4().to_array();
         let [right, up, back] = camera.axes().map(vector);
         let unit = match shot.style.colouring {
@@ -133,7 +149,6 @@ impl RenderScene {
             point: shot.point,
             adapt: shot.adapt,
             brightness: (shot.camera.exposure + shot.style.exposure).clamp(-20.0, 20.0).exp2() as f32,
-            follow: follow.map_or(NONE, |slot| slot as u32),
             colouring: shot.style.colouring as u32,
             dark_matter: shot.style.dark_matter.into(),
             ..self.block_at(shot.time)
@@ -141,11 +156,15 @@ impl RenderScene {
     }
 }
 
-/// A wall's point and normal, or a box's corners with 1 in the first `w`. The second is the restitution.
-fn outline(obstacle: &Obstacle, resident: &Resident) -> [Vec4; 2] {
-    let (first, second) = match obstacle.shape {
-        Shape::Wall { point, normal } => (resident.frame.place(point).extend(0.0), normal),
-        Shape::Box { min, max } => (resident.frame.place(min).extend(1.0), resident.frame.place(max)),
+fn outline(obstacle: &Obstacle, units: &CodeUnits) -> Outline {
+    let (first, second, is_box) = match obstacle.shape {
+        Shape::Wall { point, normal } => (units.position(point), normal, 0),
+        Shape::Box { min, max } => (units.position(min), units.position(max), 1),
     };
-    [first.as_vec4(), second.extend(obstacle.restitution).as_vec4()]
+    Outline {
+        first: first.as_vec3().into(),
+        is_box,
+        second: second.as_vec3().into(),
+        restitution: obstacle.restitution as f32,
+    }
 }

@@ -1,8 +1,7 @@
 //! What one picture shows: from where, when, and in what style.
 
 use super::Sample;
-use crate::model::{BodyId, Camera, Colour};
-use clap::ValueEnum;
+use crate::model::{BodyId, Camera, Colour, choice};
 use glam::{DVec2, DVec3, UVec2};
 
 /// From low values to high.
@@ -14,13 +13,19 @@ pub const RAMP: [Colour; 5] = [
     Colour([255, 85, 60]),
 ];
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum)]
-pub enum Colouring {
-    #[default]
-    Group,
-    Speed,
-    Mass,
-    Acceleration,
+choice! {
+    #[derive(Default)]
+    pub enum Colouring {
+        /// Each body's own colour, or its group's
+        #[default]
+        Group = "group",
+        /// From slow in blue to fast in red
+        Speed = "speed",
+        /// From light in blue to heavy in red
+        Mass = "mass",
+        /// From weak in blue to strong in red
+        Acceleration = "acceleration",
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -1,11 +1,12 @@
 //! The recent places of chosen bodies, sampled at even times into a ring on the device.
 
 use super::RenderScene;
-use super::blocks::{self, NONE};
-use crate::gpu::{Bindings, Dispatcher, Gpu, Kernel, Storage};
+use super::blocks::{self, CameraBlocks, NONE};
+use super::locate::Locator;
+use crate::gpu::{Array, Dispatcher, Gpu, Kernel, resources, shared_struct};
 use crate::model::{BodyId, Result, State};
 use crate::physics::gpu::CodeUnits;
-use glam::{DVec3, UVec2, UVec4};
+use glam::DVec3;
 use std::sync::Arc;
 
 /// Up to this many bodies have trails unless they say otherwise, and long, fine ones.
@@ -19,6 +20,28 @@ struct Row {
     salt: u32,
 }
 
+shared_struct! {
+    pub struct TrailSample {
+        position: [f32; 3],
+        /// The row's salt plus the sample's number.
+        mark: u32,
+        velocity: [f32; 3],
+        unused: u32,
+    }
+
+    pub struct TrailHead { position: [f32; 3], is_there: u32, velocity: [f32; 3], unused: u32, colour: [f32; 3], spare: u32 }
+
+    pub struct RowArgs { rows: u32 }
+}
+
+resources! {
+    pub struct Buffers {
+        samples: Array<TrailSample>,
+        salts: Array<u32>,
+        heads: Array<TrailHead>,
+    }
+}
+
 /// Clones share the samples, and each remembers how far they had come.
 #[derive(Clone)]
 pub struct Trails {
@@ -30,7 +53,7 @@ pub struct Trails {
     interval: f64,
     newest: Option<i64>,
     straight: bool,
-    pub(super) buffers: Bindings,
+    pub(super) buffers: Buffers,
 }
 
 /// The bodies that leave trails.
@@ -59,20 +82,22 @@ impl Trails {
             None => Self {
                 rows: Arc::new(vec![None; room]),
                 salts: 0,
-                frame: scene.resident.frame,
+                frame: scene.view.units,
                 samples,
                 interval,
                 newest: None,
                 straight: false,
-                buffers: Bindings::from([("samples", Storage::new::<[UVec4; 2]>(gpu, room * samples as usize)?)]),
+                buffers: Buffers {
+                    samples: Array::new(gpu, room * samples as usize)?,
+                    salts: Array::new(gpu, room)?,
+                    heads: Array::new(gpu, room)?,
+                },
             },
         };
         trails.straight = scene.has_obstacles();
         trails.assign(&ids);
-        let slot = |row: Row| scene.resident.slot(row.id).map(|slot| UVec2::new(slot as u32, row.salt));
-        let table: Vec<UVec2> = trails.rows.iter().map(|row| row.and_then(slot).unwrap_or(UVec2::MAX)).collect();
-        trails.buffers.insert("trail_rows", Storage::holding(gpu, &table)?);
-        trails.buffers.insert("heads", Storage::new::<[UVec4; 3]>(gpu, room)?);
+        let salts: Vec<u32> = trails.rows.iter().map(|row| row.map_or(0, |row| row.salt)).collect();
+        trails.buffers.salts = Array::holding(gpu, &salts)?;
         Ok(trails)
     }
 
@@ -95,6 +120,11 @@ impl Trails {
         self.rows.iter().flatten().any(|row| row.id == id)
     }
 
+    /// The body of each row that is in use.
+    pub(super) fn ids(&self) -> impl Iterator<Item = Option<BodyId>> {
+        self.rows.iter().take(self.used_rows() as usize).map(|row| row.map(|row| row.id))
+    }
+
     pub(super) fn used_rows(&self) -> u32 {
         self.rows.iter().rposition(Option::is_some).map_or(0, |last| last as u32 + 1)
     }
@@ -114,25 +144,25 @@ impl Trails {
 
     /// Takes a sample of bodies that the host holds.
     pub fn write(&mut self, gpu: &Gpu, number: i64, find: impl Fn(BodyId) -> Option<(DVec3, DVec3)>) {
-        let bits = |value: DVec3, w: u32| {
-            UVec4::from_array(value.extend(0.0).as_vec4().to_array().map(f32::to_bits)).with_w(w)
-        };
         let sample = |row: Row| {
             let (position, velocity) = find(row.id)?;
             let mark = row.salt.wrapping_add(number as u32);
-            Some([bits(self.frame.place(position), mark), bits(velocity / self.frame.speed(), 0)])
+            let (position, velocity) =
+                (self.frame.position(position).as_vec3(), (velocity / self.frame.speed()).as_vec3());
+            Some(TrailSample { position: position.into(), mark, velocity: velocity.into(), unused: 0 })
         };
         let rows = self.rows.iter().take(self.used_rows() as usize);
-        let samples: Vec<[UVec4; 2]> = rows.map(|row| row.and_then(sample).unwrap_or_default()).collect();
-        self.buffers["samples"].write(gpu, self.first_of(number), &samples);
+        let samples: Vec<TrailSample> = rows.map(|row| row.and_then(sample).unwrap_or_default()).collect();
+        self.buffers.samples.write(gpu, self.first_of(number), &samples);
         self.newest = Some(number);
     }
 
     /// Fills in the trails' part of a frame's block.
     pub(super) fn describe(&self, scene: &RenderScene, time: f64, follow: Option<BodyId>, block: &mut blocks::Frame) {
-        let (frame, newest) = (&scene.resident.frame, self.newest.unwrap_or(0));
+        let (frame, newest) = (&scene.view.units, self.newest.unwrap_or(0));
         let followed = self.rows.iter().position(|row| row.is_some_and(|row| Some(row.id) == follow));
-        block.from_trails = frame.place(self.frame.origin).extend(self.frame.length / frame.length).as_vec4().into();
+        block.trail_origin = frame.position(self.frame.origin).as_vec3().into();
+        block.trail_length = (self.frame.length / frame.length) as f32;
         block.trail_speed = (self.frame.speed() / frame.speed()) as f32;
         block.trail_rows = self.rows.len() as u32;
         block.trail_samples = self.samples;
@@ -144,7 +174,7 @@ impl Trails {
             2
         };
         block.trail_newest = newest as u32;
-        block.trail_newest_place = newest.rem_euclid(self.samples.into()) as u32;
+        block.trail_newest_index = newest.rem_euclid(self.samples.into()) as u32;
         block.trail_follow = followed.map_or(NONE, |row| row as u32);
         block.trail_age = ((time - self.frame.epoch) / self.interval - newest as f64).max(0.0) as f32;
         block.trail_interval = (self.interval / frame.time) as f32;
@@ -155,26 +185,28 @@ impl Trails {
 /// Takes samples of bodies that live on the device.
 pub struct TrailRecorder {
     gpu: Gpu,
-    frame: Storage,
-    kernel: Kernel,
+    camera: CameraBlocks,
+    locator: Locator,
+    kernel: Kernel<RowArgs>,
     dispatcher: Dispatcher,
 }
 
 impl TrailRecorder {
     pub fn new(gpu: &Gpu, scene: &RenderScene, trails: &Trails) -> Result<Self> {
-        let frame = Storage::new::<blocks::Frame>(gpu, 1)?;
-        let mut buffers = scene.buffers.clone();
-        buffers.extend(trails.buffers.clone());
-        buffers.insert("frame", frame.clone());
-        let kernel = Kernel::new(gpu, "render/trail_record", &buffers, blocks::context())?;
-        Ok(Self { gpu: gpu.clone(), frame, kernel, dispatcher: Dispatcher::new(gpu) })
+        let (camera, locator) = (CameraBlocks::new(gpu)?, Locator::new(&scene.view, trails.rows.len())?);
+        let kernel =
+            scene.scope.with(&trails.buffers).with(&camera).with(&locator.slots).kernel("render/trail_record")?;
+        Ok(Self { gpu: gpu.clone(), camera, locator, kernel, dispatcher: Dispatcher::new(gpu) })
     }
 
     pub fn record(&mut self, scene: &RenderScene, trails: &mut Trails, number: i64, time: f64) -> Result<()> {
         trails.newest = Some(number);
         let mut block = scene.block_at(time);
         trails.describe(scene, time, None, &mut block);
-        self.frame.write(&self.gpu, 0, &[block]);
-        self.dispatcher.run(&[self.kernel.over(trails.rows.len())])
+        self.camera.frame.write(&self.gpu, block);
+        let (mut passes, rows) =
+            (Vec::from_iter(self.locator.pass(&trails.ids().collect::<Vec<_>>())), trails.used_rows());
+        passes.push(self.kernel.over(rows as usize, RowArgs { rows }));
+        self.dispatcher.run(&passes)
     }
 }

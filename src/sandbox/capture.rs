@@ -1,68 +1,69 @@
 //! Screenshots and films of a session.
 
-use super::{Session, SessionEvent};
-use crate::film::{OffscreenRenderer, VideoWriter, write_png};
+use crate::film::{OffscreenRenderer, SimulationView, VideoWriter, write_png};
+use crate::gpu::Gpu;
 use crate::model::{Error, Result};
-use crate::render::Shot;
+use crate::render::{Picture, Shot};
 use std::path::{Path, PathBuf};
 
-pub struct Recording {
+struct Recording {
     video: VideoWriter,
     path: PathBuf,
     renderer: OffscreenRenderer,
     shot: Shot,
+    /// The time of the next frame.
     due: Option<f64>,
 }
 
-impl Recording {
-    /// Frames are `interval` apart however long each takes to compute.
-    pub fn next_frame(&mut self, now: f64, interval: f64) -> f64 {
-        *self.due.insert(self.due.filter(|due| (now..=now + 2.0 * interval).contains(due)).unwrap_or(now + interval))
-    }
+#[derive(Default)]
+pub struct Recorder(Option<Recording>);
+
+fn picture(view: &mut SimulationView, renderer: &mut OffscreenRenderer, shot: Shot) -> Result<Picture> {
+    let (frame_data, sample) = view.present(shot.follow.as_slice())?;
+    renderer.take(&frame_data, &sample, &Shot { time: sample.time, ..shot })
 }
 
-impl Session {
-    pub fn screenshot(&mut self, path: &Path, shot: Shot) -> Result<()> {
-        let (frame_data, sample, _) = self.look(shot.follow)?;
-        write_png(
-            path,
-            &OffscreenRenderer::new(&self.gpu, shot.size)?.take(
-                &frame_data,
-                &sample,
-                &Shot { time: sample.time, ..shot },
-            )?,
-        )?;
-        (self.tell)(SessionEvent::Said(format!("Saved {}", path.display())));
-        Ok(())
+pub fn screenshot(gpu: &Gpu, view: &mut SimulationView, path: &Path, shot: Shot) -> Result<()> {
+    write_png(path, &picture(view, &mut OffscreenRenderer::new(gpu, shot.size)?, shot)?)
+}
+
+impl Recorder {
+    pub fn is_on(&self) -> bool {
+        self.0.is_some()
     }
 
-    pub fn start_recording(&mut self, path: PathBuf, shot: Shot) -> Result<()> {
+    pub(super) fn start(&mut self, gpu: &Gpu, path: PathBuf, shot: Shot) -> Result<()> {
         let size = shot.size / 2 * 2;
-        let (video, renderer) = (VideoWriter::open(&path, size, true)?, OffscreenRenderer::new(&self.gpu, size)?);
-        (self.recording, self.stale) = (Some(Recording { video, path, renderer, shot, due: None }), true);
+        let (video, renderer) = (VideoWriter::open(&path, size, true)?, OffscreenRenderer::new(gpu, size)?);
+        self.0 = Some(Recording { video, path, renderer, shot, due: None });
         Ok(())
     }
 
-    /// The camera and style of the film's next frames.
-    pub fn aim_recording(&mut self, shot: Shot) {
-        self.recording.iter_mut().for_each(|recording| recording.shot = shot);
+    /// Sets the camera and style of the film's next frames.
+    pub fn aim(&mut self, shot: Shot) {
+        self.0.iter_mut().for_each(|recording| recording.shot = shot);
     }
 
-    pub(super) fn record_frame(&mut self) -> Result<()> {
-        let Some(mut recording) = self.recording.take() else { return Ok(()) };
-        let (frame_data, sample, _) = self.look(recording.shot.follow)?;
-        let shot = Shot { time: sample.time, adapt: 0.08, ..recording.shot };
-        recording.video.add(&recording.renderer.take(&frame_data, &sample, &shot)?)?;
-        self.recording = Some(Recording { due: None, ..recording });
+    /// Frames are `interval` apart however long each takes to compute.
+    pub(super) fn next_frame(&mut self, now: f64, interval: f64) -> Option<f64> {
+        let due = &mut self.0.as_mut()?.due;
+        Some(*due.insert(due.filter(|due| (now..=now + 2.0 * interval).contains(due)).unwrap_or(now + interval)))
+    }
+
+    /// A failure ends the recording.
+    pub(super) fn add_frame(&mut self, view: &mut SimulationView) -> Result<()> {
+        let Some(mut recording) = self.0.take() else { return Ok(()) };
+        recording.video.add(&picture(view, &mut recording.renderer, Shot { adapt: 0.08, ..recording.shot })?)?;
+        self.0 = Some(Recording { due: None, ..recording });
         Ok(())
     }
 
-    pub fn stop_recording(&mut self) -> Result<()> {
-        self.stale = true;
-        let Some(Recording { video, path, .. }) = self.recording.take() else { return Ok(()) };
+    /// Gives the path of the film, if one was being recorded.
+    pub(super) fn stop(&mut self) -> Result<Option<PathBuf>> {
+        let Some(Recording { video, path, .. }) = self.0.take() else { return Ok(None) };
         if video.frames() == 0 {
             return Err(Error::input("the film", "it has no frames, since time stood still"));
         }
-        video.finish().map(|()| (self.tell)(SessionEvent::Said(format!("Saved {}", path.display()))))
+        video.finish().map(|()| Some(path))
     }
 }

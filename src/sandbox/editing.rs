@@ -22,6 +22,10 @@ fn inverse(edit: &Edit, state: &State) -> Option<Edit> {
     }
 }
 
+/// From this many bodies, undo takes back an edit of a few of them in the present. Going back to the moment of the edit
+/// would mean downloading the whole state for each.
+const UNDONE_IN_PLACE_FROM: usize = 100_000;
+
 /// Adds the rest of each crowd that is mostly among `ids`, so that a galaxy is thrown with its halo
 /// and its outskirts. A dark group follows the group before it.
 fn with_their_groups(bodies: &Bodies, ids: Vec<BodyId>) -> Vec<BodyId> {
@@ -58,10 +62,40 @@ impl Session {
     }
 
     pub(super) fn way_back(&mut self, edit: Option<&Edit>) -> Result<Undo> {
-        match edit.and_then(|edit| inverse(edit, self.view.simulation.last_state())) {
+        let timeless = edit.and_then(|edit| inverse(edit, self.view.simulation.last_state()));
+        let is_large = self.view.simulation.count() >= UNDONE_IN_PLACE_FROM;
+        let in_place = edit.filter(|_| is_large).map(|edit| self.inverse_now(edit)).transpose()?.flatten();
+        match timeless.or(in_place) {
             Some(edit) => Ok(Undo::Edit(Box::new(edit))),
             None => Ok(Undo::State(Arc::new(self.simulation().resumable_state()?.clone()))),
         }
+    }
+
+    /// The edit that takes back an edit of a few bodies, as they are now. A removed body comes back under a new id.
+    fn inverse_now(&mut self, edit: &Edit) -> Result<Option<Edit>> {
+        let next_id = self.view.simulation.last_state().bodies.next_id();
+        Ok(match edit {
+            Edit::Add(_) => Some(Edit::Remove(vec![next_id])),
+            Edit::Join(bodies) => Some(Edit::Remove((next_id..).take(bodies.len()).collect())),
+            Edit::Replace(id, _) => self.bodies_now(&[*id])?.pop().map(|body| Edit::Replace(*id, body)),
+            Edit::Shift { ids, position, velocity } => {
+                Some(Edit::Shift { ids: ids.clone(), position: -position, velocity: -velocity })
+            }
+            Edit::Remove(ids) if ids.len() <= SELECTION_SAMPLE => {
+                Some(Edit::Join(Box::new(self.bodies_now(ids)?.into_iter().collect())))
+            }
+            _ => None,
+        })
+    }
+
+    /// Those of up to [`SELECTION_SAMPLE`] bodies that are still there.
+    fn bodies_now(&mut self, ids: &[BodyId]) -> Result<Vec<Body>> {
+        if self.view.simulation.count() < UNDONE_IN_PLACE_FROM {
+            let bodies = &self.simulation().state()?.bodies;
+            return Ok(ids.iter().filter_map(|&id| bodies.slot(id)).map(|slot| bodies.body(slot)).collect());
+        }
+        let (sample, bodies) = (self.view.present(ids)?.1, &self.view.simulation.last_state().bodies);
+        Ok(ids.iter().filter_map(|&id| sample.body(id)?.completed(bodies)).collect())
     }
 
     fn apply(&mut self, edits: Vec<Edit>) -> Result<()> {
@@ -158,9 +192,8 @@ impl Session {
 
     /// Changes one body as it is now.
     pub fn change(&mut self, id: BodyId, gesture: Gesture, change: impl FnOnce(&mut Body)) -> Result<()> {
-        let bodies = &self.simulation().state()?.bodies;
         let before =
-            bodies.body(bodies.slot(id).ok_or_else(|| Error::input("the body", "it has merged into another"))?);
+            self.bodies_now(&[id])?.pop().ok_or_else(|| Error::input("the body", "it has merged into another"))?;
         let mut after = before.clone();
         change(&mut after);
         after.velocity *= f64::from(!after.pinned);
@@ -213,8 +246,13 @@ impl Session {
     }
 
     pub fn duplicate_selection(&mut self, offset: DVec3) -> Result<()> {
-        let (selection, mut copy) = (self.selection.clone(), self.simulation().state()?.bodies.clone());
-        copy.retain(&copy.id.iter().map(|id| selection.binary_search(id).is_ok()).collect::<Vec<bool>>());
+        let selection = self.selection.clone();
+        let mut copy = if self.view.simulation.count() >= UNDONE_IN_PLACE_FROM && selection.len() <= SELECTION_SAMPLE {
+            self.bodies_now(&selection)?.into_iter().collect()
+        } else {
+            let bodies = &self.simulation().state()?.bodies;
+            bodies.select(&selection.iter().filter_map(|&id| bodies.slot(id)).collect::<Vec<usize>>())
+        };
         copy.position.iter_mut().for_each(|position| *position += offset);
         self.join(vec![Edit::Join(Box::new(copy))])
     }

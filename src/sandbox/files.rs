@@ -1,15 +1,16 @@
 //! Opening and saving in a session: scenes, snapshots, and unsaved work.
 
 use super::history::Timeline;
+use super::playhead::Playhead;
+use super::unsaved::Unsaved;
 use super::{Session, SessionEvent};
 use crate::benchmark::smooth_bodies;
 use crate::games::Challenge;
 use crate::io;
-use crate::model::{Camera, Collisions, Error, Result, State, Units};
+use crate::model::{Camera, Collisions, Result, State, Units};
 use crate::scene::{self, Scene};
 use glam::DVec3;
 use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant};
 
 /// A scene with a duration plays in about this many seconds.
 const PLAYING_SECONDS: f64 = 45.0;
@@ -22,14 +23,6 @@ pub type Source = Box<Scene>;
 /// Where unsaved work and high scores are kept.
 pub fn data_folder() -> PathBuf {
     dirs::data_local_dir().unwrap_or_else(std::env::temp_dir).join("holmberg")
-}
-
-/// Snapshots of work that was never saved, the newest first.
-pub fn unsaved_work(folder: &Path) -> Vec<PathBuf> {
-    let entries = folder.join("unsaved").read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
-    let mut found: Vec<PathBuf> = entries.filter(|path| io::has_extension(path, "hdf5")).collect();
-    found.sort_by_key(|path| std::cmp::Reverse(path.metadata().and_then(|file| file.modified()).ok()));
-    found
 }
 
 /// A path in `folder` that names no file yet, made from `title`.
@@ -64,27 +57,6 @@ fn usual_speed(state: &State) -> f64 {
     }
 }
 
-#[derive(Default)]
-pub struct Unsaved {
-    /// The snapshot that holds this scene's work.
-    path: Option<PathBuf>,
-    /// When to bring it up to date.
-    due: Option<Instant>,
-    cost: Duration,
-    edited: bool,
-}
-
-impl Unsaved {
-    pub fn touch(&mut self) {
-        self.due.get_or_insert(Instant::now() + Duration::from_secs(1).max(10 * self.cost));
-        self.edited = true;
-    }
-
-    pub fn due_in(&self) -> Option<Duration> {
-        self.due.map(|due| due.saturating_duration_since(Instant::now()))
-    }
-}
-
 impl Session {
     /// A built-in scene's name, or a file of any kind. With no `bodies`, a large scene is scaled to the adapter.
     pub fn open(&mut self, input: &Path, bodies: Option<u64>) -> Result<()> {
@@ -98,9 +70,7 @@ impl Session {
                 .notes
                 .into_iter()
                 .for_each(|note| (self.tell)(SessionEvent::Said(format!("{}: {note}", input.display()))));
-            if input.parent() == Some(&self.folder.join("unsaved")) {
-                (self.unsaved.path, self.unsaved.edited) = (Some(input.to_owned()), true);
-            }
+            self.unsaved = Unsaved::opened_from(input, &self.folder);
             return Ok(());
         }
         let mut scene = Scene::load(input)?;
@@ -120,7 +90,7 @@ impl Session {
         let speed = usual_speed(&state);
         let simulation = crate::simulation::Simulation::new(state, self.hardware.clone())?;
         self.view = crate::film::SimulationView::new(simulation, &self.gpu)?;
-        (self.source, self.usual_speed, self.opened) = (source, speed, self.opened + 1);
+        (self.source, self.playhead, self.opened) = (source, Playhead::new(speed), self.opened + 1);
         (self.history, self.timeline, self.unsaved, self.challenge) = Default::default();
         self.select(Vec::new());
         self.monitor.restart();
@@ -153,8 +123,8 @@ impl Session {
         if is_scene { scene::export(path, &state) } else { io::write(path, &state) }?;
         let dropped = if is_scene { Vec::new() } else { io::Format::of(path)?.drops(&state) };
         if dropped.is_empty() {
-            std::mem::take(&mut self.unsaved).path.filter(|unsaved| unsaved != path).map(std::fs::remove_file);
-            (self.tell)(SessionEvent::Said(format!("Saved {}", path.display())));
+            self.unsaved.forget(path);
+            self.tell_saved(path);
         } else {
             (self.tell)(SessionEvent::Said(format!("Saved {}, without: {}", path.display(), dropped.join("; "))));
         }
@@ -163,18 +133,10 @@ impl Session {
 
     /// Keeps edited work where the next start will find it.
     pub(super) fn put_away(&mut self) -> Result<()> {
-        let (began, folder) = (Instant::now(), self.folder.join("unsaved"));
-        self.unsaved.due = None;
-        if !self.unsaved.edited || self.challenge.is_some() {
-            return Ok(());
+        // A game in progress is not work.
+        if self.challenge.is_some() {
+            self.unsaved = Unsaved::default();
         }
-        std::fs::create_dir_all(&folder).map_err(Error::file(&folder))?;
-        let state = self.view.simulation.resumable_state()?;
-        io::write(
-            self.unsaved.path.get_or_insert_with(|| unused_name(&folder, &state.presentation.title, "hdf5")),
-            state,
-        )?;
-        self.unsaved.cost = began.elapsed();
-        Ok(())
+        self.unsaved.keep(&mut self.view.simulation, &self.folder)
     }
 }

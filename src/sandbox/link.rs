@@ -7,7 +7,6 @@ use std::collections::VecDeque;
 use std::path::PathBuf;
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError, mpsc};
 use std::thread::JoinHandle;
-use std::time::Duration;
 
 pub enum SessionEvent {
     Report(Box<Report>),
@@ -49,15 +48,20 @@ pub struct Link {
 }
 
 impl Link {
-    /// `hardware` must hold the device that draws. `folder` keeps unsaved work and scores.
+    /// `hardware` must hold `gpu`, the device that draws. `folder` keeps unsaved work and scores.
     /// `wake` is called when there is events.
-    pub fn start(hardware: Hardware, folder: PathBuf, wake: impl Fn() + Send + 'static) -> Result<Self> {
+    pub fn start(
+        gpu: &crate::gpu::Gpu,
+        hardware: Hardware,
+        folder: PathBuf,
+        wake: impl Fn() + Send + 'static,
+    ) -> Result<Self> {
         let (shared, (sender, events)) = (Arc::<Shared>::default(), mpsc::channel());
         let tell = move |events: SessionEvent| {
             sender.send(events).ok();
             wake();
         };
-        let (session, theirs) = (Session::new(hardware, folder, Box::new(tell))?, shared.clone());
+        let (session, theirs) = (Session::new(gpu.clone(), hardware, folder, Box::new(tell))?, shared.clone());
         Ok(Self { shared, events, thread: Some(std::thread::spawn(move || serve(session, &theirs))) })
     }
 
@@ -82,9 +86,10 @@ impl Link {
     }
 
     /// Waits until every job is done and time has caught up. For scripts and tests.
+    #[cfg(test)]
     pub fn wait(&self) {
         let busy = |queue: &mut JobQueue| queue.working || !queue.jobs.is_empty();
-        drop(self.shared.changed.wait_timeout_while(self.shared.queue(), Duration::from_secs(600), busy));
+        drop(self.shared.changed.wait_timeout_while(self.shared.queue(), std::time::Duration::from_secs(600), busy));
     }
 }
 

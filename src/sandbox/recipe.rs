@@ -134,7 +134,7 @@ impl Recipe {
             return Ok(vec![Edit::Add(self.body(state, &outline))]);
         }
         let (g, softening) =
-            (state.settings.gravitational_constant(), state.settings.softening.filter(|&length| length > 0.0));
+            (state.settings.gravitational_constant(), state.softening().filter(|&length| length > 0.0));
         if g == 0.0 || state.world.planar {
             return Err(Error::input(self.kind.name(), "it needs a scene with gravity and depth"));
         }

@@ -46,7 +46,7 @@ impl ReducedModel {
             scene.notable.iter().filter_map(|&id| sample.body(id)).take(MOST_MAJOR).copied().collect();
         major.sort_by(|a, b| b.mass.total_cmp(&a.mass));
         let mut model = State { settings: state.settings, world: state.world.clone(), ..State::default() };
-        model.settings.gravity = Gravity::Direct;
+        (model.settings.gravity, model.settings.softening) = (Gravity::Direct, state.softening());
         for &SampledBody { id, mass, radius, position, velocity, .. } in &major {
             let known = state.bodies.slot(id).map(|slot| state.bodies.body(slot)).unwrap_or_default();
             model.bodies.push_as(id, Body { mass, radius, position, velocity, ..known });

@@ -17,6 +17,8 @@ pub struct Report {
     pub model: ReducedModel,
     pub count: usize,
     pub settings: Settings,
+    /// The length that was given, or else chosen.
+    pub softening: f64,
     pub world: World,
     pub presentation: Presentation,
     /// How many scenes have been opened, and the latest one's usual time for each second.
@@ -58,7 +60,7 @@ impl Session {
         if !std::mem::take(&mut self.stale) || self.opened == 0 {
             return Ok(());
         }
-        let resting = !self.is_behind() && self.goal < self.time();
+        let resting = !self.is_behind() && self.playhead.goal < self.time();
         self.monitor.keep_up(&mut self.view.simulation, resting)?;
         let ((frame_data, sample, model), collisions) = (self.look(None)?, self.simulation().take_collisions()?);
         if let Some(challenge) = &mut self.challenge {
@@ -72,24 +74,18 @@ impl Session {
         let simulation = &self.view.simulation;
         let State { bodies, settings, world, presentation, .. } = simulation.last_state();
         let selected = sample.as_one(&self.selection, SELECTION_SAMPLE);
-        let only = selected.filter(|_| self.selection.len() == 1).and_then(|seen| Some((seen, bodies.slot(seen.id)?)));
         let report = Report {
-            only_selected: only.map(|(SampledBody { mass, radius, position, velocity, .. }, slot)| Body {
-                mass,
-                radius,
-                position,
-                velocity,
-                ..bodies.body(slot)
-            }),
+            only_selected: selected.filter(|_| self.selection.len() == 1).and_then(|seen| seen.completed(bodies)),
             selected,
             neighbour: self.monitor.neighbour.clone(),
             selection: self.selection.clone(),
             count: simulation.count(),
             settings: *settings,
+            softening: simulation.last_state().softening().unwrap_or(0.0),
             world: world.clone(),
             presentation: presentation.clone(),
             opened: self.opened,
-            usual_speed: self.usual_speed,
+            usual_speed: self.playhead.usual_speed,
             can_undo: self.history.can_undo(),
             can_redo: self.history.can_redo(),
             checkpoints: self.timeline.times(),
@@ -97,7 +93,7 @@ impl Session {
             rows: self.monitor.rows.clone(),
             on_gpu: simulation.gpu().is_some(),
             uses_tree: simulation.method().tree_accuracy.is_some(),
-            recording: self.recording.is_some(),
+            recording: self.recorder.is_on(),
             challenge: self.challenge.clone(),
             frame_data,
             sample,

@@ -1,23 +1,24 @@
 //! One scene being watched and edited, and its clock.
 
 use super::SessionEvent;
-use super::capture::Recording;
-use super::files::{Source, Unsaved, empty_scene};
+use super::capture::{Recorder, screenshot};
+use super::files::{Source, empty_scene};
 use super::history::{History, Timeline};
 use super::monitor::{Monitor, Sorting};
+use super::playhead::Playhead;
+use super::unsaved::Unsaved;
 use crate::film::{FRAMES_A_SECOND, SimulationView};
 use crate::games::{Challenge, Controls, pilot};
 use crate::gpu::Gpu;
-use crate::model::{BodyId, Error, Presentation, Result, State, Units};
+use crate::model::{BodyId, Presentation, Result, State, Units};
+use crate::render::Shot;
 use crate::simulation::{Hardware, Simulation, Target};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 /// Jobs wait at most this long, and one slice of a step.
 const TURN: Duration = Duration::from_millis(12);
-/// A slow simulation falls behind by at most this many seconds of play.
-const MOST_BEHIND: f64 = 0.3;
 
 pub struct Session {
     pub(super) hardware: Hardware,
@@ -27,27 +28,28 @@ pub struct Session {
     pub(super) view: SimulationView,
     pub(super) source: Option<Source>,
     pub(super) opened: u64,
-    pub(super) usual_speed: f64,
-    pub(super) goal: f64,
+    pub(super) playhead: Playhead,
     pub(super) selection: Arc<Vec<BodyId>>,
     pub(super) history: History,
     pub(super) timeline: Timeline,
     pub(super) monitor: Monitor,
     pub(super) unsaved: Unsaved,
-    pub(super) recording: Option<Recording>,
+    pub recorder: Recorder,
     pub(super) challenge: Option<Challenge>,
     /// How many bodies this adapter moves smoothly, once that has been measured.
     pub(super) fitted_bodies: Option<u64>,
     pub controls: Controls,
-    speed: f64,
     /// The window's report is out of date.
     pub(super) stale: bool,
 }
 
 impl Session {
-    pub(super) fn new(hardware: Hardware, folder: PathBuf, tell: Box<dyn Fn(SessionEvent) + Send>) -> Result<Self> {
-        let gpu = hardware.device.as_ref().map(|device| device.gpu.clone());
-        let gpu = gpu.ok_or_else(|| Error::NoAdapter("a session needs a device to draw with".to_owned()))?;
+    pub(super) fn new(
+        gpu: Gpu,
+        hardware: Hardware,
+        folder: PathBuf,
+        tell: Box<dyn Fn(SessionEvent) + Send>,
+    ) -> Result<Self> {
         let blank = State { presentation: Presentation::default(), ..empty_scene(Units::Solar) };
         Ok(Self {
             view: SimulationView::new(Simulation::new(blank, hardware.clone())?, &gpu)?,
@@ -57,18 +59,16 @@ impl Session {
             tell,
             source: None,
             opened: 0,
-            usual_speed: 1.0,
-            goal: 0.0,
+            playhead: Playhead::new(1.0),
             selection: Arc::default(),
             history: History::default(),
             timeline: Timeline::default(),
             monitor: Monitor::default(),
             unsaved: Unsaved::default(),
-            recording: None,
+            recorder: Recorder::default(),
             challenge: None,
             fitted_bodies: None,
             controls: Controls::default(),
-            speed: 1.0,
             stale: false,
         })
     }
@@ -83,13 +83,11 @@ impl Session {
 
     /// Asks for `seconds` more of play at `speed`. Steps are as short as accuracy needs, whatever is asked.
     pub fn play(&mut self, seconds: f64, speed: f64) {
-        self.speed = speed;
-        let latest = (self.time() + speed * seconds.max(MOST_BEHIND)).max(self.goal);
-        self.goal = (self.goal.max(self.time()) + speed * seconds).min(latest);
+        self.playhead.play(self.time(), seconds, speed);
     }
 
     pub fn pause(&mut self) -> Result<()> {
-        self.goal = f64::NEG_INFINITY;
+        self.playhead.pause();
         self.stale = true;
         self.simulation().settle()
     }
@@ -108,6 +106,24 @@ impl Session {
         self.stale = true;
     }
 
+    pub fn screenshot(&mut self, path: &Path, shot: Shot) -> Result<()> {
+        screenshot(&self.gpu, &mut self.view, path, shot).map(|()| self.tell_saved(path))
+    }
+
+    pub fn start_recording(&mut self, path: PathBuf, shot: Shot) -> Result<()> {
+        self.stale = true;
+        self.recorder.start(&self.gpu, path, shot)
+    }
+
+    pub fn stop_recording(&mut self) -> Result<()> {
+        self.stale = true;
+        self.recorder.stop().map(|film| film.iter().for_each(|path| self.tell_saved(path)))
+    }
+
+    pub(super) fn tell_saved(&self, path: &Path) {
+        (self.tell)(SessionEvent::Said(format!("Saved {}", path.display())));
+    }
+
     pub(super) fn attempt(&mut self, job: impl FnOnce(&mut Self) -> Result<()>) {
         if let Err(error) = job(self) {
             (self.tell)(SessionEvent::Refused(error.to_string()));
@@ -119,8 +135,9 @@ impl Session {
     }
 
     pub(super) fn is_behind(&self) -> bool {
-        let frame = if self.recording.is_some() { self.speed / FRAMES_A_SECOND as f64 } else { 0.0 };
-        self.goal > self.time() + frame && self.challenge.as_ref().is_none_or(|challenge| challenge.ending.is_none())
+        let frame = if self.recorder.is_on() { self.playhead.speed / FRAMES_A_SECOND as f64 } else { 0.0 };
+        self.playhead.goal > self.time() + frame
+            && self.challenge.as_ref().is_none_or(|challenge| challenge.ending.is_none())
     }
 
     /// How long the thread may sleep.
@@ -130,7 +147,8 @@ impl Session {
 
     pub(super) fn work(&mut self) {
         if let Err(error) = self.move_on().and_then(|()| self.publish()) {
-            (self.goal, self.stale) = (f64::NEG_INFINITY, false);
+            self.playhead.pause();
+            self.stale = false;
             (self.tell)(SessionEvent::Halted(error.to_string()));
         }
         if self.unsaved.due_in().is_some_and(|wait| wait.is_zero()) {
@@ -148,8 +166,8 @@ impl Session {
             return Ok(());
         }
         self.timeline.keep_up(&mut self.view.simulation)?;
-        let (before, frame) = (self.time(), self.speed / FRAMES_A_SECOND as f64);
-        let stop = self.recording.as_mut().map_or(self.goal, |recording| recording.next_frame(before, frame));
+        let (before, frame) = (self.time(), self.playhead.speed / FRAMES_A_SECOND as f64);
+        let stop = self.recorder.next_frame(before, frame).unwrap_or(self.playhead.goal);
         let arrived = match self.view.simulation.last_state().presentation.pilot {
             Some(steering) => {
                 if pilot::fly(&mut self.view, steering, self.controls, stop)? {
@@ -162,7 +180,7 @@ impl Session {
         };
         self.stale |= self.time() > before;
         if arrived {
-            self.attempt(Self::record_frame);
+            self.attempt(|session| session.recorder.add_frame(&mut session.view));
         }
         Ok(())
     }

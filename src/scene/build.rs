@@ -8,6 +8,7 @@ use crate::model::{Bodies, Error, Pilot, Presentation, Result, Settings, State, 
 use toml::Spanned;
 
 impl Scene {
+    /// Generates the bodies. The same scene always gives the same ones.
     pub fn build(&self) -> Result<State> {
         let (mut scene, mut included) = (self.clone(), Vec::new());
         for table in &self.file.include {
@@ -62,11 +63,10 @@ impl Scene {
         check_memory(self.generated(), Bodies::BYTES_EACH, 0)?;
         let weights: Vec<f64> = self.populations().iter().map(|&count| count as f64).collect();
         let counts = sampling::apportion(self.generated() as usize, &weights)
-            .map_err(|cause| Error::input("--bodies", cause))?;
+            .map_err(|cause| Error::input("`bodies`", cause))?;
         let mut settings = self.settings(&counts)?;
-        settings.softening = settings
-            .softening
-            .or(included.iter().filter_map(|loaded| loaded.state.settings.softening).reduce(f64::min));
+        settings.softening =
+            settings.softening.or(included.iter().filter_map(|loaded| loaded.state.softening()).reduce(f64::min));
         let mut setting = Setting {
             g: settings.gravitational_constant(),
             softening: settings.softening.unwrap_or(0.0),
@@ -99,7 +99,7 @@ impl Scene {
             return Err(Error::input(&self.name, "its masses and sizes are too far apart to compute with"));
         }
         let (world, presentation) = (self.world(&bodies)?, self.presentation(&bodies)?);
-        Ok(State { presentation, bodies, settings, world, time: 0.0, checkpoint: None })
+        Ok(State { presentation, bodies, settings, world, ..State::default() })
     }
 
     fn world(&self, bodies: &Bodies) -> Result<World> {

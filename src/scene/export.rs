@@ -68,7 +68,7 @@ fn describe(state: &State) -> Value {
         "title": shown.title, "description": shown.description, "units": settings.units, "planar": world.planar,
         "duration": shown.duration, "trail_time": shown.trail_time, "click_restarts": shown.click_restarts,
         "physics": {
-            "G": settings.g, "softening": settings.softening, "gravity": settings.gravity, "accuracy": settings.accuracy,
+            "G": settings.g, "softening": state.softening().filter(|&length| length > 0.0 || settings.softening.is_some()), "gravity": settings.gravity, "accuracy": settings.accuracy,
             "integrator": settings.integrator, "dt": settings.dt, "collisions": settings.collisions,
             "restitution": settings.restitution, "uniform_gravity": world.uniform_gravity, "drag": world.drag,
         },

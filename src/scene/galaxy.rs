@@ -114,7 +114,9 @@ impl Galaxy {
         for (name, sphere) in [("bulge", &self.bulge), ("halo", &self.halo)] {
             let Some(sphere) = sphere else { continue };
             let model = SphereModel::new(sphere, &averaged).map_err(|cause| format!("the {name} {cause}"))?;
-            setting.sampler.add(bodies, crowd(name, sphere.mass, sphere.colour), |random| model.draw(random));
+            setting
+                .sampler
+                .add_evenly(bodies, crowd(name, sphere.mass, sphere.colour), |random, even| model.draw(random, even));
         }
         if let Some(hole) = &self.black_hole {
             let mut body = Body::new(hole.mass.0).at(placement.position).moving(placement.velocity).named(&hole.name);

@@ -34,7 +34,7 @@ pub struct Dating {
 
 impl Scene {
     /// The files that it includes, and those that they do.
-    pub fn included_files(&self) -> Vec<PathBuf> {
+    pub(crate) fn included_files(&self) -> Vec<PathBuf> {
         let direct = |scene: &Self| -> Vec<PathBuf> {
             let folder = Path::new(&scene.name).parent().unwrap_or(Path::new(""));
             scene.file.include.iter().map(|table| folder.join(&table.get_ref().file)).collect()

@@ -20,7 +20,6 @@ mod values;
 
 pub use built_in::built_in_names;
 pub use export::export;
-pub use orbit::Elements;
 
 use crate::model::{Error, Result, Units, nearest};
 use file::SceneFile;
@@ -64,7 +63,7 @@ type Flawed<T> = std::result::Result<T, String>;
 
 impl Scene {
     /// Whether `input` is for [`Self::load`], and not for [`crate::io::read`].
-    pub fn is_named_by(input: &Path) -> bool {
+    pub(crate) fn is_named_by(input: &Path) -> bool {
         crate::io::has_extension(input, "toml")
             || (input.extension().is_none() && !input.is_file() && input.components().count() < 2)
     }
@@ -83,6 +82,7 @@ impl Scene {
         Self::parse(&std::fs::read_to_string(path).map_err(Error::file(path))?, &name)
     }
 
+    /// Reads a scene's TOML. Messages call it `name`.
     pub fn parse(text: &str, name: &str) -> Result<Self> {
         let file = toml::from_str(text).map_err(|error: toml::de::Error| {
             let span = error.span().unwrap_or_default();
@@ -99,15 +99,17 @@ impl Scene {
         })
     }
 
+    /// Its own title, or else its name.
     pub fn title(&self) -> &str {
         self.file.title.as_deref().unwrap_or(&self.name)
     }
 
+    /// May be empty.
     pub fn description(&self) -> &str {
         &self.file.description
     }
 
-    pub fn theme(&self) -> Theme {
+    pub(crate) fn theme(&self) -> Theme {
         match &self.file {
             file if file.pilot.is_some() => Theme::Games,
             file if !file.wall.is_empty() => Theme::Balls,
@@ -116,6 +118,7 @@ impl Scene {
         }
     }
 
+    /// Those that it names, if any.
     pub fn units(&self) -> Option<Units> {
         self.file.units
     }
@@ -126,10 +129,12 @@ impl Scene {
         self
     }
 
+    /// Of its generated populations.
     pub fn seed(&self) -> u64 {
         self.file.seed
     }
 
+    /// Draws other bodies from the same populations.
     pub fn with_seed(mut self, seed: u64) -> Self {
         self.file.seed = seed;
         self
@@ -137,7 +142,7 @@ impl Scene {
 
     /// Physics that the generators must know to reach equilibrium. `units` only labels a scene
     /// that has none.
-    pub fn with_physics(mut self, units: Option<Units>, g: Option<f64>, softening: Option<f64>) -> Self {
+    pub(crate) fn with_physics(mut self, units: Option<Units>, g: Option<f64>, softening: Option<f64>) -> Self {
         self.file.units = self.file.units.or(units);
         (self.g, self.softening) = (g, softening);
         self
@@ -155,7 +160,7 @@ impl Scene {
     }
 
     /// How many bodies the generators make.
-    pub fn generated(&self) -> u64 {
+    pub(crate) fn generated(&self) -> u64 {
         let written = self.populations().iter().sum();
         self.bodies.filter(|_| written > 0).unwrap_or(written)
     }

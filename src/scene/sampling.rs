@@ -11,6 +11,9 @@ use rayon::prelude::*;
 /// Bodies drawn from one stream of random numbers.
 const CHUNK: usize = 4096;
 
+/// The fractions of the golden ratio, √2 and √3 in 64 bits, whose multiples make a Kronecker sequence.
+const EVEN_STEPS: [u64; 3] = [0x9e37_79b9_7f4a_7c15, 0x6a09_e667_f3bc_c909, 0xbb67_ae85_84ca_a73b];
+
 pub struct Sampler {
     seeds: Pcg64,
 }
@@ -52,13 +55,30 @@ impl Sampler {
 
     /// `draw` gives a position and a velocity about the origin.
     pub fn add(&mut self, bodies: &mut Bodies, crowd: Crowd, draw: impl Fn(&mut Pcg64) -> (DVec3, DVec3) + Sync) {
+        self.add_evenly(bodies, crowd, |random, _| draw(random));
+    }
+
+    /// A quiet start: `draw` also gets three numbers from 0 to 1 that cover their cube evenly, not at random.
+    /// Shells then hold the mass and the energy that the model gives them, and do not ring or swell to find it.
+    pub fn add_evenly(
+        &mut self,
+        bodies: &mut Bodies,
+        crowd: Crowd,
+        draw: impl Fn(&mut Pcg64, [f64; 3]) -> (DVec3, DVec3) + Sync,
+    ) {
         let (seed, placement): (u64, _) = (self.seeds.random(), crowd.placement);
+        let offsets: [u64; 3] = Pcg64::seed_from_u64(!seed).random();
+        let even = |index: u64| {
+            [0, 1, 2].map(|axis| {
+                (EVEN_STEPS[axis].wrapping_mul(index).wrapping_add(offsets[axis]) >> 11) as f64 / (1u64 << 53) as f64
+            })
+        };
         let (positions, velocities) = bodies.push_crowd(crowd.count, crowd.mass / crowd.count as f64, crowd.group);
         let chunks = positions.par_chunks_mut(CHUNK).zip(velocities.par_chunks_mut(CHUNK));
         chunks.enumerate().for_each(|(chunk, (positions, velocities))| {
             let mut random = Pcg64::seed_from_u64(seed.wrapping_add(chunk as u64));
-            for (position, velocity) in positions.iter_mut().zip(velocities) {
-                let (x, v) = draw(&mut random);
+            for (index, (position, velocity)) in (chunk * CHUNK..).zip(positions.iter_mut().zip(velocities)) {
+                let (x, v) = draw(&mut random, even(index as u64));
                 (*position, *velocity) = (placement.position + placement.turn * x, placement.turn * v);
             }
         });

@@ -6,7 +6,6 @@ use super::values::Positive;
 use super::{Flawed, Setting};
 use crate::model::Colour;
 use glam::DVec3;
-use rand::Rng;
 use rand_pcg::Pcg64;
 use serde::Deserialize;
 
@@ -111,9 +110,8 @@ impl<'a> SphereModel<'a> {
         }
     }
 
-    pub fn draw(&self, random: &mut Pcg64) -> (DVec3, DVec3) {
+    pub fn draw(&self, random: &mut Pcg64, [by_mass, by_band, in_band]: [f64; 3]) -> (DVec3, DVec3) {
         let Potential { radius: radii, depth, .. } = self.potential;
-        let [by_mass, by_band, in_band]: [f64; 3] = random.random();
         let mass = by_mass * self.mass_within[SHELLS];
         let radius = interpolate(&self.mass_within, radii, mass);
         let outside = radii.partition_point(|&edge| edge < radius).min(SHELLS - 1);

@@ -1,28 +1,32 @@
 //! Force errors, measured on a sample of bodies against exact sums in f64.
 
-use crate::model::Bodies;
-use crate::physics::Method;
+use crate::model::{Bodies, BodyId, Result};
 use crate::physics::cpu::exact_field;
+use crate::physics::{Engine, Method, Reply, Request, complete};
 use glam::DVec4;
 use rand::SeedableRng;
 
 /// Relative errors of acceleration, and of the potential.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct ForceError {
+    /// Half of the bodies miss by less.
     pub median: f64,
+    /// One in a hundred misses by more.
     pub p99: f64,
+    /// The largest in the sample.
     pub worst: f64,
+    /// The median for the potential.
     pub potential_median: f64,
 }
 
 pub struct ExactSample {
     /// In rising order.
-    pub slots: Vec<usize>,
+    ids: Vec<BodyId>,
     field: Vec<DVec4>,
 }
 
 impl ExactSample {
-    pub fn slots(bodies: usize, size: usize) -> Vec<usize> {
+    fn slots(bodies: usize, size: usize) -> Vec<usize> {
         let mut random = rand_pcg::Pcg64::seed_from_u64(0);
         let mut slots: Vec<usize> = match bodies <= size {
             true => (0..bodies).collect(),
@@ -33,13 +37,21 @@ impl ExactSample {
         slots
     }
 
-    pub fn new(bodies: &Bodies, method: &Method, slots: Vec<usize>) -> Self {
+    pub fn new(bodies: &Bodies, method: &Method, size: usize) -> Self {
+        let slots = Self::slots(bodies.len(), size);
         let field = exact_field(bodies, &slots, method.g, method.softening);
-        Self { slots, field }
+        Self { ids: slots.into_iter().map(|slot| bodies.id[slot]).collect(), field }
     }
 
-    /// `found` holds the acceleration and potential of each of the sample's slots.
-    pub fn errors(&self, found: &[DVec4]) -> ForceError {
+    /// Those of `engine`'s forces at `time`. It waits for them.
+    pub fn errors(&self, engine: &mut dyn Engine, time: f64) -> Result<ForceError> {
+        let mut found = vec![DVec4::ZERO; self.ids.len()];
+        complete(engine, Request::Observe { time, forces: true }, |reply| {
+            let Reply::Bodies(seen) = reply else { return };
+            for (rank, body) in seen.iter().filter_map(|body| Some((self.ids.binary_search(&body.id).ok()?, body))) {
+                found[rank] = body.acceleration.extend(body.potential);
+            }
+        })?;
         let sorted = |size: fn(DVec4) -> f64| {
             let relative =
                 |(found, exact): (&DVec4, &DVec4)| size(*found - *exact) / size(*exact).max(f64::MIN_POSITIVE);
@@ -48,6 +60,6 @@ impl ExactSample {
             move |share: f64| errors.get(((errors.len().max(1) - 1) as f64 * share) as usize).copied().unwrap_or(0.0)
         };
         let (force, potential) = (sorted(|field| field.truncate().length()), sorted(|field| field.w.abs()));
-        ForceError { median: force(0.5), p99: force(0.99), worst: force(1.0), potential_median: potential(0.5) }
+        Ok(ForceError { median: force(0.5), p99: force(0.99), worst: force(1.0), potential_median: potential(0.5) })
     }
 }

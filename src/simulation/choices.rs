@@ -10,11 +10,12 @@ use rayon::prelude::*;
 /// Where a simulation may run.
 #[derive(Clone, Default)]
 pub struct Hardware {
+    /// The CPU, the GPU, or whichever suits.
     pub backend: Backend,
     /// Part of the name of the adapter to open.
     pub adapter: Option<String>,
     /// A device that is open already.
-    pub device: Option<DeviceContext>,
+    pub(crate) device: Option<DeviceContext>,
 }
 
 impl From<Backend> for Hardware {
@@ -31,15 +32,15 @@ impl Hardware {
         let needs_cpu = self.backend == Backend::Cpu || settings.integrator == Some(Integrator::Radau);
         if needs_cpu && needs_gpu {
             let (place, cause) = match (self.backend, settings.gravity) {
-                (Backend::Cpu, _) => ("--backend cpu", "the tree runs only on the GPU; add --gravity direct"),
+                (Backend::Cpu, _) => ("`backend = cpu`", "the tree runs only on the GPU; add `gravity = direct`"),
                 (_, Gravity::Tree) => {
-                    ("the tree", "radau needs a direct sum; add --gravity direct or --integrator leapfrog")
+                    ("the tree", "radau needs a direct sum; add `gravity = direct` or `integrator = leapfrog`")
                 }
-                _ => ("--backend gpu", "radau runs only on the CPU; add --integrator leapfrog"),
+                _ => ("`backend = gpu`", "radau runs only on the CPU; add `integrator = leapfrog`"),
             };
             return Err(Error::input(place, cause));
         }
-        if needs_cpu || state.bodies.is_empty() || (state.bodies.len() <= FEW && !needs_gpu) {
+        if needs_cpu || state.bodies.is_empty() || (is_few(&state.bodies) && !needs_gpu) {
             return Ok(None);
         }
         self.open(needs_gpu)
@@ -57,27 +58,33 @@ impl Hardware {
     }
 }
 
+/// Whether the CPU is the quicker. A few probes more do not tip it.
+fn is_few(bodies: &Bodies) -> bool {
+    bodies.acting() <= FEW && bodies.len() <= 2 * FEW
+}
+
+pub fn uses_tree(settings: &Settings, count: usize, device: Option<&DeviceContext>) -> bool {
+    // Each tenfold gain in accuracy about doubles the tree's work.
+    let crossover = |device: &DeviceContext| device.tuning.crossover as f64 * (1e-3 / settings.accuracy).powf(0.3);
+    match settings.gravity {
+        Gravity::Auto => device.is_some_and(|device| count as f64 >= crossover(device)),
+        chosen => chosen == Gravity::Tree,
+    }
+}
+
 pub fn method(state: &State, device: Option<&DeviceContext>) -> Method {
-    let Settings { gravity, accuracy, dt, .. } = state.settings;
-    let count = state.bodies.len();
+    let (Settings { accuracy, dt, .. }, bodies) = (state.settings, &state.bodies);
+    let count = bodies.acting();
     let (g, contacts) = (state.settings.gravitational_constant(), Contacts::of(state));
     let smooth = contacts.as_ref().is_none_or(|contacts| !contacts.flights);
     let precise = device.is_none() && count <= FEW && dt.is_none() && smooth;
     // Bodies that collide are real objects, whose size keeps them apart.
-    let solid = g == 0.0
-        || contacts.as_ref().is_some_and(|contacts| contacts.softness > 0.0 && !state.bodies.radius.contains(&0.0));
-    // Each tenfold gain in accuracy about doubles the tree's work.
-    let crossover = |device: &DeviceContext| device.tuning.crossover as f64 * (1e-3 / accuracy).powf(0.3);
-    let tree = match gravity {
-        Gravity::Auto => device.is_some_and(|device| count as f64 >= crossover(device)),
-        chosen => chosen == Gravity::Tree,
-    };
+    let are_sized = || (0..bodies.len()).all(|slot| bodies.radius[slot] > 0.0 || bodies.is_passive(slot));
+    let solid = g == 0.0 || contacts.as_ref().is_some_and(|contacts| contacts.softness > 0.0 && are_sized());
+    let tree = uses_tree(&state.settings, bodies.len(), device);
     Method {
         g,
-        softening: state
-            .settings
-            .softening
-            .unwrap_or_else(|| if solid { 0.0 } else { suited_softening(&state.bodies) }),
+        softening: state.softening().unwrap_or_else(|| if solid { 0.0 } else { suited_softening(&state.bodies) }),
         integrator: state.settings.integrator.unwrap_or(if precise { Integrator::Radau } else { Integrator::Leapfrog }),
         dt,
         tree_accuracy: (tree && g > 0.0).then_some(accuracy),

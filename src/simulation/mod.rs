@@ -1,7 +1,9 @@
 //! The one owner of a running system: its state, its clock and its engine.
 
 mod accuracy;
+mod blocking;
 mod choices;
+mod editing;
 mod start;
 mod target;
 mod update;
@@ -12,20 +14,46 @@ pub use start::{gpu_engine, lineage};
 pub use target::Target;
 
 use crate::gpu::Gpu;
-use crate::model::{Body, BodyId, Checkpoint, Collision, Edit, Error, Result, State, Totals};
-use crate::physics::gpu::Resident;
-use crate::physics::{Engine, Goal, Method, Observation};
-use glam::DVec4;
-use std::sync::Arc;
-use std::time::{Duration, Instant};
+use crate::model::{Error, Result, State};
+use crate::physics::gpu::{BodyView, GpuEngine};
+use crate::physics::{Goal, Method, Progress, Reply, Request};
+use editing::Pending;
+use std::task::Poll;
+use std::time::Duration;
 use update::{Departed, Update};
 
+/// What a simulation can be set to do without waiting for it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Task {
+    /// Steps on to the target.
+    Advance(Target),
+    /// Brings [`Simulation::last_state`] up to date.
+    ReadState,
+}
+
+/// How far the task in hand has come.
+enum Phase {
+    Idle,
+    /// The engine is finishing its step or taking in edits. Its clock must stand still before the task can be posed.
+    Settling(Task),
+    Advancing(Target),
+    Reading(Update),
+}
+
+/// A system in motion.
+///
+/// [`submit`](Self::submit) and [`poll`](Self::poll) never wait, for callers with an event loop.
+/// The other methods that do work are built on them, and wait until it is done.
 pub struct Simulation {
-    /// The bodies are as they were at `state.time`, which may be before `time`.
+    /// The bodies' motion is as it was at `state.time`, which may be before `time`. All else is current.
     state: State,
     time: f64,
     hardware: Hardware,
     running: start::Running,
+    /// Edits that the engine has yet to be told of.
+    pending: Pending,
+    phase: Phase,
     /// Steps taken by engines that edits have since replaced, and by this one before it was resumed.
     earlier_steps: u64,
     resumed_steps: u64,
@@ -34,25 +62,28 @@ pub struct Simulation {
 }
 
 impl Simulation {
-    /// `hardware` may be just a [`crate::Backend`].
-    pub fn new(mut state: State, hardware: impl Into<Hardware>) -> Result<Self> {
+    /// As [`Self::new`], but the first forces are left for [`Self::poll`] to finish.
+    pub fn begin(mut state: State, hardware: impl Into<Hardware>) -> Result<Self> {
         let mut hardware = hardware.into();
         let running = start::start(&mut state, &mut hardware)?;
         let (time, resumed_steps, departed) = (state.time, running.engine.clock().steps, Default::default());
-        Ok(Self { state, time, hardware, running, earlier_steps: 0, resumed_steps, departed })
+        let (pending, phase) = (Pending::default(), Phase::Idle);
+        Ok(Self { state, time, hardware, running, pending, phase, earlier_steps: 0, resumed_steps, departed })
     }
 
+    /// The present time, which may lie between two steps.
     pub fn time(&self) -> f64 {
         self.time
     }
 
+    /// Whole steps since this simulation was made.
     pub fn steps(&self) -> u64 {
         self.earlier_steps + (self.running.engine.clock().steps - self.resumed_steps)
     }
 
-    /// How many bodies there were at the last whole step.
+    /// How many bodies there were at the last whole step, or after the last edit.
     pub fn count(&self) -> usize {
-        self.running.engine.clock().bodies
+        if self.pending.is_empty() { self.running.engine.clock().bodies as usize } else { self.state.bodies.len() }
     }
 
     /// The length of the next step.
@@ -60,160 +91,127 @@ impl Simulation {
         self.running.engine.clock().dt
     }
 
-    /// The time of the last whole step.
-    pub fn stepped_to(&self) -> f64 {
-        self.running.engine.clock().time
-    }
-
-    pub fn method(&self) -> &Method {
-        &self.running.method
-    }
-
-    /// The device that moves the bodies, unless the CPU does.
-    pub fn gpu(&self) -> Option<&Gpu> {
-        self.running.gpu.as_ref()
-    }
-
-    pub fn resident(&self) -> Option<&Resident> {
-        self.running.engine.resident()
-    }
-
     /// Everything but the motion is current. It never waits for the device.
     pub fn last_state(&self) -> &State {
         &self.state
     }
 
-    /// Works until the target or the deadline, and says whether it reached the target.
-    pub fn advance(&mut self, target: Target, deadline: Instant) -> Result<bool> {
-        let time = target.time();
-        if time < self.time || time.is_nan() || (time.is_infinite() && target.steps() == u64::MAX) {
-            return Err(Error::input("--until", format!("{time} is not after the present time, {}", self.time)));
-        }
-        let steps = target.steps().saturating_sub(self.earlier_steps).saturating_add(self.resumed_steps);
-        let arrived = self.running.engine.advance(Goal { time, steps }, deadline)?;
-        self.time = match arrived && self.steps() < target.steps() {
-            true => time,
-            false => self.time.max(self.running.engine.clock().time.min(time)),
-        };
-        Ok(arrived)
+    /// Why a snapshot's run could not go on bit for bit, and goes on from its bodies instead.
+    pub fn not_resumed(&self) -> Option<&str> {
+        self.running.not_resumed.as_deref()
     }
 
+    /// The time of the last whole step.
+    pub(crate) fn stepped_to(&self) -> f64 {
+        self.running.engine.clock().time
+    }
+
+    pub(crate) fn method(&self) -> &Method {
+        &self.running.method
+    }
+
+    /// The device that moves the bodies, unless the CPU does.
+    pub(crate) fn gpu(&self) -> Option<&Gpu> {
+        self.running.device.as_ref().map(|device| &device.gpu)
+    }
+
+    pub(crate) fn on_gpu(&self) -> Option<&GpuEngine> {
+        self.running.engine.on_gpu()
+    }
+
+    /// The bodies, if they live on the device. Edits show in it once the simulation has settled.
+    pub(crate) fn view(&self) -> Option<BodyView> {
+        self.on_gpu().map(GpuEngine::view)
+    }
+
+    /// Whether the time or the count of steps has come to the target.
     pub fn has_reached(&self, target: Target) -> bool {
         self.time >= target.time() || self.steps() >= target.steps()
     }
 
-    pub fn run_to(&mut self, target: Target) -> Result<()> {
-        while !self.advance(target, Instant::now() + Duration::from_secs(3600))? {}
+    /// Sets the task that [`Self::poll`] works on, in place of any unfinished one.
+    pub fn submit(&mut self, task: Task) -> Result<()> {
+        if let Task::Advance(target) = task {
+            let time = target.time();
+            if time < self.time || time.is_nan() || (time.is_infinite() && target.steps() == u64::MAX) {
+                return Err(Error::input("`until`", format!("{time} is not after the present time, {}", self.time)));
+            }
+            // A new goal need not wait for the steps in flight.
+            if self.pending.is_empty() && !matches!(self.phase, Phase::Settling(_)) {
+                self.pose(task);
+                return Ok(());
+            }
+        }
+        self.hand_over_edits()?;
+        self.running.engine.submit(Request::Settle);
+        self.phase = Phase::Settling(task);
         Ok(())
     }
 
-    pub fn run_until(&mut self, time: f64) -> Result<()> {
-        self.run_to(Target::Time(time))
+    /// Does a little of the task, and is ready once the task is done.
+    /// `now` is any clock that runs at the real rate. It only sets how much work is sent to the device at once.
+    pub fn poll(&mut self, now: Duration) -> Result<Poll<()>> {
+        Ok(if let Progress::Done(_) = self.work(now)? { Poll::Ready(()) } else { Poll::Pending })
     }
 
-    pub fn run_steps(&mut self, steps: u64) -> Result<()> {
-        self.run_to(Target::Steps(self.steps().saturating_add(steps)))
+    fn pose(&mut self, task: Task) {
+        let request;
+        (self.phase, request) = match task {
+            Task::Advance(target) => {
+                let steps = target.steps().saturating_sub(self.earlier_steps).saturating_add(self.resumed_steps);
+                (Phase::Advancing(target), Request::Advance(Goal { time: target.time(), steps }))
+            }
+            // Bodies that have not moved keep every digit that they came with.
+            Task::ReadState if self.time <= self.state.time => (Phase::Idle, Request::Settle),
+            Task::ReadState => {
+                let update = Update::new(&self.state.bodies, self.running.method.contacts.is_some());
+                (Phase::Reading(update), Request::Observe { time: self.time, forces: false })
+            }
+        };
+        self.running.engine.submit(request);
     }
 
-    fn settled_engine(&mut self) -> Result<(&mut dyn Engine, f64)> {
-        let engine = self.running.engine.as_mut();
-        engine.settle()?;
-        // A fixed step may end within rounding of the time that was asked for.
-        let clock = engine.clock();
-        self.time = if clock.time > self.time + 1e-9 * clock.dt { clock.time } else { self.time };
-        Ok((engine, self.time))
-    }
-
-    /// Finishes any step in progress.
-    pub fn settle(&mut self) -> Result<()> {
-        self.settled_engine().map(drop)
-    }
-
-    pub fn totals(&mut self) -> Result<Totals> {
-        let (engine, time) = self.settled_engine()?;
-        engine.totals(time)
-    }
-
-    /// Brings the state up to date, and shows `visit` each slot's body on the way.
-    pub fn observe(&mut self, mut visit: impl FnMut(usize, Observation)) -> Result<&State> {
-        let (_, time) = self.settled_engine()?;
-        // Bodies that have not moved keep every digit that they came with.
-        if time <= self.state.time {
-            return self.running.engine.observe(time, &mut visit).map(|()| &self.state);
+    fn work(&mut self, now: Duration) -> Result<Progress> {
+        let progress = self.running.engine.poll(now)?;
+        let is_done = matches!(progress, Progress::Done(_));
+        if let (Phase::Reading(update), Progress::Part(Reply::Bodies(seen)) | Progress::Done(Reply::Bodies(seen))) =
+            (&mut self.phase, &progress)
+        {
+            seen.iter().for_each(|body| update.take(&mut self.state.bodies, body));
         }
-        let (steps, sized) = (self.running.engine.clock().steps, self.running.method.contacts.is_some());
-        let mut update = Update::new(&mut self.state.bodies, sized);
-        self.running.engine.observe(time, &mut |slot, body| {
-            update.take(&body);
-            visit(slot, body);
-        })?;
+        if let Phase::Advancing(target) = self.phase {
+            self.time = match is_done && self.steps() < target.steps() {
+                true => target.time(),
+                false => self.time.max(self.running.engine.clock().time.min(target.time())),
+            };
+        }
+        if is_done {
+            match std::mem::replace(&mut self.phase, Phase::Idle) {
+                Phase::Settling(task) => {
+                    self.catch_up_with_clock();
+                    self.pose(task);
+                    return Ok(Progress::Working);
+                }
+                Phase::Reading(update) => self.finish_reading(update),
+                Phase::Idle | Phase::Advancing(_) => self.running.engine.submit(Request::Settle),
+            }
+        }
+        Ok(progress)
+    }
+
+    /// Steps that were in flight may have passed the present time. A fixed one may end within rounding of it.
+    fn catch_up_with_clock(&mut self) {
+        let clock = self.running.engine.clock();
+        self.time = if clock.time > self.time + 1e-9 * clock.dt { clock.time } else { self.time };
+    }
+
+    fn finish_reading(&mut self, update: Update) {
+        let steps = self.running.engine.clock().steps;
         if steps > self.departed.0 + 1 {
             self.departed = (steps, Departed::new());
         }
-        update.finish(&mut self.departed.1);
-        (self.state.time, self.state.checkpoint) = (time, None);
-        Ok(&self.state)
-    }
-
-    pub fn state(&mut self) -> Result<&State> {
-        match self.settled_engine()?.1 > self.state.time {
-            true => self.observe(|_, _| {}),
-            false => Ok(&self.state),
-        }
-    }
-
-    /// The state with a checkpoint, from which a new simulation goes on bit for bit.
-    pub fn resumable_state(&mut self) -> Result<&State> {
-        let fingerprint = self.state()?.fingerprint();
-        self.state.checkpoint = Some(Arc::new(Checkpoint { fingerprint, ..self.running.save()? }));
-        Ok(&self.state)
-    }
-
-    /// The collisions of the whole steps since the last call, in order of time.
-    /// Only the latest [`crate::physics::KEPT_COLLISIONS`] are kept.
-    pub fn take_collisions(&mut self) -> Result<Vec<Collision>> {
-        let mut collisions = self.running.engine.take_collisions()?;
-        collisions.sort_by(|a, b| a.time.total_cmp(&b.time).then((a.body, a.impact).cmp(&(b.body, b.impact))));
-        Ok(collisions)
-    }
-
-    /// The state, with each body's acceleration and, in `w`, its potential.
-    pub fn field(&mut self) -> Result<(&State, Vec<DVec4>)> {
-        let mut field = Vec::with_capacity(self.state.bodies.len());
-        self.observe(|_, body| field.push(body.acceleration.extend(body.potential)))?;
-        Ok((&self.state, field))
-    }
-
-    /// Compares the present forces on about `sample` bodies with exact sums.
-    pub fn force_error(&mut self, sample: usize) -> Result<ForceError> {
-        let (slots, mut found) = (ExactSample::slots(self.state()?.bodies.len(), sample), Vec::new());
-        self.observe(|slot, body| {
-            if slots.get(found.len()) == Some(&slot) {
-                found.push(body.acceleration.extend(body.potential));
-            }
-        })?;
-        Ok(ExactSample::new(&self.state.bodies, self.method(), slots).errors(&found))
-    }
-
-    /// Applies `edits` at the present time. If one is refused, none is applied.
-    pub fn edit(&mut self, edits: impl IntoIterator<Item = Edit>) -> Result<()> {
-        let edits: Vec<Edit> = edits.into_iter().collect();
-        let restarts = edits.iter().any(Edit::changes_motion);
-        let mut state = if restarts { self.state()?.clone() } else { self.state.clone() };
-        for edit in edits {
-            edit.apply(&mut state)?;
-        }
-        if !restarts {
-            self.state = state;
-            return Ok(());
-        }
-        state.checkpoint = None;
-        *self = Self { earlier_steps: self.steps(), ..Self::new(state, self.hardware.clone())? };
-        Ok(())
-    }
-
-    pub fn add(&mut self, body: Body) -> Result<BodyId> {
-        let id = self.state.bodies.next_id();
-        self.edit([Edit::Add(body)]).map(|()| id)
+        update.finish(&mut self.state.bodies, &mut self.departed.1);
+        (self.state.time, self.state.checkpoint) = (self.time, None);
+        self.running.engine.submit(Request::Settle);
     }
 }

@@ -1,10 +1,10 @@
 //! Starts an engine for a state, or says how many bodies would have fitted.
 
 use super::choices::{Hardware, method};
-use crate::gpu::{Gpu, Storage};
+use crate::gpu::{Array, Gpu};
 use crate::model::{Backend, Bodies, Checkpoint, Error, Integrator, Result, State, check_memory};
 use crate::physics::gpu::{DeviceContext, GpuEngine};
-use crate::physics::{Engine, Method, cpu};
+use crate::physics::{Engine, Method, Request, complete, cpu};
 
 /// The CPU's integrator and its scratch copy, in bytes for one body.
 const CPU_BYTES_EACH: u64 = 500;
@@ -12,65 +12,95 @@ const CPU_BYTES_EACH: u64 = 500;
 pub struct Running {
     pub engine: Box<dyn Engine>,
     pub method: Method,
-    pub gpu: Option<Gpu>,
-    lineage: u64,
+    pub device: Option<DeviceContext>,
+    pub lineage: u64,
+    /// The bodies and their mass when the choices were made.
+    pub chosen_for: (usize, f64),
+    /// Why the state's restart block was not used, if it had one.
+    pub not_resumed: Option<String>,
 }
 
 /// Names the run that a saved state came from: the fingerprint of the state that it began with.
 pub fn lineage(state: &State) -> Option<u64> {
-    state.checkpoint.as_ref().filter(|checkpoint| checkpoint.fingerprint == state.fingerprint())?.noted("lineage").ok()
+    state.checkpoint.as_ref().filter(|checkpoint| checkpoint.fingerprint == state.fingerprint())?.field("lineage").ok()
 }
 
 impl Running {
-    pub fn save(&mut self) -> Result<Checkpoint> {
-        let mut checkpoint = self.engine.save()?;
-        checkpoint.note("method", &self.method);
-        checkpoint.note("lineage", self.lineage);
-        checkpoint.note("on_gpu", self.gpu.is_some());
-        Ok(checkpoint)
+    /// Adds to an engine's checkpoint what is needed to start that engine again.
+    pub fn label(&self, mut checkpoint: Checkpoint, state: &State) -> Checkpoint {
+        checkpoint.put("method", &self.method);
+        checkpoint.put("lineage", self.lineage);
+        checkpoint.put("on_gpu", self.device.is_some());
+        Checkpoint { version: Checkpoint::VERSION, fingerprint: state.fingerprint(), ..checkpoint }
     }
 }
 
+/// It does not wait: an engine on the GPU evaluates its first forces when it is polled.
 pub fn start(state: &mut State, hardware: &mut Hardware) -> Result<Running> {
     state.validate()?;
-    let checkpoint = state.checkpoint.take().filter(|checkpoint| checkpoint.fingerprint == state.fingerprint());
-    if let Some(running) = checkpoint.map(|checkpoint| resume(&checkpoint, state, hardware)).transpose()?.flatten() {
-        return Ok(running);
-    }
+    let (lineage, chosen_for) = (lineage(state), (state.bodies.len(), state.bodies.total_mass()));
+    let resumed = state.checkpoint.take().filter(|_| lineage.is_some()).map(|saved| resume(&saved, state, hardware));
+    let not_resumed = match resumed {
+        Some(Ok(Ok((engine, method, device)))) => {
+            let lineage = lineage.unwrap_or_default();
+            return Ok(Running { engine, method, device, lineage, chosen_for, not_resumed: None });
+        }
+        Some(Ok(Err(reason))) => Some(reason),
+        Some(Err(damage @ Error::DamagedCheckpoint(_))) => Some(damage.to_string()),
+        Some(Err(error)) => return Err(error),
+        None => None,
+    };
     state.check_room_to_move()?;
     let device = hardware.choose(state)?;
     let (method, bodies) = (method(state, device.as_ref()), &state.bodies);
     if method.integrator == Integrator::Radau && method.contacts.as_ref().is_some_and(|contacts| contacts.flights) {
-        return Err(Error::input("--integrator", "radau has no bounces, walls, drag or uniform gravity; use leapfrog"));
+        return Err(Error::input("`integrator`", "radau has no bounces, walls, drag or uniform gravity; use leapfrog"));
     }
-    // Adding a body later must not change the force between the others.
-    state.settings.softening = Some(method.softening);
+    state.chosen_softening = state.settings.softening.is_none().then_some(method.softening);
     let engine: Box<dyn Engine> = match &device {
-        Some(device) => Box::new(gpu_engine(device, bodies, state.time, &method)?),
+        Some(device) => {
+            Box::new(with_room(device, bodies, &method, || GpuEngine::new(device, bodies, state.time, &method))?)
+        }
         None => {
             check_room(bodies, CPU_BYTES_EACH)?;
             cpu::engine(bodies, state.time, &method)?
         }
     };
-    Ok(Running { engine, method, gpu: device.map(|device| device.gpu), lineage: state.fingerprint() })
+    Ok(Running {
+        engine,
+        method,
+        device,
+        lineage: lineage.unwrap_or_else(|| state.fingerprint()),
+        chosen_for,
+        not_resumed,
+    })
 }
 
-/// `None` if the checkpoint's back end is not the one asked for, or is not there.
-fn resume(checkpoint: &Checkpoint, state: &State, hardware: &mut Hardware) -> Result<Option<Running>> {
-    let (method, on_gpu): (Method, bool) = (checkpoint.noted("method")?, checkpoint.noted("on_gpu")?);
-    let lineage = checkpoint.noted("lineage")?;
+type Resumed = (Box<dyn Engine>, Method, Option<DeviceContext>);
+
+/// The inner error says why the checkpoint cannot be used here.
+fn resume(
+    checkpoint: &Checkpoint,
+    state: &State,
+    hardware: &mut Hardware,
+) -> Result<std::result::Result<Resumed, String>> {
+    if checkpoint.version != Checkpoint::VERSION {
+        return Ok(Err(format!("its restart block is of version {}", checkpoint.version)));
+    }
+    let (method, on_gpu): (Method, bool) = (checkpoint.field("method")?, checkpoint.field("on_gpu")?);
     if !method.is_sound() {
         return Err(Checkpoint::damaged("method"));
     }
+    let elsewhere = Err(format!("it was saved by a run on the {}", if on_gpu { "GPU" } else { "CPU" }));
     if hardware.backend == if on_gpu { Backend::Cpu } else { Backend::Gpu } {
-        return Ok(None);
+        return Ok(elsewhere);
     }
     if !on_gpu {
-        return Ok(Some(Running { engine: cpu::resume(checkpoint, &method)?, method, gpu: None, lineage }));
+        return Ok(Ok((cpu::resume(checkpoint, &method)?, method, None)));
     }
-    let Some(device) = hardware.open(false)? else { return Ok(None) };
+    let Some(device) = hardware.open(false)? else { return Ok(elsewhere) };
     let engine = with_room(&device, &state.bodies, &method, || GpuEngine::resume(&device, checkpoint, &method))?;
-    Ok(Some(Running { engine: Box::new(engine), method, gpu: Some(device.gpu), lineage }))
+    Ok(Ok((Box::new(engine), method, Some(device))))
 }
 
 fn check_room(bodies: &Bodies, more_each: u64) -> Result<()> {
@@ -78,34 +108,43 @@ fn check_room(bodies: &Bodies, more_each: u64) -> Result<()> {
     check_memory(count, Bodies::BYTES_EACH + more_each, count * Bodies::BYTES_EACH)
 }
 
+/// An engine that has its first forces. It waits for the device.
 pub fn gpu_engine(device: &DeviceContext, bodies: &Bodies, time: f64, method: &Method) -> Result<GpuEngine> {
-    with_room(device, bodies, method, || GpuEngine::new(device, bodies, time, method))
+    with_room(device, bodies, method, || {
+        let mut engine = GpuEngine::new(device, bodies, time, method)?;
+        complete(&mut engine, Request::Settle, drop).map(|()| engine)
+    })
 }
 
-fn with_room(
+fn with_room<T>(
     device: &DeviceContext,
     bodies: &Bodies,
     method: &Method,
-    make: impl Fn() -> Result<GpuEngine>,
-) -> Result<GpuEngine> {
-    let (asked, each) = (bodies.len() as u64, GpuEngine::bytes_each(method));
+    make: impl FnOnce() -> Result<T>,
+) -> Result<T> {
     if device.gpu.shares_memory() {
-        check_room(bodies, each)?;
+        check_room(bodies, GpuEngine::bytes_each(method))?;
     }
-    make().map_err(|error| match error {
+    make().map_err(|error| with_count_that_fits(error, &device.gpu, bodies.len() as u64, method))
+}
+
+/// Turns a full device into advice on the number of bodies. The engine that failed must have been dropped.
+pub fn with_count_that_fits(error: Error, gpu: &Gpu, asked: u64, method: &Method) -> Error {
+    let each = GpuEngine::bytes_each(method);
+    match error {
         Error::DeviceFull => Error::TooManyBodies {
             asked,
-            fit: (grantable_bytes(&device.gpu, asked * each) / each).min(asked * 3 / 4),
-            memory: format!("the memory of {}", device.gpu.info.name),
+            fit: (grantable_bytes(gpu, asked * each) / each).min(asked * 3 / 4),
+            memory: format!("the memory of {}", gpu.info.name),
         },
         other => other,
-    })
+    }
 }
 
 /// No API says how much memory is free, so this asks until it is refused.
 fn grantable_bytes(gpu: &Gpu, wanted: u64) -> u64 {
     const PIECE: u64 = 1 << 27;
-    gpu.finish().ok();
-    let pieces = (0..wanted.div_ceil(PIECE)).map_while(|_| Storage::new::<u8>(gpu, PIECE as usize).ok());
+    gpu.flush().ok();
+    let pieces = (0..wanted.div_ceil(PIECE)).map_while(|_| Array::<u32>::new(gpu, PIECE as usize / 4).ok());
     pieces.collect::<Vec<_>>().len() as u64 * PIECE
 }

@@ -1,15 +1,12 @@
-// Makes an accepted trial's ledger the state's, and gives the renderer its radii.
-{% include "physics/blocks.wgsl" %}
-{{ block("params", "Params", "uniform") }}
-{{ block("clock", "Clock", "uniform") }}
-{{ array("trial_ledger", "vec4f", "read") }}
-{{ array("ledger", "vec4f", "write") }}
-{{ array("radius", "f32", "write") }}
-{{ entry(256) }}
+// Makes an accepted trial's sizes and dissipated energies the state's.
+{{ read(clock, trial_bulk) }} {{ write(radius, radius_low, mass_low, dissipated) }} {{ entry(256) }}
 
 fn run(slot: u32, group: u32, lane: u32) {
-    if slot < params.bodies && clock.accepted != 0u {
-        set_ledger(slot, get_trial_ledger(slot));
-        set_radius(slot, get_trial_ledger(slot).w);
+    if slot < clock.bodies && clock.accepted != 0u {
+        let bulk = get_trial_bulk(slot);
+        set_mass_low(slot, bulk.mass_low);
+        set_radius(slot, bulk.radius);
+        set_radius_low(slot, bulk.radius_low);
+        set_dissipated(slot, bulk.dissipated);
     }
 }

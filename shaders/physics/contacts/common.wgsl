@@ -1,50 +1,104 @@
-// `args.a` is the substep and `args.b` the round, where a step has several.
+// What every kernel of the contacts needs. docs/contacts.md has the model.
 {% include "physics/common.wgsl" %}
-{{ surroundings_block }}
-{{ block("surroundings", "Surroundings", "uniform") }}
-{{ block("clock", "Clock", "uniform") }}
-{{ array("paths", "vec4f", "write") }}
+{% include "physics/faults.wgsl" %}
+{% include "physics/packing.wgsl" %}
+{{ read(surroundings, trial_position, trial_position_low) }} {{ write(paths) }}
 
-const NONE = 0xffffffffu;
 const NEVER = 1e30;
 
 fn substep_span() -> f32 {
     return clock.span / f32(surroundings.substeps);
 }
 
-// Four vectors of `paths` for each body.
-// A sphere that holds the path. Its radius is negative for a body that meets nothing.
-fn bound_of(slot: u32) -> vec4f { return get_paths(4u * slot); }
-// The mean velocity along the path, and the time at which the body is at its trial place.
-fn chord_of(slot: u32) -> vec4f { return get_paths(4u * slot + 1u); }
-// The time at which the path ends, the radius, the drag, and the body's own restitution if not negative.
-fn traits_of(slot: u32) -> vec4f { return get_paths(4u * slot + 2u); }
-// The acceleration in flight; for mergers, then the velocity before the step. `w` links the bodies in a cell.
-fn pull_of(slot: u32) -> vec4f { return get_paths(4u * slot + 3u); }
+fn mass_of(slot: u32) -> f32 {
+    return get_trial_position(slot).w;
+}
 
-// Where things are in `scratch`, after the heads of the grid's lists.
-fn claim_at(slot: u32) -> u32 { return 2u * params.bodies + slot; }
-fn support_at(slot: u32) -> u32 { return 3u * params.bodies + 6u * slot; }
-fn root_at(slot: u32) -> u32 { return 3u * params.bodies + slot; }
-fn row_at(slot: u32) -> u32 { return 4u * params.bodies + slot; }
+fn is_pinned(slot: u32) -> bool {
+    return flags_in(get_trial_position_low(slot)) == PINNED;
+}
 
-// Sums of supports are integers, which add up the same in any order. This length is their unit.
+// Each body has four vectors of `paths`, which are written one by one: a Sphere, a Chord, its Traits and a Course.
+
+// It holds the body's path. Its radius is negative for a body that meets nothing.
+struct Sphere { centre: vec3f, radius: f32 }
+
+fn bound_of(slot: u32) -> Sphere {
+    let stored = get_paths(4u * slot);
+    return Sphere(stored.xyz, stored.w);
+}
+
+fn set_bound(slot: u32, bound: Sphere) {
+    set_paths(4u * slot, vec4f(bound.centre, bound.radius));
+}
+
+// The mean velocity along the path, and the time at which the body is at its trial position.
+struct Chord { velocity: vec3f, time: f32 }
+
+fn chord_of(slot: u32) -> Chord {
+    let stored = get_paths(4u * slot + 1u);
+    return Chord(stored.xyz, stored.w);
+}
+
+fn set_chord(slot: u32, chord: Chord) {
+    set_paths(4u * slot + 1u, vec4f(chord.velocity, chord.time));
+}
+
+// The path ends at `end_time`. The restitution is negative unless the body has its own.
+struct Traits { end_time: f32, radius: f32, drag: f32, restitution: f32 }
+
+fn traits_of(slot: u32) -> Traits {
+    let stored = get_paths(4u * slot + 2u);
+    return Traits(stored.x, stored.y, stored.z, stored.w);
+}
+
+fn set_traits(slot: u32, traits: Traits) {
+    set_paths(4u * slot + 2u, vec4f(traits.end_time, traits.radius, traits.drag, traits.restitution));
+}
+
+// The course is the acceleration along the path. Once the body has landed, it is the velocity before the step.
+// Beside it is the next body in the same bucket of the grid.
+fn acceleration_of(slot: u32) -> vec3f {
+    return get_paths(4u * slot + 3u).xyz;
+}
+
+fn velocity_before(slot: u32) -> vec3f {
+    return acceleration_of(slot);
+}
+
+// As a float, a small slot number would lose its bits on drivers that flush subnormals.
+const LINK_OFFSET = 0x10000000u;
+
+fn next_in_bucket(slot: u32) -> u32 {
+    return bitcast<u32>(get_paths(4u * slot + 3u).w) - LINK_OFFSET;
+}
+
+fn set_course(slot: u32, course: vec3f, next: u32) {
+    set_paths(4u * slot + 3u, vec4f(course, bitcast<f32>(next + LINK_OFFSET)));
+}
+
+// Each body has six words of `supports`: what its resting neighbours add to its motion, then to its position.
+// They are integers, which add up the same in any order.
+fn spring_at(slot: u32) -> u32 { return 6u * slot; }
+fn push_at(slot: u32) -> u32 { return 6u * slot + 3u; }
+
+// The length that one count of a support stands for.
 fn support_unit(radius: f32) -> f32 {
     return max(radius, surroundings.typical_radius) / 4194304.0;
 }
 
 fn round_number(round: u32) -> u32 {
-    return 1024u * args.a + round;
+    return 1024u * args.substep + round;
 }
 
 // A round after the first runs only if the one before asked for it.
 fn idle(slot: u32) -> bool {
-    let unwanted = args.b != 0u && atomicLoad(&signals.round_wanted) < round_number(args.b);
-    return slot >= params.bodies || halted() || unwanted || clock.span == 0.0;
+    let unwanted = args.round != 0u && signals_round_wanted() < round_number(args.round);
+    return slot >= clock.bodies || halted() || unwanted || clock.span == 0.0;
 }
 
 fn allow_step(dt: f32) {
-    if bitcast<u32>(dt) < atomicLoad(&signals.allowed) {
+    if bitcast<u32>(dt) < signals_allowed() {
         atomicMin(&signals.allowed, bitcast<u32>(dt));
     }
 }

@@ -1,18 +1,18 @@
 // A hashed grid for each size of path. A body is listed in one cell of the finest grid that suits it.
-{{ array("scratch", "u32", "atomic") }}
+{{ atomic(buckets, earliest) }}
 
 // No bound on a level is wider than its cells.
 fn cell_width(level: u32) -> f32 {
     return 2.2 * (surroundings.typical_radius + 0.5 * surroundings.typical_speed * substep_span()) * f32(1u << level);
 }
 
-fn level_of(bound: vec4f) -> u32 {
-    let exponent = bitcast<u32>(2.0 * bound.w / cell_width(0u)) >> 23u;
+fn level_of(bound: Sphere) -> u32 {
+    let exponent = bitcast<u32>(2.0 * bound.radius / cell_width(0u)) >> 23u;
     return clamp(exponent, 126u, 157u) - 126u;
 }
 
-fn cell_of(place: vec3f, level: u32) -> vec3i {
-    return vec3i(clamp(floor(place * (1.0 / cell_width(level))), vec3f(-1e9), vec3f(1e9)));
+fn cell_of(at: vec3f, level: u32) -> vec3i {
+    return vec3i(clamp(floor(at * (1.0 / cell_width(level))), vec3f(-1e9), vec3f(1e9)));
 }
 
 // Neighbours along x are neighbours in memory.
@@ -22,23 +22,24 @@ fn hash_of(cell: vec3i, level: u32) -> u32 {
 }
 
 fn bucket_of(hash: u32) -> u32 {
-    return hash & (NONE >> countLeadingZeros(params.bodies));
+    return hash & (NONE >> countLeadingZeros(clock.bodies));
 }
 
 {% if merge %}
 // Bodies that merge are sparse, so most cells are empty, and their buckets hold only strangers.
-// A filter with a bit for each hash, kept where the roots will be, spares reading those.
+// A filter with a bit for each hash spares reading those.
+{{ atomic(occupancy) }}
 fn filter_at(hash: u32) -> u32 {
-    return root_at(bucket_of(hash >> 4u) >> 1u);
+    return bucket_of(hash >> 4u) >> 1u;
 }
 {% endif %}
 
 // Which of the four cells from `hash` onwards along x may hold a body, as the lowest bits.
 fn may_be_taken(hash: u32) -> u32 {
     {% if merge %}
-    let here = get_scratch(filter_at(hash)) >> (hash % 32u);
+    let here = get_occupancy(filter_at(hash)) >> (hash % 32u);
     if hash % 32u > 28u {
-        return here | (get_scratch(filter_at(hash + 32u)) << (32u - hash % 32u));
+        return here | (get_occupancy(filter_at(hash + 32u)) << (32u - hash % 32u));
     }
     return here;
     {% else %}
@@ -46,11 +47,3 @@ fn may_be_taken(hash: u32) -> u32 {
     {% endif %}
 }
 
-// A link is a slot. Through a float it would lose its bits on drivers that flush denormals.
-fn link_bits(slot: u32) -> f32 {
-    return bitcast<f32>(select(slot + 0x10000000u, 0x0fffffffu, slot == NONE));
-}
-
-fn next_in_cell(slot: u32) -> u32 {
-    return bitcast<u32>(pull_of(slot).w) - 0x10000000u;
-}

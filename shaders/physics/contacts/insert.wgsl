@@ -1,12 +1,10 @@
 // Bounds each body's path, and lists it in the grid.
 {% include "physics/contacts/common.wgsl" %}
 {% include "physics/contacts/grid.wgsl" %}
-{{ array("trial", "vec4f", "read") }}
 {% if bounce %}
-{% include "physics/contacts/flight.wgsl" %}
-{% include "physics/contacts/claim.wgsl" %}
-{{ array("carried", "vec4u", "read") }}
-{{ array("trial_low", "vec2u", "read") }}
+{% include "physics/contacts/swept_motion.wgsl" %}
+{% include "physics/contacts/earliest_contact.wgsl" %}
+{{ read(half_step_velocity) }}
 {% endif %}
 {{ entry(64) }}
 
@@ -14,42 +12,42 @@ fn run(slot: u32, group: u32, lane: u32) {
     if idle(slot) {
         return;
     }
-    let place = get_trial(slot).xyz;
+    let at = get_trial_position(slot).xyz;
     var traits = traits_of(slot);
-    var claim = NONE;
+    var key = NONE;
     {% if bounce %}
     // The path ends at the next bounce off an obstacle.
-    let began = chord_of(slot).w;
+    let began = chord_of(slot).time;
     let left = substep_span() - began;
-    take_off(slot, place, bitcast<vec3f>(get_carried(slot).xyz));
+    take_off(slot, at, vector_in(get_half_step_velocity(slot)));
     var flown = left;
-    if (get_trial_low(slot).y & PINNED) == 0u {
+    if !is_pinned(slot) {
         flown = fly(left, true);
     }
-    let reach = flight.moved;
-    traits.x = select(substep_span(), began + flown, flown < left);
-    claim = select(NONE, claim_on(slot, traits.x), flown < left);
-    set_paths(4u * slot + 1u, vec4f(reach / max(flown, 1e-30), began));
-    set_paths(4u * slot + 2u, traits);
+    let reach = motion.moved;
+    traits.end_time = select(substep_span(), began + flown, flown < left);
+    key = select(NONE, contact_key(slot, traits.end_time), flown < left);
+    set_chord(slot, Chord(reach / max(flown, 1e-30), began));
+    set_traits(slot, traits);
     {% else %}
-    let reach = -chord_of(slot).xyz * clock.span;
+    let reach = -chord_of(slot).velocity * clock.span;
     {% endif %}
-    set_scratch(claim_at(slot), claim);
-    // The last term covers the rounding of the place.
-    let bound = vec4f(place + 0.5 * reach, traits.y + 0.5 * magnitude(reach) + 4e-7 * magnitude(place));
-    if traits.y < 0.0 || !is_finite(bound.xyz) || !is_finite(bound.www) {
-        set_paths(4u * slot, vec4f(-1.0));
+    set_earliest(slot, key);
+    // The last term covers the rounding of the position.
+    let bound = Sphere(at + 0.5 * reach, traits.radius + 0.5 * magnitude(reach) + 4e-7 * magnitude(at));
+    if traits.radius < 0.0 || !is_finite(bound.centre) || !is_finite(vec3f(bound.radius)) {
+        set_bound(slot, Sphere(vec3f(0.0), -1.0));
         return;
     }
     let level = level_of(bound);
-    let hash = hash_of(cell_of(bound.xyz, level), level);
-    let next = swap_scratch(bucket_of(hash), slot);
+    let hash = hash_of(cell_of(bound.centre, level), level);
+    let next = atomic_exchange_buckets(bucket_of(hash), slot);
     {% if merge %}
-    mark_scratch(filter_at(hash), 1u << (hash % 32u));
+    atomic_or_occupancy(filter_at(hash), 1u << (hash % 32u));
     {% endif %}
-    set_paths(4u * slot, bound);
-    set_paths(4u * slot + 3u, vec4f(pull_of(slot).xyz, link_bits(next)));
-    if (atomicLoad(&signals.levels) & (1u << level)) == 0u {
-        atomicOr(&signals.levels, 1u << level);
+    set_bound(slot, bound);
+    set_course(slot, acceleration_of(slot), next);
+    if (signals_grid_levels() & (1u << level)) == 0u {
+        atomicOr(&signals.grid_levels, 1u << level);
     }
 }

@@ -1,17 +1,12 @@
 // Starts the trial as a copy of the state.
-{% include "physics/blocks.wgsl" %}
-{{ block("params", "Params", "uniform") }}
-{% for from, to, kind in [["place", "trial", "vec4f"], ["place_low", "trial_low", "vec2u"], ["velocity", "carried", "vec4u"], ["ledger", "trial_ledger", "vec4f"]] %}
-{{ array(from, kind, "read") }}
-{{ array(to, kind, "write") }}
-{% endfor %}
-{{ entry(256) }}
+{{ read(clock, position, position_low, velocity, radius, radius_low, mass_low, dissipated) }}
+{{ write(trial_position, trial_position_low, half_step_velocity, trial_bulk) }} {{ entry(256) }}
 
 fn run(slot: u32, group: u32, lane: u32) {
-    if slot < params.bodies {
-        set_trial(slot, get_place(slot));
-        set_trial_low(slot, get_place_low(slot));
-        set_carried(slot, get_velocity(slot));
-        set_trial_ledger(slot, get_ledger(slot));
+    if slot < clock.bodies && clock.running != 0u {
+        set_trial_position(slot, get_position(slot));
+        set_trial_position_low(slot, get_position_low(slot));
+        set_half_step_velocity(slot, get_velocity(slot));
+        set_trial_bulk(slot, Bulk(get_mass_low(slot), get_radius(slot), get_radius_low(slot), get_dissipated(slot)));
     }
 }

@@ -1,10 +1,10 @@
-// Each survivor takes in its merger's sums, and each joining body becomes a pinned, massless ghost.
+// Each survivor takes in its merger's sums, and each joining body leaves a dead slot: pinned, massless and of negative radius.
 {% include "physics/contacts/common.wgsl" %}
 {% include "physics/contacts/merger.wgsl" %}
-{{ array("trial", "vec4f", "write") }}
-{{ array("trial_low", "vec2u", "write") }}
-{{ array("carried", "vec4u", "write") }}
-{{ array("trial_ledger", "vec4f", "write") }}
+{{ write(trial_position) }}
+{{ write(trial_position_low) }}
+{{ write(half_step_velocity) }}
+{{ write(trial_bulk) }}
 {{ entry(64) }}
 
 // The cube root's rise, in a form that keeps its digits when a star gains a grain.
@@ -18,41 +18,42 @@ fn growth(radius: f32, start: u32) -> f32 {
 }
 
 fn depart(slot: u32) {
-    set_trial(slot, vec4f(get_trial(slot).xyz, 0.0));
-    set_trial_low(slot, vec2u(0u, PINNED));
-    set_carried(slot, vec4u(0u));
-    set_trial_ledger(slot, vec4f(0.0, 0.0, get_trial_ledger(slot).z, -1.0));
+    set_trial_position(slot, vec4f(get_trial_position(slot).xyz, 0.0));
+    set_trial_position_low(slot, vec2u(0u, PINNED));
+    set_half_step_velocity(slot, vec4u(0u));
+    set_trial_bulk(slot, Bulk(0.0, -1.0, 0.0, get_trial_bulk(slot).dissipated));
 }
 
 fn absorb(start: u32) {
-    let slot = get_scratch(start + SURVIVOR);
-    let body = get_trial(slot);
-    let ledger = get_trial_ledger(slot);
+    let slot = get_mergers(start + SURVIVOR);
+    let body = get_trial_position(slot);
+    let own = get_trial_bulk(slot);
     let heaviest = scale_of(start, MASS_SCALE);
     let weight = sum_of(start, WEIGHT);
-    let low = ledger.x + heaviest * sum_of(start, MASS_LOW);
-    let bulk = wide_add(Wide(vec3f(body.w, ledger.w, 0.0), vec3f(0.0)), vec3f(heaviest * weight, 0.0, 0.0));
-    let grown = wide_add(bulk, vec3f(low, ledger.y + growth(ledger.w, start), 0.0));
+    let low = own.mass_low + heaviest * sum_of(start, MASS_LOW);
+    // The mass is summed in x and the radius in y.
+    let bulk = ds_add(DoubleSingle(vec3f(body.w, own.radius, 0.0), vec3f(0.0)), vec3f(heaviest * weight, 0.0, 0.0));
+    let grown = ds_add(bulk, vec3f(low, own.radius_low + growth(own.radius, start), 0.0));
 
-    let pinned = get_trial_low(slot).y & PINNED;
+    let pinned = flags_in(get_trial_position_low(slot));
     let share = select(select(heaviest / grown.high.x, 1.0 / (weight + 1.0), grown.high.x == 0.0), 0.0, pinned != 0u);
-    let place = wide_add(unpack_place(body.xyz, get_trial_low(slot)), vector_sum(start, OFFSET) * (share * scale_of(start, OFFSET_SCALE)));
+    let at = ds_add(unpack_position(body.xyz, get_trial_position_low(slot)), vector_sum(start, OFFSET) * (share * scale_of(start, OFFSET_SCALE)));
     let kick = vector_sum(start, MOMENTUM) * (share * scale_of(start, SPEED_SCALE));
-    set_trial(slot, vec4f(place.high, grown.high.x));
-    set_trial_low(slot, pack_place(place, pinned));
-    set_carried(slot, pack_velocity(wide_add(unpack_velocity(get_carried(slot)), kick)));
-    set_trial_ledger(slot, vec4f(grown.low.xy, ledger.z - 0.5 * grown.high.x * dot(kick, kick), grown.high.y));
+    set_trial_position(slot, vec4f(at.high, grown.high.x));
+    set_trial_position_low(slot, pack_position(at, pinned));
+    set_half_step_velocity(slot, pack_velocity(ds_add(unpack_velocity(get_half_step_velocity(slot)), kick)));
+    set_trial_bulk(slot, Bulk(grown.low.x, grown.high.y, grown.low.y, own.dissipated - 0.5 * grown.high.x * dot(kick, kick)));
     // The row is left clear for the next trial.
     for (var word = 0u; word < SURVIVOR; word++) {
-        set_scratch(start + word, 0u);
+        set_mergers(start + word, 0u);
     }
 }
 
 fn run(index: u32, group: u32, lane: u32) {
-    for (var at = index; at < listed_for(index, atomicLoad(&signals.ghosts)); at += list_stride()) {
-        depart(get_scratch(at));
+    for (var at = index; at < listed_for(index, signals_joiners()); at += list_stride()) {
+        depart(get_joiners(at));
     }
-    for (var row = index; row < listed_for(index, atomicLoad(&signals.mergers)); row += list_stride()) {
+    for (var row = index; row < listed_for(index, signals_mergers()); row += list_stride()) {
         absorb(row_start(row));
     }
 }

@@ -1,4 +1,4 @@
-// Follows each body's claims to the survivor, and gives that survivor a row.
+// Follows each body's chain of contacts to the survivor, and gives that survivor a row.
 {% include "physics/contacts/common.wgsl" %}
 {% include "physics/contacts/merger.wgsl" %}
 {{ entry(256) }}
@@ -11,16 +11,16 @@ fn run(slot: u32, group: u32, lane: u32) {
         return;
     }
     var root = slot;
-    for (var link = 0u; link < LONGEST_CHAIN && get_scratch(claim_at(root)) != NONE; link++) {
-        root = get_scratch(claim_at(root));
+    for (var link = 0u; link < LONGEST_CHAIN && get_earliest(root) != NONE; link++) {
+        root = get_earliest(root);
     }
-    let joins = root != slot && get_scratch(claim_at(root)) == NONE;
-    set_scratch(root_at(slot), select(NONE, root, joins));
+    let joins = root != slot && get_earliest(root) == NONE;
+    set_survivors(slot, select(NONE, root, joins));
     if joins {
-        set_scratch(atomicAdd(&signals.ghosts, 1u), slot);
+        set_joiners(atomicAdd(&signals.joiners, 1u), slot);
     }
     // The first to arrive makes the row.
-    if !joins || lower_scratch(row_at(root), NONE - 1u) != NONE {
+    if !joins || atomic_min_merger_rows(root, NONE - 1u) != NONE {
         return;
     }
     let row = atomicAdd(&signals.mergers, 1u);
@@ -28,6 +28,6 @@ fn run(slot: u32, group: u32, lane: u32) {
         raise(MERGERS_FULL);
         return;
     }
-    lower_scratch(row_at(root), row);
-    set_scratch(row_start(row) + SURVIVOR, root);
+    atomic_min_merger_rows(root, row);
+    set_mergers(row_start(row) + SURVIVOR, root);
 }

@@ -1,6 +1,6 @@
-// A merger is a row of `scratch`: four scales, then nine 64-bit sums of shares of those scales, and the survivor.
+// A merger is a row of `mergers`: four scales, then nine 64-bit sums of shares of those scales, and the survivor.
 // Integers add up the same in any order, and any number of bodies can join one row.
-{{ array("scratch", "u32", "atomic") }}
+{{ atomic(mergers, survivors, merger_rows, joiners, earliest) }}
 
 const MASS_SCALE = 0u;
 const OFFSET_SCALE = 1u;
@@ -15,9 +15,9 @@ const MOMENTUM = 6u;
 
 const SURVIVOR = 22u;
 
-// The joining bodies are listed where the grid was. A thread for every 32 slots goes through them.
+// A thread for every LIST_SHARE slots goes through the joining bodies and the mergers.
 fn list_stride() -> u32 {
-    return params.bodies / 32u + 1u;
+    return clock.bodies / LIST_SHARE + 1u;
 }
 
 // How many of a list's `count` there are for thread `index` to look among.
@@ -26,11 +26,11 @@ fn listed_for(index: u32, count: u32) -> u32 {
 }
 
 fn row_start(row: u32) -> u32 {
-    return 5u * params.bodies + 24u * row;
+    return MERGER_WORDS * row;
 }
 
 fn scale_of(start: u32, which: u32) -> f32 {
-    return bitcast<f32>(get_scratch(start + which));
+    return bitcast<f32>(get_mergers(start + which));
 }
 
 fn negated(words: vec2u) -> vec2u {
@@ -42,12 +42,12 @@ fn add_share(start: u32, which: u32, share: f32) {
     let scaled = 16.0 * min(abs(share), 1.0);
     let size = vec2u(u32(fract(scaled) * 4294967296.0), u32(scaled));
     let words = select(size, negated(size), share < 0.0);
-    let before = add_scratch(start + 4u + 2u * which, words.x);
-    add_scratch(start + 5u + 2u * which, words.y + u32(before + words.x < before));
+    let before = atomic_add_mergers(start + 4u + 2u * which, words.x);
+    atomic_add_mergers(start + 5u + 2u * which, words.y + u32(before + words.x < before));
 }
 
 fn sum_of(start: u32, which: u32) -> f32 {
-    let words = vec2u(get_scratch(start + 4u + 2u * which), get_scratch(start + 5u + 2u * which));
+    let words = vec2u(get_mergers(start + 4u + 2u * which), get_mergers(start + 5u + 2u * which));
     let negative = words.y >= 0x80000000u;
     let size = select(words, negated(words), negative);
     return select(1.0, -1.0, negative) * (f32(size.y) + f32(size.x) / 4294967296.0) / 16.0;

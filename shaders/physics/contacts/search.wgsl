@@ -1,21 +1,15 @@
 // Calls `meet` once for each pair whose paths meet. A body looks in its own grid and all coarser
 // ones, so a star never looks at its dust. The order is arbitrary, and `meet` must not depend on it.
 {% include "physics/contacts/grid.wgsl" %}
-{{ array("trial", "vec4f", "read") }}
-{{ array("trial_low", "vec2u", "read") }}
-{% include "physics/contacts/meeting.wgsl" %}
-{% include "physics/loops.wgsl" %}
+{% include "physics/contacts/time_of_impact.wgsl" %}
+{% include "gpu/loop_limit.wgsl" %}
 {{ entry(64) }}
 
 // Bounds the time that one dispatch can take.
 const MOST_PASSES = 60000u;
 
-fn is_pinned(slot: u32) -> bool {
-    return (get_trial_low(slot).y & PINNED) != 0u;
-}
-
 struct Search {
-    bound: vec4f,
+    bound: Sphere,
     own_level: u32,
     own_cell: vec3i,
     // The levels still to search, and the cells of this one.
@@ -40,9 +34,9 @@ fn next_row(search: ptr<function, Search>) -> bool {
     } else if search.levels != 0u {
         search.level = firstTrailingBit(search.levels);
         search.levels &= search.levels - 1u;
-        let reach = search.bound.w + 0.5 * cell_width(search.level);
-        search.low = cell_of(search.bound.xyz - reach, search.level);
-        search.high = clamp(cell_of(search.bound.xyz + reach, search.level), search.low, search.low + 3);
+        let reach = search.bound.radius + 0.5 * cell_width(search.level);
+        search.low = cell_of(search.bound.centre - reach, search.level);
+        search.high = clamp(cell_of(search.bound.centre + reach, search.level), search.low, search.low + 3);
         // On its own level, the bodies in earlier cells find this one.
         search.cell = select(search.low, clamp(search.own_cell, search.low, search.high), search.level == search.own_level);
         skipped = u32(search.cell.x - search.low.x);
@@ -74,39 +68,39 @@ fn next_near(search: ptr<function, Search>, slot: u32) -> u32 {
             if !next_cell(search) {
                 break;
             }
-            search.other = get_scratch(bucket_of(hash_of(search.cell, search.level)));
+            search.other = get_buckets(bucket_of(hash_of(search.cell, search.level)));
         }
         if search.other != NONE {
             let theirs = bound_of(search.other);
-            let apart = (theirs.xyz - search.bound.xyz) / (search.bound.w + theirs.w);
+            let apart = (theirs.centre - search.bound.centre) / (search.bound.radius + theirs.radius);
             found = select(NONE, search.other, dot(apart, apart) <= 1.0 && search.other != slot);
-            search.other = next_in_cell(search.other);
+            search.other = next_in_bucket(search.other);
         }
     }
     return found;
 }
 
 fn run(slot: u32, group: u32, lane: u32) {
-    if idle(slot) || bound_of(slot).w < 0.0 {
+    if idle(slot) || bound_of(slot).radius < 0.0 {
         return;
     }
     var search = Search();
     search.bound = bound_of(slot);
     search.own_level = level_of(search.bound);
-    search.own_cell = cell_of(search.bound.xyz, search.own_level);
-    search.levels = atomicLoad(&signals.levels) & (NONE << search.own_level);
+    search.own_cell = cell_of(search.bound.centre, search.own_level);
+    search.levels = signals_grid_levels() & (NONE << search.own_level);
     search.other = NONE;
     for (var other = next_near(&search, slot); other != NONE; other = next_near(&search, slot)) {
         let theirs = bound_of(other);
         // Cells share buckets.
-        let listed_here = level_of(theirs) == search.level && all(cell_of(theirs.xyz, search.level) == search.cell);
+        let listed_here = level_of(theirs) == search.level && all(cell_of(theirs.centre, search.level) == search.cell);
         let shares_cell = search.level == search.own_level && all(search.cell == search.own_cell);
         let first = min(slot, other);
         let second = max(slot, other);
         if listed_here && (other > slot || !shares_cell) {
-            let meeting = meeting_of(first, second);
-            if meeting.time < NEVER && !(is_pinned(first) && is_pinned(second)) {
-                meet(first, second, meeting);
+            let impact = impact_of(first, second);
+            if impact.time < NEVER && !(is_pinned(first) && is_pinned(second)) {
+                meet(first, second, impact);
             }
         }
     }

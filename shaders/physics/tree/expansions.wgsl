@@ -2,7 +2,7 @@
 {{ operators }}
 
 {% if local_access is defined %}
-{{ array("locals", "vec4f", local_access) }}
+{{ write(locals) if local_access == "write" else read(locals) }}
 
 fn locals_at(cell: u32) -> Locals {
     return Locals({% for v in range(local_vectors) %} get_locals({{ local_vectors }}u * cell + {{ v }}u), {% endfor %});
@@ -15,7 +15,7 @@ fn store_locals(cell: u32, value: Locals) {
 {% endif %}
 
 {% if moment_access is defined %}
-{{ array("moments", "vec4u", moment_access) }}
+{{ write(moments) if moment_access == "write" else read(moments) }}
 
 // Reading moments is most of a translation's cost, so they are f16 where the accuracy allows.
 // The factor keeps small ones clear of subnormals.
@@ -43,7 +43,7 @@ fn store_moments(cell: u32, value: Moments) {
 {% endif %}
 {% endif %}
 
-struct Separation { direction: vec3f, inverse: f32, depth: f32, pull: f32 }
+struct Separation { direction: vec3f, inverse: f32, potential: f32, acceleration: f32 }
 
 // `offset` runs from the source to the receiver. Distances are softened, as for a pair.
 fn separation(offset: vec3f, mass: f32) -> Separation {

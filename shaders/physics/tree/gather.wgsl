@@ -1,15 +1,8 @@
-// Copies the bodies of the sorted pairs at `args.b` into tree order. Within a leaf they go in id
-// order, so that no result depends on how many key bits were sorted. Places are relative to the
-// leaf's first body.
+// Copies the drifted bodies into tree order. Within a leaf they keep the order of their slots, so that no result
+// depends on how many key bits were sorted. Positions are relative to the leaf's first body.
 {% include "physics/common.wgsl" %}
-{% include "physics/tree/marks.wgsl" %}
-{{ array("pairs", "vec2u", "read") }}
-{{ array("marks", "u32", "read") }}
-{{ array("trial", "vec4f", "read") }}
-{{ array("trial_low", "vec2u", "read") }}
-{{ array("sorted", "vec4f", "write") }}
-{{ array("order", "u32", "write") }}
-{{ entry(256) }}
+{% include "physics/step/drift.wgsl" %}
+{{ read(key_values, marks) }} {{ write(sorted, order) }} {{ entry(256) }}
 
 fn leaf_start(index: u32) -> u32 {
     var word = index / 32u;
@@ -32,21 +25,20 @@ fn leaf_end(index: u32) -> u32 {
 }
 
 fn run(index: u32, group: u32, lane: u32) {
-    if index >= params.bodies || halted() {
+    if index >= clock.bodies || halted() {
         return;
     }
-    let slot = get_pairs(args.b + index).y;
-    let body = get_trial(slot);
-    let place = unpack_place(body.xyz, get_trial_low(slot));
+    let slot = get_key_values(args.start + index).y;
+    let body = drifted(slot);
     var goes_to = leaf_start(index);
     var anchor = slot;
     let end = leaf_end(index);
     for (var mate = goes_to; mate < end; mate++) {
-        let other = get_pairs(args.b + mate).y;
+        let other = get_key_values(args.start + mate).y;
         goes_to += u32(other < slot);
         anchor = min(anchor, other);
     }
-    let offset = wide_difference(place, unpack_place(get_trial(anchor).xyz, get_trial_low(anchor)));
-    set_sorted(goes_to, vec4f(offset, body.w));
+    let offset = select(ds_difference(body.position, drifted(anchor).position), vec3f(0.0), anchor == slot);
+    set_sorted(goes_to, vec4f(offset, body.mass));
     set_order(goes_to, slot);
 }

@@ -1,19 +1,18 @@
 // A Morton key that floats: 3 signs, the 8-bit exponent of the largest coordinate, then 32
 // interleaved bits an axis. It needs no bounding box, so an escaper costs the core no depth.
-{{ array("trial", "vec4f", "read") }}
-{{ array("trial_low", "vec2u", "read") }}
+// docs/gravity.md has a diagram.
+{% include "physics/step/drift.wgsl" %}
 
 struct Coordinates { shell: u32, digits: vec3u }
 
-fn coordinates_of(slot: u32) -> Coordinates {
-    let place = unpack_place(get_trial(slot).xyz, get_trial_low(slot));
-    let negative = place.high < vec3f(0.0);
-    let size = abs(place.high);
+fn coordinates_of(point: DoubleSingle) -> Coordinates {
+    let negative = point.high < vec3f(0.0);
+    let size = abs(point.high);
     let exponent = clamp(bitcast<u32>(max(max(size.x, size.y), size.z)) >> 23u, 40u, 254u);
     // Puts the largest coordinate between 2^31 and 2^32.
     let scale = bitcast<f32>((285u - exponent) << 23u);
     let high = min(size * scale, vec3f(4294967040.0));
-    let low = vec3i(floor(select(place.low, -place.low, negative) * scale));
+    let low = vec3i(floor(select(point.low, -point.low, negative) * scale));
     let digits = vec3u(high) + bitcast<vec3u>(select(low, vec3i(0), high < vec3f(16777216.0)));
     let signs = dot(vec3u(negative), vec3u(1024u, 512u, 256u));
     return Coordinates(signs | exponent, digits);

@@ -1,16 +1,23 @@
-// Writes word `args.a` of each body's key into the pairs at `args.b`; `args.c` starts from id order.
+// Pairs one word of each body's key with its slot. The first word to be sorted starts from the order of the slots.
 {% include "physics/common.wgsl" %}
+{% include "physics/faults.wgsl" %}
 {% include "physics/tree/key.wgsl" %}
-{{ array("pairs", "vec2u", "write") }}
-{{ entry(256) }}
+{{ write(key_values) }} {{ entry(256) }}
 
 fn run(index: u32, group: u32, lane: u32) {
-    if index >= params.bodies || halted() {
+    if index >= clock.bodies || clock.running == 0u {
         return;
     }
     var slot = index;
-    if args.c == 0u {
-        slot = get_pairs(args.b + index).y;
+    if args.is_first == 0u {
+        if halted() {
+            return;
+        }
+        slot = get_key_values(args.start + index).y;
     }
-    set_pairs(args.b + index, vec2u(key_word(coordinates_of(slot), args.a), slot));
+    let at = drifted(slot).position;
+    set_key_values(args.start + index, vec2u(key_word(coordinates_of(at), args.word), slot));
+    if !is_finite(at.high) {
+        raise_not_finite(slot);
+    }
 }

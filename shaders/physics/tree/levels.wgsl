@@ -1,16 +1,13 @@
-// Cells are stored level by level, leaves first. `starts[k].x` is where level k begins.
-struct Levels { starts: array<vec4u, 16> }
-struct RowTotals { rows: array<vec4u, 64> }
-{{ block("levels", "Levels", "uniform") }}
-{{ block("row_totals", "RowTotals", "uniform") }}
+// Cells are stored level by level, leaves first.
+{{ read(level_starts, row_totals) }}
 
 fn level_start(level: u32) -> u32 {
-    return levels.starts[level].x;
+    return level_starts[level].x;
 }
 
-// The last mark of a row is the end, and no cell.
+// The scan of the marks counts a level's cells, and one more mark for its end.
 fn level_size(level: u32) -> u32 {
-    return row_totals.rows[level / 4u][level % 4u] - 1u;
+    return row_totals[level / 4u][level % 4u] - 1u;
 }
 
 fn is_leaf(cell: u32) -> bool {

@@ -1,10 +1,13 @@
-// Adds the `args.b` shares of each probe's exact force, and counts the tree's misses.
+// Adds up the shares of each probe's exact force, and counts the tree's misses.
 {% include "physics/common.wgsl" %}
-{% include "physics/group.wgsl" %}
+{% include "physics/faults.wgsl" %}
 {% include "physics/tree/probes.wgsl" %}
-{{ array("probe_sums", "vec4f", "read") }}
-{{ array("field", "vec4f", "read") }}
-{{ entry(256) }}
+{{ read(probe_sums, field) }} {{ entry(256) }}
+
+// In units of the accuracy asked. They leave room for the chance in a sample.
+const MEDIAN_AIM = 0.7;
+const TAIL_AIM = 5.5;
+const FAR_MISS = 9.0;
 
 var<workgroup> lane_sums: array<vec4f, WIDTH>;
 
@@ -13,7 +16,7 @@ fn run(index: u32, group: u32, lane: u32) {
         return;
     }
     var own = vec4f(0.0);
-    for (var at = lane; at < args.b * PROBES; at += WIDTH) {
+    for (var at = lane; at < args.shares * PROBES; at += WIDTH) {
         own += get_probe_sums(at);
     }
     lane_sums[lane] = own;

@@ -1,11 +1,7 @@
-// The tree measures its own error: each step, a few bodies also get an exact sum.
-{{ block("clock", "Clock", "uniform") }}
+// The tree measures its own error: each step, PROBES bodies also get an exact sum.
+{% include "gpu/hash.wgsl" %}
 
-const PROBES = 8u;
-
-// A different few for each step and each `args.a` (a hash of Jarzynski & Olano 2020).
+// A different few for each step and each round.
 fn probed_slot(probe: u32) -> u32 {
-    let state = ((clock.steps + 65536u * args.a) * PROBES + probe) * 747796405u + 2891336453u;
-    let word = ((state >> ((state >> 28u) + 4u)) ^ state) * 277803737u;
-    return ((word >> 22u) ^ word) % params.bodies;
+    return hash((clock.steps + 65536u * args.round) * PROBES + probe) % clock.bodies;
 }

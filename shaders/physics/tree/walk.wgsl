@@ -1,95 +1,67 @@
-// Each cell of level `args.a` sorts what its parent left open into three lists: far enough for
-// an expansion, open for its children (for a leaf: near), and for a wide leaf's bodies to walk.
-// `args.b` marks the top level, and `args.c` is the number of chunks in each shard of the pool.
+// The dual tree walk, one level at a time. Each cell sorts what its parent left open into three lists: FAR for M2L,
+// OPEN for its children (for a leaf, P2P), and PER_BODY for M2P. On the top level, every cell starts open.
+{% set team = walk_lanes %}
+{% set solo_width = walk_width %}
+{% set writes_lists = true %}
 {% include "physics/common.wgsl" %}
+{% include "physics/faults.wgsl" %}
+{% include "gpu/team.wgsl" %}
 {% include "physics/tree/levels.wgsl" %}
 {% include "physics/tree/cell.wgsl" %}
+{% include "physics/tree/acceleration_scale.wgsl" %}
+{% include "physics/tree/acceptance.wgsl" %}
 {% include "physics/tree/list.wgsl" %}
-{% include "physics/tree/opening.wgsl" %}
-{{ block("clock", "Clock", "uniform") }}
-{{ array("notes", "vec4u", "write") }}
-{{ array("pool", "u32", "write") }}
-{{ array("chunks_taken", "u32", "atomic") }}
-{{ entry(walk_width) }}
+{% include "physics/tree/list_writer.wgsl" %}
+{% include "physics/tree/traversal.wgsl" %}
+{{ write(lists, wide_leaves) }}
 
-// One counter for all would be the slowest part of the walk.
-const SHARDS = 64u;
+var<private> own: u32;
+var<private> parent: u32;
+var<private> receiver: Cell;
+var<private> tolerance: f32;
 
-// A list that grows is its head, its length, and the word that comes next.
-const EMPTY_LIST = vec3u(0u, 0u, 15u);
-
-fn appended(list: vec3u, entry: u32, shard: u32) -> vec3u {
-    var at = list.z;
-    if at % 16u == 15u {
-        var chunk = add_chunks_taken(32u * shard, 1u);
-        if chunk >= args.c {
-            raise(LISTS_FULL);
-            chunk = 0u;
-        }
-        at = 16u * (chunk * SHARDS + shard);
-        if list.y != 0u {
-            set_pool(list.z, at);
-        }
-    }
-    set_pool(at, entry);
-    return vec3u(select(list.x, at, list.y == 0u), list.y + 1u, at + 1u);
+fn visit(at: u32, source: Cell) -> u32 {
+    let offset = offset_to_cell(at, source.centre.high, receiver.centre, 1e-3);
+    let related = at == own || at == parent;
+    // Of two cells that are too close, the larger is opened. A leaf cannot be, so its bodies walk on one by one.
+    let smaller = !related && source.radius <= select(1.0, 0.5, args.level == 0u) * receiver.radius;
+    var verdict = select(DESCEND, select(OPEN, PER_BODY, args.level == 0u), smaller);
+    verdict = select(verdict, OPEN, at == own || is_leaf(at));
+    verdict = select(verdict, FAR, !related && is_accepted(source, offset, receiver.radius, tolerance));
+    return select(verdict, DONE, source.mass == 0.0);
 }
 
-// The next cell that the parent left open. At the top, every cell of the level is.
-fn take_open(open: ptr<function, List>) -> u32 {
-    if args.b != 0u {
-        open.count--;
-        return level_start(args.a) + open.count;
-    }
-    return take(open);
-}
-
-fn run(index: u32, group: u32, lane: u32) {
-    if halted() || index >= level_size(args.a) {
+fn run(thread: u32, group: u32, lane: u32) {
+    let index = thread / TEAM;
+    if index >= level_size(args.level) || team_broadcast(signals_halt(), lane) != 0u {
         return;
     }
-    let own = level_start(args.a) + index;
-    let receiver = cell_at(own);
-    let family = get_notes(2u * own + FAMILY);
-    let parent = family.z;
-    var inherited = List(0u, level_size(args.a));
-    if args.b == 0u {
-        let lists = get_notes(2u * parent + LISTS);
-        inherited = List(lists.z, lists.w);
+    own = level_start(args.level) + index;
+    shard = own % SHARDS;
+    receiver = cell_at(own);
+    let known = get_lists(own);
+    parent = known.parent;
+    var inherited = known;
+    var top_cells = level_size(args.level);
+    if args.is_top == 0u {
+        inherited = get_lists(parent);
+        top_cells = 0u;
     }
+    let scale = select(known.log_acceleration, inherited.log_acceleration, known.log_acceleration == UNKNOWN_SCALE);
     // An error in a higher cell reaches more bodies, so it is allowed less.
-    let allowance = clock.tolerance * exp2(bitcast<f32>(family.w) - f32(args.a));
-
-    var far = EMPTY_LIST;
-    var open = EMPTY_LIST;
-    var stray = EMPTY_LIST;
-    var at = 0u;
-    var end = 0u;
-    // One loop with no stack, so that the lanes of a subgroup stay together.
-    while at != end || inherited.count > 0u {
-        let fresh = at == end;
-        if fresh {
-            at = take_open(&inherited);
+    tolerance = clock.tolerance * exp2(scale - f32(args.level));
+    let roots = list_from(inherited.open_first, team_broadcast(inherited.open_count, lane));
+    traverse(roots, level_start(args.level), level_start(args.level) + top_cells, lane);
+    finish_lists(lane);
+    if thread % TEAM == 0u {
+        set_lists(own, CellLists(list_firsts.x, list_counts.x, list_firsts.y, list_counts.y, list_firsts.z, list_counts.z, parent, scale));
+        if list_counts.z > 0u {
+            set_wide_leaves(atomicAdd(&signals.wide_leaves, 1u), own);
         }
-        let source = cell_at(at);
-        end = select(end, source.next, fresh);
-        let offset = offset_to_cell(at, source.centre.high, receiver.centre, 1e-3);
-        let related = at == own || at == parent;
-        let small = source.radius <= select(1.0, 0.5, args.a == 0u) * receiver.radius;
-        let to_far = !related && is_far(source, offset, receiver.radius, allowance);
-        let to_open = !to_far && (at == own || is_leaf(at) || (small && !related && args.a != 0u));
-        let to_stray = !to_far && !to_open && small && !related;
-        let listed = to_far || to_open || to_stray;
-        // One append serves all three lists, so that the lanes do not part.
-        if listed && source.mass != 0.0 {
-            let list = appended(select(select(stray, open, to_open), far, to_far), at, own % SHARDS);
-            far = select(far, list, to_far);
-            open = select(open, list, to_open);
-            stray = select(stray, list, to_stray);
-        }
-        at = select(source.first, source.next, listed || source.mass == 0.0);
+{% if traversals is defined %}
+        {{ write(traversals) }}
+        set_traversals(own, Traversal(rounds, visits));
+{% endif %}
     }
-    set_notes(2u * own + LISTS, vec4u(far.xy, open.xy));
-    set_notes(2u * own + FAMILY, vec4u(stray.xy, parent, family.w));
     check_loops_ran();
 }

@@ -4,54 +4,51 @@ use super::field::{TEAM_NAMES, team_colour};
 use super::{Artillery, Phase, TEAMS};
 use crate::app::dialogs::Dialog;
 use crate::app::panels::choice;
-use crate::app::{App, theme};
+use crate::app::{Editor, theme};
 use crate::games::artillery::{Aim, LEVELS, Order, Outcome, Player, STATIONS, Scenario, Tally};
 use crate::gpu::Gpu;
+use crate::model::Choice;
 use crate::model::Result;
-use clap::ValueEnum;
 use egui::{Button, Key, Modifiers, Panel, RichText, ScrollArea, Slider, Ui};
 
 fn scenario_name(scenario: Scenario) -> String {
-    let word = scenario.to_possible_value().map(|word| word.get_name().replace('-', " ")).unwrap_or_default();
+    let word = scenario.word().replace('-', " ");
     word[..1].to_uppercase() + &word[1..]
 }
 
-impl App {
-    pub(super) fn artillery_controls(&mut self, ui: &mut Ui, game: &mut Artillery, gpu: &Gpu) -> Result<()> {
+impl Artillery {
+    pub(super) fn controls(&mut self, editor: &mut Editor, ui: &mut Ui, gpu: &Gpu, has_keys: bool) -> Result<()> {
         let bar = |panel: Panel| panel.frame(theme::panel()).show_separator_line(false).resizable(false);
         bar(Panel::top("score")).show(ui, |ui| {
             ui.horizontal_wrapped(|ui| {
                 if ui.button("Scenes").on_hover_text("Key: G").clicked()
-                    || (self.dialogs.open.is_none() && ui.input(|input| input.key_pressed(Key::G)))
+                    || (has_keys && ui.input(|input| input.key_pressed(Key::G)))
                 {
-                    self.dialogs.show(Dialog::Gallery, &self.folder, "");
+                    editor.wanted_dialog = Some(Dialog::Gallery);
                 }
                 if ui.button("Players").clicked() {
-                    game.phase = Phase::Setup;
+                    self.phase = Phase::Setup;
                 }
-                ui.add_enabled_ui(crate::audio::IS_BUILT_IN, |ui| ui.toggle_value(&mut self.muted, "Mute"));
+                ui.add_enabled_ui(crate::audio::IS_BUILT_IN, |ui| ui.toggle_value(&mut editor.feedback.muted, "Mute"));
                 ui.separator();
-                game.score(ui);
+                self.score(ui);
             })
         });
-        let deals = match game.phase {
+        let deals = match self.phase {
             Phase::Setup => {
                 bar(Panel::left("players"))
                     .exact_size(270.0)
-                    .show(ui, |ui| ScrollArea::vertical().show(ui, |ui| game.setup(ui)).inner)
+                    .show(ui, |ui| ScrollArea::vertical().show(ui, |ui| self.setup(ui)).inner)
                     .inner
             }
             _ => {
                 bar(Panel::bottom("aim"))
-                    .show(ui, |ui| ui.horizontal_wrapped(|ui| game.orders(ui, self.dialogs.open.is_none())).inner)
+                    .show(ui, |ui| ui.horizontal_wrapped(|ui| self.orders(ui, has_keys)).inner)
                     .inner
             }
         };
-        if deals { game.deal(gpu) } else { Ok(()) }
+        if deals { self.deal(gpu) } else { Ok(()) }
     }
-}
-
-impl Artillery {
     fn score(&self, ui: &mut Ui) {
         for team in (0..TEAMS).filter(|&team| self.players.iter().any(|player| player.team == team)) {
             ui.colored_label(team_colour(team), format!("{} {}", TEAM_NAMES[team], self.tally.wins[team]));
@@ -75,7 +72,7 @@ impl Artillery {
             .clicked();
         ui.separator();
         ui.horizontal(|ui| {
-            choice(ui, "Scenario", &mut self.scenario, Scenario::value_variants().iter().copied(), scenario_name);
+            choice(ui, "Scenario", &mut self.scenario, Scenario::all(), scenario_name);
             self.seed = self.seed.wrapping_add(ui.button("Another map").clicked().into());
         });
         let mut count = self.players.len();

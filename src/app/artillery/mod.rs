@@ -3,7 +3,7 @@
 mod controls;
 mod field;
 
-use super::App;
+use super::Editor;
 use crate::audio::{Sound, Timbre};
 use crate::film::SimulationView;
 use crate::games::artillery::{End, Flight, Game, HALF_FIELD, Player, Scenario, Tally};
@@ -136,24 +136,19 @@ impl Artillery {
         let camera = Camera::overhead(glam::DVec3::new(offset.x, -offset.y, 0.0), distance);
         self.shot = Shot { camera, ..window };
     }
-}
-
-impl App {
-    pub(super) fn play_artillery(&mut self, ui: &mut egui::Ui, seconds: f64) {
-        let (Some(mut artillery), Some(device)) = (self.artillery.take(), self.hardware.device.clone()) else { return };
-        let dealt = if artillery.game.is_none() { artillery.deal(&device.gpu) } else { Ok(()) };
-        let outcome = dealt
-            .and_then(|()| self.artillery_controls(ui, &mut artillery, &device.gpu))
-            .and_then(|()| artillery.advance(seconds.min(0.1)));
-        match outcome {
-            Ok(sounds) => sounds.into_iter().for_each(|sound| self.sound(sound)),
-            Err(error) => self.say(error.to_string(), true),
+    pub(super) fn ui(&mut self, editor: &mut Editor, ui: &mut egui::Ui, gpu: &Gpu, has_keys: bool, seconds: f64) {
+        let dealt = if self.game.is_none() { self.deal(gpu) } else { Ok(()) };
+        match dealt
+            .and_then(|()| self.controls(editor, ui, gpu, has_keys))
+            .and_then(|()| self.advance(seconds.min(0.1)))
+        {
+            Ok(sounds) => sounds.into_iter().for_each(|sound| editor.feedback.sound(sound)),
+            Err(error) => editor.feedback.say(error.to_string(), true),
         }
-        artillery.aim_camera(self.view.still(), ui.available_rect_before_wrap());
-        artillery.field(ui);
-        if matches!(artillery.phase, Phase::Thinking(_) | Phase::Flying(..)) {
+        self.aim_camera(editor.view.still(), ui.available_rect_before_wrap());
+        self.field(ui);
+        if matches!(self.phase, Phase::Thinking(_) | Phase::Flying(..)) {
             ui.ctx().request_repaint();
         }
-        self.artillery = Some(artillery);
     }
 }

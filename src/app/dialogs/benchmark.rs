@@ -48,7 +48,7 @@ impl Benchmark {
         });
     }
 
-    pub fn ui(&mut self, ui: &mut Ui, device: Option<&DeviceContext>, height: f32) {
+    pub fn ui(&mut self, ui: &mut Ui, gpu: &Gpu, height: f32) {
         while let Some(updates) = &self.updates {
             match updates.try_recv() {
                 Ok(update) => (self.report, self.status) = update,
@@ -58,12 +58,9 @@ impl Benchmark {
         }
         ui.weak("It takes about a minute. Keep the pointer still, since drawing this window takes time from it.");
         ui.horizontal(|ui| {
-            match device {
-                _ if self.is_running() => ui.button("Stop").clicked().then(|| self.stop()),
-                Some(device) => {
-                    ui.button("Run").clicked().then(|| self.start(device.gpu.adapter.clone(), ui.ctx().clone()))
-                }
-                None => None,
+            match self.is_running() {
+                true => ui.button("Stop").clicked().then(|| self.stop()),
+                false => ui.button("Run").clicked().then(|| self.start(gpu.adapter.clone(), ui.ctx().clone())),
             };
             ui.label(&self.status);
         });

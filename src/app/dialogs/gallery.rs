@@ -1,7 +1,7 @@
 //! The built-in scenes and the games.
 
-use crate::app::artillery::Artillery;
-use crate::app::{App, theme};
+use super::{Dialogs, Opened};
+use crate::app::{Editor, theme};
 use crate::model::{Units, grouped};
 use crate::sandbox::{Session, empty_scene};
 use crate::scene::{Scene, built_in_names};
@@ -81,10 +81,10 @@ impl Card {
     }
 }
 
-impl App {
-    pub(super) fn gallery(&mut self, ui: &mut Ui, height: f32) {
+impl Dialogs {
+    pub(super) fn gallery(&mut self, editor: &mut Editor, ui: &mut Ui, height: f32) {
         ui.horizontal_wrapped(|ui| {
-            let bodies = &mut self.dialogs.gallery.bodies;
+            let bodies = &mut self.gallery.bodies;
             let mut fitted = bodies.is_none();
             ui.checkbox(&mut fitted, "Fit large scenes to this computer");
             *bodies = (!fitted).then(|| bodies.unwrap_or(200_000));
@@ -97,34 +97,37 @@ impl App {
                 );
             }
         });
-        let cards = self.dialogs.gallery.cards.clone();
+        let cards = self.gallery.cards.clone();
         ScrollArea::vertical().max_height(height - 40.0).min_scrolled_height(height - 40.0).show(ui, |ui| {
             let columns = (ui.available_width() / 235.0).floor().max(1.0);
             let width = (ui.available_width() - 12.0) / columns - 6.0;
-            if !self.dialogs.unsaved.is_empty() {
+            if !self.unsaved.is_empty() {
                 ui.label(RichText::new("Unsaved work").color(theme::ACCENT));
-                self.unsaved_list(ui);
+                self.unsaved_list(editor, ui);
             }
             for shelf in [4, 3, 0, 1, 2] {
                 ui.label(RichText::new(SHELVES[shelf]).color(theme::ACCENT));
                 let on_shelf: Vec<&Card> = cards.iter().filter(|card| card.shelf == shelf).collect();
                 for row in on_shelf.chunks(columns as usize) {
                     ui.horizontal(|ui| {
-                        row.iter().filter(|card| card.clicked(ui, width)).last().map(|card| self.pick(card.pick))
+                        row.iter()
+                            .filter(|card| card.clicked(ui, width))
+                            .last()
+                            .map(|card| self.pick(editor, card.pick))
                     });
                 }
             }
         });
     }
 
-    fn pick(&mut self, pick: Pick) {
-        self.stop();
-        (self.dialogs.open, self.artillery) = (None, None);
+    fn pick(&mut self, editor: &mut Editor, pick: Pick) {
+        editor.stop();
+        (self.open, self.opened) = (None, Some(Opened::Scene));
         match pick {
-            Pick::Scene(name) => self.open(name.into(), self.dialogs.gallery.bodies),
-            Pick::Artillery => self.artillery = Some(Artillery::new(Default::default(), None)),
-            Pick::Challenge => self.link.call(Session::begin_challenge),
-            Pick::Empty(units) => self.link.call(move |session| session.begin(empty_scene(units), None)),
+            Pick::Scene(name) => self.open(editor, name.into(), self.gallery.bodies),
+            Pick::Artillery => self.opened = Some(Opened::Artillery),
+            Pick::Challenge => editor.link.call(Session::begin_challenge),
+            Pick::Empty(units) => editor.link.call(move |session| session.begin(empty_scene(units), None)),
         }
     }
 }

@@ -4,10 +4,11 @@ mod benchmark;
 mod gallery;
 mod picker;
 
-use super::App;
+use super::Editor;
+use crate::gpu::Gpu;
 use crate::sandbox::unsaved_work;
 use egui::{Align, Id, Layout, Modal};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Dialog {
@@ -19,7 +20,16 @@ pub enum Dialog {
     Benchmark,
 }
 
+/// What a dialog has put in the window.
+pub enum Opened {
+    Scene,
+    Artillery,
+}
+
 pub struct Dialogs {
+    /// Where unsaved work is kept.
+    folder: PathBuf,
+    opened: Option<Opened>,
     pub open: Option<Dialog>,
     unsaved: Vec<PathBuf>,
     gallery: gallery::Gallery,
@@ -28,10 +38,12 @@ pub struct Dialogs {
 }
 
 impl Dialogs {
-    pub fn new(folder: &Path) -> Self {
-        let unsaved = unsaved_work(folder);
+    pub fn new(folder: PathBuf) -> Self {
+        let unsaved = unsaved_work(&folder);
         let open = (!unsaved.is_empty()).then_some(Dialog::Unsaved);
         Self {
+            folder,
+            opened: None,
             open,
             unsaved,
             gallery: gallery::Gallery::new(),
@@ -41,22 +53,19 @@ impl Dialogs {
     }
 
     /// `title` suggests the name of a file to save.
-    pub fn show(&mut self, dialog: Dialog, folder: &Path, title: &str) {
-        (self.open, self.unsaved) = (Some(dialog), unsaved_work(folder));
+    pub fn show(&mut self, dialog: Dialog, title: &str) {
+        (self.open, self.unsaved) = (Some(dialog), unsaved_work(&self.folder));
         self.picker.begin((dialog == Dialog::Save).then_some(title));
     }
 
     pub fn is_benchmarking(&self) -> bool {
         self.benchmark.is_running()
     }
-}
-
-impl App {
-    pub(super) fn dialogs(&mut self, context: &egui::Context) {
+    pub(super) fn ui(&mut self, editor: &mut Editor, context: &egui::Context, gpu: &Gpu) -> Option<Opened> {
         if let Some(path) = context.input(|input| input.raw.dropped_files.first().map(|file| file.path().to_owned())) {
-            self.open(path, None);
+            self.open(editor, path, None);
         }
-        let Some(dialog) = self.dialogs.open else { return };
+        let Some(dialog) = self.open else { return self.opened.take() };
         let (title, width) = match dialog {
             Dialog::Gallery => ("Scenes and games", 1000.0),
             Dialog::Unsaved => ("You have unsaved work", 420.0),
@@ -77,44 +86,45 @@ impl App {
                     });
                 });
                 match dialog {
-                    Dialog::Gallery => self.gallery(ui, room.y),
-                    Dialog::Unsaved => self.unsaved_list(ui),
-                    Dialog::Open | Dialog::Save => self.picker(ui, dialog == Dialog::Save, room.y),
-                    Dialog::Benchmark => self.dialogs.benchmark.ui(ui, self.hardware.device.as_ref(), room.y),
+                    Dialog::Gallery => self.gallery(editor, ui, room.y),
+                    Dialog::Unsaved => self.unsaved_list(editor, ui),
+                    Dialog::Open | Dialog::Save => self.picker(editor, ui, dialog == Dialog::Save, room.y),
+                    Dialog::Benchmark => self.benchmark.ui(ui, gpu, room.y),
                 }
             });
         if modal.should_close() {
-            self.dialogs.open = None;
+            self.open = None;
         }
-        if self.dialogs.open != Some(Dialog::Benchmark) {
-            self.dialogs.benchmark.stop();
+        if self.open != Some(Dialog::Benchmark) {
+            self.benchmark.stop();
         }
+        self.opened.take()
     }
 
-    fn open(&mut self, input: PathBuf, bodies: Option<u64>) {
-        self.stop();
-        self.link.call(move |session| session.open(&input, bodies));
-        (self.dialogs.open, self.artillery) = (None, None);
+    fn open(&mut self, editor: &mut Editor, input: PathBuf, bodies: Option<u64>) {
+        editor.stop();
+        editor.link.call(move |session| session.open(&input, bodies));
+        (self.open, self.opened) = (None, Some(Opened::Scene));
     }
 
-    fn unsaved_list(&mut self, ui: &mut egui::Ui) {
-        for path in self.dialogs.unsaved.iter().take(8).cloned().collect::<Vec<PathBuf>>() {
+    fn unsaved_list(&mut self, editor: &mut Editor, ui: &mut egui::Ui) {
+        for path in self.unsaved.iter().take(8).cloned().collect::<Vec<PathBuf>>() {
             let age = path.metadata().and_then(|file| file.modified()).ok().and_then(|time| time.elapsed().ok());
             ui.horizontal(|ui| {
                 if ui.button("Restore").clicked() {
-                    self.open(path.clone(), None);
+                    self.open(editor, path.clone(), None);
                 }
                 if ui.button("Discard").clicked() {
                     std::fs::remove_file(&path)
-                        .unwrap_or_else(|cause| self.say(format!("{}: {cause}", path.display()), true));
-                    self.dialogs.unsaved = unsaved_work(&self.folder);
+                        .unwrap_or_else(|cause| editor.feedback.say(format!("{}: {cause}", path.display()), true));
+                    self.unsaved = unsaved_work(&self.folder);
                 }
                 ui.label(path.file_stem().unwrap_or_default().to_string_lossy().replace('-', " "));
                 ui.weak(format!("{} ago", indicatif::HumanDuration(age.unwrap_or_default())));
             });
         }
-        if self.dialogs.unsaved.is_empty() {
-            self.dialogs.open.take_if(|open| *open == Dialog::Unsaved);
+        if self.unsaved.is_empty() {
+            self.open.take_if(|open| *open == Dialog::Unsaved);
         }
     }
 }

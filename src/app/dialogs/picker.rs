@@ -1,6 +1,7 @@
 //! Chooses a file to open or to save.
 
-use crate::app::{App, theme};
+use super::Dialogs;
+use crate::app::{Editor, theme};
 use crate::sandbox::unused_name;
 use egui::{Align, Button, Key, Layout, RichText, ScrollArea, TextEdit, Ui};
 use std::path::PathBuf;
@@ -58,9 +59,9 @@ impl Picker {
     }
 }
 
-impl App {
-    pub(super) fn picker(&mut self, ui: &mut Ui, saving: bool, height: f32) {
-        let picker = &mut self.dialogs.picker;
+impl Dialogs {
+    pub(super) fn picker(&mut self, editor: &mut Editor, ui: &mut Ui, saving: bool, height: f32) {
+        let picker = &mut self.picker;
         let mut done = picker.listing(ui, (height - 150.0).clamp(60.0, 260.0)) && !saving;
         let label = ui.label("File name");
         let field = ui.add(TextEdit::singleline(&mut picker.name).desired_width(f32::INFINITY)).labelled_by(label.id);
@@ -97,11 +98,11 @@ impl App {
             picker.name.clear();
             picker.enter(path);
         } else if done && saving {
-            let (camera, follow) = (self.view.still().camera, self.view.followed());
-            self.link.call(move |session| session.save(&path, camera, follow));
-            self.dialogs.open = None;
+            let (camera, follow) = (editor.view.still().camera, editor.view.followed());
+            editor.link.call(move |session| session.save(&path, camera, follow));
+            self.open = None;
         } else if done {
-            self.open(path, None);
+            self.open(editor, path, None);
         }
     }
 }

@@ -7,11 +7,10 @@ mod selection;
 mod settings;
 mod table;
 
-use super::{App, Tool, theme};
+use super::{Editor, Tool, theme};
 use crate::model::brief;
 use crate::sandbox::{Column, Report, Sorting};
 use egui::{ComboBox, DragValue, Panel, ScrollArea, Ui};
-use glam::DVec2;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Tab {
@@ -22,15 +21,10 @@ enum Tab {
 }
 
 pub struct Panels {
-    pub is_open: bool,
-    /// The pilot's buttons that are held.
-    pub pad: DVec2,
     tab: Tab,
     sorting: Sorting,
     /// What the session has been told to sort by.
     sorted: Option<Sorting>,
-    /// The selection that a click may be about to replace.
-    awaited: Option<Option<u64>>,
     /// A name as it is being typed.
     name: Option<(u64, String)>,
 }
@@ -38,11 +32,19 @@ pub struct Panels {
 impl Default for Panels {
     fn default() -> Self {
         let sorting = Sorting { column: Column::Mass, descending: true };
-        Self { is_open: false, pad: DVec2::ZERO, tab: Tab::Selection, sorting, sorted: None, awaited: None, name: None }
+        Self { tab: Tab::Selection, sorting, sorted: None, name: None }
     }
 }
 
-impl Panels {
+/// Whether the panel on the right is open.
+#[derive(Default)]
+pub struct InfoPanel {
+    pub is_open: bool,
+    /// The selection that a click may be about to replace.
+    awaited: Option<Option<u64>>,
+}
+
+impl InfoPanel {
     pub fn show_selection_when_made(&mut self, report: &Report) {
         self.awaited = Some(report.selection.first().copied());
     }
@@ -81,11 +83,11 @@ pub fn choice<T: Copy + PartialEq>(
     *value != before
 }
 
-impl App {
-    pub(super) fn panels(&mut self, ui: &mut Ui, report: &Report) {
+impl Panels {
+    pub(super) fn ui(&mut self, editor: &mut Editor, ui: &mut Ui, report: &Report) {
         let chosen = report.selection.first().copied();
-        if self.panels.awaited.take_if(|before| *before != chosen).is_some() && chosen.is_some() {
-            (self.panels.is_open, self.panels.tab) = (true, Tab::Selection);
+        if editor.info.awaited.take_if(|before| *before != chosen).is_some() && chosen.is_some() {
+            (editor.info.is_open, self.tab) = (true, Tab::Selection);
         }
         let side = |panel: Panel, width: f32| {
             panel
@@ -95,23 +97,24 @@ impl App {
                 .drag_to_open(false)
                 .exact_size(width)
         };
-        side(Panel::left("palette"), 172.0).show_collapsible(ui, &mut (self.tool == Tool::Add), |ui| {
-            ScrollArea::vertical().show(ui, |ui| self.palette(ui, report));
+        side(Panel::left("palette"), 172.0).show_collapsible(ui, &mut (editor.tools.tool == Tool::Add), |ui| {
+            ScrollArea::vertical().show(ui, |ui| palette::palette(editor, ui, report));
         });
-        let (mut is_open, width) = (self.panels.is_open, ui.available_width().min(296.0));
-        side(Panel::right("information"), width).show_collapsible(ui, &mut is_open, |ui| self.information(ui, report));
+        let (mut is_open, width) = (editor.info.is_open, ui.available_width().min(296.0));
+        side(Panel::right("information"), width)
+            .show_collapsible(ui, &mut is_open, |ui| self.information(editor, ui, report));
 
-        let sorting = (self.panels.is_open && self.panels.tab == Tab::Table).then_some(self.panels.sorting);
-        if std::mem::replace(&mut self.panels.sorted, sorting) != sorting {
-            self.link.call(move |session| {
+        let sorting = (editor.info.is_open && self.tab == Tab::Table).then_some(self.sorting);
+        if std::mem::replace(&mut self.sorted, sorting) != sorting {
+            editor.link.call(move |session| {
                 session.sort_table(sorting);
                 Ok(())
             });
         }
-        self.game_cards(ui, report);
+        games::game_cards(editor, ui, report);
     }
 
-    fn information(&mut self, ui: &mut Ui, report: &Report) {
+    fn information(&mut self, editor: &mut Editor, ui: &mut Ui, report: &Report) {
         ui.horizontal(|ui| {
             ui.spacing_mut().item_spacing.x = 2.0;
             for (tab, name) in [
@@ -120,17 +123,17 @@ impl App {
                 (Tab::Plots, "Plots"),
                 (Tab::Settings, "Settings"),
             ] {
-                ui.selectable_value(&mut self.panels.tab, tab, name);
+                ui.selectable_value(&mut self.tab, tab, name);
             }
         });
         ui.separator();
-        if self.panels.tab == Tab::Table {
-            return self.table(ui, report);
+        if self.tab == Tab::Table {
+            return table::table(editor, &mut self.sorting, ui, report);
         }
-        ScrollArea::vertical().auto_shrink(false).show(ui, |ui| match self.panels.tab {
+        ScrollArea::vertical().auto_shrink(false).show(ui, |ui| match self.tab {
             Tab::Plots => plots::plots(ui, report),
-            Tab::Settings => self.settings(ui, report),
-            _ => self.selection(ui, report),
+            Tab::Settings => settings::settings(editor, ui, report),
+            _ => selection::selection(editor, &mut self.name, ui, report),
         });
     }
 }

@@ -1,7 +1,7 @@
 //! Seeded maps, on which nothing overlaps. Lengths are such that the field is 16 by 9, and G = 1.
 
 use crate::model::{Body, Camera, Collisions, Colour, Look, Skin, State};
-use clap::ValueEnum;
+use crate::model::{Choice, choice};
 use glam::{DVec2, DVec3};
 use rand::Rng;
 use rand::seq::{IndexedRandom, SliceRandom};
@@ -16,19 +16,29 @@ const TRIES: usize = 200;
 const TINTS: [[u8; 3]; 6] =
     [[214, 160, 110], [120, 170, 235], [190, 120, 100], [150, 205, 180], [200, 185, 150], [180, 150, 220]];
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum)]
-pub enum Scenario {
-    #[default]
-    Planets,
-    Asteroids,
-    StarSystem,
-    Binary,
-    Giant,
-    WhiteDwarf,
-    BlackHole,
-    Wormholes,
-    /// Any of the others, at random
-    LuckyDip,
+choice! {
+    #[derive(Default)]
+    pub enum Scenario {
+        /// A few planets
+        #[default]
+        Planets = "planets",
+        /// Many small rocks
+        Asteroids = "asteroids",
+        /// A star among planets
+        StarSystem = "star-system",
+        /// Two stars
+        Binary = "binary",
+        /// One huge body
+        Giant = "giant",
+        /// A small, dense star
+        WhiteDwarf = "white-dwarf",
+        /// A black hole
+        BlackHole = "black-hole",
+        /// Shots that enter one mouth leave by another
+        Wormholes = "wormholes",
+        /// Any of the others, at random
+        LuckyDip = "lucky-dip",
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -90,7 +100,8 @@ impl Builder<'_> {
     }
 
     fn fill(&mut self, scenario: Scenario) {
-        let (star, others) = (Some(Skin::Star), &Scenario::value_variants()[..Scenario::value_variants().len() - 1]);
+        let (star, others) =
+            (Some(Skin::Star), Vec::from_iter(Scenario::all().filter(|&case| case != Scenario::LuckyDip)));
         match scenario {
             Scenario::LuckyDip => {
                 let chosen = others.choose(self.random).copied().unwrap_or_default();

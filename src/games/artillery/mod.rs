@@ -6,7 +6,9 @@ mod map;
 
 pub use bot::Bot;
 pub use flight::{Aim, End, Flight, Precision, fly};
-pub use map::{Disc, HALF_FIELD, Map, STATION_RADIUS, Scenario};
+#[cfg(test)]
+pub use map::Disc;
+pub use map::{HALF_FIELD, Map, STATION_RADIUS, Scenario};
 
 use crate::model::{Error, Result};
 use glam::DVec2;

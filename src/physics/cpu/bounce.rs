@@ -1,7 +1,7 @@
 //! Flies all bodies through one step: impacts at their true moments, and springs for resting pairs.
 
-use super::flight::Flight;
 use super::pairs::{Path, meetings};
+use super::swept_motion::SweptMotion;
 use super::system::{Outcome, System};
 use crate::model::{Collision, Collisions, Impact};
 use crate::physics::{CONTACT_RULE as RULE, Contacts};
@@ -10,7 +10,7 @@ use glam::DVec3;
 pub struct Flights<'a> {
     system: &'a System,
     contacts: &'a Contacts,
-    pub bodies: Vec<Flight>,
+    pub bodies: Vec<SweptMotion>,
     /// How far into the substep each has flown.
     times: Vec<f64>,
     /// When the substep began, and its length in a whole step.
@@ -32,7 +32,7 @@ struct Support {
 
 impl<'a> Flights<'a> {
     /// `span` may be a part of a step of `dt`.
-    pub fn run(system: &'a System, contacts: &'a Contacts, bodies: Vec<Flight>, span: f64, dt: f64) -> Self {
+    pub fn run(system: &'a System, contacts: &'a Contacts, bodies: Vec<SweptMotion>, span: f64, dt: f64) -> Self {
         let (times, substeps) = (vec![0.0; bodies.len()], f64::from(contacts.substeps));
         let (outcome, nominal) = (Outcome::default(), dt / substeps);
         let mut flights = Self {

@@ -1,13 +1,17 @@
 //! The clock and the order of a step on the CPU, for any integrator.
 
 use super::merge::Mergers;
-use super::system::{Outcome, System};
+use super::system::{Motion, Outcome, System};
 use super::{Stepper, Verdict, add_compensated};
-use crate::model::{Checkpoint, Collision, Collisions, Error, Result, Totals};
-use crate::physics::{Clock, Engine, Goal, KEPT_COLLISIONS, Observation};
+use crate::model::{Checkpoint, Collision, Collisions, Error, Result, Totals, Values};
+use crate::physics::{Clock, Engine, Goal, KEPT_COLLISIONS, Observation, Progress, Reply, Request};
+use glam::DVec4;
 use serde::{Deserialize, Serialize};
 use std::collections::VecDeque;
-use std::time::Instant;
+use std::time::Duration;
+
+/// A poll ends after steps of about this many pairs, so that its caller can look up.
+const PAIRS_IN_A_POLL: usize = 20_000;
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub struct Pace {
@@ -29,20 +33,37 @@ pub struct CpuEngine<S> {
     pub stepper: S,
     pub pace: Pace,
     pub collisions: VecDeque<Collision>,
+    pub request: Request,
 }
 
-/// Takes the step last attempted, and merges the bodies that met in it.
+fn merges(system: &System) -> bool {
+    system.contacts.as_ref().is_some_and(|contacts| contacts.collisions == Collisions::Merge)
+}
+
+/// Merges the bodies that met on the way from `before` to `after`, and says whether any did.
+fn merge<S: Stepper>(
+    system: &mut System,
+    before: &Motion,
+    after: &mut Motion,
+    span: f64,
+    outcome: &mut Outcome,
+) -> bool {
+    let Some(mergers) = Mergers::find(system, before, after, span, S::EXACT_IN_CONTACT) else { return false };
+    outcome.collisions.extend(mergers.collisions(system, before, after, span));
+    outcome.spent += mergers.loss(system, if S::EXACT_IN_CONTACT { after } else { before });
+    mergers.apply(system, after, outcome);
+    true
+}
+
+/// Takes the step last attempted.
 fn finish_step<S: Stepper>(stepper: &mut S, system: &mut System, span: f64) -> Outcome {
-    if system.contacts.as_ref().is_none_or(|contacts| contacts.collisions != Collisions::Merge) {
-        return stepper.commit(system, span);
-    }
-    let before = stepper.motion();
-    let (mut outcome, mut after) = (stepper.commit(system, span), stepper.motion());
-    if let Some(mergers) = Mergers::find(system, &before, &after, span, S::EXACT_IN_CONTACT) {
-        outcome.collisions.extend(mergers.collisions(system, &before, &after, span));
-        outcome.spent += mergers.loss(system, if S::EXACT_IN_CONTACT { &after } else { &before });
-        mergers.apply(system, &mut after, &mut outcome);
-        stepper.restart(after, system);
+    let before = merges(system).then(|| stepper.motion());
+    let mut outcome = stepper.commit(system, span);
+    if let Some(before) = before {
+        let mut after = stepper.motion();
+        if merge::<S>(system, &before, &mut after, span, &mut outcome) {
+            stepper.restart(after, system);
+        }
     }
     outcome
 }
@@ -55,7 +76,7 @@ impl<S: Stepper> CpuEngine<S> {
     fn attempt(&mut self) -> Result<()> {
         let Pace { clock: Clock { dt, time, .. }, start, longest_step, aging, .. } = self.pace;
         let longest = longest_step.max(aging * (time - start));
-        match self.stepper.attempt(&mut self.system, dt, dt) {
+        match self.stepper.attempt(&mut self.system, dt) {
             Verdict::NotFinite { slot } => return Err(self.not_finite(slot)),
             _ if self.pace.fixed => self.pace.waiting = Some(dt),
             Verdict::Accept { next } => self.pace.waiting = Some(next.min(longest)),
@@ -80,21 +101,27 @@ impl<S: Stepper> CpuEngine<S> {
             true => clock.time = pace.start + clock.steps as f64 * clock.dt,
             false => add_compensated(&mut clock.time, &mut pace.time_residue, clock.dt),
         }
-        (clock.dt, clock.bodies, pace.waiting) = (next, self.system.id.len(), None);
+        (clock.dt, clock.bodies, pace.waiting) = (next, self.system.id.len() as u64, None);
     }
 
-    /// The bodies at `time`, and the energy spent by then.
-    fn observations(&mut self, time: f64) -> Result<(Vec<Observation>, f64)> {
-        let (mut scratch, mut system, mut pace) = (self.stepper.clone(), self.system.clone(), self.pace);
-        if time > pace.clock.time {
-            let span = time - pace.clock.time - pace.time_residue;
-            if let Verdict::NotFinite { slot } = scratch.attempt(&mut system, span, pace.clock.dt) {
-                return Err(self.not_finite(slot));
-            }
-            pace.spent += finish_step(&mut scratch, &mut system, span).spent;
+    /// The bodies at `time`, and the energy dissipated by then.
+    fn observations(&mut self, time: f64, forces: bool) -> Result<(Vec<Observation>, f64)> {
+        let span =
+            (time - self.pace.clock.time - self.pace.time_residue).max(0.0) * f64::from(time > self.pace.clock.time);
+        while S::INTERPOLATES && span > 0.0 && self.pace.waiting.is_none() {
+            self.attempt()?;
         }
-        let motion = scratch.motion();
-        let field = system.gravity.field(&motion.position);
+        let (mut system, mut pace) = (self.system.clone(), self.pace);
+        let (mut motion, accelerations, mut outcome) = match span > 0.0 {
+            true => self.stepper.partial(&system, span, pace.clock.dt),
+            false => (self.stepper.motion(), self.stepper.accelerations().to_vec(), Outcome::default()),
+        };
+        if span > 0.0 && merges(&system) {
+            merge::<S>(&mut system, &self.stepper.motion(), &mut motion, span, &mut outcome);
+        }
+        pace.spent += outcome.spent;
+        let known = |id| self.system.id.binary_search(id).map_or(DVec4::ZERO, |slot| accelerations[slot].extend(0.0));
+        let field = if forces { system.gravity.field(&motion.position) } else { system.id.iter().map(known).collect() };
         if let Some(slot) = field.iter().position(|field| !field.is_finite()) {
             return Err(Error::not_finite(pace.clock.time, format!("body {}", system.id[slot])));
         }
@@ -109,11 +136,9 @@ impl<S: Stepper> CpuEngine<S> {
         };
         Ok(((0..field.len()).map(observe).collect(), pace.spent))
     }
-}
-
-impl<S: Stepper> Engine for CpuEngine<S> {
-    fn advance(&mut self, goal: Goal, deadline: Instant) -> Result<bool> {
-        let fixed = self.pace.fixed;
+    /// Says whether the goal is reached.
+    fn advance(&mut self, goal: Goal) -> Result<bool> {
+        let (fixed, mut pairs) = (self.pace.fixed, 0);
         let last_step = match fixed {
             true => goal.steps.min(Clock::fixed_steps(self.pace.start, goal.time, self.pace.clock.dt)),
             false => goal.steps,
@@ -124,7 +149,8 @@ impl<S: Stepper> Engine for CpuEngine<S> {
                 Some(_) if !fixed && self.pace.clock.time + self.pace.clock.dt > goal.time => break,
                 Some(next) => {
                     self.commit(next);
-                    if Instant::now() >= deadline {
+                    pairs += (self.system.id.len() + 4).pow(2);
+                    if pairs >= PAIRS_IN_A_POLL {
                         return Ok(false);
                     }
                 }
@@ -133,17 +159,8 @@ impl<S: Stepper> Engine for CpuEngine<S> {
         Ok(true)
     }
 
-    fn clock(&self) -> Clock {
-        self.pace.clock
-    }
-
-    fn observe(&mut self, time: f64, visit: &mut dyn FnMut(usize, Observation)) -> Result<()> {
-        self.observations(time)?.0.into_iter().enumerate().for_each(|(slot, body)| visit(slot, body));
-        Ok(())
-    }
-
     fn totals(&mut self, time: f64) -> Result<Totals> {
-        let ((bodies, spent), down) = (self.observations(time)?, self.system.uniform_gravity());
+        let ((bodies, spent), down) = (self.observations(time, true)?, self.system.uniform_gravity());
         let mut totals = Totals { spent, ..Totals::default() };
         for Observation { mass, position, velocity, potential, .. } in bodies {
             totals.kinetic += 0.5 * mass * velocity.length_squared();
@@ -154,16 +171,36 @@ impl<S: Stepper> Engine for CpuEngine<S> {
         Ok(totals)
     }
 
-    fn take_collisions(&mut self) -> Result<Vec<Collision>> {
-        Ok(self.collisions.drain(..).collect())
-    }
-
-    fn save(&mut self) -> Result<Checkpoint> {
+    fn save(&mut self) -> Checkpoint {
         let mut checkpoint = Checkpoint::default();
         // Only an attempt that refines the stepper's own columns cannot be made again.
-        checkpoint.note("pace", Pace { waiting: self.pace.waiting.filter(|_| S::EXACT_IN_CONTACT), ..self.pace });
-        checkpoint.put("integrator", &self.stepper.columns().concat());
+        checkpoint.put("pace", Pace { waiting: self.pace.waiting.filter(|_| S::INTERPOLATES), ..self.pace });
+        for (name, values) in self.stepper.columns() {
+            checkpoint.put_column(name, values.len().clamp(1, 3), Values::F64(values.to_vec()));
+        }
         self.system.save(&mut checkpoint);
-        Ok(checkpoint)
+        checkpoint
+    }
+}
+
+impl<S: Stepper> Engine for CpuEngine<S> {
+    fn submit(&mut self, request: Request) {
+        self.request = request;
+    }
+
+    fn poll(&mut self, _now: Duration) -> Result<Progress> {
+        let request = self.request;
+        Ok(Progress::Done(match request {
+            Request::Advance(goal) if !self.advance(goal)? => return Ok(Progress::Working),
+            Request::Advance(_) | Request::Settle => Reply::Nothing,
+            Request::Observe { time, forces } => Reply::Bodies(self.observations(time, forces)?.0),
+            Request::Totals { time } => Reply::Totals(self.totals(time)?),
+            Request::Collisions => Reply::Collisions(self.collisions.drain(..).collect()),
+            Request::Checkpoint => Reply::Checkpoint(self.save()),
+        }))
+    }
+
+    fn clock(&self) -> Clock {
+        self.pace.clock
     }
 }

@@ -1,7 +1,9 @@
-//! Kick-drift-kick leapfrog and the two Euler schemes, one evaluation a step.
+//! Kick-drift-kick leapfrog (Verlet 1967) and the two Euler schemes, on one step that all bodies share.
+//!
+//! A step takes one evaluation. Leapfrog is of second order, and keeps the energy bounded only while the step is fixed.
 
 use super::bounce::Flights;
-use super::flight::Flight;
+use super::swept_motion::SweptMotion;
 use super::system::{Motion, Outcome, System};
 use super::{Stepper, Verdict, add_compensated};
 use crate::physics::{Contacts, Method, Scheme, StepRule};
@@ -17,12 +19,14 @@ pub struct Leapfrog {
     outcome: Outcome,
 }
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 struct Columns {
     position: Vec<DVec3>,
     position_residue: Vec<DVec3>,
     velocity: Vec<DVec3>,
     acceleration: Vec<DVec3>,
+    /// How fast the acceleration changed over the last step.
+    jerk: Vec<DVec3>,
 }
 
 impl Leapfrog {
@@ -31,27 +35,32 @@ impl Leapfrog {
         Self { scheme, rule: StepRule::new(method), trial: state.clone(), state, outcome: Outcome::default() }
     }
 
-    /// Leaves on trial each body's place, and its velocity short of the closing kick.
-    fn drift(&mut self, span: f64) {
-        let (state, trial, Scheme { lead, catch_up }) = (&self.state, &mut self.trial, self.scheme);
-        for slot in 0..state.position.len() {
-            let (velocity, pull) = (state.velocity[slot], state.acceleration[slot]);
-            (trial.position[slot], trial.position_residue[slot]) = (state.position[slot], state.position_residue[slot]);
-            let drift = (velocity + pull * (lead * span)) * span;
-            add_compensated(&mut trial.position[slot], &mut trial.position_residue[slot], drift);
-            trial.velocity[slot] = velocity + pull * ((1.0 - catch_up) * span);
+    /// Leaves in `trial` each body's position, and its velocity short of the closing kick.
+    /// Gives what the contacts did, and the step that they allow.
+    fn drift(&self, trial: &mut Columns, system: &System, span: f64, dt: f64) -> (Outcome, f64) {
+        if let Some(contacts) = system.contacts.as_ref().filter(|contacts| contacts.flights) {
+            return self.sweep(trial, system, contacts, span, dt);
         }
+        let (state, Scheme { lead, catch_up }) = (&self.state, self.scheme);
+        for slot in 0..state.position.len() {
+            let (velocity, acceleration) = (state.velocity[slot], state.acceleration[slot]);
+            (trial.position[slot], trial.position_residue[slot]) = (state.position[slot], state.position_residue[slot]);
+            let drift = (velocity + acceleration * (lead * span)) * span;
+            add_compensated(&mut trial.position[slot], &mut trial.position_residue[slot], drift);
+            trial.velocity[slot] = velocity + acceleration * ((1.0 - catch_up) * span);
+        }
+        (Outcome::default(), f64::INFINITY)
     }
 
-    /// As `drift`, among obstacles and other bodies. Gives the step that the contacts allow.
-    fn fly(&mut self, system: &System, contacts: &Contacts, span: f64, dt: f64) -> f64 {
-        let (state, trial, world) = (&self.state, &mut self.trial, &contacts.world);
+    /// The drift among obstacles and other bodies.
+    fn sweep(&self, trial: &mut Columns, system: &System, contacts: &Contacts, span: f64, dt: f64) -> (Outcome, f64) {
+        let (state, world) = (&self.state, &contacts.world);
         // An Euler step is a parabola that starts with the wrong velocity.
         let skew = (self.scheme.lead - 0.5) * span;
         let flight = |slot: usize| {
             let [drag, restitution] = system.material[slot].map(|own| Some(own).filter(|&own| own >= 0.0));
             let acceleration = state.acceleration[slot] + world.uniform_gravity * f64::from(!system.pinned[slot]);
-            Flight {
+            SweptMotion {
                 position: state.position[slot],
                 velocity: state.velocity[slot] + acceleration * skew,
                 acceleration,
@@ -66,13 +75,13 @@ impl Leapfrog {
             let unkick = flight.acceleration * skew + state.acceleration[slot] * (self.scheme.catch_up * span);
             (trial.position[slot], trial.velocity[slot]) = (flight.position, flight.velocity - unkick);
         }
-        self.outcome = flights.outcome;
-        flights.allowed
+        (flights.outcome, flights.allowed)
     }
 
-    /// The geometric mean of the accelerations that are not zero.
-    fn typical_acceleration(&self) -> f64 {
-        let sizes = self.state.acceleration.iter().map(|pull| pull.length());
+    /// The geometric mean over the massive bodies that move.
+    fn typical_acceleration(&self, system: &System) -> f64 {
+        let massive = self.state.acceleration.iter().zip(&system.mass).filter(|(_, mass)| **mass > 0.0);
+        let sizes = massive.map(|(acceleration, _)| acceleration.length());
         let (sum, count) =
             sizes.filter(|&size| size > 0.0).fold((0.0, 0.0), |(sum, count), size| (sum + size.ln(), count + 1.0));
         if count > 0.0 { f64::exp(sum / count) } else { 0.0 }
@@ -84,30 +93,43 @@ impl Columns {
         let position_residue = vec![DVec3::ZERO; position.len()];
         let mut acceleration = position_residue.clone();
         system.gravity.accelerate(&position, &mut acceleration);
-        Self { position, position_residue, velocity, acceleration }
+        Self { position, jerk: position_residue.clone(), position_residue, velocity, acceleration }
     }
 }
 
 impl Stepper for Leapfrog {
     const EXACT_IN_CONTACT: bool = false;
 
-    fn attempt(&mut self, system: &mut System, span: f64, dt: f64) -> Verdict {
-        let mut allowed = self.rule.growth * dt;
-        match system.contacts.as_ref().filter(|contacts| contacts.flights) {
-            Some(contacts) => allowed = allowed.min(self.fly(system, contacts, span, dt)),
-            None => self.drift(span),
+    const INTERPOLATES: bool = false;
+
+    fn partial(&self, system: &System, span: f64, dt: f64) -> (Motion, Vec<DVec3>, Outcome) {
+        let mut trial = self.state.clone();
+        let (outcome, _) = self.drift(&mut trial, system, span, dt);
+        let Columns { position, mut velocity, mut acceleration, jerk, .. } = trial;
+        for ((velocity, acceleration), jerk) in velocity.iter_mut().zip(&mut acceleration).zip(jerk) {
+            *acceleration += jerk * span;
+            *velocity += *acceleration * (self.scheme.catch_up * span);
         }
-        let (typical, trial) = (self.typical_acceleration(), &mut self.trial);
+        (Motion { position, velocity }, acceleration, outcome)
+    }
+
+    fn attempt(&mut self, system: &mut System, dt: f64) -> Verdict {
+        let mut trial = std::mem::take(&mut self.trial);
+        let (outcome, by_contacts) = self.drift(&mut trial, system, dt, dt);
+        (self.trial, self.outcome) = (trial, outcome);
+        let mut allowed = by_contacts.min(self.rule.growth * dt);
+        let (typical, trial) = (self.typical_acceleration(system), &mut self.trial);
         system.gravity.accelerate(&trial.position, &mut trial.acceleration);
         let softness = system.contacts.as_ref().map_or(0.0, |contacts| contacts.softness);
         for (slot, (before, after)) in self.state.acceleration.iter().zip(&trial.acceleration).enumerate() {
-            trial.velocity[slot] += after * (self.scheme.catch_up * span);
+            trial.velocity[slot] += after * (self.scheme.catch_up * dt);
+            trial.jerk[slot] = (after - before) / dt;
             if !(trial.position[slot] + trial.velocity[slot]).is_finite() {
                 return Verdict::NotFinite { slot };
             }
             let (size, softening) =
                 (before.length().max(after.length()), system.softening.max(softness * system.radius[slot]));
-            allowed = allowed.min(self.rule.allowed(size, typical, before.distance(*after), span, softening));
+            allowed = allowed.min(self.rule.allowed(size, typical, before.distance(*after), dt, softening));
         }
         match allowed < self.rule.rejection * dt {
             true => Verdict::Retry { shorter: allowed },
@@ -124,13 +146,18 @@ impl Stepper for Leapfrog {
         Motion { position: self.state.position.clone(), velocity: self.state.velocity.clone() }
     }
 
+    fn accelerations(&self) -> &[DVec3] {
+        &self.state.acceleration
+    }
+
     fn restart(&mut self, motion: Motion, system: &mut System) {
         self.state = Columns::new(motion, system);
         self.trial = self.state.clone();
     }
 
-    fn columns(&mut self) -> Vec<&mut [f64]> {
-        let Columns { position, position_residue, velocity, acceleration } = &mut self.state;
-        [position, position_residue, velocity, acceleration].map(|column| cast_slice_mut(column)).into()
+    fn columns(&mut self) -> Vec<(&'static str, &mut [f64])> {
+        let Columns { position, position_residue, velocity, acceleration, jerk } = &mut self.state;
+        let columns = [position, position_residue, velocity, acceleration, jerk].map(|column| cast_slice_mut(column));
+        ["position", "position_residue", "velocity", "acceleration", "jerk"].into_iter().zip(columns).collect()
     }
 }

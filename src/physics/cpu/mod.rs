@@ -3,17 +3,17 @@
 mod bounce;
 mod direct;
 mod engine;
-mod flight;
 mod leapfrog;
 mod merge;
 mod pairs;
 mod radau;
 mod radau_constants;
+mod swept_motion;
 mod system;
 
 pub use direct::{DirectSum, exact_field};
 
-use super::{Clock, Engine, Method, Scheme, StepRule};
+use super::{Clock, Engine, Method, Request, Scheme, StepRule};
 use crate::model::{Bodies, Checkpoint, Result};
 use engine::{CpuEngine, Pace};
 use glam::DVec3;
@@ -22,18 +22,26 @@ use radau::Radau;
 use system::{Motion, Outcome, System};
 
 /// An integrator with its state.
-trait Stepper: Clone + Send + 'static {
+trait Stepper: Send + 'static {
     /// Whether a step stays right while two bodies pass through each other.
     const EXACT_IN_CONTACT: bool;
-    /// Works out the part `span` of a step of `dt`, without taking it.
-    fn attempt(&mut self, system: &mut System, span: f64, dt: f64) -> Verdict;
+    /// Whether [`Self::partial`] needs the step to have been attempted.
+    const INTERPOLATES: bool;
+
+    /// Works out a step of `dt`, without taking it.
+    fn attempt(&mut self, system: &mut System, dt: f64) -> Verdict;
+
+    /// The motion and the accelerations after the part `span` of a step of `dt`. It evaluates no force.
+    fn partial(&self, system: &System, span: f64, dt: f64) -> (Motion, Vec<DVec3>, Outcome);
     /// Takes the step last attempted.
     fn commit(&mut self, system: &mut System, span: f64) -> Outcome;
     fn motion(&self) -> Motion;
+
+    fn accelerations(&self) -> &[DVec3];
     /// Starts over with other bodies.
     fn restart(&mut self, motion: Motion, system: &mut System);
-    /// All that the next step depends on.
-    fn columns(&mut self) -> Vec<&mut [f64]>;
+    /// All that the next step depends on, by name. Each column has a vector for each body, or is one number.
+    fn columns(&mut self) -> Vec<(&'static str, &mut [f64])>;
 }
 
 enum Verdict {
@@ -45,7 +53,7 @@ enum Verdict {
 /// Starts the CPU back end at `time`.
 pub fn engine(bodies: &Bodies, time: f64, method: &Method) -> Result<Box<dyn Engine>> {
     let (dt, longest_step) = StepRule::first_and_longest(bodies, method);
-    let clock = Clock { time, steps: 0, dt, bodies: bodies.len() };
+    let clock = Clock { time, steps: 0, dt, bodies: bodies.len() as u64 };
     let fixed = method.dt.is_some();
     let pace = Pace {
         start: time,
@@ -65,7 +73,7 @@ pub fn resume(checkpoint: &Checkpoint, method: &Method) -> Result<Box<dyn Engine
     let system = System::restore(checkpoint, method)?;
     let zeros = vec![DVec3::ZERO; system.id.len()];
     let motion = Motion { position: zeros.clone(), velocity: zeros };
-    assemble(system, motion, checkpoint.noted("pace")?, method, Some(checkpoint))
+    assemble(system, motion, checkpoint.field("pace")?, method, Some(checkpoint))
 }
 
 fn assemble(
@@ -82,11 +90,11 @@ fn assemble(
         saved: Option<&Checkpoint>,
     ) -> Result<Box<dyn Engine>> {
         if let Some(checkpoint) = saved {
-            let columns = stepper.columns();
-            let values: Vec<f64> = checkpoint.get("integrator", columns.iter().map(|column| column.len()).sum())?;
-            columns.into_iter().flatten().zip(values).for_each(|(place, value)| *place = value);
+            for (name, values) in stepper.columns() {
+                values.copy_from_slice(checkpoint.column(name, values.len())?);
+            }
         }
-        Ok(Box::new(CpuEngine { system, stepper, pace, collisions: Default::default() }))
+        Ok(Box::new(CpuEngine { system, stepper, pace, collisions: Default::default(), request: Request::Settle }))
     }
     system.steps = pace.clock.steps;
     match Scheme::of(method.integrator) {

@@ -3,6 +3,7 @@
 //!
 //! Over a step the acceleration is a0 + b0 s + … + b6 s⁷, with s from 0 to 1. The b are iterated
 //! until they match the force at the nodes. It takes about 15 evaluations a step.
+//! All bodies share the step, and forces must be smooth, so it takes no bounces, walls or drag.
 
 use super::radau_constants::{NEWTON_TO_POWER, NODES, TERMS, choose};
 use super::system::{Motion, Outcome, System};
@@ -67,9 +68,9 @@ impl Radau {
         }
     }
 
-    /// Writes to `node_position` how far each coordinate moves in the share `s` of the step.
-    fn displace(&mut self, s: f64, dt: f64) {
-        let (moved, elapsed) = (&mut self.node_position, s * dt);
+    /// Writes to `moved` how far each coordinate moves in the share `s` of the step.
+    fn displace(&self, s: f64, dt: f64, moved: &mut [f64]) {
+        let elapsed = s * dt;
         moved.fill(0.0);
         for (k, b) in self.b.iter().enumerate().rev() {
             let weight = elapsed * elapsed * s.powi(k as i32 + 1) / ((k + 2) * (k + 3)) as f64;
@@ -79,10 +80,16 @@ impl Radau {
         add_scaled(moved, &self.velocity, elapsed);
     }
 
+    fn displace_nodes(&mut self, s: f64, dt: f64) {
+        let mut moved = std::mem::take(&mut self.node_position);
+        self.displace(s, dt, &mut moved);
+        self.node_position = moved;
+    }
+
     /// One pass over the nodes. Returns the change in the last term, relative to the force.
     fn sweep(&mut self, gravity: &mut DirectSum, dt: f64) -> f64 {
         for (n, &s) in NODES.iter().enumerate() {
-            self.displace(s, dt);
+            self.displace_nodes(s, dt);
             add_scaled(&mut self.node_position, &self.position_residue, 1.0);
             add_scaled(&mut self.node_position, &self.position, 1.0);
             let change = &mut self.node_acceleration;
@@ -120,7 +127,26 @@ impl Radau {
 impl Stepper for Radau {
     const EXACT_IN_CONTACT: bool = true;
 
-    fn attempt(&mut self, system: &mut System, dt: f64, _whole: f64) -> Verdict {
+    const INTERPOLATES: bool = true;
+
+    fn partial(&self, _system: &System, span: f64, dt: f64) -> (Motion, Vec<DVec3>, Outcome) {
+        let (s, mut position) = (span / dt, self.position.clone());
+        let (mut velocity, mut acceleration) = (self.velocity_residue.clone(), self.acceleration.clone());
+        self.displace(s, dt, &mut position);
+        add_scaled(&mut position, &self.position_residue, 1.0);
+        add_scaled(&mut position, &self.position, 1.0);
+        for (k, b) in self.b.iter().enumerate().rev() {
+            add_scaled(&mut velocity, b, span * s.powi(k as i32 + 1) / (k + 2) as f64);
+            add_scaled(&mut acceleration, b, s.powi(k as i32 + 1));
+        }
+        add_scaled(&mut velocity, &self.acceleration, span);
+        add_scaled(&mut velocity, &self.velocity, 1.0);
+        let [position, velocity, acceleration] =
+            [position, velocity, acceleration].map(|all| cast_slice(&all).to_vec());
+        (Motion { position, velocity }, acceleration, Outcome::default())
+    }
+
+    fn attempt(&mut self, system: &mut System, dt: f64) -> Verdict {
         self.rescale(dt);
         let mut previous = f64::INFINITY;
         for sweep in 0..MAX_SWEEPS {
@@ -144,7 +170,7 @@ impl Stepper for Radau {
     }
 
     fn commit(&mut self, system: &mut System, dt: f64) -> Outcome {
-        self.displace(1.0, dt);
+        self.displace_nodes(1.0, dt);
         for i in 0..self.position.len() {
             let terms = self.b.iter().enumerate().rev().map(|(k, b)| b[i] / (k + 2) as f64);
             let kick = (terms.sum::<f64>() + self.acceleration[i]) * dt;
@@ -167,14 +193,20 @@ impl Stepper for Radau {
         Motion { position: cast_slice(&self.position).to_vec(), velocity: cast_slice(&self.velocity).to_vec() }
     }
 
+    fn accelerations(&self) -> &[DVec3] {
+        cast_slice(&self.acceleration)
+    }
+
     fn restart(&mut self, motion: Motion, system: &mut System) {
         *self = Self::new(&motion, system);
     }
 
-    fn columns(&mut self) -> Vec<&mut [f64]> {
+    fn columns(&mut self) -> Vec<(&'static str, &mut [f64])> {
         let Self { position, position_residue, velocity, velocity_residue, acceleration, b, span, .. } = self;
-        let columns = [position, position_residue, velocity, velocity_residue, acceleration].into_iter().chain(b);
-        columns.map(Vec::as_mut_slice).chain([std::slice::from_mut(span)]).collect()
+        let motion = [position, position_residue, velocity, velocity_residue, acceleration];
+        let names = ["position", "position_residue", "velocity", "velocity_residue", "acceleration"];
+        let names = names.into_iter().chain(["b0", "b1", "b2", "b3", "b4", "b5", "b6", "b_span"]);
+        names.zip(motion.into_iter().chain(b).map(Vec::as_mut_slice).chain([std::slice::from_mut(span)])).collect()
     }
 }
 

@@ -1,7 +1,7 @@
 //! What an integrator needs of the bodies besides their motion.
 
 use super::DirectSum;
-use crate::model::{Bodies, BodyId, Checkpoint, Collision, Result};
+use crate::model::{Bodies, BodyId, Checkpoint, Collision, Result, Values};
 use crate::physics::{Contacts, Method};
 use glam::DVec3;
 
@@ -82,22 +82,22 @@ impl System {
     }
 
     pub fn save(&self, checkpoint: &mut Checkpoint) {
-        checkpoint.note("bodies", self.id.len());
-        checkpoint.put("id", &self.id);
-        checkpoint.put("mass", &self.mass);
-        checkpoint.put("radius", &self.radius);
-        checkpoint.put("pinned", &self.pinned.iter().map(|&pinned| u32::from(pinned)).collect::<Vec<u32>>());
-        checkpoint.put("material", &self.material);
+        checkpoint.put("bodies", self.id.len());
+        checkpoint.put_column("id", 1, Values::U64(self.id.clone()));
+        checkpoint.put_column("mass", 1, Values::F64(self.mass.clone()));
+        checkpoint.put_column("radius", 1, Values::F64(self.radius.clone()));
+        checkpoint.put_column("pinned", 1, Values::U32(self.pinned.iter().map(|&pinned| pinned.into()).collect()));
+        checkpoint.put_column("material", 2, Values::F64(self.material.concat()));
     }
 
     pub fn restore(checkpoint: &Checkpoint, method: &Method) -> Result<Self> {
-        let count = checkpoint.noted("bodies")?;
+        let count: usize = checkpoint.field("bodies")?;
         let system = Self {
-            id: checkpoint.ids(count)?,
-            mass: checkpoint.get("mass", count)?,
-            radius: checkpoint.get("radius", count)?,
-            pinned: checkpoint.words("pinned", count)?.iter().map(|&word| word != 0).collect(),
-            material: checkpoint.get("material", count)?,
+            id: checkpoint.column("id", count)?.to_vec(),
+            mass: checkpoint.column("mass", count)?.to_vec(),
+            radius: checkpoint.column("radius", count)?.to_vec(),
+            pinned: checkpoint.column::<u32>("pinned", count)?.iter().map(|&word| word != 0).collect(),
+            material: checkpoint.column("material", 2 * count)?.as_chunks().0.to_vec(),
             ..Self::empty(method)
         };
         Ok(system.weighed())

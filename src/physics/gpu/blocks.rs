@@ -1,83 +1,152 @@
-//! The small structs that device and device share: the twins of `shaders/physics/blocks.wgsl`.
+//! The small structs that host and device share, and the bits of their flags.
 
-use bytemuck::{Pod, Zeroable};
+use crate::gpu::{Block, Gpu, constants, resources, shared_struct};
+use crate::model::Result;
+use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
-#[repr(C)]
-pub struct Params {
-    pub bodies: u32,
-    pub zero: u32,
-    pub g: f32,
-    pub softening: f32,
-    pub softening_squared: f32,
-    pub narrow_reach: f32,
-    pub longest_step: f32,
-    pub accuracy: f32,
-    pub tolerance: f32,
-}
+shared_struct! {
+    /// What a step never changes, in code units.
+    #[derive(Serialize, Deserialize)]
+    pub struct Params {
+        g: f32,
+        softening: f32,
+        softening_squared: f32,
+        /// Beyond this distance from the origin, differences of positions need their low parts.
+        narrow_reach: f32,
+        longest_step: f32,
+        accuracy: f32,
+        /// Where the clock's tolerance starts.
+        tolerance: f32,
+        /// A body counts towards the typical acceleration if the hash of its id is at most this.
+        sampled_hashes: u32,
+        /// The store is put in tree order once in this many steps, or never if it is zero.
+        reorder_every: u32,
+    }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
-#[repr(C)]
-pub struct Goal {
-    pub time: [f32; 2],
-    pub steps: u32,
-    pub preview: f32,
-}
+    pub struct Goal {
+        time: [f32; 2],
+        steps: u32,
+        /// The length of a trial that is not a whole step.
+        partial_span: f32,
+    }
 
-#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
-#[repr(C)]
-pub struct Clock {
-    pub time: [f32; 2],
-    pub dt: f32,
-    pub span: f32,
-    pub steps: u32,
-    pub accepted: u32,
-    pub vetted: u32,
-    pub tolerance: f32,
-    pub probed: u32,
-    pub over_median: u32,
-    pub over_tail: u32,
-    pub ghosts: u32,
-    pub events: u32,
-    pub padding: u32,
-}
+    /// The state of a run apart from its bodies.
+    #[derive(Serialize, Deserialize)]
+    pub struct Clock {
+        time: [f32; 2],
+        /// The energy that the bodies of dropped slots had dissipated.
+        dissipated: [f32; 2],
+        /// The lengths of the next step, of the last one, and of the trial.
+        dt: f32,
+        last_dt: f32,
+        span: f32,
+        /// The geometric mean over a sample of the massive bodies.
+        typical_acceleration: f32,
+        /// The slots in use, dead ones included.
+        bodies: u32,
+        dead_slots: u32,
+        steps: u32,
+        /// Collisions so far.
+        events: u32,
+        /// Flags: a trial has begun; it is to become the state; the store is then to be reordered.
+        running: u32,
+        accepted: u32,
+        reordering: u32,
+        /// A flag: a step of `dt` is known to pass the step criterion.
+        validated: u32,
+        /// The error allowed to one expansion, as a share of the force.
+        tolerance: f32,
+        /// The probes since the tolerance last changed, and how many missed each aim.
+        probed: u32,
+        over_median: u32,
+        over_tail: u32,
+    }
 
-#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
-#[repr(C)]
-pub struct Signals {
-    pub halt: u32,
-    pub not_finite_slot: u32,
-    pub allowed: u32,
-    pub log_pull_sum: i32,
-    pub log_pull_count: u32,
-    pub near_items: u32,
-    pub probed: u32,
-    pub over_median: u32,
-    pub over_tail: u32,
-    pub levels: u32,
-    pub round_wanted: u32,
-    pub mergers: u32,
-    pub ghosts: u32,
-    pub events: u32,
+    /// What the threads of one trial tell each other and the host.
+    pub struct Signals {
+        /// Any bit here makes the remaining kernels do nothing.
+        halt: u32,
+        not_finite_slot: u32,
+        not_finite_id: [u32; 2],
+        /// The bits of the shortest step that a body allows.
+        allowed: u32,
+        log_acceleration_sum: i32,
+        log_acceleration_count: u32,
+        /// The lengths of the tree's two lists of work.
+        target_groups: u32,
+        wide_leaves: u32,
+        probed: u32,
+        over_median: u32,
+        over_tail: u32,
+        /// A bit for each level of the contact grid that is in use.
+        grid_levels: u32,
+        round_wanted: u32,
+        mergers: u32,
+        /// Bodies that merge into another.
+        joiners: u32,
+        events: u32,
+        unused: u32,
+    }
+
+    /// The arguments of the kernels that begin and end a trial.
+    pub struct TrialArgs { purpose: u32 }
 }
 
 /// Bits of [`Signals::halt`].
 pub mod halt {
-    pub const IDLE: u32 = 1;
-    pub const NOT_FINITE: u32 = 2;
-    pub const STEP_VANISHED: u32 = 4;
-    pub const LOOP_CUT: u32 = 8;
-    pub const KEYS_SHORT: u32 = 16;
-    pub const CELLS_FULL: u32 = 32;
-    pub const LISTS_FULL: u32 = 64;
-    pub const ROUNDS_SHORT: u32 = 128;
-    pub const MERGERS_FULL: u32 = 256;
-    pub const CROWDED: u32 = 512;
-    pub const HAUNTED: u32 = 1024;
+    crate::gpu::constants! {
+        pub fn wgsl;
+        /// The goal leaves no room for a step. It is the only bit that is not a fault.
+        IDLE = 1;
+        NOT_FINITE = 1 << 1;
+        STEP_VANISHED = 1 << 2;
+        LOOP_CUT = 1 << 3;
+        KEYS_SHORT = 1 << 4;
+        CELLS_FULL = 1 << 5;
+        LISTS_FULL = 1 << 6;
+        ROUNDS_SHORT = 1 << 7;
+        MERGERS_FULL = 1 << 8;
+        CROWDED = 1 << 9;
+        /// Half the slots are dead.
+        COMPACTION_DUE = 1 << 10;
+    }
+}
+
+constants! {
+    pub fn wgsl;
+    /// The purposes of a trial. A whole step:
+    STEP = 0;
+    /// A part of a step, which is looked at and dropped.
+    PREVIEW = 1;
+    /// A trial of no length, whose forces the state takes.
+    FIRST_FORCES = 2;
+    /// A part of a step that is kept, so that bodies can be edited at the goal's time.
+    SYNCHRONIZE = 3;
+    /// Counts of `log_acceleration_sum` in a doubling.
+    LOG_STEPS = 256;
+    /// Slots for one thread of the step criterion, and for one workgroup of the totals.
+    CRITERION_SLOTS = 8;
+    TOTALS_SLOTS = 1024;
+}
+
+resources! {
+    pub struct Blocks {
+        params: Block<Params>,
+        goal: Block<Goal>,
+        clock: Block<Clock>,
+        signals: Block<Signals>,
+    }
+}
+
+impl Blocks {
+    pub fn new(gpu: &Gpu, params: Params, clock: Clock) -> Result<Self> {
+        let (params, clock) = (Block::holding(gpu, params)?, Block::holding(gpu, clock)?);
+        Ok(Self { params, clock, goal: Block::new(gpu)?, signals: Block::new(gpu)? })
+    }
 }
 
 /// What comes back after each submission.
-#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
+#[derive(Clone, Copy, Debug, Default, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
 pub struct Status {
     pub clock: Clock,
@@ -90,38 +159,16 @@ impl Status {
     }
 }
 
-/// An f64 as a rounded f32 and the remainder.
-pub fn split(value: f64) -> [f32; 2] {
-    let high = value as f32;
-    [high, (value - f64::from(high)) as f32]
+/// The value of a double-single number.
+pub fn joined([high, low]: [f32; 2]) -> f64 {
+    f64::from(high) + f64::from(low)
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use std::mem::offset_of;
+/// An id as the device holds it, low word first.
+pub fn id_words(id: u64) -> [u32; 2] {
+    [id as u32, (id >> 32) as u32]
+}
 
-    macro_rules! layout {
-        ($name:ident: $($field:ident)*) => {
-            (stringify!($name), size_of::<$name>(), vec![$((stringify!($field).to_owned(), offset_of!($name, $field))),*])
-        };
-    }
-
-    #[test]
-    fn layouts_match_the_shaders() {
-        let module = naga::front::wgsl::parse_str(include_str!("../../../shaders/physics/blocks.wgsl")).unwrap();
-        for (name, size, fields) in [
-            layout!(Params: bodies zero g softening softening_squared narrow_reach longest_step accuracy tolerance),
-            layout!(Goal: time steps preview),
-            layout!(Clock: time dt span steps accepted vetted tolerance probed over_median over_tail ghosts events padding),
-            layout!(Signals: halt not_finite_slot allowed log_pull_sum log_pull_count near_items probed over_median over_tail levels round_wanted mergers ghosts events),
-        ] {
-            let (_, found) = module.types.iter().find(|(_, ty)| ty.name.as_deref() == Some(name)).unwrap();
-            let naga::TypeInner::Struct { members, span } = &found.inner else {
-                panic!("{name} is not a struct");
-            };
-            let theirs: Vec<_> = members.iter().map(|m| (m.name.clone().unwrap(), m.offset as usize)).collect();
-            assert_eq!((theirs, *span as usize), (fields, size), "{name}");
-        }
-    }
+pub fn id_of([low, high]: [u32; 2]) -> u64 {
+    u64::from(low) | u64::from(high) << 32
 }

@@ -1,9 +1,9 @@
 //! The device's own origin and units. A distance cubed in metres overflows f32 at 7e12.
 
-use crate::model::Bodies;
+use crate::model::{Bodies, Extent};
 use glam::DVec3;
 
-/// One device unit of each kind, in the user's units. Powers of two make conversion exact.
+/// One code unit of each kind, in the user's units. Powers of two make conversion exact.
 #[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct CodeUnits {
     pub origin: DVec3,
@@ -22,16 +22,16 @@ fn power_of_two(candidates: impl IntoIterator<Item = f64>) -> f64 {
 impl CodeUnits {
     /// Units in which the typical distance, the total mass and G are all near one.
     pub fn fitting(bodies: &Bodies, (g, uniform_gravity): (f64, f64), softening: f64, epoch: f64) -> Self {
-        let origin = bodies.median_position();
-        let spread = |below: f64| bodies.quantile(below, |slot| (bodies.position[slot] - origin).abs().max_element());
+        let Extent { centre: origin, size, reach, speed } = Extent::of(bodies);
+        // Forces hold from about 1e-10 to 1e10 units. The unit grows to bring the farthest body within that,
+        // as long as the typical distance stays well inside it.
+        let typical = size.max(softening);
         let length = power_of_two([
-            spread(0.4).max(softening),
-            spread(1.0),
+            typical.max((1e-10 * reach).min(1e6 * typical)),
             bodies.quantile(1.0, |slot| bodies.radius[slot]),
             origin.length(),
         ]);
         let mass = power_of_two([bodies.total_mass()]);
-        let speed = bodies.quantile(0.5, |slot| bodies.velocity[slot].abs().max_element());
         let time = power_of_two([
             (length * (length / (g * mass)).sqrt()).min((length / uniform_gravity).sqrt()),
             length / speed,
@@ -47,15 +47,28 @@ impl CodeUnits {
         self.speed() / self.time
     }
 
+    pub fn energy(&self) -> f64 {
+        self.mass * self.speed().powi(2)
+    }
+
     pub fn g(&self, g: f64) -> f64 {
         g * self.mass / self.length / self.speed().powi(2)
     }
 
-    pub fn place(&self, position: DVec3) -> DVec3 {
+    pub fn position(&self, position: DVec3) -> DVec3 {
         (position - self.origin) / self.length
+    }
+
+    /// The user's position for a double-single one in code units.
+    pub fn user_position(&self, high: [f32; 3], low: [f32; 3]) -> DVec3 {
+        self.origin + (vector(high) + vector(low)) * self.length
     }
 
     pub fn clock(&self, time: f64) -> f64 {
         (time - self.epoch) / self.time
     }
+}
+
+pub fn vector(parts: [f32; 3]) -> DVec3 {
+    glam::Vec3::from(parts).as_dvec3()
 }

@@ -1,199 +1,276 @@
-//! Contacts on the device: their buffers, their passes, and the collisions that come back.
+//! Contacts on the device: their buffers, their passes, and the collisions that come back. `docs/contacts.md` has the model.
 
-use super::blocks::halt;
-use super::{CodeUnits, Resident, split};
-use crate::gpu::{Bindings, Gpu, Kernel, Pass, Storage, shared_block};
-use crate::model::{Bodies, Collision, Collisions, Error, Impact, MAX_OBSTACLES, Obstacle, Result, Shape};
+use super::blocks::{halt, id_of};
+use super::{CodeUnits, vector};
+use crate::gpu::{Array, Block, Download, Gpu, Pass, Resources, Scope, constants, resources, shared_struct};
+use crate::model::{Collision, Collisions, Impact, MAX_OBSTACLES, Obstacle, Result, Shape};
 use crate::physics::{CONTACT_RULE, Contacts, KEPT_COLLISIONS};
-use glam::{DVec3, UVec4, Vec2, Vec4};
-use minijinja::{Value, context};
+use glam::DVec3;
+use minijinja::context;
 
-/// As in `merger.wgsl`.
-const MERGER_WORDS: usize = 24;
 /// Costs for each body, in pair interactions.
-const STREAM_WORK: f64 = 80.0;
-const SEARCH_WORK: f64 = 600.0;
+const STREAM_WORK: usize = 80;
+const SEARCH_WORK: usize = 600;
 
-shared_block! {
+constants! {
+    fn wgsl;
+    KEPT_EVENTS = KEPT_COLLISIONS as u32;
+    /// The kinds of `CollisionRecord`.
+    OFF_OBSTACLE = 0;
+    OFF_BODY = 1;
+    MERGED = 2;
+    /// The length of a row of `mergers`.
+    MERGER_WORDS = 24;
+    /// Slots for each thread that goes through the mergers.
+    LIST_SHARE = 32;
+}
+
+shared_struct! {
     pub struct Surroundings {
-        gravity: [f32; 4],
+        gravity: [f32; 3],
         drag: f32,
         restitution: f32,
         typical_radius: f32,
         typical_speed: f32,
         obstacles: u32,
         substeps: u32,
-        /// The low bits of a claim, which hold a slot.
+        /// The low bits of a contact's key, which hold a slot.
         slot_bits: u32,
         merger_room: u32,
+        unused: u32,
+    }
+
+    /// The columns of the same names, for the trial.
+    pub struct Bulk { mass_low: f32, radius: f32, radius_low: f32, dissipated: f32 }
+
+    pub struct CollisionRecord {
+        position: [f32; 3],
+        speed: f32,
+        body: [u32; 2],
+        /// An id, or an obstacle's number.
+        other: [u32; 2],
+        kind: u32,
+        time: f32,
+        radius: f32,
+        unused: u32,
+    }
+
+    struct RoundArgs { substep: u32, round: u32, can_add_rounds: u32 }
+}
+
+resources! {
+    struct Fixed {
+        surroundings: Block<Surroundings>,
+        obstacles: Block<[[f32; 4]; 3 * MAX_OBSTACLES]>,
+        events: Array<CollisionRecord>,
+    }
+
+    struct Trial {
+        trial_position: Array<[f32; 4]>,
+        trial_position_low: Array<[u32; 2]>,
+        /// The velocity short of the closing kick.
+        half_step_velocity: Array<[u32; 4]>,
+        trial_bulk: Array<Bulk>,
+        paths: Array<[f32; 4]>,
+    }
+
+    struct Search {
+        /// The first body in each bucket of the grid.
+        buckets: Array<u32>,
+        /// Each body's earliest contact, or with mergers the body that it joins.
+        earliest: Array<u32>,
+        supports: Array<u32>,
+        /// A bit for each hash of the grid that is in use.
+        occupancy: Array<u32>,
+        /// The row of `mergers` that each survivor has.
+        merger_rows: Array<u32>,
+        mergers: Array<u32>,
+        /// The bodies that merge into another. An alias of `buckets`, once the search is over.
+        joiners: Array<u32>,
+        /// The body that each of those ends up in. An alias of `occupancy`, likewise.
+        survivors: Array<u32>,
     }
 }
 
 pub struct ContactSolver {
-    pub setup: Contacts,
-    frame: CodeUnits,
-    bodies: usize,
+    setup: Contacts,
+    units: CodeUnits,
     /// Searches in each substep, and room for mergers in a step. Both grow, and no result depends on them.
     rounds: u32,
     merger_room: usize,
-    /// `ledger` and `material` are part of the state, and the rest is scratch.
-    pub buffers: Bindings,
+    fixed: Fixed,
+    trial: Trial,
+    search: Search,
 }
 
-/// What rounding dropped from the mass and the radius, the energy spent, and the radius.
-pub fn ledger(bodies: &Bodies, frame: &CodeUnits) -> Vec<Vec4> {
-    let row = |(mass, radius): (&f64, &f64)| {
-        let ([_, mass_low], [radius, radius_low]) = (split(mass / frame.mass), split(radius / frame.length));
-        Vec4::new(mass_low, radius_low, 0.0, radius)
-    };
-    bodies.mass.iter().zip(&bodies.radius).map(row).collect()
-}
-
-/// Each body's own drag and restitution. Negative where it has none.
-pub fn materials(bodies: &Bodies, frame: &CodeUnits) -> Vec<Vec2> {
-    let own = (0..bodies.len()).map(|slot| bodies.material(slot).or_negative());
-    own.map(|[drag, restitution]| Vec2::new((drag * frame.time) as f32, restitution as f32)).collect()
-}
-
-fn obstacle_vectors(obstacle: &Obstacle, frame: &CodeUnits) -> [Vec4; 3] {
+fn obstacle_vectors(obstacle: &Obstacle, units: &CodeUnits) -> [[f32; 4]; 3] {
     let (first, second, is_box) = match obstacle.shape {
-        Shape::Wall { point, normal } => (frame.place(point), normal, 0.0),
-        Shape::Box { min, max } => (frame.place(min), frame.place(max), 1.0),
+        Shape::Wall { point, normal } => (units.position(point), normal, 0.0),
+        Shape::Box { min, max } => (units.position(min), units.position(max), 1.0),
     };
     let surface = DVec3::new(obstacle.restitution, obstacle.friction, is_box);
-    [first, second, surface].map(|vector| vector.extend(0.0).as_vec4())
+    [first, second, surface].map(|vector| vector.extend(0.0).as_vec4().to_array())
+}
+
+impl Trial {
+    fn new(gpu: &Gpu, capacity: usize) -> Result<Self> {
+        let [trial_position, velocity] = Array::packed(gpu, [capacity; 2])?;
+        Ok(Self {
+            trial_position,
+            half_step_velocity: velocity.alias(),
+            trial_position_low: Array::new(gpu, capacity)?,
+            trial_bulk: Array::new(gpu, capacity)?,
+            paths: Array::new(gpu, 4 * capacity)?,
+        })
+    }
+}
+
+impl Search {
+    fn new(gpu: &Gpu, collisions: Collisions, capacity: usize, merger_room: usize) -> Result<Self> {
+        let when = |wanted: Collisions| usize::from(collisions == wanted);
+        let (bouncing, merging) = (when(Collisions::Bounce) * capacity, when(Collisions::Merge) * capacity);
+        let (either, rows) = (bouncing + merging, when(Collisions::Merge) * merger_room * MERGER_WORDS as usize);
+        let [buckets, earliest, supports, occupancy, merger_rows, mergers] =
+            Array::packed(gpu, [2 * either, either, 6 * bouncing, merging, merging, rows])?;
+        let (joiners, survivors) = (buckets.alias(), occupancy.alias());
+        Ok(Self { buckets, earliest, supports, occupancy, merger_rows, mergers, joiners, survivors })
+    }
 }
 
 impl ContactSolver {
     pub const BYTES_EACH: u64 = 160;
 
-    pub fn new(gpu: &Gpu, setup: &Contacts, frame: CodeUnits, bodies: usize) -> Result<Self> {
-        let obstacles = Storage::new::<[Vec4; 3]>(gpu, MAX_OBSTACLES)?;
-        obstacles.write(
-            gpu,
-            0,
-            &setup.world.obstacles.iter().map(|each| obstacle_vectors(each, &frame)).collect::<Vec<_>>(),
-        );
-        let buffers = Bindings::from([
-            ("ledger", Storage::new::<Vec4>(gpu, bodies)?),
-            ("material", Storage::new::<Vec2>(gpu, bodies)?),
-            ("trial_ledger", Storage::new::<Vec4>(gpu, bodies)?),
-            ("carried", Storage::new::<UVec4>(gpu, bodies)?),
-            ("paths", Storage::new::<[Vec4; 4]>(gpu, bodies)?),
-            ("events", Storage::new::<[UVec4; 2]>(gpu, 2 * KEPT_COLLISIONS)?),
-            ("surroundings", Storage::new::<Surroundings>(gpu, 1)?),
-            ("obstacles", obstacles),
-        ]);
-        let mut solver =
-            Self { setup: setup.clone(), frame, bodies, rounds: 1, merger_room: bodies / 64 + 64, buffers };
-        solver.allocate(gpu).map(|()| solver)
+    pub fn new(gpu: &Gpu, setup: &Contacts, units: CodeUnits, capacity: usize) -> Result<Self> {
+        let mut obstacles = [[0.0; 4]; 3 * MAX_OBSTACLES];
+        let vectors = setup.world.obstacles.iter().flat_map(|each| obstacle_vectors(each, &units));
+        obstacles.iter_mut().zip(vectors).for_each(|(stored, vector)| *stored = vector);
+        let (obstacles, events) = (Block::holding(gpu, obstacles)?, Array::new(gpu, 2 * KEPT_COLLISIONS)?);
+        let merger_room = capacity / 64 + 64;
+        Ok(Self {
+            setup: setup.clone(),
+            units,
+            rounds: 1,
+            merger_room,
+            fixed: Fixed { surroundings: Block::new(gpu)?, obstacles, events },
+            trial: Trial::new(gpu, capacity)?,
+            search: Search::new(gpu, setup.collisions, capacity, merger_room)?,
+        })
     }
 
-    fn allocate(&mut self, gpu: &Gpu) -> Result<()> {
-        let (setup, frame) = (&self.setup, &self.frame);
-        let words = match setup.collisions {
-            Collisions::None => 0,
-            Collisions::Merge => 5 * self.bodies + MERGER_WORDS * self.merger_room,
-            Collisions::Bounce => 9 * self.bodies,
-        };
-        if words > u32::MAX as usize {
-            return Err(Error::DeviceFull);
-        }
-        self.buffers.insert("scratch", Storage::new::<u32>(gpu, words)?);
-        let block = Surroundings {
-            gravity: (setup.world.uniform_gravity / frame.acceleration()).extend(0.0).as_vec4().into(),
-            drag: (setup.world.drag * frame.time) as f32,
-            restitution: setup.restitution as f32,
-            typical_radius: (setup.typical_radius / frame.length) as f32,
-            typical_speed: (setup.typical_speed / frame.speed()) as f32,
-            obstacles: setup.world.obstacles.len() as u32,
-            substeps: setup.substeps,
-            slot_bits: (self.bodies.ilog2() + 1).max(10),
-            merger_room: self.merger_room as u32,
-        };
-        self.buffers["surroundings"].write(gpu, 0, &[block]);
+    pub fn set_capacity(&mut self, gpu: &Gpu, capacity: usize) -> Result<()> {
+        (self.trial, self.search) =
+            (Trial::new(gpu, capacity)?, Search::new(gpu, self.setup.collisions, capacity, self.merger_room)?);
         Ok(())
     }
 
     pub fn grow(&mut self, gpu: &Gpu, faults: u32) -> Result<()> {
         if faults & halt::ROUNDS_SHORT != 0 {
             self.rounds = (2 * self.rounds).min(self.setup.most_rounds());
-            return Ok(());
+        } else {
+            self.merger_room *= 4;
         }
-        self.merger_room *= 4;
-        self.allocate(gpu)
+        // A trial that stopped may have left sums behind.
+        self.search = Search::new(gpu, self.setup.collisions, self.trial.trial_position.len(), self.merger_room)?;
+        Ok(())
     }
 
-    pub fn context(&self) -> Value {
-        let (merge, bounce) = (self.setup.collisions == Collisions::Merge, self.setup.collisions == Collisions::Bounce);
-        let (softness, surroundings_block) = (self.setup.softness, Surroundings::wgsl());
-        context! { contacts => true, contact => CONTACT_RULE, flights => self.setup.flights, slack => self.setup.slack, merge, bounce, softness, surroundings_block, kept => KEPT_COLLISIONS }
+    pub fn bytes(&self) -> u64 {
+        let aliases = self.search.joiners.bytes() + self.search.survivors.bytes();
+        self.fixed.bytes() + self.trial.bytes() + self.search.bytes() - aliases
     }
 
-    /// In place of the drift: they leave each body's trial place, and its velocity short of the closing kick.
-    pub fn passes(&self, gpu: &Gpu, buffers: &Bindings, rules: &Value) -> Result<Vec<Pass>> {
-        let pass = |name: &'static str, work: f64, later_round: bool| -> Result<Pass> {
-            let kernel = Kernel::new(gpu, name, buffers, context! { later_round, ..rules.clone() })?;
-            Ok(kernel.over(self.bodies).costing(2e4 + work * self.bodies as f64).in_stage("contacts"))
+    pub fn add_to(&self, scope: &Scope) -> Scope {
+        let Contacts { collisions, softness, flights, slack, .. } = self.setup;
+        let (merge, bounce) = (collisions == Collisions::Merge, collisions == Collisions::Bounce);
+        let values = context! { contacts => true, contact => CONTACT_RULE, flights, slack, merge, bounce, softness };
+        scope.with(&self.fixed).with(&self.trial).with(&self.search).with_values(values).declaring(&wgsl())
+    }
+
+    fn write_surroundings(&self, gpu: &Gpu, bodies: usize) {
+        let (setup, units) = (&self.setup, &self.units);
+        let block = Surroundings {
+            gravity: (setup.world.uniform_gravity / units.acceleration()).as_vec3().into(),
+            drag: (setup.world.drag * units.time) as f32,
+            restitution: setup.restitution as f32,
+            typical_radius: (setup.typical_radius / units.length) as f32,
+            typical_speed: (setup.typical_speed / units.speed()) as f32,
+            obstacles: setup.world.obstacles.len() as u32,
+            substeps: setup.substeps,
+            slot_bits: (bodies.max(1).ilog2() + 1).max(10),
+            merger_room: self.merger_room as u32,
+            unused: 0,
         };
-        let stream = |name: &'static str| pass(name, STREAM_WORK, false);
-        // As `list_stride` in `merger.wgsl`. With no cost they share a submission, so no row is left half used.
-        let listed =
-            |name: &'static str| stream(name).map(|pass| pass.kernel.over(self.bodies / 32 + 1).in_stage(pass.stage));
-        let mut passes = vec![stream("physics/contacts/load")?, stream("physics/contacts/launch")?];
-        let land = stream("physics/contacts/land")?;
+        self.fixed.surroundings.write(gpu, block);
+    }
+
+    /// In place of the drift: they leave each body's trial position, and its velocity short of the closing kick.
+    pub fn passes(&self, scope: &Scope, bodies: usize) -> Result<Vec<Pass>> {
+        self.write_surroundings(scope.gpu(), bodies);
+        let kernel = |name, later_round: bool| scope.with_values(context! { later_round }).kernel::<RoundArgs>(name);
+        let cost = |work: usize| 20_000 + work * bodies;
+        let pass = |name, work| Ok(kernel(name, false)?.over(bodies, RoundArgs::default()).costing(cost(work)));
+        let stream = |name| pass(name, STREAM_WORK);
+        // These share a submission, so no row of the mergers is left half used.
+        let listed = |name| Ok(kernel(name, false)?.over(bodies / LIST_SHARE as usize + 1, RoundArgs::default()));
+        let mut passes: Vec<Result<Pass>> = vec![stream("physics/contacts/load"), stream("physics/contacts/launch")];
         match self.setup.collisions {
-            Collisions::None => passes.push(land),
+            Collisions::None => passes.push(stream("physics/contacts/land")),
             Collisions::Merge => passes.extend([
-                land,
-                stream("physics/contacts/insert")?,
-                pass("physics/contacts/merge_search", SEARCH_WORK, false)?,
-                stream("physics/contacts/merge_root")?,
-                listed("physics/contacts/merge_scale")?,
-                listed("physics/contacts/merge_add")?,
-                listed("physics/contacts/merge_apply")?,
+                stream("physics/contacts/land"),
+                stream("physics/contacts/insert"),
+                pass("physics/contacts/merge_search", SEARCH_WORK),
+                stream("physics/contacts/merge_root"),
+                listed("physics/contacts/merge_scale"),
+                listed("physics/contacts/merge_add"),
+                listed("physics/contacts/merge_apply"),
             ]),
             Collisions::Bounce => {
-                let (insert, resolve) =
-                    (stream("physics/contacts/insert")?, stream("physics/contacts/bounce_resolve")?);
-                let search = |later_round| pass("physics/contacts/bounce_search", SEARCH_WORK, later_round);
+                let (insert, land) =
+                    (kernel("physics/contacts/insert", false)?, kernel("physics/contacts/land", false)?);
+                let resolve = kernel("physics/contacts/bounce_resolve", false)?;
+                let search = |later_round| kernel("physics/contacts/bounce_search", later_round);
                 let searches = [search(false)?, search(true)?];
-                let can_grow = self.rounds < self.setup.most_rounds();
+                let can_add_rounds = (self.rounds < self.setup.most_rounds()).into();
                 for substep in 0..self.setup.substeps {
+                    let args = |round: u32| RoundArgs { substep, round, can_add_rounds };
                     let each = |round: u32| {
-                        [&insert, &searches[round.min(1) as usize], &resolve]
-                            .map(|pass| pass.clone().with([substep, round, 0]))
+                        [
+                            (&insert, STREAM_WORK),
+                            (&searches[round.min(1) as usize], SEARCH_WORK),
+                            (&resolve, STREAM_WORK),
+                        ]
+                        .map(|(kernel, work)| Ok(kernel.over(bodies, args(round)).costing(cost(work))))
                     };
                     passes.extend((0..self.rounds).flat_map(each));
-                    passes.push(land.clone().with([substep, self.rounds, can_grow.into()]));
+                    passes.push(Ok(land.over(bodies, args(self.rounds)).costing(cost(STREAM_WORK))));
                 }
             }
         }
-        Ok(passes)
+        passes.into_iter().map(|pass| Ok(pass?.in_stage("contacts"))).collect()
     }
 
-    /// Those numbered from `first` up to `end`, or the latest of them. Waits for the device.
-    pub fn collisions(&self, gpu: &Gpu, resident: &Resident, first: u32, end: u32) -> Result<Vec<Collision>> {
+    /// The records numbered from `first` up to `end`, or the latest of them.
+    pub fn download_events(&self, gpu: &Gpu, first: u32, end: u32) -> Result<Download> {
         let (count, ring) = ((end.wrapping_sub(first) as usize).min(KEPT_COLLISIONS), 2 * KEPT_COLLISIONS);
-        let start = end.wrapping_sub(count as u32) as usize % ring;
-        let mut rows: Vec<[UVec4; 2]> = self.buffers["events"].read(gpu, start, count.min(ring - start))?;
-        rows.extend(self.buffers["events"].read::<[UVec4; 2]>(gpu, 0, count - rows.len())?);
-        let (frame, number) = (&self.frame, |bits: u32| f64::from(f32::from_bits(bits)));
-        let collision = |[first, second]: [UVec4; 2]| {
-            let (body, other) = (*resident.id.get(second.x as usize)?, (second.y >> 2) as usize);
-            Some(Collision {
-                time: frame.epoch + number(second.z) * frame.time,
-                body,
-                impact: match second.y & 3 {
-                    0 => Impact::Obstacle(other),
-                    1 => Impact::BouncedOff(*resident.id.get(other)?),
-                    _ => Impact::MergedInto(*resident.id.get(other)?),
-                },
-                place: frame.origin + DVec3::new(number(first.x), number(first.y), number(first.z)) * frame.length,
-                speed: number(first.w) * frame.speed(),
-                radius: number(second.w) * frame.length,
-            })
-        };
-        Ok(rows.into_iter().filter_map(collision).collect())
+        let (start, events) = (end.wrapping_sub(count as u32) as usize % ring, &*self.fixed.events);
+        let wrapped = (start + count).saturating_sub(ring);
+        Download::of(gpu, gpu.encoder(), &[(events, start..start + count - wrapped), (events, 0..wrapped)])
+    }
+}
+
+impl CollisionRecord {
+    pub fn collision(&self, units: &CodeUnits) -> Collision {
+        Collision {
+            time: units.epoch + f64::from(self.time) * units.time,
+            body: id_of(self.body),
+            impact: match self.kind {
+                OFF_OBSTACLE => Impact::Obstacle(id_of(self.other) as usize),
+                OFF_BODY => Impact::BouncedOff(id_of(self.other)),
+                _ => Impact::MergedInto(id_of(self.other)),
+            },
+            place: units.origin + vector(self.position) * units.length,
+            speed: f64::from(self.speed) * units.speed(),
+            radius: f64::from(self.radius) * units.length,
+        }
     }
 }

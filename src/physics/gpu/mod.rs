@@ -3,35 +3,43 @@
 mod blocks;
 mod checkpoint;
 mod code_units;
+mod columns;
 mod contacts;
 mod direct;
+mod edits;
 mod observe;
+mod packing;
 mod profile;
 mod program;
 mod queue;
-mod resident;
+mod recovery;
 mod start;
 mod stepping;
-pub mod tree;
+mod store;
+mod tree;
 mod tuning;
+mod view;
 
-pub use blocks::split;
-pub use code_units::CodeUnits;
-pub use profile::Profile;
-pub use resident::{Mirror, Resident};
+pub use blocks::{id_of, id_words};
+pub use code_units::{CodeUnits, vector};
+pub use edits::{Change, Changes};
+pub use tree::Work;
 pub use tuning::Tuning;
+pub use view::{BodyView, DeviceCopy};
 
-use super::{Clock, Engine, Goal, Method, Observation};
-use crate::gpu::{Bindings, Gpu};
-use crate::model::{Checkpoint, Collision, Result, Totals};
-use blocks::Status;
+use super::{Clock, Engine, Method, Progress, Reply, Request};
+use crate::gpu::{Array, Download, Gpu, Pass, Scope, resources};
+use crate::model::{Checkpoint, Result};
+use blocks::{Blocks, Status};
 use contacts::ContactSolver;
-use minijinja::Value;
-use program::{Program, Solver};
+use program::{Gravity, Trial};
 use queue::SubmissionQueue;
-use std::time::{Duration, Instant};
+use std::collections::{HashMap, VecDeque};
+use std::sync::Arc;
+use std::time::Duration;
+use store::Store;
 
-/// Where an engine runs.
+/// A device, and how an engine is to use it.
 #[derive(Clone)]
 pub struct DeviceContext {
     pub gpu: Gpu,
@@ -46,79 +54,157 @@ impl DeviceContext {
     }
 }
 
+resources! {
+    struct WorkBuffers {
+        /// The sum of the force terms on each body: its acceleration, and its potential if that was asked for.
+        field: Array<[f32; 4]>,
+        exported: Array<observe::ExportedBody>,
+        /// An alias of `exported`.
+        partial_totals: Array<observe::PartialTotals>,
+    }
+}
+
+/// Work that must be done, in order, before the request is served.
+enum Round {
+    /// The tree holds its errors against the last forces, so it starts from a rough set, and tries again until its
+    /// probes find the accuracy asked.
+    FirstForces {
+        tries_left: u32,
+    },
+    Calibrate {
+        tries_left: u32,
+    },
+    Preview(Preview),
+    Synchronize {
+        time: f64,
+    },
+    Edit(Box<edits::Batch>),
+    Compact,
+}
+
+/// A part of a step that the device holds, ready to be read.
+#[derive(Clone, Copy, PartialEq)]
+struct Preview {
+    span: f32,
+    forces: bool,
+}
+
 pub struct GpuEngine {
-    gpu: Gpu,
     device: DeviceContext,
     method: Method,
-    resident: Resident,
-    buffers: Bindings,
-    solver: Solver,
+    units: CodeUnits,
+    store: Store,
+    blocks: Blocks,
+    work: WorkBuffers,
+    gravity: Gravity,
     contacts: Option<ContactSolver>,
-    rules: Value,
-    program: Program,
-    conveyor: SubmissionQueue,
+    /// The passes of each kind of trial that has been needed since the buffers or the count last changed.
+    programs: HashMap<Trial, Arc<[Pass]>>,
+    export_kernel: Option<crate::gpu::Kernel<observe::ExportArgs>>,
+    queue: SubmissionQueue,
+
+    /// The host's copies of the blocks. The status lags behind the device.
     params: blocks::Params,
-    status: Status,
-    steps: u64,
     goal: blocks::Goal,
-    /// The length of the partial step that the trial buffers hold.
-    previewed: Option<f32>,
-    /// Collisions read and not yet taken, and how many of the device's have been read.
-    collisions: Vec<Collision>,
-    collisions_read: u32,
-    /// Energy booked to slots that have been swept out.
-    spent_by_ghosts: f64,
+    status: Status,
+    /// The device counts in 32 bits, which wrap.
+    steps: u64,
+    /// The time and the number of the step from which fixed steps are counted.
+    origin: (f64, u64),
+    previewed: Option<Preview>,
+    /// The tree's tolerance when the latest round began.
+    tried_tolerance: f32,
+    events_read: u32,
+
+    request: Option<Request>,
+    agenda: VecDeque<Round>,
+    /// The agenda's first round once it has begun, with its passes.
+    begun: Option<(Round, Arc<[Pass]>)>,
+    /// The part of a reply that is on its way, how many parts came before it, and those of a checkpoint.
+    download: Option<Download>,
+    parts: usize,
+    saved: Checkpoint,
+    /// The sizes of the tree's levels, on their way after a fault.
+    level_sizes: Option<Download>,
+    /// Rounds that evaluated forces outside a step.
+    pub extra_evaluations: u64,
+}
+
+impl GpuEngine {
+    pub fn view(&self) -> BodyView {
+        BodyView::new(&self.device.gpu, &self.store, &self.blocks.clock, self.units, self.slots())
+    }
+
+    fn slots(&self) -> usize {
+        self.status.clock.bodies as usize
+    }
+
+    fn scope(&self) -> Scope {
+        let (rule, scheme) = (super::StepRule::new(&self.method), super::Scheme::of(self.method.integrator));
+        let (fixed, has_forces) = (self.method.dt.is_some(), !matches!(self.gravity, Gravity::None));
+        let scope = Scope::new(&self.device.gpu)
+            .with(&self.store)
+            .with(&self.blocks)
+            .with(&self.work)
+            .with_values(
+                minijinja::context! { rule, scheme, fixed, has_forces, contacts => false, extrapolated => true },
+            )
+            .declaring(&[blocks::wgsl(), blocks::halt::wgsl(), packing::wgsl()].concat());
+        self.contacts.iter().fold(scope, |scope, contacts| contacts.add_to(&scope))
+    }
+
+    fn program(&mut self, trial: Trial) -> Result<Arc<[Pass]>> {
+        if !self.programs.contains_key(&trial) {
+            self.programs.insert(trial, self.trial_passes(trial)?.into());
+        }
+        Ok(self.programs[&trial].clone())
+    }
+
+    fn serve(&mut self, request: Request) -> Result<Progress> {
+        match request {
+            Request::Advance(goal) => self.step_towards(goal),
+            Request::Settle => Ok(Progress::Done(Reply::Nothing)),
+            Request::Observe { time, forces } => self.export(time, forces),
+            Request::Totals { time } => self.sum_totals(time),
+            Request::Collisions => self.read_collisions(),
+            Request::Checkpoint => self.save(),
+        }
+    }
 }
 
 impl Engine for GpuEngine {
-    fn advance(&mut self, goal: Goal, deadline: Instant) -> Result<bool> {
-        self.step_towards(goal, deadline)
+    fn submit(&mut self, request: Request) {
+        (self.request, self.download, self.parts) = (Some(request), None, 0);
     }
 
-    fn settle(&mut self) -> Result<()> {
-        let status = self.conveyor.complete(&self.program.step, false)?;
-        status.map_or(Ok(()), |status| self.absorb(status))
+    fn poll(&mut self, now: Duration) -> Result<Progress> {
+        self.queue.now = now;
+        let request = self.request.unwrap_or(Request::Settle);
+        let progress = match self.prepare(request)? {
+            Some(progress) => progress,
+            None => self.serve(request)?,
+        };
+        if let Progress::Done(_) = progress {
+            self.request = None;
+        }
+        Ok(progress)
     }
 
     fn clock(&self) -> Clock {
-        let (frame, clock) = (&self.resident.frame, &self.status.clock);
-        let elapsed = match self.method.dt {
-            Some(dt) => self.steps as f64 * dt,
-            None => (f64::from(clock.time[0]) + f64::from(clock.time[1])) * frame.time,
+        let (units, clock) = (&self.units, &self.status.clock);
+        let time = match self.method.dt {
+            Some(dt) => self.origin.0 + (self.steps - self.origin.1) as f64 * dt,
+            None => units.epoch + blocks::joined(clock.time) * units.time,
         };
-        Clock {
-            time: frame.epoch + elapsed,
-            steps: self.steps,
-            bodies: self.resident.count.saturating_sub(clock.ghosts as usize),
-            dt: self.method.dt.unwrap_or(f64::from(clock.dt) * frame.time),
-        }
+        let dt = self.method.dt.unwrap_or(f64::from(clock.dt) * units.time);
+        Clock { time, steps: self.steps, bodies: clock.bodies.saturating_sub(clock.dead_slots).into(), dt }
     }
 
-    fn observe(&mut self, time: f64, visit: &mut dyn FnMut(usize, Observation)) -> Result<()> {
-        self.preview(time)?;
-        self.export(visit)
+    fn on_gpu(&self) -> Option<&GpuEngine> {
+        Some(self)
     }
 
-    fn totals(&mut self, time: f64) -> Result<Totals> {
-        self.preview(time)?;
-        self.sum_totals()
-    }
-
-    fn take_collisions(&mut self) -> Result<Vec<Collision>> {
-        let (first, end) = (self.collisions_read, self.status.clock.events);
-        if let Some(contacts) = self.contacts.as_ref().filter(|_| first != end) {
-            self.collisions.extend(contacts.collisions(&self.gpu, &self.resident, first, end)?);
-            self.collisions_read = end;
-        }
-        Ok(std::mem::take(&mut self.collisions))
-    }
-
-    fn save(&mut self) -> Result<Checkpoint> {
-        self.settle()?;
-        self.checkpoint()
-    }
-
-    fn resident(&self) -> Option<&Resident> {
-        Some(&self.resident)
+    fn on_gpu_mut(&mut self) -> Option<&mut GpuEngine> {
+        Some(self)
     }
 }

@@ -1,61 +1,120 @@
-//! Brings a previewed state to the host, in the user's units.
+//! Brings a previewed state, its totals and the collisions to the host, in the user's units.
 
-use super::GpuEngine;
+use super::blocks::{TOTALS_SLOTS, id_of, joined};
+use super::contacts::CollisionRecord;
+use super::{GpuEngine, vector};
+use crate::gpu::{Download, Pass, shared_struct};
 use crate::model::{Result, Totals};
-use crate::physics::Observation;
-use glam::{DVec3, DVec4, Vec4};
+use crate::physics::{Observation, Progress, Reply};
+use bytemuck::Pod;
+use glam::DVec3;
 
-const VECTORS_EACH: usize = 5;
-/// As in `totals.wgsl`.
-const SUMMED_TOGETHER: usize = 1024;
+shared_struct! {
+    pub struct ExportedBody {
+        position: [f32; 3],
+        mass: f32,
+        position_low: [f32; 3],
+        mass_low: f32,
+        velocity: [f32; 3],
+        /// Zero without contacts, and negative in a dead slot.
+        radius: f32,
+        velocity_low: [f32; 3],
+        radius_low: f32,
+        field: [f32; 4],
+        id: [u32; 2],
+        unused: [u32; 2],
+    }
 
-fn exported_at_once(bodies: usize) -> usize {
-    bodies.min((bodies / 256).max(4096))
+    pub struct PartialTotals { momentum: [f32; 3], motion: f32, kinetic: f32, potential: f32, dissipated: f32, mass: f32 }
+
+    pub struct ExportArgs { first: u32, count: u32, with_forces: u32 }
 }
 
-/// The length of the buffer that results leave through.
-pub fn export_vectors(bodies: usize) -> usize {
-    VECTORS_EACH * exported_at_once(bodies)
+/// The length of the buffer that bodies leave through. It holds the partial totals too.
+pub fn exported_at_once(capacity: usize) -> usize {
+    capacity.min((capacity / 256).max(4096))
 }
 
 impl GpuEngine {
-    pub(super) fn export(&mut self, visit: &mut dyn FnMut(usize, Observation)) -> Result<()> {
-        let (frame, bodies) = (self.resident.frame, self.resident.count);
-        let mut living = 0;
-        for first in (0..bodies).step_by(exported_at_once(bodies)) {
-            let count = exported_at_once(bodies).min(bodies - first);
-            let pass = self.program.export.over(count).with([first as u32, count as u32, 0]);
-            self.conveyor.dispatcher.run(&[pass])?;
-            let rows: Vec<[Vec4; VECTORS_EACH]> = self.buffers["exported"].read(&self.gpu, 0, count)?;
-            for (slot, row) in (first..).zip(rows) {
-                let [place, place_low, velocity, velocity_low, field] = row.map(|vector| vector.as_dvec4());
-                if velocity.w < 0.0 {
-                    continue;
-                }
-                let body = Observation {
-                    id: self.resident.id[slot],
-                    mass: (place.w + place_low.w) * frame.mass,
-                    radius: (velocity.w + velocity_low.w) * frame.length,
-                    position: frame.origin + (place + place_low).truncate() * frame.length,
-                    velocity: (velocity + velocity_low).truncate() * frame.speed(),
-                    acceleration: field.truncate() * frame.acceleration(),
-                    potential: field.w * frame.speed().powi(2),
-                };
-                visit(living, body);
-                living += 1;
-            }
-        }
-        Ok(())
+    /// Gives the values of the download that `start` begins, or what to wait for.
+    pub(super) fn downloaded<T: Pod>(
+        &mut self,
+        start: impl FnOnce(&mut Self) -> Result<Download>,
+    ) -> Result<std::result::Result<Vec<T>, Progress>> {
+        let download = self.download.take().map_or_else(|| start(self), Ok)?;
+        Ok(download.poll()?.ok_or_else(|| Progress::Waiting(self.download.insert(download).fence.clone())))
     }
 
-    pub(super) fn sum_totals(&mut self) -> Result<Totals> {
-        let (frame, groups) = (self.resident.frame, self.resident.count.div_ceil(SUMMED_TOGETHER));
-        self.conveyor.dispatcher.run(&[self.program.totals.in_groups(groups)])?;
-        let rows: Vec<[Vec4; 2]> = self.buffers["exported"].read(&self.gpu, 0, groups)?;
-        let sum = |column: usize| rows.iter().map(|row| row[column].as_dvec4()).sum::<DVec4>() * frame.mass;
-        let (momentum, energy) = (sum(0) * frame.speed(), sum(1) * frame.speed().powi(2));
+    fn recorded(&mut self, pass: &Pass) -> Result<wgpu::CommandEncoder> {
+        self.queue.dispatcher.record([pass.whole()])
+    }
+
+    pub(super) fn export(&mut self, time: f64, forces: bool) -> Result<Progress> {
+        if !self.has_preview(time, forces) {
+            return Ok(Progress::Working);
+        }
+        let first = self.parts * self.work.exported.len();
+        let count = self.work.exported.len().min(self.slots() - first);
+        let rows = self.downloaded::<ExportedBody>(|engine| {
+            let kernel = engine.export_kernel.take().map_or_else(|| engine.scope().kernel("physics/export"), Ok)?;
+            let args = ExportArgs { first: first as u32, count: count as u32, with_forces: forces.into() };
+            let pass = engine.export_kernel.insert(kernel).over(count, args);
+            let encoder = engine.recorded(&pass)?;
+            Download::of(&engine.device.gpu, encoder, &[(&engine.work.exported, 0..count)])
+        })?;
+        let rows = match rows {
+            Ok(rows) => rows,
+            Err(waiting) => return Ok(waiting),
+        };
+        let units = self.units;
+        let observation = |row: &ExportedBody| Observation {
+            id: id_of(row.id),
+            mass: joined([row.mass, row.mass_low]) * units.mass,
+            radius: joined([row.radius, row.radius_low]) * units.length,
+            position: units.user_position(row.position, row.position_low),
+            velocity: (vector(row.velocity) + vector(row.velocity_low)) * units.speed(),
+            acceleration: glam::Vec4::from(row.field).truncate().as_dvec3() * units.acceleration(),
+            potential: f64::from(row.field[3]) * units.speed().powi(2),
+        };
+        let bodies = Reply::Bodies(rows.iter().filter(|row| row.radius >= 0.0).map(observation).collect());
+        self.parts += 1;
+        Ok(if first + count < self.slots() { Progress::Part(bodies) } else { Progress::Done(bodies) })
+    }
+
+    pub(super) fn sum_totals(&mut self, time: f64) -> Result<Progress> {
+        if !self.has_preview(time, true) {
+            return Ok(Progress::Working);
+        }
+        let groups = self.slots().div_ceil(TOTALS_SLOTS as usize);
+        let rows = self.downloaded::<PartialTotals>(|engine| {
+            let encoder = engine.recorded(&engine.scope().kernel("physics/totals")?.in_groups(groups, ()))?;
+            Download::of(&engine.device.gpu, encoder, &[(&engine.work.partial_totals, 0..groups)])
+        })?;
+        Ok(rows.map_or_else(|waiting| waiting, |rows| Progress::Done(Reply::Totals(self.totals_of(&rows)))))
+    }
+
+    fn totals_of(&self, rows: &[PartialTotals]) -> Totals {
+        let (units, momentum) = (&self.units, rows.iter().map(|row| vector(row.momentum)).sum::<DVec3>());
+        let sum = |part: fn(&PartialTotals) -> f32| rows.iter().map(|row| f64::from(part(row))).sum::<f64>();
         let down = self.method.contacts.as_ref().map_or(DVec3::ZERO, |contacts| contacts.world.uniform_gravity);
-        let (potential, spent) = (energy.y - sum(1).w * down.dot(frame.origin), energy.z + self.spent_by_ghosts);
-        Ok(Totals { kinetic: energy.x, potential, spent, momentum: momentum.truncate(), motion: momentum.w })
+        let of_origin = -sum(|row| row.mass) * units.mass * down.dot(units.origin);
+        Totals {
+            kinetic: sum(|row| row.kinetic) * units.energy(),
+            potential: sum(|row| row.potential) * units.energy() + of_origin,
+            spent: (sum(|row| row.dissipated) + joined(self.status.clock.dissipated)) * units.energy(),
+            momentum: momentum * units.mass * units.speed(),
+            motion: sum(|row| row.motion) * units.mass * units.speed(),
+        }
+    }
+
+    pub(super) fn read_collisions(&mut self) -> Result<Progress> {
+        let (first, end) = (self.events_read, self.status.clock.events);
+        if let (Some(contacts), None, true) = (&self.contacts, &self.download, first != end) {
+            (self.download, self.events_read) = (Some(contacts.download_events(&self.device.gpu, first, end)?), end);
+        }
+        let Some(download) = self.download.take() else { return Ok(Progress::Done(Reply::Collisions(Vec::new()))) };
+        let (records, units) = (self.downloaded::<CollisionRecord>(|_| Ok(download))?, self.units);
+        let reply = |records: Vec<CollisionRecord>| records.iter().map(|record| record.collision(&units)).collect();
+        Ok(records.map_or_else(|waiting| waiting, |records| Progress::Done(Reply::Collisions(reply(records)))))
     }
 }

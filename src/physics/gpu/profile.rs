@@ -1,17 +1,23 @@
-//! Where a step's time, work and memory go.
+//! Where a step's time, work and memory go. It is for the benchmark, and waits for the device.
 
-use super::program::Solver;
-use super::tree::Work;
-use super::{GpuEngine, blocks};
-use crate::gpu::{Pass, Storage};
+use super::program::{Gravity, Trial};
+use super::{GpuEngine, Work, blocks};
+use crate::gpu::{Resources, Stopwatch};
 use crate::model::Result;
-use crate::physics::{Engine, Goal};
-use std::time::Instant;
+use crate::physics::{Request, complete};
+
+/// One kernel's share of a step.
+#[derive(Clone, Debug)]
+pub struct KernelTime {
+    pub name: &'static str,
+    pub stage: &'static str,
+    pub seconds: f64,
+}
 
 #[derive(Clone, Debug, Default)]
 pub struct Profile {
-    /// Seconds on the device, in the order of the step.
-    pub stages: Vec<(&'static str, f64)>,
+    /// In the order of the step.
+    pub kernels: Vec<KernelTime>,
     pub dispatches: usize,
     pub bytes: u64,
     pub tree: Option<Work>,
@@ -20,48 +26,48 @@ pub struct Profile {
 impl GpuEngine {
     /// How many submissions have carried its steps so far.
     pub fn submissions(&self) -> u64 {
-        self.conveyor.submissions
+        self.queue.submissions
     }
 
-    /// Times a trial step, stage by stage, and leaves the state as it is.
+    /// Times one step, kernel by kernel. The step is kept if it passes.
     pub fn profile(&mut self) -> Result<Profile> {
-        self.advance(Goal { time: self.clock().time, steps: self.steps }, Instant::now())?;
-        // The timed trial cannot grow a full list, so a twin goes first.
-        self.previewed = None;
-        self.preview(self.clock().time)?;
-        self.previewed = None;
-        // A preview's first pass starts a trial that no goal holds back.
-        let step = &self.program.step;
-        let passes =
-            [&self.program.preview[..1], &step[1..step.len() - self.program.adopt.len()], &self.program.adopt].concat();
-        let mut stages: Vec<(&'static str, f64)> = Vec::new();
-        for run in passes.chunk_by(|a, b| a.stage == b.stage) {
-            let seconds = self.conveyor.time(run)?;
-            match stages.iter_mut().find(|(stage, _)| *stage == run[0].stage) {
-                Some((_, total)) => *total += seconds,
-                None => stages.push((run[0].stage, seconds)),
+        let mut stopwatch = Stopwatch::new(&self.device.gpu);
+        let (passes, seconds) = loop {
+            complete(self, Request::Settle, |_| {})?;
+            let (passes, steps) = (self.program(Trial::Step)?, self.status.clock.steps.wrapping_add(2));
+            self.set_goal(blocks::Goal { time: [1e37, 0.0], steps, partial_span: 0.0 });
+            self.previewed = None;
+            let seconds = stopwatch.time(&passes)?;
+            self.queue.send(&[], 1)?;
+            let (fence, known) = (self.queue.fence(), self.programs.len());
+            fence.map(|fence| fence.wait()).transpose()?;
+            complete(self, Request::Settle, |_| {})?;
+            // Recovering from a fault drops the programs, and the step that met it was cut short.
+            if self.programs.len() == known {
+                break (passes, seconds);
+            }
+        };
+        let mut kernels: Vec<KernelTime> = Vec::new();
+        let reordered =
+            if self.status.clock.reordering == 0 { 1.0 } else { 1.0 / f64::from(self.params.reorder_every) };
+        for (pass, seconds) in passes.iter().zip(seconds) {
+            let (name, stage) = (pass.name(), pass.stage);
+            let seconds = seconds * if stage == "reorder" { reordered } else { 1.0 };
+            match kernels.iter_mut().find(|known| (known.name, known.stage) == (name, stage)) {
+                Some(known) => known.seconds += seconds,
+                None => kernels.push(KernelTime { name, stage, seconds }),
             }
         }
-        let tree = match &self.solver {
-            Solver::Tree(tree) => Some(tree.work(&self.gpu, &mut self.conveyor.dispatcher)?),
+        let tree = match &self.gravity {
+            Gravity::Tree(tree) => Some(tree.work(&self.scope())?),
             _ => None,
         };
-        if let Some((_, seconds)) = stages.iter_mut().find(|(stage, _)| *stage == "contacts") {
-            *seconds = self.time_contacts()?;
-        }
-        Ok(Profile {
-            stages,
-            dispatches: self.program.step.len(),
-            bytes: self.buffers.values().map(Storage::bytes).sum::<u64>() + self.solver.own_bytes(),
-            tree,
-        })
-    }
-
-    /// A trial of no length has no contacts to find, so these are timed on a whole one that is then dropped.
-    fn time_contacts(&mut self) -> Result<f64> {
-        self.set_goal(blocks::Goal { preview: self.status.clock.dt, ..self.goal });
-        let contacts = self.program.step.iter().filter(|pass| pass.stage == "contacts");
-        let passes: Vec<Pass> = self.program.preview[..1].iter().chain(contacts).cloned().collect();
-        self.conveyor.time(&passes)
+        let of_contacts = self.contacts.as_ref().map_or(0, |contacts| contacts.bytes());
+        let bytes = self.store.bytes()
+            + self.work.field.bytes()
+            + self.work.exported.bytes()
+            + self.gravity.bytes()
+            + of_contacts;
+        Ok(Profile { kernels, dispatches: passes.len(), bytes, tree })
     }
 }

@@ -1,99 +1,93 @@
-//! The passes of a step, in order. A step is a trial on scratch buffers that is then committed,
+//! The stages of a step, in order. A step is a trial that leaves the store alone until it is accepted,
 //! so one that is too long, or that fills a list, can be taken again.
 
-use super::contacts::ContactSolver;
+use super::GpuEngine;
+use super::blocks::{self, TrialArgs};
 use super::direct::DirectSum;
+use super::store::Permutation;
 use super::tree::Tree;
-use crate::gpu::{Bindings, Gpu, Kernel, Pass};
+use crate::gpu::{Pass, Scope};
 use crate::model::Result;
-use minijinja::Value;
+use minijinja::context;
 
-/// Costs in pair interactions: of streaming through a body, and of starting a dispatch.
-const STREAM_WORK: f64 = 20.0;
-const LAUNCH_WORK: f64 = 2e5;
+/// The cost of starting a trial, in pair interactions.
+const LAUNCH_WORK: usize = 200_000;
+/// Rounds of probes that set the tree's tolerance at once.
+const CALIBRATION_ROUNDS: u32 = 128;
 
-pub enum Solver {
-    /// There is no gravity between the bodies, and the field stays zero.
+/// The force term between the bodies. It writes `field`, and any other term would add to that.
+pub enum Gravity {
     None,
     Direct(DirectSum),
-    Tree(Tree),
+    Tree(Box<Tree>),
 }
 
-impl Solver {
-    fn passes(&self, gpu: &Gpu, potential: bool) -> Result<Vec<Pass>> {
+impl Gravity {
+    fn passes(&self, scope: &Scope, potential: bool, probe_rounds: u32) -> Result<Vec<Pass>> {
         match self {
             Self::None => Ok(Vec::new()),
-            Self::Direct(direct) => direct.passes(gpu, potential),
-            Self::Tree(tree) => tree.passes(gpu, potential),
+            Self::Direct(direct) => direct.passes(scope, potential),
+            Self::Tree(tree) => Ok([tree.passes(scope, potential)?, tree.probes(scope, probe_rounds)?].concat()),
         }
     }
 
-    /// Passes that compare the forces on `rounds` sets of probes with exact sums.
-    fn probes(&self, gpu: &Gpu, rounds: u32) -> Result<Vec<Pass>> {
-        match self {
-            Self::Tree(tree) => tree.probes(gpu, rounds),
-            _ => Ok(Vec::new()),
-        }
-    }
-
-    pub fn own_bytes(&self) -> u64 {
+    pub fn bytes(&self) -> u64 {
         match self {
             Self::None => 0,
-            Self::Direct(direct) => direct.own_bytes(),
-            Self::Tree(tree) => tree.own_bytes(),
+            Self::Direct(direct) => direct.bytes(),
+            Self::Tree(tree) => tree.bytes(),
         }
     }
 }
 
-pub struct Program {
-    pub step: Vec<Pass>,
-    /// A partial step with potentials, left on trial.
-    pub preview: Vec<Pass>,
-    /// Follows a preview of no length, to give the state its first accelerations.
-    pub adopt: Vec<Pass>,
-    /// Probes a preview enough to steer the tolerance at once.
-    pub calibrate: Vec<Pass>,
-    pub export: Kernel,
-    pub totals: Kernel,
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Trial {
+    Step,
+    /// A part of a step, left for the host to read. With `forces` it has the field and the potential.
+    Preview {
+        forces: bool,
+    },
+    /// Gives the state its accelerations. `calibrating` also probes them enough to set the tree's tolerance.
+    FirstForces {
+        calibrating: bool,
+    },
+    /// A part of a step that is kept. It evaluates no force.
+    Synchronize,
 }
 
-impl Program {
-    pub fn new(
-        gpu: &Gpu,
-        buffers: &Bindings,
-        bodies: usize,
-        (solver, contacts): (&Solver, Option<&ContactSolver>),
-        rules: &Value,
-    ) -> Result<Self> {
-        let kernel = |name: &'static str| Kernel::new(gpu, name, buffers, rules.clone());
-        let pass = |name: &'static str, threads: usize| -> Result<Pass> {
-            Ok(kernel(name)?.over(threads).in_stage("integrate"))
+impl GpuEngine {
+    pub(super) fn trial_passes(&self, trial: Trial) -> Result<Vec<Pass>> {
+        let (purpose, forces, probe_rounds) = match trial {
+            Trial::Step => (blocks::STEP, true, 1),
+            Trial::Preview { forces } => (blocks::PREVIEW, forces, 0),
+            Trial::FirstForces { calibrating } => {
+                (blocks::FIRST_FORCES, true, u32::from(calibrating) * CALIBRATION_ROUNDS)
+            }
+            Trial::Synchronize => (blocks::SYNCHRONIZE, false, 0),
         };
-        let begin = pass("physics/begin", 1)?.costing(LAUNCH_WORK);
-        let drift = match contacts {
-            Some(contacts) => contacts.passes(gpu, buffers, rules)?,
-            None => vec![pass("physics/drift", bodies)?.costing(3.0 * STREAM_WORK * bodies as f64)],
-        };
-        let (screen, assess) = (pass("physics/screen", 1)?, pass("physics/assess", bodies)?);
-        // With no cost these share a submission, so a frame never shows half a step.
-        let mut finish = vec![pass("physics/decide", 1)?, pass("physics/commit", bodies)?];
-        finish.extend(contacts.map(|_| pass("physics/contacts/commit", bodies)).transpose()?);
+        let (scope, bodies) = (self.scope().with_values(context! { extrapolated => !forces }), self.slots());
+        let pass = |name, threads| Ok(scope.kernel(name)?.over(threads, TrialArgs { purpose }).in_stage("integrate"));
+        let pass: &dyn Fn(&'static str, usize) -> Result<Pass> = &pass;
 
-        let trial = |partial: bool| -> Result<Vec<Pass>> {
-            let mut passes = [&[begin.clone().with([partial.into(), 0, 0])], &drift[..]].concat();
-            passes.push(screen.clone());
-            passes.extend(solver.passes(gpu, partial)?);
-            passes.extend(solver.probes(gpu, (!partial).into())?);
-            passes.push(assess.clone());
-            Ok(passes)
-        };
-        Ok(Self {
-            step: [trial(false)?, finish.clone()].concat(),
-            preview: [trial(true)?, vec![screen.clone()]].concat(),
-            adopt: [&[finish[0].clone().with([1, 0, 0])], &finish[1..]].concat(),
-            calibrate: solver.probes(gpu, 128)?,
-            export: kernel("physics/export")?,
-            totals: kernel("physics/totals")?,
-        })
+        let mut passes = vec![pass("physics/step/begin", 1)?.costing(LAUNCH_WORK)];
+        if let Some(contacts) = &self.contacts {
+            passes.extend(contacts.passes(&scope, bodies)?);
+        }
+        if forces {
+            passes.extend(self.gravity.passes(&scope, trial != Trial::Step, probe_rounds)?);
+            let threads = bodies.div_ceil(blocks::CRITERION_SLOTS as usize);
+            passes.push(pass("physics/step/criterion", threads)?.costing(60 * bodies));
+        }
+        // The rest shares a submission, so a frame never shows half a step.
+        passes.push(pass("physics/step/accept", 1)?);
+        if purpose != blocks::PREVIEW {
+            passes.push(pass("physics/step/kick", bodies)?);
+            passes.extend(self.contacts.as_ref().map(|_| pass("physics/contacts/commit", bodies)).transpose()?);
+        }
+        if let (Trial::Step, Gravity::Tree(tree), 1..) = (trial, &self.gravity, self.params.reorder_every) {
+            let permutation = Permutation { order: tree.order().clone(), moved: self.work.field.alias() };
+            passes.extend(self.store.reordering(&scope, &permutation, bodies)?);
+        }
+        Ok(passes)
     }
 }

@@ -1,22 +1,22 @@
-//! Keeps the device fed with short submissions, each of which sends back a status.
+//! Keeps the device fed with short submissions, each of which sends back a status. It never blocks.
 
-use super::blocks::{self, Status};
-use crate::gpu::{Bindings, Cursor, Dispatcher, Gpu, Pacer, Pass, ReadBack, Storage};
+use super::blocks::{Blocks, Status};
+use crate::gpu::{Cursor, Dispatcher, Download, Fence, Gpu, Pacer, Pass};
 use crate::model::Result;
 use std::collections::VecDeque;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 /// One runs while the next is recorded.
 const IN_FLIGHT: usize = 2;
 /// Bounds the time spent recording, when steps are tiny.
 const MOST_SLICES: usize = 400;
 
-struct Batch {
-    status: ReadBack,
+struct Submission {
+    status: Download,
     work: f64,
-    /// Steps that it finishes.
+    /// Runs through the passes that it finishes.
     rounds: u64,
-    sent: Instant,
+    sent: Duration,
 }
 
 pub struct SubmissionQueue {
@@ -24,36 +24,36 @@ pub struct SubmissionQueue {
     pub dispatcher: Dispatcher,
     pacer: Pacer,
     cursor: Cursor,
-    clock: Storage,
-    signals: Storage,
-    batches: VecDeque<Batch>,
-    spare: Vec<wgpu::Buffer>,
-    last_arrival: Instant,
+    blocks: Blocks,
+    in_flight: VecDeque<Submission>,
+    last_arrival: Duration,
+    /// The caller's clock at the latest poll.
+    pub now: Duration,
     pub submissions: u64,
 }
 
 impl SubmissionQueue {
-    pub fn new(gpu: &Gpu, buffers: &Bindings, span: Duration) -> Self {
+    pub fn new(gpu: &Gpu, blocks: &Blocks, span: Duration) -> Self {
         Self {
             gpu: gpu.clone(),
             dispatcher: Dispatcher::new(gpu),
             pacer: Pacer::new(gpu, span),
             cursor: Cursor::default(),
-            clock: buffers["clock"].clone(),
-            signals: buffers["signals"].clone(),
-            batches: VecDeque::new(),
-            spare: Vec::new(),
-            last_arrival: Instant::now(),
+            blocks: blocks.clone(),
+            in_flight: VecDeque::new(),
+            last_arrival: Duration::ZERO,
+            now: Duration::ZERO,
             submissions: 0,
         }
     }
 
     pub fn has_room(&self) -> bool {
-        self.batches.len() < IN_FLIGHT
+        self.in_flight.len() < IN_FLIGHT
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.batches.is_empty()
+    /// The oldest submission in flight.
+    pub fn fence(&self) -> Option<Fence> {
+        self.in_flight.front().map(|oldest| oldest.status.fence.clone())
     }
 
     pub fn is_mid_round(&self) -> bool {
@@ -61,7 +61,7 @@ impl SubmissionQueue {
     }
 
     pub fn rounds_in_flight(&self) -> u64 {
-        self.batches.iter().map(|batch| batch.rounds).sum()
+        self.in_flight.iter().map(|submission| submission.rounds).sum()
     }
 
     /// Submits the next part of at most `rounds` runs through `passes`.
@@ -71,68 +71,33 @@ impl SubmissionQueue {
             self.cursor.take(passes, &mut budget, &mut slices);
             finished += u64::from(self.cursor.is_at_start());
         }
-        let mut encoder = self.dispatcher.record(slices)?;
-        let staging = self.spare.pop().unwrap_or_else(|| self.gpu.staging(size_of::<Status>() as u64));
-        let (clock, signals) = (size_of::<blocks::Clock>() as u64, size_of::<blocks::Signals>() as u64);
-        encoder.copy_buffer_to_buffer(self.clock.block(), 0, &staging, 0, clock);
-        encoder.copy_buffer_to_buffer(self.signals.block(), 0, &staging, clock, signals);
+        let encoder = self.dispatcher.record(slices)?;
+        let status = Download::of(&self.gpu, encoder, &[(&self.blocks.clock, 0..1), (&self.blocks.signals, 0..1)])?;
         self.submissions += 1;
-        self.batches.push_back(Batch {
-            sent: Instant::now(),
-            status: self.gpu.read_back(encoder, staging),
+        self.in_flight.push_back(Submission {
+            status,
             work: self.pacer.budget() - budget,
             rounds: finished,
+            sent: self.now,
         });
         self.gpu.check()
     }
 
-    /// Waits for the oldest submission, while any later one keeps the device busy.
+    /// The status of the oldest submission, if it has arrived.
     pub fn receive(&mut self) -> Result<Option<Status>> {
-        let Some(batch) = self.batches.pop_front() else {
-            return Ok(None);
-        };
-        let mut status = Status::default();
-        self.spare.push(batch.status.finish(&self.gpu, bytemuck::bytes_of_mut(&mut status))?);
-        // Halted kernels return at once, which says nothing of their speed.
-        if status.signals.halt == 0 {
-            self.pacer.learn(batch.work, batch.sent.max(self.last_arrival).elapsed());
+        let Some(oldest) = self.in_flight.front() else { return Ok(None) };
+        let Some(&[status]) = oldest.status.poll::<Status>()?.as_deref() else { return Ok(None) };
+        let took = self.now.saturating_sub(oldest.sent.max(self.last_arrival));
+        // Halted kernels return at once, which says nothing of their speed. Nor does a status that was waiting already.
+        if status.signals.halt == 0 && !took.is_zero() {
+            self.pacer.learn(oldest.work, took);
         }
-        self.last_arrival = Instant::now();
+        self.in_flight.pop_front();
+        self.last_arrival = self.now;
         Ok(Some(status))
     }
 
-    /// Finishes the round in progress, or runs a new one if `start`, and gives the last status.
-    pub fn complete(&mut self, passes: &[Pass], mut start: bool) -> Result<Option<Status>> {
-        let mut last: Option<Status> = None;
-        loop {
-            if last.is_some_and(|status| status.signals.halt != 0) {
-                self.abandon_round();
-            }
-            if (start || self.is_mid_round()) && self.has_room() {
-                self.send(passes, 1)?;
-                start = false;
-            } else if let Some(status) = self.receive()? {
-                last = Some(status);
-            } else {
-                return Ok(last);
-            }
-        }
-    }
-
-    /// The seconds that `passes` take on the device, in submissions of the usual length.
-    pub fn time(&mut self, passes: &[Pass]) -> Result<f64> {
-        let (mut cursor, mut seconds) = (Cursor::default(), 0.0);
-        loop {
-            let mut slices = Vec::new();
-            cursor.take(passes, &mut self.pacer.budget(), &mut slices);
-            seconds += self.dispatcher.time(slices)?;
-            if cursor.is_at_start() {
-                return Ok(seconds);
-            }
-        }
-    }
-
-    /// Safe at any point, since only the last submission of a step changes the state.
+    /// Safe at any point, since only the last submission of a trial changes the state.
     pub fn abandon_round(&mut self) {
         self.cursor = Cursor::default();
     }

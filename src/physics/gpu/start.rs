@@ -1,115 +1,146 @@
-//! Sets up the device for a run.
+//! Sets up the device for a run, and fits its buffers to a new count of bodies.
 
-use super::contacts::{self, ContactSolver};
+use super::blocks::{self, Blocks, Params};
+use super::columns::{Features, Source};
+use super::contacts::ContactSolver;
 use super::direct::DirectSum;
-use super::program::{Program, Solver};
+use super::program::Gravity;
 use super::queue::SubmissionQueue;
+use super::store::Store;
 use super::tree::Tree;
-use super::{CodeUnits, DeviceContext, GpuEngine, Resident, blocks, observe};
-use crate::gpu::Storage;
-use crate::model::{Bodies, BodyId, Error, Result};
+use super::{CodeUnits, DeviceContext, GpuEngine, Round, WorkBuffers, observe};
+use crate::gpu::{Array, Gpu};
+use crate::model::{Bodies, Error, Result};
 use crate::physics::{Method, Scheme, StepRule};
-use glam::{UVec2, Vec4};
-use minijinja::context;
-use std::sync::Arc;
 
 /// Its inverse cube, times the total mass, is the largest that fits an f32.
 const LEAST_SOFTENING_SQUARED: f32 = 1e-25;
+/// Bodies that the typical acceleration is taken from.
+const SAMPLED_BODIES: f64 = 2048.0;
+/// Evaluations that the tree may spend on finding its first tolerance.
+const CALIBRATION_TRIES: u32 = 6;
+
+pub(super) struct Setup {
+    pub units: CodeUnits,
+    pub features: Features,
+    pub params: Params,
+    pub clock: blocks::Clock,
+}
+
+impl WorkBuffers {
+    fn new(gpu: &Gpu, capacity: usize) -> Result<Self> {
+        let exported = Array::new(gpu, observe::exported_at_once(capacity))?;
+        Ok(Self { field: Array::new(gpu, capacity)?, partial_totals: exported.alias(), exported })
+    }
+}
 
 impl GpuEngine {
     /// Device memory for one body, in bytes, before any list has grown.
     pub fn bytes_each(method: &Method) -> u64 {
-        let contacts = if method.contacts.is_some() { ContactSolver::BYTES_EACH } else { 0 };
-        Resident::BYTES_EACH + 40 + method.tree_accuracy.map_or(0, Tree::bytes_each) + contacts
+        let contacts = method.contacts.is_some();
+        let store = Store::bytes_each(Features { contacts, radii: contacts, ..Features::default() });
+        let gravity = method.tree_accuracy.map_or(DirectSum::BYTES_EACH, Tree::bytes_each);
+        store + size_of::<[f32; 4]>() as u64 + gravity + u64::from(contacts) * ContactSolver::BYTES_EACH
     }
 
-    /// `bodies` must not be empty.
+    /// `bodies` must not be empty. Their first forces are evaluated at the first poll.
     pub fn new(device: &DeviceContext, bodies: &Bodies, time: f64, method: &Method) -> Result<Self> {
         let falling = method.contacts.as_ref().map_or(0.0, |contacts| contacts.world.uniform_gravity.length());
-        let frame = CodeUnits::fitting(bodies, (method.g, falling), method.softening, time);
+        let units = CodeUnits::fitting(bodies, (method.g, falling), method.softening, time);
         let (dt, longest_step) = StepRule::first_and_longest(bodies, method);
-        let softening = (method.softening / frame.length) as f32;
-        let params = blocks::Params {
-            bodies: bodies.len() as u32,
-            zero: 0,
-            g: frame.g(method.g) as f32,
+        let softening = (method.softening / units.length) as f32;
+        let massive = bodies.mass.iter().filter(|&&mass| mass > 0.0).count();
+        let params = Params {
+            g: units.g(method.g) as f32,
             softening,
             softening_squared: softening.powi(2).max(LEAST_SOFTENING_SQUARED),
             // Out to here, f32 resolves a 500th of the softening.
             narrow_reach: 32_768.0 * softening,
-            longest_step: (longest_step / frame.time) as f32,
+            longest_step: (longest_step / units.time).min(1e37) as f32,
             accuracy: method.tree_accuracy.unwrap_or(0.0) as f32,
             tolerance: method.tree_accuracy.map_or(0.0, Tree::tolerance) as f32,
+            sampled_hashes: (f64::from(u32::MAX) * SAMPLED_BODIES / massive as f64) as u32,
+            reorder_every: if method.tree_accuracy.is_some() { device.tuning.reorder_every as u32 } else { 0 },
         };
-        let clock = blocks::Clock { dt: (dt / frame.time) as f32, tolerance: params.tolerance, ..Default::default() };
-        let mut engine = Self::allocate(device, bodies.id.as_slice().into(), frame, method, params, clock)?;
-        engine.resident.upload(&device.gpu, bodies)?;
-        if engine.contacts.is_some() {
-            engine.buffers["ledger"].write_all(&device.gpu, &contacts::ledger(bodies, &frame))?;
-            engine.buffers["material"].write_all(&device.gpu, &contacts::materials(bodies, &frame))?;
-        }
-        engine.prime().map(|()| engine)
+        let dt = (dt / units.time) as f32;
+        let clock = blocks::Clock {
+            dt,
+            last_dt: dt,
+            bodies: bodies.len() as u32,
+            tolerance: params.tolerance,
+            ..Default::default()
+        };
+        let features =
+            Features { contacts: method.contacts.is_some(), ..Features::default() }.with(bodies, 0..bodies.len());
+        let mut engine = Self::allocate(device, method, Setup { units, features, params, clock })?;
+        engine.store.write(&device.gpu, 0, &Source { bodies, accelerations: &[], units: &units }, 0..bodies.len())?;
+        engine.agenda.push_back(Round::FirstForces { tries_left: CALIBRATION_TRIES });
+        Ok(engine)
     }
 
     /// An engine whose bodies are yet to be written.
-    pub(super) fn allocate(
-        device: &DeviceContext,
-        id: Arc<[BodyId]>,
-        frame: CodeUnits,
-        method: &Method,
-        params: blocks::Params,
-        clock: blocks::Clock,
-    ) -> Result<Self> {
-        let (gpu, count) = (&device.gpu, id.len());
-        let scheme = Scheme::of(method.integrator)
-            .ok_or_else(|| Error::input("--integrator", "radau runs only on the CPU; use --backend cpu"))?;
+    pub(super) fn allocate(device: &DeviceContext, method: &Method, setup: Setup) -> Result<Self> {
+        let (gpu, Setup { units, features, params, clock }) = (&device.gpu, setup);
+        if Scheme::of(method.integrator).is_none() {
+            return Err(Error::input("`integrator`", "radau runs only on the CPU; use `backend = cpu`"));
+        }
         if !clock.dt.is_normal() {
-            return Err(Error::input("--dt", "it is over 1e38 times longer or shorter than an orbit"));
+            return Err(Error::input("`dt`", "it is over 1e38 times longer or shorter than an orbit"));
         }
-        let mut resident = Resident::blank(gpu, id, frame)?;
-        let contacts =
-            method.contacts.as_ref().map(|setup| ContactSolver::new(gpu, setup, frame, count)).transpose()?;
-        if contacts.is_some() {
-            resident.buffers.insert("radius", Storage::new::<f32>(gpu, count)?);
-        }
-        let mut buffers = resident.buffers.clone();
-        buffers.extend([
-            ("trial", Storage::new::<Vec4>(gpu, count)?),
-            ("trial_low", Storage::new::<UVec2>(gpu, count)?),
-            ("field", Storage::new::<Vec4>(gpu, count)?),
-            ("exported", Storage::new::<Vec4>(gpu, observe::export_vectors(count))?),
-            ("goal", Storage::new::<blocks::Goal>(gpu, 1)?),
-            ("signals", Storage::new::<blocks::Signals>(gpu, 1)?),
-        ]);
-        buffers.extend(contacts.iter().flat_map(|contacts| contacts.buffers.clone()));
-        buffers["params"].write(gpu, 0, &[params]);
-        buffers["clock"].write(gpu, 0, &[clock]);
-        let solver = match method.tree_accuracy {
-            _ if method.g == 0.0 => Solver::None,
-            None => Solver::Direct(DirectSum::new(gpu, &buffers, count, device.tuning)?),
-            Some(accuracy) => Solver::Tree(Tree::new(gpu, &buffers, count, accuracy, device.tuning)?),
-        };
-        let of_contacts = contacts.as_ref().map_or(context! { contacts => false }, ContactSolver::context);
-        let rules = context! { scheme, rule => StepRule::new(method), fixed => method.dt.is_some(), ..of_contacts };
-        Ok(Self {
-            gpu: gpu.clone(),
+        let (capacity, blocks) = (clock.bodies as usize, Blocks::new(gpu, params, clock)?);
+        let contacts = method.contacts.as_ref().map(|setup| ContactSolver::new(gpu, setup, units, capacity));
+        let mut engine = Self {
             device: device.clone(),
             method: method.clone(),
-            program: Program::new(gpu, &buffers, count, (&solver, contacts.as_ref()), &rules)?,
-            conveyor: SubmissionQueue::new(gpu, &buffers, device.slice),
-            resident,
-            buffers,
-            solver,
-            contacts,
-            rules,
+            units,
+            store: Store::new(gpu, features, capacity)?,
+            work: WorkBuffers::new(gpu, capacity)?,
+            gravity: Gravity::None,
+            contacts: contacts.transpose()?,
+            programs: Default::default(),
+            export_kernel: None,
+            queue: SubmissionQueue::new(gpu, &blocks, device.slice),
+            blocks,
             params,
+            goal: Default::default(),
             status: blocks::Status { clock, ..Default::default() },
             steps: 0,
-            goal: blocks::Goal::default(),
+            origin: (units.epoch, 0),
             previewed: None,
-            collisions: Vec::new(),
-            collisions_read: clock.events,
-            spent_by_ghosts: 0.0,
-        })
+            tried_tolerance: clock.tolerance,
+            events_read: clock.events,
+            request: None,
+            agenda: Default::default(),
+            begun: None,
+            download: None,
+            parts: 0,
+            saved: Default::default(),
+            level_sizes: None,
+            extra_evaluations: 0,
+        };
+        engine.fit_gravity().map(|()| engine)
+    }
+
+    pub(super) fn replace_store(&mut self, store: Store) -> Result<()> {
+        let gpu = &self.device.gpu;
+        self.contacts.as_mut().map(|contacts| contacts.set_capacity(gpu, store.capacity)).transpose()?;
+        (self.work, self.store, self.export_kernel) = (WorkBuffers::new(gpu, store.capacity)?, store, None);
+        Ok(())
+    }
+
+    /// Call when the count of bodies has changed.
+    pub(super) fn fit_gravity(&mut self) -> Result<()> {
+        let (gpu, count, tuning) = (&self.device.gpu, self.slots().max(1), self.device.tuning);
+        self.programs.clear();
+        match (&mut self.gravity, self.method.tree_accuracy) {
+            _ if self.method.g == 0.0 => {}
+            (Gravity::Tree(tree), _) => tree.fit(gpu, &self.work.field, count, self.store.capacity)?,
+            (gravity, Some(accuracy)) => {
+                let tree = Tree::new(gpu, &self.blocks.signals, &self.work.field, count, accuracy, tuning)?;
+                *gravity = Gravity::Tree(Box::new(tree));
+            }
+            (gravity, None) => *gravity = Gravity::Direct(DirectSum::new(gpu, &self.work.field, count, tuning)?),
+        }
+        Ok(())
     }
 }

@@ -1,7 +1,7 @@
 //! The shapes of the kernels. They follow from the kind of adapter and never from a timing,
 //! so that equal input gives equal bits.
 
-use crate::gpu::Gpu;
+use crate::gpu::{Gpu, SortShape};
 use crate::model::{Error, Result};
 use serde::{Deserialize, Serialize};
 
@@ -16,7 +16,7 @@ pub struct Tuning {
     pub tiled: bool,
     /// The direct sum splits its sources until it has this many threads.
     pub threads: usize,
-    /// `--gravity auto` takes the tree from this many bodies, at the default accuracy.
+    /// The automatic choice takes the tree from this many bodies, at the default accuracy.
     pub crossover: usize,
     /// The most bodies in a leaf.
     pub leaf: usize,
@@ -31,8 +31,17 @@ pub struct Tuning {
     pub scan_width: usize,
     pub scatter_width: usize,
     pub walk_width: usize,
-    pub translate_width: usize,
+    pub m2l_width: usize,
     pub near_width: usize,
+    /// Lanes that share one cell, or in M2P one body. In all but M2L, several lanes are a workgroup of their own.
+    pub walk_lanes: usize,
+    pub m2l_lanes: usize,
+    pub p2p_lanes: usize,
+    pub m2p_lanes: usize,
+    /// Sources that the lanes of P2P share at once.
+    pub p2p_tile: usize,
+    /// The store is put in tree order once in this many steps, or never if it is zero.
+    pub reorder_every: usize,
 }
 
 impl Tuning {
@@ -45,14 +54,20 @@ impl Tuning {
         crossover: 50_000,
         leaf: 24,
         near_targets: 4,
-        near_sources: 4,
+        near_sources: 2,
         sort_tile: 2048,
         count_width: 256,
         scan_width: 256,
         scatter_width: 64,
         walk_width: 64,
-        translate_width: 64,
+        m2l_width: 32,
         near_width: 64,
+        walk_lanes: 32,
+        m2l_lanes: 32,
+        p2p_lanes: 32,
+        m2p_lanes: 32,
+        p2p_tile: 256,
+        reorder_every: 8,
     };
 
     pub fn for_adapter(gpu: &Gpu) -> Self {
@@ -70,42 +85,73 @@ impl Tuning {
                 count_width: 8,
                 scan_width: 8,
                 scatter_width: 32,
+                near_sources: 4,
+                m2l_width: 64,
+                walk_lanes: 1,
+                m2l_lanes: 1,
+                p2p_lanes: 1,
+                m2p_lanes: 1,
                 ..Self::HARDWARE
             },
         }
     }
 
-    /// Applies changes such as `targets=8,unroll=4`.
-    pub fn changed(self, changes: &str) -> Result<Self> {
-        let refuse = |cause: &dyn std::fmt::Display| Error::input("--tune", cause.to_string().trim_end());
-        let mut table = toml::Table::try_from(self).map_err(|cause| refuse(&cause))?;
-        table.extend(changes.replace(',', "\n").parse::<toml::Table>().map_err(|cause| refuse(&cause))?);
-        let tuning: Self = table.try_into().map_err(|cause| refuse(&cause))?;
-        let widths = [
-            tuning.width,
-            tuning.count_width,
-            tuning.scan_width,
-            tuning.scatter_width,
-            tuning.walk_width,
-            tuning.translate_width,
-            tuning.near_width,
-        ];
-        let rules = [
-            (
-                widths.iter().all(|width| width.is_power_of_two() && *width <= 256),
-                "widths must be powers of two up to 256",
-            ),
-            ((1..=16).contains(&tuning.near_sources), "near_sources must be 1 to 16"),
-            ((256..=16_384).contains(&tuning.sort_tile), "sort_tile must be 256 to 16384"),
-            (tuning.width.is_multiple_of(tuning.unroll), "unroll must divide width"),
-            ((1..=32).contains(&tuning.targets), "targets must be 1 to 32"),
-            (tuning.threads <= 1 << 24, "threads must be at most 16777216"),
-            ((8..=64).contains(&tuning.leaf), "leaf must be 8 to 64"),
-            (tuning.leaf.is_multiple_of(tuning.near_targets), "near_targets must divide leaf"),
-        ];
-        match rules.iter().find(|(holds, _)| !holds) {
-            Some((_, rule)) => Err(refuse(rule)),
-            None => Ok(tuning),
+    pub(super) fn sort_shape(&self) -> SortShape {
+        let Self { sort_tile: tile, count_width, scan_width, scatter_width, .. } = *self;
+        SortShape { tile, count_width, scan_width, scatter_width }
+    }
+
+    /// Cells in one segment of an interaction list. With its link, a lone lane's segment fills a cache line.
+    pub(super) fn segment(&self) -> usize {
+        match self.walk_lanes.max(self.m2l_lanes).max(self.p2p_lanes).max(self.m2p_lanes) {
+            1 => 15,
+            lanes => 3 * lanes,
         }
     }
+
+    /// Applies changes such as `targets=8,unroll=4`.
+    pub fn changed(self, changes: &str) -> Result<Self> {
+        let mut table = toml::Table::try_from(self).map_err(refuse)?;
+        table.extend(changes.replace(',', "\n").parse::<toml::Table>().map_err(refuse)?);
+        table.try_into().map_err(refuse).and_then(Self::checked)
+    }
+
+    /// Refuses shapes that the kernels cannot take.
+    pub fn checked(self) -> Result<Self> {
+        let widths = [self.count_width, self.scan_width, self.scatter_width, self.walk_width, self.m2l_width];
+        let lanes = [self.walk_lanes, self.m2l_lanes, self.p2p_lanes, self.m2p_lanes];
+        let up_to = |most: usize| move |value: &usize| value.is_power_of_two() && *value <= most;
+        let shares_leaf = self.p2p_lanes > 1;
+        let rules = [
+            (
+                widths.iter().chain([&self.width, &self.near_width]).all(up_to(256)),
+                "widths must be powers of two up to 256",
+            ),
+            (lanes.iter().all(up_to(64)), "lanes must be powers of two up to 64"),
+            (
+                self.m2l_lanes == 1 || (self.m2l_lanes..=32).contains(&self.m2l_width),
+                "m2l_width must be from m2l_lanes to 32",
+            ),
+            ((1..=16).contains(&self.near_sources), "near_sources must be 1 to 16"),
+            ((1..=16).contains(&self.near_targets), "near_targets must be 1 to 16"),
+            ((256..=16_384).contains(&self.sort_tile), "sort_tile must be 256 to 16384"),
+            (self.width.is_multiple_of(self.unroll), "unroll must divide width"),
+            ((1..=32).contains(&self.targets), "targets must be 1 to 32"),
+            (self.threads <= 1 << 24, "threads must be at most 16777216"),
+            ((8..=128).contains(&self.leaf), "leaf must be 8 to 128"),
+            (self.leaf.is_multiple_of(self.near_targets), "near_targets must divide leaf"),
+            (self.reorder_every <= 1 << 16, "reorder_every must be at most 65536"),
+            (
+                !shares_leaf || (self.leaf..=self.p2p_tile).contains(&self.p2p_lanes.saturating_mul(self.near_targets)),
+                "p2p_lanes times near_targets must be from leaf to p2p_tile",
+            ),
+            (!shares_leaf || self.near_sources <= self.p2p_lanes, "near_sources must be at most p2p_lanes"),
+            (self.p2p_tile <= 640, "p2p_tile must be at most 640"),
+        ];
+        rules.iter().find(|(holds, _)| !holds).map_or(Ok(self), |(_, rule)| Err(refuse(rule)))
+    }
+}
+
+fn refuse(cause: impl std::fmt::Display) -> Error {
+    Error::input("`tune`", cause.to_string().trim_end())
 }

@@ -1,35 +1,39 @@
 //! How much room the tree has. All of it can grow, and no result depends on it.
 
+use super::{MOST_LEVELS, SHARDS};
+use crate::physics::gpu::Tuning;
+
 /// Signs, exponent and 32 bits an axis, rounded up to bytes.
-pub const LONGEST_KEY: usize = 112;
-/// As in `walk.wgsl`.
-pub const SHARDS: usize = 64;
-pub const CHUNK_WORDS: usize = 16;
-/// The most workgroups that share the exact sums of a step's 8 probes.
-pub const PROBE_SHARES: usize = 1024;
+pub const LONGEST_KEY: u32 = 112;
 /// The top level has about this many cells at most. Each of them tests all the others.
 const TOP_CELLS: usize = 64;
 
 #[derive(Clone, Debug)]
 pub struct Capacity {
-    pub key_bits: usize,
+    pub key_bits: u32,
     /// Cells on each level, leaves first.
     pub cells: Vec<usize>,
-    /// In each shard of the pool of lists.
-    pub chunks: usize,
+    /// Words in each shard of the interaction lists.
+    pub shard_room: usize,
 }
 
 impl Capacity {
-    pub fn guess(bodies: usize, leaf: usize, accuracy: f64) -> Self {
+    pub fn guess(bodies: usize, tuning: &Tuning, accuracy: f64) -> Self {
         // Leaves fill to 70% on average. Every eighth of a shell starts a leaf of its own.
-        let mut cells = vec![bodies * 3 / (2 * leaf) + 1024];
-        let mut full = bodies / leaf;
-        while full > TOP_CELLS {
+        let mut cells = vec![bodies * 3 / (2 * tuning.leaf) + 1024];
+        let mut full = bodies / tuning.leaf;
+        while full > TOP_CELLS && cells.len() < MOST_LEVELS as usize {
             full /= 8;
             cells.push(2 * full + 256);
         }
-        let chunks_each = (11.0 * (1e-3 / accuracy).powf(0.15)) as usize;
-        Self { key_bits: 32, chunks: chunks_each * cells.iter().sum::<usize>() / SHARDS, cells }
+        let words_each = (175.0 * (1e-3 / accuracy).powf(0.15)) as usize;
+        Self { key_bits: 32, shard_room: words_each * cells.iter().sum::<usize>() / SHARDS as usize, cells }
+    }
+
+    /// Keeps the room that `earlier` had grown to. The number of levels follows from the count of bodies alone.
+    pub fn at_least(mut self, earlier: &Self) -> Self {
+        self.cells.iter_mut().zip(&earlier.cells).for_each(|(room, &earlier)| *room = earlier.max(*room));
+        Self { key_bits: earlier.key_bits, shard_room: self.shard_room.max(earlier.shard_room), ..self }
     }
 
     pub fn levels(&self) -> usize {
@@ -53,8 +57,8 @@ impl Capacity {
         }
     }
 
-    /// The pool also lends two words a cell while the tree is built.
-    pub fn pool_words(&self) -> usize {
-        (self.chunks * SHARDS * CHUNK_WORDS).max(2 * self.all_cells())
+    /// The shards follow one segment that takes the lists that do not fit. The links borrow two words a cell.
+    pub fn list_words(&self, segment: usize) -> usize {
+        (segment + 1 + self.shard_room * SHARDS as usize).max(2 * self.all_cells())
     }
 }

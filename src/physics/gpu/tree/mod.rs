@@ -1,41 +1,150 @@
-//! The fast multipole solver: its buffers, and how they grow. `docs/gravity.md` has the method.
+//! The fast multipole method, with Cartesian expansions and a dual tree walk (Dehnen 2002, 2014).
+//! `docs/gravity.md` has the method.
+//!
+//! It costs O(N), and holds the median relative force error to a bound from 1e-5 to 1e-2. The forces on a pair are not
+//! exactly opposite. Indices are 32 bits, and the interaction lists run out of them first, at some 300 million bodies.
 
 mod capacity;
-mod census;
 mod operators;
 mod passes;
+mod statistics;
 
-pub use census::Work;
+pub use statistics::Work;
 
 use super::Tuning;
 use super::blocks::{Signals, halt};
-use crate::gpu::{Bindings, Gpu, Storage};
+use crate::gpu::{Array, Block, Download, Gpu, KeyValue, Resources, RowScan, constants, resources, shared_struct};
 use crate::model::{Error, Result};
-use capacity::{Capacity, PROBE_SHARES, SHARDS};
-use glam::{UVec4, Vec4};
+use capacity::Capacity;
 use operators::Operators;
 
+constants! {
+    fn wgsl;
+    /// Enough for 2^32 bodies in leaves of 8.
+    MOST_LEVELS = 9;
+    /// Bodies whose marks one workgroup counts.
+    MARK_TILE = 256;
+    /// The parts of the interaction lists that have a counter each, and the words between two counters.
+    SHARDS = 64;
+    SHARD_STRIDE = 32;
+    /// Bodies that get an exact sum in each step, and the most workgroups that share those sums.
+    PROBES = 8;
+    PROBE_SHARES = 1024;
+}
+
+shared_struct! {
+    /// Where a cell's three interaction lists begin and how long they are, and what the walk needs besides.
+    pub struct CellLists {
+        far_first: u32,
+        far_count: u32,
+        open_first: u32,
+        open_count: u32,
+        per_body_first: u32,
+        per_body_count: u32,
+        parent: u32,
+        /// The base-2 logarithm of the acceleration that its errors are held against.
+        log_acceleration: f32,
+    }
+}
+
+resources! {
+    /// Their lengths follow the room for bodies.
+    struct BodyBuffers {
+        /// The bodies in tree order, about their leaves' centres.
+        sorted: Array<[f32; 4]>,
+        /// The slot that each of those came from.
+        order: Array<u32>,
+        marks: Array<u32>,
+        /// The groups of up to `near_targets` bodies that the leaves are cut into, in no order.
+        target_groups: Array<u32>,
+        probe_sums: Array<[f32; 4]>,
+        shard_words: Array<u32>,
+        level_starts: Block<[[u32; 4]; MOST_LEVELS as usize + 1]>,
+    }
+
+    struct CellBuffers {
+        cells: Array<[u32; 4]>,
+        moments: Array<[u32; 4]>,
+        locals: Array<[f32; 4]>,
+        lists: Array<CellLists>,
+        /// The leaves that have a list for M2P, in no order.
+        wide_leaves: Array<u32>,
+    }
+
+    /// Each is done with before the buffer that it borrows is written.
+    struct Aliases {
+        /// Of the field, until P2P.
+        key_values: Array<KeyValue>,
+        /// Of `sorted`, until the gather.
+        sorted_keys: Array<[u32; 4]>,
+        /// Of `list_entries`, until the walk.
+        links: Array<u32>,
+    }
+
+    struct Entries {
+        list_entries: Array<u32>,
+    }
+}
+
 pub struct Tree {
-    /// The engine's buffers.
-    shared: Bindings,
-    own: Bindings,
     bodies: usize,
-    order: usize,
+    accuracy: f64,
     tuning: Tuning,
     capacity: Capacity,
+    field: Array<[f32; 4]>,
+    /// For the sort's histograms, and then for the marks.
+    scan: RowScan,
+    of_bodies: BodyBuffers,
+    of_cells: CellBuffers,
+    entries: Entries,
+}
+
+impl BodyBuffers {
+    fn new(gpu: &Gpu, room: usize, tuning: &Tuning, leaves: usize) -> Result<Self> {
+        let marks = mark_tiles(room) * MARK_TILE as usize / 32;
+        // A leaf's last group may be part empty.
+        let [order, marks, target_groups] = Array::packed(gpu, [room, marks, room / tuning.near_targets + leaves])?;
+        Ok(Self {
+            sorted: Array::new(gpu, room)?,
+            order,
+            marks,
+            target_groups,
+            probe_sums: Array::new(gpu, (PROBES * PROBE_SHARES) as usize)?,
+            shard_words: Array::new(gpu, (SHARDS * SHARD_STRIDE) as usize)?,
+            level_starts: Block::new(gpu)?,
+        })
+    }
+}
+
+impl CellBuffers {
+    fn new(gpu: &Gpu, capacity: &Capacity, operators: &Operators) -> Result<Self> {
+        let count = capacity.all_cells();
+        let [cells, moments] = Array::packed(gpu, [3 * count, operators.moment_vectors() * count])?;
+        let (locals, lists) = (Array::new(gpu, operators.local_vectors() * count)?, Array::new(gpu, count)?);
+        Ok(Self { cells, moments, locals, lists, wide_leaves: Array::new(gpu, count)? })
+    }
+}
+
+/// The tiles of marks on all levels that there could be.
+fn mark_tiles(bodies: usize) -> usize {
+    MOST_LEVELS as usize * (bodies / MARK_TILE as usize + 1)
+}
+
+fn new_scan(gpu: &Gpu, room: usize, tuning: &Tuning, stop: Block<u32>) -> Result<RowScan> {
+    RowScan::new(gpu, mark_tiles(room).max(tuning.sort_shape().table_length(room)), stop)
+}
+
+/// The order of expansion that reaches `accuracy` soonest.
+fn expansion_order(accuracy: f64) -> usize {
+    match accuracy {
+        3e-3.. => 4,
+        1e-4.. => 5,
+        _ => 6,
+    }
 }
 
 impl Tree {
-    /// The order of expansion that reaches `accuracy` soonest.
-    fn order(accuracy: f64) -> usize {
-        match accuracy {
-            3e-3.. => 4,
-            1e-4.. => 5,
-            _ => 6,
-        }
-    }
-
-    /// The error first allowed to one expansion, as a share of the force. Probes then steer it.
+    /// The error first allowed to one expansion, as a share of the force. The probes then move it.
     pub fn tolerance(accuracy: f64) -> f64 {
         3.0 * accuracy
     }
@@ -46,79 +155,104 @@ impl Tree {
         (45.0 + 60.0 * (1e-3 / accuracy).powf(0.3)) as u64
     }
 
-    pub fn new(gpu: &Gpu, shared: &Bindings, bodies: usize, accuracy: f64, tuning: Tuning) -> Result<Self> {
-        let capacity = Capacity::guess(bodies, tuning.leaf, accuracy);
-        let mark_tiles = capacity.levels() * (bodies / 256 + 1);
-        let own = Bindings::from([
-            ("sorted", Storage::new::<Vec4>(gpu, bodies)?),
-            ("marks", Storage::new::<u32>(gpu, 8 * mark_tiles)?),
-            ("table", Storage::new::<u32>(gpu, mark_tiles.max(256 * bodies.div_ceil(tuning.sort_tile)))?),
-            ("row_totals", Storage::new::<u32>(gpu, 256)?),
-            ("probe_sums", Storage::new::<Vec4>(gpu, 8 * PROBE_SHARES)?),
-            ("levels", Storage::new::<UVec4>(gpu, 16)?),
-            ("chunks_taken", Storage::new::<u32>(gpu, 32 * SHARDS)?),
-        ]);
-        let mut tree = Self { shared: shared.clone(), own, bodies, order: Self::order(accuracy), tuning, capacity };
-        tree.allocate(gpu)?;
+    pub fn new(
+        gpu: &Gpu,
+        signals: &Block<Signals>,
+        field: &Array<[f32; 4]>,
+        bodies: usize,
+        accuracy: f64,
+        tuning: Tuning,
+    ) -> Result<Self> {
+        let capacity = Capacity::guess(bodies, &tuning, accuracy);
+        let tree = Self {
+            bodies,
+            accuracy,
+            tuning,
+            field: field.clone(),
+            scan: new_scan(gpu, bodies, &tuning, signals.prefix())?,
+            of_bodies: BodyBuffers::new(gpu, bodies, &tuning, capacity.cells[0])?,
+            of_cells: CellBuffers::new(gpu, &capacity, &Operators::new(expansion_order(accuracy)))?,
+            entries: Entries { list_entries: Array::new(gpu, capacity.list_words(tuning.segment()))? },
+            capacity,
+        };
+        tree.write_level_starts(gpu);
         Ok(tree)
     }
 
-    /// Threads of the near field: a leaf's last item may be part empty.
-    fn most_near_items(&self) -> usize {
-        self.bodies / self.tuning.near_targets + self.capacity.cells[0]
+    /// Makes it a tree of `bodies`, in a store with `room` for more.
+    pub fn fit(&mut self, gpu: &Gpu, field: &Array<[f32; 4]>, bodies: usize, room: usize) -> Result<()> {
+        let levels = Capacity::guess(bodies, &self.tuning, self.accuracy).levels();
+        self.capacity = Capacity::guess(room, &self.tuning, self.accuracy).at_least(&self.capacity);
+        self.capacity.cells.truncate(levels);
+        (self.bodies, self.field) = (bodies, field.clone());
+        self.allocate(gpu, room)
     }
 
-    fn allocate(&mut self, gpu: &Gpu) -> Result<()> {
-        let (capacity, operators) = (&self.capacity, Operators::new(self.order));
-        let cells = capacity.all_cells();
-        for (name, words) in [
-            ("cells", 12 * cells),
-            ("notes", 8 * cells),
-            ("moments", 4 * operators.moment_vectors() * cells),
-            ("locals", 4 * operators.local_vectors() * cells),
-            ("order", self.bodies + self.most_near_items()),
-            ("pool", capacity.pool_words()),
-        ] {
-            if words > u32::MAX as usize {
-                return Err(Error::DeviceFull);
-            }
-            if self.own.get(name).is_none_or(|old| old.bytes() < 4 * words as u64) {
-                self.own.remove(name).inspect(Storage::release);
-                gpu.finish()?;
-                self.own.insert(name, Storage::new::<u32>(gpu, words)?);
-            }
+    /// Replaces the buffers that are too small. The old ones go first, so that both need not fit at once.
+    fn allocate(&mut self, gpu: &Gpu, room: usize) -> Result<()> {
+        fn release(old: &impl Resources, gpu: &Gpu) -> Result<()> {
+            old.named().into_iter().for_each(|(_, binding)| binding.release());
+            gpu.flush()
         }
-        let starts: Vec<UVec4> =
-            (0..=capacity.levels()).map(|level| UVec4::splat(capacity.start(level) as u32)).collect();
-        self.own["levels"].write(gpu, 0, &starts);
+        let (capacity, tuning) = (&self.capacity, &self.tuning);
+        let groups = room / tuning.near_targets + capacity.cells[0];
+        if self.of_bodies.sorted.len() < room || self.of_bodies.target_groups.len() < groups {
+            release(&self.of_bodies, gpu)?;
+            self.of_bodies = BodyBuffers::new(gpu, room, tuning, capacity.cells[0])?;
+            self.scan = new_scan(gpu, room, tuning, self.scan.stop.clone())?;
+        }
+        if self.of_cells.lists.len() < capacity.all_cells() {
+            release(&self.of_cells, gpu)?;
+            self.of_cells = CellBuffers::new(gpu, capacity, &self.operators())?;
+        }
+        if self.entries.list_entries.len() < capacity.list_words(tuning.segment()) {
+            release(&self.entries, gpu)?;
+            self.entries.list_entries = Array::new(gpu, capacity.list_words(tuning.segment()))?;
+        }
+        self.write_level_starts(gpu);
         Ok(())
     }
 
-    /// Makes room for what `signals` says was full.
-    pub fn grow(&mut self, gpu: &Gpu, signals: &Signals) -> Result<()> {
-        if signals.halt & halt::KEYS_SHORT != 0 {
+    fn write_level_starts(&self, gpu: &Gpu) {
+        let start = |level: usize| [self.capacity.start(level.min(self.capacity.levels())) as u32; 4];
+        self.of_bodies.level_starts.write(gpu, std::array::from_fn(start));
+    }
+
+    /// Each level's cells, and one more for its end.
+    pub fn download_level_sizes(&self, gpu: &Gpu) -> Result<Download> {
+        Download::of(gpu, gpu.encoder(), &[(&self.scan.row_totals.words(), 0..self.capacity.levels())])
+    }
+
+    /// Makes room for what `faults` say was full.
+    pub fn grow(&mut self, gpu: &Gpu, faults: u32, level_sizes: &[u32]) -> Result<()> {
+        if faults & halt::KEYS_SHORT != 0 {
             self.capacity.key_bits += 8;
-        } else if signals.halt & halt::CELLS_FULL != 0 {
-            self.capacity.hold_cells(&self.own["row_totals"].read(gpu, 0, 16)?);
-        } else if signals.halt & halt::LOOP_CUT != 0 {
-            let cause = "this driver cut a long loop short; use a later Mesa, or --gravity direct";
+        } else if faults & halt::CELLS_FULL != 0 {
+            self.capacity.hold_cells(level_sizes);
+        } else if faults & halt::LOOP_CUT != 0 {
+            let cause = "this driver cut a long loop short; use a later Mesa, or `gravity = direct`";
             return Err(Error::Device(cause.to_owned()));
-        } else if signals.halt & halt::LISTS_FULL != 0 {
-            self.capacity.chunks += self.capacity.chunks / 6;
+        } else if faults & halt::LISTS_FULL != 0 {
+            self.capacity.shard_room += self.capacity.shard_room / 6;
         }
-        self.allocate(gpu)
+        self.allocate(gpu, self.of_bodies.sorted.len())
     }
 
-    pub fn own_bytes(&self) -> u64 {
-        self.own.values().map(Storage::bytes).sum()
+    pub fn bytes(&self) -> u64 {
+        self.scan.bytes() + self.of_bodies.bytes() + self.of_cells.bytes() + self.entries.bytes()
     }
 
-    fn buffers(&self) -> Bindings {
-        let mut buffers = self.shared.clone();
-        buffers.extend(self.own.clone());
-        // Both are done with before the buffers that they borrow are written.
-        buffers.insert("pairs", self.shared["field"].clone());
-        buffers.insert("links", self.own["pool"].clone());
-        buffers
+    /// The slots of the bodies in tree order, as of the latest evaluation.
+    pub fn order(&self) -> &Array<u32> {
+        &self.of_bodies.order
+    }
+
+    fn operators(&self) -> Operators {
+        Operators::new(expansion_order(self.accuracy))
+    }
+
+    fn aliases(&self) -> Aliases {
+        let links = self.entries.list_entries.alias();
+        Aliases { key_values: self.field.alias(), sorted_keys: self.of_bodies.sorted.alias(), links }
     }
 }

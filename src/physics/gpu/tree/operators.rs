@@ -41,8 +41,8 @@ fn name(prefix: &str, [x, y, z]: Index) -> String {
 }
 
 fn element(array: &str, layout: &[Index], index: Index) -> String {
-    let place = layout.iter().take_while(|&&other| other != index).count();
-    format!("{array}[{}].{}", place / 4, AXES[place % 4])
+    let rank = layout.iter().take_while(|&&other| other != index).count();
+    format!("{array}[{}].{}", rank / 4, AXES[rank % 4])
 }
 
 fn sum(terms: impl IntoIterator<Item = String>) -> String {
@@ -133,8 +133,8 @@ impl Operators {
             format!("{} += share * ({});", element("q", moments, k), sum(terms))
         });
         format!(
-            "fn add_body_moments(q: ptr<function, Moments>, share: f32, w: vec3f) {{\n{monomials}{from_body}}}\n\
-             fn add_child_moments(q: ptr<function, Moments>, child: Moments, share: f32, w: vec3f, ratio: f32) {{\n\
+            "fn p2m(q: ptr<function, Moments>, share: f32, w: vec3f) {{\n{monomials}{from_body}}}\n\
+             fn m2m(q: ptr<function, Moments>, child: Moments, share: f32, w: vec3f, ratio: f32) {{\n\
              {monomials}{ratios}{scaled}{from_child}}}\n"
         )
     }
@@ -156,13 +156,13 @@ impl Operators {
 
     fn across(&self) -> String {
         let locals = &self.locals;
-        let factors = powers("f", "apart.pull", "receiver_ratio", 1, self.order);
+        let factors = powers("f", "apart.acceleration", "receiver_ratio", 1, self.order);
         let add = each(locals, |n| format!("{} += f{} * {};", element("l", locals, n), degree(n), name("s", n)));
         format!(
-            "fn add_translation(l: ptr<function, Locals>, q: Moments, apart: Separation, source_ratio: f32, receiver_ratio: f32) {{\n\
-             {}let f0 = apart.depth;\n{factors}{add}}}\n\
-             fn moments_field(q: Moments, apart: Separation, source_ratio: f32) -> vec4f {{\n\
-             {}return vec4f(apart.pull * vec3f(s100, s010, s001), apart.depth * s000);\n}}\n",
+            "fn m2l(l: ptr<function, Locals>, q: Moments, apart: Separation, source_ratio: f32, receiver_ratio: f32) {{\n\
+             {}let f0 = apart.potential;\n{factors}{add}}}\n\
+             fn m2p(q: Moments, apart: Separation, source_ratio: f32) -> vec4f {{\n\
+             {}return vec4f(apart.acceleration * vec3f(s100, s010, s001), apart.potential * s000);\n}}\n",
             self.contractions(locals),
             self.contractions(&locals[..4]),
         )
@@ -183,11 +183,11 @@ impl Operators {
         let ratios = powers("r", "1.0", "ratio", 1, self.order);
         let add =
             each(locals, |n| format!("{} += r{} * ({});", element("l", locals, n), degree(n).max(1), self.shifted(n)));
-        let field = [1, 2, 3, 0].map(|place| self.shifted(locals[place])).join(",\n");
+        let field = [1, 2, 3, 0].map(|rank| self.shifted(locals[rank])).join(",\n");
         format!(
-            "fn add_parent_locals(l: ptr<function, Locals>, outer: Locals, w: vec3f, ratio: f32, scale: f32) {{\n\
+            "fn l2l(l: ptr<function, Locals>, outer: Locals, w: vec3f, ratio: f32, scale: f32) {{\n\
              {monomials}{ratios}{add}}}\n\
-             fn locals_field(outer: Locals, w: vec3f, scale: f32) -> vec4f {{\n{monomials}return vec4f({field});\n}}\n"
+             fn l2p(outer: Locals, w: vec3f, scale: f32) -> vec4f {{\n{monomials}return vec4f({field});\n}}\n"
         )
     }
 }

@@ -1,145 +1,168 @@
-//! The tree's passes, in order. Costs are in pair interactions for each body or cell.
+//! The tree's passes, in order. Costs are in pair interactions.
 
-use super::Tree;
-use super::capacity::{LONGEST_KEY, PROBE_SHARES};
-use super::operators::Operators;
-use crate::gpu::{Bindings, Gpu, Kernel, Pass};
+use super::capacity::LONGEST_KEY;
+use super::{MARK_TILE, PROBE_SHARES, PROBES, SHARDS, Tree, expansion_order};
+use crate::gpu::{Pass, RadixSort, Scope, shared_struct};
 use crate::model::Result;
 use minijinja::{Value, context};
 
-struct Planner<'a> {
-    tree: &'a Tree,
-    gpu: &'a Gpu,
-    buffers: Bindings,
-    shape: Value,
-    passes: Vec<Pass>,
-    stage: &'static str,
+/// Teams that share out the bodies of wide leaves, at most: enough to fill a large card.
+const M2P_TEAMS: usize = 16_384;
+
+shared_struct! {
+    struct KeyArgs {
+        /// Where the pairs are in `key_values`.
+        start: u32,
+        word: u32,
+        is_first: u32,
+        key_bits: u32,
+    }
+
+    struct BuildArgs {
+        levels: u32,
+        /// Whether longer keys are to be had.
+        can_lengthen: u32,
+    }
+
+    pub struct LevelArgs { level: u32, is_top: u32, shard_room: u32 }
+
+    struct TeamArgs { teams: u32 }
+
+    struct ProbeArgs { round: u32, shares: u32 }
 }
 
 impl Tree {
-    pub(super) fn shape(&self, gpu: &Gpu, potential: bool) -> Value {
-        let operators = Operators::new(self.order);
-        context! {
+    pub(super) fn scope(&self, engine: &Scope, potential: bool) -> Scope {
+        let operators = self.operators();
+        let values = context! {
             potential,
-            order => self.order,
+            expansion_order => expansion_order(self.accuracy),
             key_bits => self.capacity.key_bits,
-            software => gpu.is_software(),
             operators => operators.wgsl(),
             half_moments => operators.half_moments(),
             moment_vectors => operators.moment_vectors(),
             local_vectors => operators.local_vectors(),
+            segment => self.tuning.segment(),
+            mark_tile => MARK_TILE,
+            shards => SHARDS,
+            probes => PROBES,
             ..Value::from_serialize(self.tuning)
-        }
-    }
-
-    pub fn passes(&self, gpu: &Gpu, potential: bool) -> Result<Vec<Pass>> {
-        let mut planner = Planner {
-            tree: self,
-            gpu,
-            buffers: self.buffers(),
-            shape: self.shape(gpu, potential),
-            passes: Vec::new(),
-            stage: "",
         };
-        let sorted_pairs = planner.sort()?;
-        planner.build(sorted_pairs)?;
-        planner.moments()?;
-        planner.forces()?;
-        Ok(planner.passes)
+        let buffers = engine.with(&self.scan).with(&self.of_bodies).with(&self.of_cells).with(&self.entries);
+        buffers.with(&self.aliases()).with_values(values).declaring(&super::wgsl())
     }
 
-    pub fn probes(&self, gpu: &Gpu, rounds: u32) -> Result<Vec<Pass>> {
-        let kernel = |name: &'static str| Kernel::new(gpu, name, &self.buffers(), context! { potential => false });
-        let (sum, judge) = (kernel("physics/tree/probe_sum")?, kernel("physics/tree/probe_judge")?);
-        let shares = self.bodies.div_ceil(1024).min(PROBE_SHARES);
+    pub fn passes(&self, engine: &Scope, potential: bool) -> Result<Vec<Pass>> {
+        let (scope, mut start) = (&self.scope(engine, potential), 0);
+        let stages = [
+            ("sort", self.sort(scope, &mut start)?),
+            ("build", self.build(scope, start)?),
+            ("moments", self.moments(scope)?),
+            ("walk", self.walk(scope)?),
+            ("far field", self.far_field(scope)?),
+            ("near field", self.near_field(scope)?),
+            ("wide leaves", vec![self.m2p(scope)?]),
+        ];
+        Ok(stages.into_iter().flat_map(|(stage, passes)| passes.into_iter().map(|pass| pass.in_stage(stage))).collect())
+    }
+
+    /// Passes that compare the forces on `rounds` sets of probes with exact sums.
+    pub fn probes(&self, engine: &Scope, rounds: u32) -> Result<Vec<Pass>> {
+        let scope = self.scope(engine, false);
+        let (sum, judge) = (scope.kernel("physics/tree/probe_sum")?, scope.kernel("physics/tree/probe_judge")?);
+        let shares = self.bodies.div_ceil(1024).min(PROBE_SHARES as usize);
         let round = |round: u32| {
-            let passes = [sum.in_groups(shares).costing(20.0 * self.bodies as f64), judge.in_groups(1)];
-            passes.map(|pass| pass.with([round, shares as u32, 0]).in_stage("probes"))
+            let args = ProbeArgs { round, shares: shares as u32 };
+            [sum.in_groups(shares, args).costing(20 * self.bodies), judge.in_groups(1, args)]
         };
-        Ok((0..rounds).flat_map(round).collect())
-    }
-}
-
-impl Planner<'_> {
-    fn kernel(&self, name: &'static str) -> Result<Kernel> {
-        Kernel::new(self.gpu, name, &self.buffers, self.shape.clone())
+        Ok((0..rounds).flat_map(round).map(|pass| pass.in_stage("probes")).collect())
     }
 
-    fn push(&mut self, pass: Pass, args: [usize; 3], work: usize) {
-        let pass = pass.with(args.map(|arg| arg as u32));
-        self.passes.push(pass.costing(work as f64).in_stage(self.stage));
-    }
-
-    /// A stable radix sort, from the last byte to the first. Gives the offset of the result.
-    fn sort(&mut self) -> Result<usize> {
-        self.stage = "sort";
-        let (bodies, bits) = (self.tree.bodies, self.tree.capacity.key_bits);
-        let tiles = bodies.div_ceil(self.tree.tuning.sort_tile);
-        let (keys, count) = (self.kernel("physics/tree/keys")?, self.kernel("physics/tree/sort_count")?);
-        let (scan, scatter) = (self.kernel("physics/tree/scan_rows")?, self.kernel("physics/tree/sort_scatter")?);
-        let (mut from, mut to) = (0, bodies);
-        for bit in (0..bits).step_by(8).rev() {
-            let (first, shift) = (bit + 8 == bits, 24 - bit % 32);
-            if first || shift == 0 {
-                self.push(keys.over(bodies), [bit / 32, from, first.into()], 20 * bodies);
-            }
-            self.push(count.in_groups(tiles), [shift, from, 0], 10 * bodies);
-            self.push(scan.in_groups(256), [tiles, 0, 0], 0);
-            self.push(scatter.in_groups(tiles), [shift, from, to], 40 * bodies);
-            (from, to) = (to, from);
+    /// Sorts by the key's words from the last to the first, and leaves in `start` where the pairs end up.
+    fn sort(&self, scope: &Scope, start: &mut u32) -> Result<Vec<Pass>> {
+        let (count, key_bits, keys) = (self.bodies, self.capacity.key_bits, scope.kernel("physics/tree/keys")?);
+        let key_values = &self.aliases().key_values;
+        let sort = RadixSort { key_values, scan: &self.scan, count, shape: self.tuning.sort_shape() };
+        let mut passes = Vec::new();
+        for word in (0..key_bits.div_ceil(32)).rev() {
+            let args = KeyArgs { start: *start, word, is_first: passes.is_empty().into(), key_bits };
+            passes.push(keys.over(count, args).costing(40 * count));
+            passes.extend(sort.passes(scope.gpu(), (32 * (word + 1)).saturating_sub(key_bits)..32, start)?);
         }
-        Ok(from)
+        Ok(passes)
     }
 
-    fn build(&mut self, pairs: usize) -> Result<()> {
-        self.stage = "build";
-        let (bodies, capacity) = (self.tree.bodies, &self.tree.capacity);
-        let (levels, tiles, bits) = (capacity.levels(), bodies / 256 + 1, capacity.key_bits);
-        let can_deepen = usize::from(bits < LONGEST_KEY);
-        self.push(self.kernel("physics/tree/sorted_keys")?.over(bodies), [bits, pairs, 0], 20 * bodies);
-        self.push(self.kernel("physics/tree/mark")?.in_groups(tiles), [levels, can_deepen, 0], 100 * bodies);
-        self.push(self.kernel("physics/tree/scan_rows")?.in_groups(levels), [tiles, 0, 0], 0);
-        self.push(self.kernel("physics/tree/link")?.over(8 * tiles), [levels, 0, 0], 5 * bodies);
-        self.push(self.kernel("physics/tree/gather")?.over(bodies), [0, pairs, 0], 80 * bodies);
-        Ok(())
+    fn build(&self, scope: &Scope, start: u32) -> Result<Vec<Pass>> {
+        let (bodies, levels, key_bits) = (self.bodies, self.capacity.levels(), self.capacity.key_bits);
+        let (tile, keys) = (MARK_TILE as usize, KeyArgs { start, key_bits, ..KeyArgs::default() });
+        let (tiles, args) =
+            (bodies / tile + 1, BuildArgs { levels: levels as u32, can_lengthen: (key_bits < LONGEST_KEY).into() });
+        Ok(vec![
+            scope.kernel("physics/tree/sorted_keys")?.over(bodies, keys).costing(20 * bodies),
+            scope.kernel("physics/tree/mark")?.in_groups(tiles, args).costing(100 * bodies),
+            self.scan.pass(scope.gpu(), levels, tiles, self.tuning.scan_width)?,
+            scope.kernel("physics/tree/link")?.over(tiles * tile / 32, args).costing(5 * bodies),
+            scope.kernel("physics/tree/gather")?.over(bodies, keys).costing(80 * bodies),
+        ])
     }
 
-    fn moments(&mut self) -> Result<()> {
-        self.stage = "moments";
-        let cells = &self.tree.capacity.cells;
-        self.push(self.kernel("physics/tree/leaves")?.over(cells[0]), [0; 3], 500 * cells[0]);
-        self.push(self.kernel("physics/tree/pulls")?.over(cells[0]), [0; 3], 200 * cells[0]);
-        let parents = self.kernel("physics/tree/parents")?;
-        for (level, &count) in cells.iter().enumerate().skip(1) {
-            self.push(parents.over(count), [level, 0, 0], 1000 * count);
-        }
-        Ok(())
+    /// Each level's arguments and its room for cells, leaves first.
+    pub(super) fn levels(&self) -> impl DoubleEndedIterator<Item = (LevelArgs, usize)> {
+        let (capacity, shard_room) = (&self.capacity, self.capacity.shard_room as u32);
+        let args = move |level: usize| LevelArgs {
+            level: level as u32,
+            is_top: (level + 1 == capacity.levels()).into(),
+            shard_room,
+        };
+        capacity.cells.iter().enumerate().map(move |(level, &room)| (args(level), room))
     }
 
-    fn forces(&mut self) -> Result<()> {
-        let (tree, capacity) = (self.tree, &self.tree.capacity);
-        let (cells, levels) = (&capacity.cells, capacity.levels());
-        // The lists have grown with the work that they hold.
-        let entries = capacity.pool_words() / capacity.all_cells();
+    fn moments(&self, scope: &Scope) -> Result<Vec<Pass>> {
+        let (leaves, m2m) = (self.capacity.cells[0], scope.kernel("physics/tree/m2m")?);
+        let mut passes = vec![
+            scope.kernel("physics/tree/p2m")?.over(leaves, ()).costing(500 * leaves),
+            scope.kernel("physics/tree/leaf_accelerations")?.over(leaves, ()).costing(200 * leaves),
+        ];
+        passes.extend(self.levels().skip(1).map(|(args, cells)| m2m.over(cells, args).costing(1000 * cells)));
+        Ok(passes)
+    }
 
-        self.stage = "walk";
-        let walk = self.kernel("physics/tree/walk")?;
-        for (level, &count) in cells.iter().enumerate().rev() {
-            self.push(walk.over(count), [level, (level + 1 == levels).into(), capacity.chunks], 30 * entries * count);
-        }
+    /// The lists have grown with the work that they hold.
+    fn entries_each(&self) -> usize {
+        self.capacity.list_words(0) / self.capacity.all_cells()
+    }
 
-        self.stage = "far field";
-        let all = capacity.all_cells();
-        self.push(self.kernel("physics/tree/translate")?.over(all), [levels, 0, 0], 10 * tree.order * entries * all);
-        let inherit = self.kernel("physics/tree/inherit")?;
-        for (level, &count) in cells[..levels - 1].iter().enumerate().rev() {
-            self.push(inherit.over(count), [level, 0, 0], 200 * count);
-        }
+    pub(super) fn walk(&self, scope: &Scope) -> Result<Vec<Pass>> {
+        let (walk, lanes) = (scope.kernel("physics/tree/walk")?, self.tuning.walk_lanes);
+        let level = |(args, cells)| walk.over(lanes * cells, args).costing(30 * self.entries_each() * cells);
+        Ok(self.levels().rev().map(level).collect())
+    }
 
-        self.stage = "near field";
-        self.push(self.kernel("physics/tree/near")?.over(tree.most_near_items()), [0; 3], 7 * entries * tree.bodies);
-        self.stage = "strays";
-        self.push(self.kernel("physics/tree/strays")?.over(tree.tuning.leaf * cells[0]), [0; 3], 50 * tree.bodies);
-        Ok(())
+    fn far_field(&self, scope: &Scope) -> Result<Vec<Pass>> {
+        let (all, l2l) = (self.capacity.all_cells(), scope.kernel("physics/tree/l2l")?);
+        let args = BuildArgs { levels: self.capacity.levels() as u32, ..BuildArgs::default() };
+        let work = 10 * expansion_order(self.accuracy) * self.entries_each() * all;
+        let mut passes = vec![scope.kernel("physics/tree/m2l")?.over(self.tuning.m2l_lanes * all, args).costing(work)];
+        passes.extend(self.levels().rev().skip(1).map(|(args, cells)| l2l.over(cells, args).costing(200 * cells)));
+        Ok(passes)
+    }
+
+    fn near_field(&self, scope: &Scope) -> Result<Vec<Pass>> {
+        let (bodies, leaves) = (self.bodies, self.capacity.cells[0]);
+        let groups = bodies / self.tuning.near_targets + leaves;
+        let threads = if self.tuning.p2p_lanes == 1 { groups } else { self.tuning.p2p_lanes * leaves };
+        Ok(vec![
+            scope.kernel("physics/tree/p2p")?.over(threads, ()).costing(7 * self.entries_each() * bodies),
+            scope.kernel("physics/tree/l2p")?.over(groups, ()).costing(40 * bodies),
+        ])
+    }
+
+    pub(super) fn m2p(&self, scope: &Scope) -> Result<Pass> {
+        let (lanes, leaves) = (self.tuning.m2p_lanes, self.capacity.cells[0]);
+        let teams = if lanes == 1 { 4 * leaves } else { leaves.min(M2P_TEAMS) };
+        Ok(scope
+            .kernel("physics/tree/m2p")?
+            .over(lanes * teams, TeamArgs { teams: teams as u32 })
+            .costing(50 * self.bodies))
     }
 }

@@ -1,0 +1,44 @@
+// A team is the `team` lanes that share one task. A team of several lanes is a whole workgroup, so it may use barriers.
+// With a team of one, each lane of a workgroup has a task of its own.
+const TEAM = {{ team }}u;
+
+{% if team > 1 %}
+{% include "gpu/group_scan.wgsl" %}
+{{ entry(team) }}
+
+var<workgroup> team_word: u32;
+{% if subgroups %}
+var<private> subgroup_count: u32;
+{% endif %}
+
+// The first lane's value, in a form that may steer a loop with barriers in it.
+fn team_broadcast(value: u32, lane: u32) -> u32 {
+    if lane == 0u {
+        team_word = value;
+    }
+    return workgroupUniformLoad(&team_word);
+}
+
+struct Scanned { before: u32, total: u32 }
+
+// The sum of `value` over the lanes before this one, and over all. No subgroup width is assumed:
+// a team that spans several subgroups goes through workgroup memory.
+fn team_scan(value: u32, lane: u32) -> Scanned {
+{% if subgroups %}
+    if subgroup_count == 1u {
+        return Scanned(subgroupExclusiveAdd(value), subgroupAdd(value));
+    }
+{% endif %}
+    let before = exclusive_scan(value, lane);
+    if lane == TEAM - 1u {
+        team_word = before + value;
+    }
+    return Scanned(before, workgroupUniformLoad(&team_word));
+}
+{% else %}
+{{ entry(solo_width) }}
+
+fn team_broadcast(value: u32, lane: u32) -> u32 {
+    return value;
+}
+{% endif %}

@@ -1,0 +1,17 @@
+// Stores the drifted bodies, which the direct sum reads many times over.
+{% include "physics/common.wgsl" %}
+{% include "physics/faults.wgsl" %}
+{% include "physics/step/drift.wgsl" %}
+{{ write(sources, sources_low) }} {{ entry(256) }}
+
+fn run(slot: u32, group: u32, lane: u32) {
+    if slot >= clock.bodies || clock.running == 0u {
+        return;
+    }
+    let body = drifted(slot);
+    set_sources(slot, vec4f(body.position.high, body.mass));
+    set_sources_low(slot, vec4f(body.position.low, 0.0));
+    if !is_finite(body.position.high) {
+        raise_not_finite(slot);
+    }
+}

@@ -1,0 +1,76 @@
+// Ends a trial: accepts it, or asks for a shorter one.
+{% include "physics/common.wgsl" %}
+{% include "physics/faults.wgsl" %}
+{% include "physics/id.wgsl" %}
+{% include "physics/step/time.wgsl" %}
+{% include "physics/tree/error_control.wgsl" %}
+{{ write(clock) }} {{ entry(1) }}
+
+fn note_typical_acceleration() {
+    let count = f32(LOG_STEPS * signals_log_acceleration_count());
+    clock.typical_acceleration = select(exp2(f32(signals_log_acceleration_sum()) / count), 0.0, count == 0.0);
+}
+
+fn count_contacts() {
+{% if contacts %}
+    clock.events += min(signals_events(), KEPT_EVENTS);
+    clock.dead_slots += signals_joiners();
+{% endif %}
+}
+
+fn end_step() {
+{% if not fixed %}
+    let allowed = bitcast<f32>(signals_allowed());
+    if allowed < {{ rule.rejection }} * clock.dt {
+        clock.dt = allowed;
+        if allowed < max(1e-12 * clock.time.x, 1e-30) {
+            raise(STEP_VANISHED);
+        }
+        return;
+    }
+    if !step_fits() {
+        clock.validated = 1u;
+        return;
+    }
+{% endif %}
+    let time = time_after_step();
+    clock.time = vec2f(time.high.x, time.low.x);
+    clock.reordering = u32(params.reorder_every != 0u && clock.steps % max(params.reorder_every, 1u) == 0u);
+    clock.steps += 1u;
+    clock.accepted = 1u;
+    clock.validated = 0u;
+    clock.last_dt = clock.dt;
+    note_typical_acceleration();
+    control_error();
+    count_contacts();
+    if clock.dead_slots > max(clock.bodies / 2u, 64u) {
+        raise(COMPACTION_DUE);
+    }
+{% if not fixed %}
+    clock.dt = allowed;
+    if allowed < 1e-12 * clock.time.x {
+        raise(STEP_VANISHED);
+    }
+{% endif %}
+}
+
+fn run(index: u32, group: u32, lane: u32) {
+    if (signals_halt() & NOT_FINITE) != 0u {
+        signals.not_finite_id = body_id(signals_not_finite_slot());
+    }
+    if halted() {
+        return;
+    }
+    if args.purpose == STEP {
+        end_step();
+    } else if args.purpose == FIRST_FORCES {
+        clock.accepted = 1u;
+        note_typical_acceleration();
+        control_error();
+    } else if args.purpose == SYNCHRONIZE {
+        clock.accepted = 1u;
+        clock.validated = 0u;
+        clock.time = goal.time;
+        count_contacts();
+    }
+}

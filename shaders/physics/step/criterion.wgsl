@@ -1,0 +1,62 @@
+// Checks that the trial is finite, and finds the shortest step that any body allows: the rule of src/physics/step_rule.rs.
+{% include "physics/common.wgsl" %}
+{% include "physics/faults.wgsl" %}
+{% include "physics/id.wgsl" %}
+{% include "physics/step/end_velocity.wgsl" %}
+{% include "gpu/hash.wgsl" %}
+{{ entry(256) }}
+
+// Adds a sample of the massive bodies to the typical acceleration. A sum of integers is the same in any order.
+fn sample_acceleration(slot: u32, size: f32) {
+    if hash(get_id(slot)) <= params.sampled_hashes && size > 0.0 {
+        let body = drifted(slot);
+        if body.mass > 0.0 && !body.pinned {
+            atomicAdd(&signals.log_acceleration_sum, i32(LOG_UNIT * log2(size)));
+            atomicAdd(&signals.log_acceleration_count, 1u);
+        }
+    }
+}
+
+const LOG_UNIT = f32(LOG_STEPS);
+const ANY_STEP = 1e38;
+
+fn allowed_step(slot: u32, after: vec3f) -> f32 {
+    let before = vector_in(get_acceleration(slot));
+    let change = magnitude(after - before);
+    if change == 0.0 || drifted(slot).pinned {
+        return ANY_STEP;
+    }
+{% if contacts %}
+    // A body's size bounds the step from below, as softening does. A dead slot is pinned.
+    {{ read(trial_bulk) }}
+    let length = max(params.softening, {{ softness }} * get_trial_bulk(slot).radius);
+{% else %}
+    let length = params.softening;
+{% endif %}
+    let size = max(magnitude(before), magnitude(after));
+    let by_change = {{ rule.change }} * (size + {{ rule.floor }} * clock.typical_acceleration) / change * clock.span;
+    return max(by_change, {{ rule.softened }} * sqrt(length) * inverseSqrt(size));
+}
+
+// A thread takes several slots, since every thread ends with an atomic on the same word.
+fn run(index: u32, group: u32, lane: u32) {
+    if clock.running == 0u || (signals_halt() & ~NOT_FINITE) != 0u {
+        return;
+    }
+    var allowed = ANY_STEP;
+    let start = group * WIDTH * CRITERION_SLOTS;
+    for (var slot = start + lane; slot < min(start + WIDTH * CRITERION_SLOTS, clock.bodies); slot += WIDTH) {
+        let after = field_at(slot).xyz;
+        if !is_finite(after * max(clock.span, 1.0)) {% if not has_forces %} || !is_finite(drifted(slot).position.high) {% endif %} {
+            raise_not_finite(slot);
+        }
+{% if not fixed %}
+        allowed = min(allowed, allowed_step(slot, after));
+        sample_acceleration(slot, magnitude(after));
+{% endif %}
+    }
+    // Positive floats order like their bits.
+    if bitcast<u32>(allowed) < signals_allowed() {
+        atomicMin(&signals.allowed, bitcast<u32>(allowed));
+    }
+}

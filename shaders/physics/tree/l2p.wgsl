@@ -1,0 +1,23 @@
+// L2P: adds a leaf's local expansion to the field at each of its bodies.
+{% set local_access = "read" %}
+{% include "physics/common.wgsl" %}
+{% include "physics/pair.wgsl" %}
+{% include "physics/tree/cell.wgsl" %}
+{% include "physics/tree/expansions.wgsl" %}
+{% include "physics/tree/target_group.wgsl" %}
+{{ read(target_groups, sorted, order) }} {{ write(field) }} {{ entry(64) }}
+
+fn run(index: u32, group: u32, lane: u32) {
+    if halted() || index >= signals_target_groups() {
+        return;
+    }
+    let number = get_target_groups(index);
+    let leaf = cell_at(leaf_of_group(number));
+    let expansion = locals_at(leaf_of_group(number));
+    let first = first_of_group(number, leaf);
+    for (var at = first; at < min(first + TARGETS, leaf.first + leaf.count); at++) {
+        let slot = get_order(at);
+        let far = l2p(expansion, get_sorted(at).xyz / scale_of(leaf), scale_of(leaf));
+        set_field(slot, get_field(slot) + as_field(vec4f(far.xyz, {{ "far.w" if potential else "0.0" }})));
+    }
+}

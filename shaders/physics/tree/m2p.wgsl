@@ -1,0 +1,85 @@
+// M2P: a wide leaf beside a dense region would be near to all of it, so each of its bodies walks that region
+// by itself, as in Barnes & Hut (1986). A team takes one body at a time.
+{% set team = m2p_lanes %}
+{% set solo_width = 64 %}
+{% set writes_lists = false %}
+{% set moment_access = "read" %}
+{% include "physics/common.wgsl" %}
+{% include "physics/pair.wgsl" %}
+{% include "gpu/team.wgsl" %}
+{% include "physics/tree/levels.wgsl" %}
+{% include "physics/tree/cell.wgsl" %}
+{% include "physics/tree/expansions.wgsl" %}
+{% include "physics/tree/list.wgsl" %}
+{% include "physics/tree/acceptance.wgsl" %}
+{% include "physics/tree/traversal.wgsl" %}
+{{ read(lists, wide_leaves, sorted, order) }} {{ write(field) }}
+
+const LEAF = {{ leaf }}u;
+
+var<private> leaf_centre: DoubleSingle;
+var<private> from_centre: vec3f;
+var<private> tolerance: f32;
+var<private> sum: vec4f;
+
+fn visit(at: u32, source: Cell) -> u32 {
+    let offset = ds_difference(source.centre, leaf_centre) - from_centre;
+    if is_accepted(source, offset, 0.0, tolerance) {
+        let apart = separation(-offset, source.mass);
+        sum += m2p(moments_at(at), apart, scale_of(source) * apart.inverse);
+    } else if is_leaf(at) {
+        for (var body = source.first; body < source.first + source.count; body++) {
+            let other = get_sorted(body);
+            sum = add_pair(sum, offset + other.xyz, other.w, false);
+        }
+    } else {
+        return DESCEND;
+    }
+    return DONE;
+}
+
+{% if team > 1 %}
+var<workgroup> lane_sums: array<vec4f, TEAM>;
+{% endif %}
+
+fn walk_for(leaf: u32, body: u32, lane: u32) {
+    let header = get_lists(leaf);
+    from_centre = get_sorted(body).xyz;
+    // A lone walk meets many more cells than a leaf's lists hold, so each is allowed less.
+    tolerance = 0.2 * clock.tolerance * exp2(header.log_acceleration);
+    sum = vec4f(0.0);
+    traverse(list_from(header.per_body_first, header.per_body_count), 0u, 0u, lane);
+{% if team > 1 %}
+    lane_sums[lane] = sum;
+    workgroupBarrier();
+    if lane > 0u {
+        return;
+    }
+    for (var other = 1u; other < TEAM; other++) {
+        sum += lane_sums[other];
+    }
+{% endif %}
+    let slot = get_order(body);
+    set_field(slot, get_field(slot) + as_field(vec4f(sum.xyz, {{ "sum.w" if potential else "0.0" }})));
+}
+
+fn run(thread: u32, group: u32, lane: u32) {
+    let tasks = team_broadcast(select(LEAF * signals_wide_leaves(), 0u, halted() || thread / TEAM >= args.teams), lane);
+    for (var task = {{ "group" if team > 1 else "thread" }}; task < tasks; task += args.teams) {
+        let leaf = get_wide_leaves(task / LEAF);
+        let receiver = cell_at(leaf);
+        leaf_centre = receiver.centre;
+        if task % LEAF < receiver.count {
+            rounds = 0u;
+            visits = 0u;
+            walk_for(leaf, receiver.first + task % LEAF, lane);
+{% if body_traversals is defined %}
+            {{ write(body_traversals) }}
+            if thread % TEAM == 0u {
+                set_body_traversals(receiver.first + task % LEAF, Traversal(rounds, visits));
+            }
+{% endif %}
+        }
+    }
+    check_loops_ran();
+}

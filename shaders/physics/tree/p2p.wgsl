@@ -1,0 +1,159 @@
+// P2P: sums the pairs between a leaf and the leaves of its open list, and starts the field with them.
+{% set team = p2p_lanes %}
+{% set solo_width = near_width %}
+{% include "physics/common.wgsl" %}
+{% include "physics/pair.wgsl" %}
+{% include "gpu/team.wgsl" %}
+{% include "physics/tree/levels.wgsl" %}
+{% include "physics/tree/cell.wgsl" %}
+{% include "physics/tree/list.wgsl" %}
+{% include "physics/tree/target_group.wgsl" %}
+{{ read(lists, sorted, order) }} {{ write(field) }}
+
+// Sources that a lane takes at once.
+const SOURCES = {{ near_sources }}u;
+
+{% macro load_targets() %}
+    let last = receiver.first + receiver.count - 1u;
+    {% for t in range(near_targets) %}
+    let target{{ t }} = get_sorted(min(first + {{ t }}u, last)).xyz;
+    var sum{{ t }} = vec4f(0.0);
+    {% endfor %}
+    let header = get_lists(leaf);
+    var near = list_from(header.open_first, header.open_count);
+{% endmacro %}
+
+{% macro add_source(position, mass, index) %}
+    {% for t in range(near_targets) %}
+    sum{{ t }} = add_pair(sum{{ t }}, {{ position }} - target{{ t }}, {{ mass }}, {{ index }} == first + {{ t }}u);
+    {% endfor %}
+{% endmacro %}
+
+{% if team == 1 %}
+{{ read(target_groups) }}
+
+// A lane takes a target group, and reads its own sources.
+fn run(index: u32, group: u32, lane: u32) {
+    if halted() || index >= signals_target_groups() {
+        return;
+    }
+    let number = get_target_groups(index);
+    let leaf = leaf_of_group(number);
+    let receiver = cell_at(leaf);
+    let first = first_of_group(number, receiver);
+    {{ load_targets() }}
+    var shift = vec3f(0.0);
+    var at = 0u;
+    var end = 0u;
+    // One loop over all sources, so that lanes with leaves of different sizes stay busy.
+    while at < end || near.count > 0u {
+        if at >= end {
+            let source = cell_at(take(&near));
+            shift = ds_difference(source.centre, receiver.centre);
+            at = source.first;
+            end = at + source.count;
+        }
+    {% for u in range(near_sources) %} {
+        let own = at + {{ u }}u;
+        let body = get_sorted(min(own, end - 1u));
+        let shifted = body.xyz + shift;
+        let mass = select(0.0, body.w, own < end);
+        {{ add_source("shifted", "mass", "own") }}
+    } {% endfor %}
+        at += SOURCES;
+    }
+    {% for t in range(near_targets) %}
+    if first + {{ t }}u <= last {
+        set_field(get_order(first + {{ t }}u), as_field(sum{{ t }}));
+    }
+    {% endfor %}
+    check_loops_ran();
+}
+{% else %}
+const TILE = {{ p2p_tile }}u;
+
+// A batch is the near leaves that the lanes read at once. Its bodies are numbered end to end.
+// For each leaf: its centre from the receiver's, what takes a body's number to its index, and the number past its last.
+var<workgroup> batch_shifts: array<vec4f, TEAM>;
+var<workgroup> batch_starts: array<u32, TEAM>;
+var<workgroup> batch_ends: array<u32, TEAM>;
+// Sources about the receiver's centre, packed without gaps, and then massless ones to fill the last SOURCES.
+var<workgroup> tile: array<vec4f, TILE + SOURCES>;
+{% if potential %}
+var<workgroup> tile_indices: array<u32, TILE + SOURCES>;
+{% endif %}
+
+// Gives the number of bodies in the batch.
+fn read_batch(near: ptr<function, List>, centre: DoubleSingle, lane: u32) -> u32 {
+    let leaves = min(TEAM, left_in_segment(*near));
+    var source = Cell();
+    if lane < leaves {
+        source = cell_at(entry_of(*near, lane));
+    }
+    skip(near, leaves);
+    let scanned = team_scan(source.count, lane);
+    batch_shifts[lane] = vec4f(ds_difference(source.centre, centre), 0.0);
+    batch_starts[lane] = source.first - scanned.before;
+    batch_ends[lane] = scanned.before + source.count;
+    return scanned.total;
+}
+
+// `holder` is the batch's leaf that held this lane's last body.
+fn fill_tile(base: u32, count: u32, holder: ptr<function, u32>, lane: u32) {
+    for (var at = lane; at < count; at += TEAM) {
+        while batch_ends[*holder] <= base + at {
+            (*holder)++;
+        }
+        let index = batch_starts[*holder] + base + at;
+        tile[at] = get_sorted(index) + batch_shifts[*holder];
+    {% if potential %}
+        tile_indices[at] = index;
+    {% endif %}
+    }
+    if lane < SOURCES {
+        tile[count + lane] = vec4f(0.0);
+    }
+}
+
+// A team takes a leaf. Its lanes are split over the target groups and over slices of the sources, so a small leaf fills them too.
+fn run(index: u32, leaf: u32, lane: u32) {
+    if leaf >= level_size(0u) || {{ "team_broadcast(signals_halt(), lane) != 0u" if loops_are_limited else "halted()" }} {
+        return;
+    }
+    let receiver = cell_at(leaf);
+    let groups = groups_for(receiver.count);
+    let slices = TEAM / groups;
+    let slice = lane / groups;
+    let first = receiver.first + (lane - slice * groups) * TARGETS;
+    {{ load_targets() }}
+    while near.count > 0u {
+        let bodies = read_batch(&near, receiver.centre, lane);
+        var holder = 0u;
+        for (var base = 0u; base < bodies; base += TILE) {
+            let count = min(TILE, bodies - base);
+            workgroupBarrier();
+            fill_tile(base, count, &holder, lane);
+            workgroupBarrier();
+            for (var at = select(count, slice * SOURCES, slice < slices); at < count; at += slices * SOURCES) {
+            {% for u in range(near_sources) %} {
+                let source = tile[at + {{ u }}u];
+                {{ add_source("source.xyz", "source.w", "tile_indices[at + " ~ u ~ "u]" if potential else "NONE") }}
+            } {% endfor %}
+            }
+        }
+    }
+    workgroupBarrier();
+    {% for t in range(near_targets) %}
+    tile[lane * TARGETS + {{ t }}u] = sum{{ t }};
+    {% endfor %}
+    workgroupBarrier();
+    for (var body = lane; body < receiver.count; body += TEAM) {
+        var sum = vec4f(0.0);
+        for (var part = 0u; part < slices; part++) {
+            sum += tile[part * groups * TARGETS + body];
+        }
+        set_field(get_order(receiver.first + body), as_field(sum));
+    }
+    check_loops_ran();
+}
+{% endif %}

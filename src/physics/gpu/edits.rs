@@ -1,0 +1,139 @@
+//! Edits in place, and compaction. Neither brings a body to the host.
+
+use super::blocks::id_words;
+use super::columns::{Row, Source};
+use super::store::Permutation;
+use super::{GpuEngine, Round};
+use crate::gpu::{Array, Block, Pass, RowScan, constants, resources, shared_struct, split};
+use crate::model::{Bodies, BodyId, Result};
+use glam::DVec3;
+use std::collections::BTreeMap;
+
+/// What a batch of edits does to one body. The host's state has the values of added and replaced ones.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Change {
+    Added,
+    Replaced,
+    Removed,
+    Shifted { position: DVec3, velocity: DVec3 },
+}
+
+pub type Changes = BTreeMap<BodyId, Change>;
+
+constants! {
+    fn wgsl;
+    /// The kinds of `ChangeRecord`.
+    REMOVE = 0;
+    REPLACE = 1;
+    SHIFT = 2;
+}
+
+/// Slots in a workgroup of the compaction.
+const TILE: usize = 256;
+
+shared_struct! {
+    struct ChangeRecord {
+        id: [u32; 2],
+        kind: u32,
+        /// The slot of the body that takes this one's place.
+        replacement: u32,
+        shift: [f32; 3],
+        /// The replacement's.
+        mass: f32,
+        shift_low: [f32; 3],
+        mass_low: f32,
+        boost: [f32; 3],
+        unused: u32,
+    }
+
+    struct SlotArgs { slots: u32, changes: u32 }
+}
+
+resources! {
+    struct Scratch {
+        changes: Option<Array<ChangeRecord>>,
+        tile_energies: Option<Array<f32>>,
+    }
+}
+
+impl GpuEngine {
+    /// Whether the code units leave room for a body at `position` with `velocity`, and for this much mass in all.
+    pub fn can_hold(&self, position: DVec3, velocity: DVec3, total_mass: f64) -> bool {
+        let reach = (self.units.position(position).length(), (velocity / self.units.speed()).length());
+        // More mass would overflow the force between coincident bodies.
+        reach.0.max(reach.1) < 1e6 && total_mass <= 4.0 * self.units.mass
+    }
+
+    /// Brings every body to `time`, which is within the next step, and takes the edits there.
+    /// Polling finishes the work, with one evaluation of the forces.
+    pub fn submit_changes(&mut self, time: f64, changes: &Changes, state: &Bodies) {
+        let arrives = |change: &Change| matches!(change, Change::Added | Change::Replaced);
+        let slots: Vec<usize> =
+            changes.iter().filter(|(_, change)| arrives(change)).filter_map(|(&id, _)| state.slot(id)).collect();
+        let batch = Box::new(Batch { changes: changes.clone(), arrivals: state.select(&slots) });
+        self.agenda.extend([Round::Synchronize { time }, Round::Edit(batch), Round::FirstForces { tries_left: 0 }]);
+    }
+
+    /// Writes the arrivals past the last body, and gives the passes that apply the rest and drop the dead slots.
+    pub(super) fn edit_passes(&mut self, Batch { changes, arrivals }: &Batch) -> Result<Vec<Pass>> {
+        let (count, gpu) = (self.status.clock.bodies as usize, self.device.gpu.clone());
+        let (slots, features) = (count + arrivals.len(), self.store.features.with(arrivals, 0..arrivals.len()));
+        if slots > self.store.capacity || features != self.store.features {
+            self.replace_store(self.store.grown(&gpu, features, self.store.capacity.max(slots + slots / 8), count)?)?;
+        }
+        let (source, mut records) = (Source { bodies: arrivals, accelerations: &[], units: &self.units }, Vec::new());
+        let mut written = arrivals.clone();
+        for (&id, change) in changes {
+            let record = ChangeRecord { id: id_words(id), kind: REMOVE, ..ChangeRecord::default() };
+            records.extend(match (*change, arrivals.slot(id)) {
+                (Change::Added, _) => None,
+                (Change::Replaced, Some(slot)) => {
+                    // Its slot stays dead unless the body that it replaces is found.
+                    written.mass[slot] = -self.units.mass;
+                    let (replacement, [mass, mass_low]) =
+                        ((count + slot) as u32, split(Row::new(&source, slot).mass()));
+                    Some(ChangeRecord { kind: REPLACE, replacement, mass, mass_low, ..record })
+                }
+                (Change::Shifted { position, velocity }, _) => {
+                    let (shift, boost) =
+                        (position / self.units.length, (velocity / self.units.speed()).as_vec3().into());
+                    let shift_low = (shift - shift.as_vec3().as_dvec3()).as_vec3().into();
+                    Some(ChangeRecord { kind: SHIFT, shift: shift.as_vec3().into(), shift_low, boost, ..record })
+                }
+                _ => Some(record),
+            });
+        }
+        self.store.write(&gpu, count, &Source { bodies: &written, ..source }, 0..written.len())?;
+        let mut passes = Vec::new();
+        if !records.is_empty() {
+            let scratch = Scratch { changes: Some(Array::holding(&gpu, &records)?), tile_energies: None };
+            let kernel = self.scope().with(&scratch).declaring(&wgsl()).kernel("physics/store/apply_changes")?;
+            passes.push(kernel.over(count, SlotArgs { slots: count as u32, changes: records.len() as u32 }));
+        }
+        passes.extend(self.compaction(slots)?);
+        Ok(passes)
+    }
+
+    /// Passes that drop the dead ones among the first `slots`, and leave the new count in the clock.
+    pub(super) fn compaction(&self, slots: usize) -> Result<Vec<Pass>> {
+        let (gpu, tiles) = (&self.device.gpu, slots.div_ceil(TILE));
+        let scan = RowScan::new(gpu, tiles, Block::new(gpu)?)?;
+        let permutation = Permutation { order: Array::new(gpu, slots)?, moved: self.work.field.alias() };
+        let scratch = Scratch { changes: None, tile_energies: Some(Array::new(gpu, tiles)?) };
+        let scope = self.scope().with(&scan).with(&permutation).with(&scratch);
+        let args = SlotArgs { slots: slots as u32, changes: 0 };
+        let listing = [
+            scope.kernel("physics/store/count_survivors")?.in_groups(tiles, args),
+            scan.pass(gpu, 1, tiles, TILE)?,
+            scope.kernel("physics/store/list_survivors")?.in_groups(tiles, args),
+            scope.kernel("physics/store/recount")?.in_groups(1, args),
+        ];
+        Ok([&listing[..], &self.store.reordering(&scope, &permutation, slots)?].concat())
+    }
+}
+
+pub(super) struct Batch {
+    changes: Changes,
+    /// The added and replaced bodies.
+    arrivals: Bodies,
+}

@@ -1,0 +1,153 @@
+//! The methods of a simulation that wait until their work is done.
+
+use super::start::with_count_that_fits;
+use super::{ExactSample, ForceError, Hardware, Phase, Simulation, Target, Task};
+use crate::model::{Collision, Result, State, Totals};
+use crate::physics::{Observation, Progress, Reply, Request, complete, wall_clock};
+use glam::DVec4;
+use std::sync::Arc;
+use std::time::Instant;
+
+impl Simulation {
+    /// Starts from `state`, or goes on from its checkpoint. `hardware` may be just a [`Backend`](crate::Backend).
+    pub fn new(state: State, hardware: impl Into<Hardware>) -> Result<Self> {
+        let mut simulation = Self::begin(state, hardware)?;
+        let Err(error) = simulation.settle() else { return Ok(simulation) };
+        let (gpu, count, method) = (simulation.gpu().cloned(), simulation.count(), simulation.method().clone());
+        drop(simulation);
+        Err(match gpu {
+            Some(gpu) => with_count_that_fits(error, &gpu, count as u64, &method),
+            None => error,
+        })
+    }
+
+    /// Says whether the task was done by the deadline.
+    fn finish(&mut self, task: Task, deadline: Option<Instant>) -> Result<bool> {
+        self.submit(task)?;
+        // The deadline is not held against work that has had no chance to finish.
+        let mut has_waited = false;
+        loop {
+            let progress = self.work(wall_clock())?;
+            let is_late = deadline.is_some_and(|deadline| Instant::now() >= deadline);
+            match progress {
+                Progress::Done(_) => return Ok(true),
+                _ if is_late && has_waited => return Ok(false),
+                Progress::Waiting(fence) => fence.wait()?,
+                Progress::Working | Progress::Part(_) => {}
+            }
+            has_waited = true;
+        }
+    }
+
+    /// Works until the target or the deadline, and says whether it reached the target.
+    pub fn advance(&mut self, target: Target, deadline: Instant) -> Result<bool> {
+        self.finish(Task::Advance(target), Some(deadline))
+    }
+
+    /// Runs to the target.
+    pub fn run_to(&mut self, target: Target) -> Result<()> {
+        self.finish(Task::Advance(target), None).map(drop)
+    }
+
+    /// Runs to exactly this time.
+    pub fn run_until(&mut self, time: f64) -> Result<()> {
+        self.run_to(Target::Time(time))
+    }
+
+    /// Takes this many more steps.
+    pub fn run_steps(&mut self, steps: u64) -> Result<()> {
+        self.run_to(Target::Steps(self.steps().saturating_add(steps)))
+    }
+
+    /// Finishes any step in progress, and takes in any edits.
+    pub fn settle(&mut self) -> Result<()> {
+        self.hand_over_edits()?;
+        self.ask(Request::Settle, drop)?;
+        self.catch_up_with_clock();
+        Ok(())
+    }
+
+    /// Drops any task that was submitted and is unfinished.
+    fn ask(&mut self, request: Request, take: impl FnMut(Reply)) -> Result<()> {
+        self.phase = Phase::Idle;
+        complete(self.running.engine.as_mut(), request, take)?;
+        self.running.engine.submit(Request::Settle);
+        Ok(())
+    }
+
+    /// The energy and momentum now. It evaluates the forces once.
+    pub fn totals(&mut self) -> Result<Totals> {
+        self.settle()?;
+        let mut found = Totals::default();
+        self.ask(Request::Totals { time: self.time }, |reply| {
+            if let Reply::Totals(totals) = reply {
+                found = totals;
+            }
+        })?;
+        Ok(found)
+    }
+
+    /// The state now. It evaluates no force.
+    pub fn state(&mut self) -> Result<&State> {
+        // The host has applied the edits to its own copy.
+        if !self.pending.is_empty() && self.time <= self.state.time {
+            return Ok(&self.state);
+        }
+        self.finish(Task::ReadState, None).map(|_| &self.state)
+    }
+
+    /// The state with a checkpoint, from which a new simulation goes on bit for bit.
+    pub fn resumable_state(&mut self) -> Result<&State> {
+        self.settle()?;
+        self.state()?;
+        let mut saved = Default::default();
+        self.ask(Request::Checkpoint, |reply| {
+            if let Reply::Checkpoint(checkpoint) = reply {
+                saved = checkpoint;
+            }
+        })?;
+        self.state.checkpoint = Some(Arc::new(self.running.label(saved, &self.state)));
+        Ok(&self.state)
+    }
+
+    /// The collisions of the whole steps since the last call, in order of time. Only the latest 16,384 are kept.
+    pub fn take_collisions(&mut self) -> Result<Vec<Collision>> {
+        let mut collisions = Vec::new();
+        self.ask(Request::Collisions, |reply| {
+            if let Reply::Collisions(part) = reply {
+                collisions.extend(part);
+            }
+        })?;
+        collisions.sort_by(|a, b| a.time.total_cmp(&b.time).then((a.body, a.impact).cmp(&(b.body, b.impact))));
+        Ok(collisions)
+    }
+
+    /// Brings the state up to date, and shows `visit` each of its slots, in any order.
+    pub(crate) fn observe(&mut self, forces: bool, mut visit: impl FnMut(usize, &Observation)) -> Result<&State> {
+        self.settle()?;
+        self.state()?;
+        let (bodies, request) = (&self.state.bodies, Request::Observe { time: self.time, forces });
+        complete(self.running.engine.as_mut(), request, |reply| {
+            let Reply::Bodies(seen) = reply else { return };
+            seen.iter()
+                .filter_map(|body| Some((bodies.slot(body.id)?, body)))
+                .for_each(|(slot, body)| visit(slot, body));
+        })?;
+        Ok(&self.state)
+    }
+
+    /// The state, with each body's acceleration and, in `w`, its potential.
+    pub fn field(&mut self) -> Result<(&State, Vec<DVec4>)> {
+        let mut field = vec![DVec4::ZERO; self.state()?.bodies.len()];
+        self.observe(true, |slot, body| field[slot] = body.acceleration.extend(body.potential))?;
+        Ok((&self.state, field))
+    }
+
+    /// Compares the present forces on about `sample` bodies with exact sums.
+    pub fn force_error(&mut self, sample: usize) -> Result<ForceError> {
+        self.settle()?;
+        self.state()?;
+        let exact = ExactSample::new(&self.state.bodies, self.method(), sample);
+        exact.errors(self.running.engine.as_mut(), self.time)
+    }
+}

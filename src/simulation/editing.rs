@@ -1,0 +1,198 @@
+//! Edits. The host's state takes each at once. The engine takes them in a batch, when it is next needed.
+
+use super::choices::uses_tree;
+use super::{Phase, Simulation, start};
+use crate::model::{Backend, Body, BodyId, Collisions, Edit, FEW, Result};
+use crate::physics::gpu::{Change, Changes};
+use glam::DVec3;
+
+/// Edits that the engine has yet to be told of.
+pub enum Pending {
+    /// Those that an engine on the GPU takes in place, and the mass that they have added since it started.
+    InPlace { changes: Changes, added_mass: f64 },
+    /// The host's state is current, and needs a new engine.
+    Restart,
+}
+
+impl Default for Pending {
+    fn default() -> Self {
+        Self::InPlace { changes: Changes::new(), added_mass: 0.0 }
+    }
+}
+
+impl Pending {
+    pub fn is_empty(&self) -> bool {
+        matches!(self, Self::InPlace { changes, .. } if changes.is_empty())
+    }
+}
+
+/// Adds what `edit` does to what earlier edits did. `next_id` is the id of the first body that it adds.
+fn record(changes: &mut Changes, edit: &Edit, next_id: BodyId) {
+    let mut change = |id: BodyId, new: Change| match (changes.get(&id).copied(), new) {
+        (Some(Change::Added), Change::Removed) => drop(changes.remove(&id)),
+        (_, Change::Removed) | (None | Some(Change::Shifted { .. }), Change::Replaced) | (None, _) => {
+            changes.insert(id, new);
+        }
+        (Some(Change::Shifted { position, velocity }), Change::Shifted { position: more, velocity: faster }) => {
+            changes.insert(id, Change::Shifted { position: position + more, velocity: velocity + faster });
+        }
+        // The host's state has the whole of an added or replaced body.
+        _ => {}
+    };
+    match *edit {
+        Edit::Add(_) => change(next_id, Change::Added),
+        Edit::Join(ref bodies) => (next_id..).take(bodies.len()).for_each(|id| change(id, Change::Added)),
+        Edit::Remove(ref ids) => ids.iter().for_each(|&id| change(id, Change::Removed)),
+        Edit::Replace(id, _) => change(id, Change::Replaced),
+        Edit::Shift { ref ids, position, velocity } => {
+            ids.iter().for_each(|&id| change(id, Change::Shifted { position, velocity }));
+        }
+        Edit::Restyle(..) | Edit::Settings(_) | Edit::World(_) => {}
+    }
+}
+
+fn mass_added_by(edit: &Edit) -> f64 {
+    match edit {
+        Edit::Add(body) | Edit::Replace(_, body) => body.mass,
+        Edit::Join(bodies) => bodies.total_mass(),
+        _ => 0.0,
+    }
+}
+
+impl Simulation {
+    /// Applies `edits` at the present time. If one is refused, none is applied.
+    ///
+    /// On the GPU, bodies are changed in place, and all edits before the next step share one evaluation of the forces.
+    /// New settings, a new world or a count of bodies that calls for other choices start a new engine.
+    pub fn edit(&mut self, edits: impl IntoIterator<Item = Edit>) -> Result<()> {
+        let edits: Vec<Edit> = edits.into_iter().collect();
+        Edit::check_all(&edits, &self.state)?;
+        if !edits.iter().any(Edit::changes_motion) {
+            return edits.into_iter().try_for_each(|edit| edit.apply(&mut self.state));
+        }
+        if self.pending.is_empty() {
+            self.settle()?;
+        }
+        let is_in_place = self.fits_in_place(&edits);
+        if !is_in_place {
+            self.state()?;
+            Edit::check_all(&edits, &self.state)?;
+        }
+        if edits.iter().any(|edit| self.may_be_refused(edit)) {
+            let mut state = self.state.clone();
+            edits.into_iter().try_for_each(|edit| edit.apply(&mut state))?;
+            state.checkpoint = None;
+            *self = Self { earlier_steps: self.steps(), ..Self::new(state, self.hardware.clone())? };
+            return Ok(());
+        }
+        if !is_in_place {
+            self.pending = Pending::Restart;
+        }
+        self.state.checkpoint = None;
+        for edit in edits {
+            if let Pending::InPlace { changes, added_mass } = &mut self.pending {
+                record(changes, &edit, self.state.bodies.next_id());
+                *added_mass += mass_added_by(&edit);
+            }
+            edit.apply(&mut self.state)?;
+        }
+        Ok(())
+    }
+
+    /// Adds one body, and gives its id.
+    pub fn add(&mut self, body: Body) -> Result<BodyId> {
+        let id = self.state.bodies.next_id();
+        self.edit([Edit::Add(body)]).map(|()| id)
+    }
+
+    /// Whether a new engine might refuse the state after this edit. Such an edit is tried on a copy.
+    fn may_be_refused(&self, edit: &Edit) -> bool {
+        let state = &self.state;
+        let is_odd = |body: &Body| {
+            let beyond_f32 = body.position.length().max(body.velocity.length()) > 1e30;
+            beyond_f32
+                || state.world.traps(body)
+                || (self.changes_contacts(body) && state.settings.integrator.is_some())
+        };
+        match edit {
+            Edit::Settings(_) | Edit::World(_) => true,
+            Edit::Add(body) | Edit::Replace(_, body) => is_odd(body),
+            Edit::Join(bodies) => (0..bodies.len()).any(|slot| is_odd(&bodies.body(slot))),
+            Edit::Shift { position, velocity, .. } => {
+                position.length().max(velocity.length()) > 1e30
+                    || (*position != DVec3::ZERO && state.world.obstacles.len() > 1)
+            }
+            Edit::Remove(_) | Edit::Restyle(..) => false,
+        }
+    }
+
+    /// Whether `body` would meet or feel something that the engine was not set up for.
+    fn changes_contacts(&self, body: &Body) -> bool {
+        let contacts = self.running.method.contacts.as_ref();
+        let collisions = contacts.map_or(Collisions::None, |contacts| contacts.collisions);
+        let is_dragged = body.material.drag.is_some_and(|drag| drag > 0.0);
+        (body.radius > 0.0 && collisions != self.state.settings.collisions)
+            || (is_dragged && contacts.is_none_or(|contacts| !contacts.flights))
+    }
+
+    /// Whether the engine's units, buffers and choices still suit the state after `edits`.
+    fn fits_in_place(&self, edits: &[Edit]) -> bool {
+        let (Some(engine), Pending::InPlace { added_mass, .. }) = (self.on_gpu(), &self.pending) else { return false };
+        let ((first_count, first_mass), mut count) = (self.running.chosen_for, self.state.bodies.len());
+        let mass = first_mass + added_mass + edits.iter().map(mass_added_by).sum::<f64>();
+        let suits = |body: &Body| engine.can_hold(body.position, body.velocity, mass) && !self.changes_contacts(body);
+        let somewhere = self.state.bodies.position.first().copied().unwrap_or_default();
+        let all_suit = edits.iter().all(|edit| match edit {
+            Edit::Add(body) => {
+                count += 1;
+                suits(body)
+            }
+            Edit::Join(bodies) => {
+                count += bodies.len();
+                (0..bodies.len()).all(|slot| suits(&bodies.body(slot)))
+            }
+            Edit::Remove(ids) => {
+                count = count.saturating_sub(ids.len());
+                true
+            }
+            Edit::Replace(_, body) => suits(body),
+            Edit::Shift { position, velocity, .. } => engine.can_hold(somewhere + position, *velocity, mass),
+            Edit::Restyle(..) => true,
+            Edit::Settings(_) | Edit::World(_) => false,
+        });
+        let method = &self.running.method;
+        let same_solver = method.g == 0.0
+            || uses_tree(&self.state.settings, count, self.running.device.as_ref()) == method.tree_accuracy.is_some();
+        let is_crowd = count > FEW || self.hardware.backend == Backend::Gpu;
+        // With mergers, the engine may hold fewer bodies than the host knows of.
+        let some_stay = self.running.engine.clock().bodies as usize > first_count.saturating_sub(count);
+        all_suit
+            && same_solver
+            && is_crowd
+            && some_stay
+            && (first_count / 2 + 1..=2 * first_count).contains(&count)
+            && !edits.iter().any(|edit| self.may_be_refused(edit))
+    }
+
+    /// Tells the engine of the edits, or starts a new one. It does not wait.
+    pub(super) fn hand_over_edits(&mut self) -> Result<()> {
+        if self.pending.is_empty() {
+            return Ok(());
+        }
+        match (&mut self.pending, self.running.engine.on_gpu_mut()) {
+            (Pending::InPlace { changes, .. }, Some(engine)) => {
+                engine.submit_changes(self.time, &std::mem::take(changes), &self.state.bodies);
+                // It is another run from here on.
+                self.running.lineage =
+                    self.running.lineage.rotate_left(1) ^ self.time.to_bits() ^ self.state.bodies.next_id();
+            }
+            _ => {
+                let (steps, running) = (self.steps(), start::start(&mut self.state, &mut self.hardware)?);
+                (self.running, self.pending) = (running, Pending::default());
+                (self.earlier_steps, self.resumed_steps) = (steps, 0);
+            }
+        }
+        (self.phase, self.departed) = (Phase::Idle, Default::default());
+        Ok(())
+    }
+}

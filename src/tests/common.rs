@@ -1,0 +1,32 @@
+use crate::gpu::Gpu;
+use crate::physics::gpu::DeviceContext;
+use crate::simulation::Hardware;
+use crate::{Backend, Scene, Simulation, State};
+use std::sync::LazyLock;
+
+/// The adapter's own limits, with every run-time check on.
+pub static GPU: LazyLock<Gpu> = LazyLock::new(|| {
+    let adapter = Gpu::choose(&crate::gpu::instance(), None, None).unwrap();
+    Gpu::on(adapter.clone(), adapter.limits(), true).unwrap()
+});
+
+pub fn hardware(backend: Backend) -> Hardware {
+    Hardware { device: Some(DeviceContext::new(&GPU)), ..backend.into() }
+}
+
+pub fn scene(text: &str) -> State {
+    Scene::parse(text, "test.toml").unwrap().build().unwrap()
+}
+
+pub fn start(state: &State, backend: Backend) -> Simulation {
+    Simulation::new(state.clone(), hardware(backend)).unwrap()
+}
+
+pub fn random(seed: u64) -> rand_pcg::Pcg64 {
+    rand::SeedableRng::seed_from_u64(seed)
+}
+
+#[track_caller]
+pub fn near(found: f64, expected: f64, tolerance: f64) {
+    assert!((found - expected).abs() <= tolerance, "{found} is not within {tolerance} of {expected}");
+}

@@ -1,0 +1,179 @@
+use super::{read, survives_damage};
+use crate::model::Units;
+use crate::tests::common::{near, scene, start};
+use crate::{Backend, Scene, State, io};
+use rust_hdf5::H5File;
+use std::path::Path;
+
+fn galaxy(seed: u64) -> State {
+    State { time: 0.25, ..Scene::load("spiral").unwrap().with_bodies(20 + 7 * seed).with_seed(seed).build().unwrap() }
+}
+
+fn written(state: &State, extension: &str) -> Vec<u8> {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("state").with_extension(extension);
+    io::write(&path, state).unwrap();
+    std::fs::read(path).unwrap()
+}
+
+#[test]
+fn snapshots_keep_everything() {
+    for name in ["solar-system", "platforms", "four-balls", "accretion"] {
+        let mut simulation = start(&Scene::load(name).unwrap().with_bodies(50).build().unwrap(), Backend::Cpu);
+        simulation.run_steps(3).unwrap();
+        let state = simulation.resumable_state().unwrap();
+        assert!(read(written(state, "hdf5")).unwrap() == *state, "{name}");
+    }
+}
+
+#[test]
+fn other_formats_keep_the_motion_to_single_precision() {
+    let folder = tempfile::tempdir().unwrap();
+    for (seed, extension) in (0..8).zip(["tipsy", "gadget"].into_iter().cycle()) {
+        let (mut state, path) = (galaxy(seed), folder.path().join("galaxy").with_extension(extension));
+        state.set_units([Units::Galactic, Units::Solar][seed as usize / 4]).unwrap();
+        io::write(&path, &state).unwrap();
+        let mut back = io::read(&path).unwrap();
+        back.set_units(state.units()).unwrap();
+        near(back.time / state.time, 1.0, 1e-6);
+        let energy = |state: &State| {
+            let softening = Some(0.0);
+            start(
+                &State { settings: crate::model::Settings { softening, ..state.settings }, ..state.clone() },
+                Backend::Cpu,
+            )
+            .totals()
+            .unwrap()
+        };
+        near(energy(&back).kinetic / energy(&state).kinetic, 1.0, 1e-5);
+        near(energy(&back).potential / energy(&state).potential, 1.0, 1e-5);
+    }
+}
+
+#[test]
+fn damaged_files_are_refused_or_sound() {
+    for extension in ["tipsy", "gadget", "hdf5"] {
+        let whole = written(&galaxy(1), extension);
+        survives_damage(&whole, 400);
+        assert!(read(&whole[..whole.len() - 9]).unwrap_err().contains("cut off"), "{extension}");
+    }
+}
+
+#[test]
+fn a_header_that_claims_too_much_is_refused() {
+    let mut bytes = written(&galaxy(1), "gadget");
+    bytes[8..12].copy_from_slice(&4_000_000_000u32.to_le_bytes());
+    assert!(read(bytes).unwrap_err().contains("cut off"));
+}
+
+#[test]
+fn gadget_reads_in_big_endian_labelled_blocks_of_doubles() {
+    let mut header = [0u8; 256];
+    header[4..8].copy_from_slice(&2u32.to_be_bytes());
+    header[32..40].copy_from_slice(&0.5f64.to_be_bytes());
+    let doubles = |values: [f64; 6]| values.map(f64::to_be_bytes).concat();
+    let blocks = [
+        (b"HEAD", header.to_vec()),
+        (b"POS ", doubles([1., 2., 3., 4., 5., 6.])),
+        (b"VEL ", doubles([0.1; 6])),
+        (b"ID  ", [9u64, 7].map(u64::to_be_bytes).concat()),
+    ];
+    let record =
+        |bytes: &[u8]| [&(bytes.len() as u32).to_be_bytes(), bytes, &(bytes.len() as u32).to_be_bytes()].concat();
+    let bodies =
+        read(blocks.map(|(label, bytes)| [record(&[*label, [0; 4]].concat()), record(&bytes)].concat()).concat())
+            .unwrap()
+            .bodies;
+    assert_eq!(
+        (&bodies.id[..], &bodies.mass[..], bodies.position[0].x, bodies.velocity[1].z),
+        (&[7, 9][..], &[0.5; 2][..], 4.0, 0.1)
+    );
+}
+
+/// One body of gas, in the units and with the names that SWIFT uses.
+fn write_swift_part(path: &Path, id: u64, cosmological: i32) {
+    let file = H5File::create(path).unwrap();
+    let header = file.create_group("Header").unwrap();
+    header.set_attr_array_numeric("NumPart_ThisFile", &[1i64, 0, 0, 0, 0, 0, 0]).unwrap();
+    header.set_attr_array_numeric("NumFilesPerSnapshot", &[2i32]).unwrap();
+    file.create_group("Cosmology").unwrap().set_attr_array_numeric("Cosmological run", &[cosmological]).unwrap();
+    let units = file.create_group("Units").unwrap();
+    for (name, value) in [
+        ("length in cgs (U_L)", 3.085_677_58e24),
+        ("mass in cgs (U_M)", 1.988_41e43),
+        ("time in cgs (U_t)", 3.085_677_58e19),
+    ] {
+        units.set_attr_array_numeric(&format!("Unit {name}"), &[value]).unwrap();
+    }
+    let gas = file.create_group("PartType0").unwrap();
+    for name in ["Coordinates", "Velocities"] {
+        gas.new_dataset::<f32>()
+            .shape([1, 3])
+            .chunk(&[1, 3])
+            .deflate(4)
+            .create(name)
+            .unwrap()
+            .write_raw(&[0.5f32, 0.0, 0.0])
+            .unwrap();
+    }
+    gas.new_dataset::<f32>().shape([1]).create("Masses").unwrap().write_raw(&[2f32]).unwrap();
+    gas.new_dataset::<u64>().shape([1]).create("ParticleIDs").unwrap().write_raw(&[id]).unwrap();
+    file.close().unwrap();
+}
+
+#[test]
+fn another_codes_snapshot_comes_whole_and_in_our_units() {
+    let folder = tempfile::tempdir().unwrap();
+    let part = |index: u64| folder.path().join(format!("snap_0007.{index}.hdf5"));
+    write_swift_part(&part(1), 5, 0);
+    assert!(io::read(part(1)).unwrap_err().to_string().contains("snap_0007.0.hdf5 is missing"));
+    write_swift_part(&part(0), 8, 0);
+    let loaded = io::load(&part(1)).unwrap();
+    let bodies = &loaded.state.bodies;
+    assert!(bodies.id == [5, 8] && loaded.state.units() == Units::Galactic && loaded.notes[0].contains("gas"));
+    near(bodies.position[0].x + bodies.velocity[0].x + bodies.mass[0], 502.5, 1e-4);
+    write_swift_part(&part(1), 5, 1);
+    assert!(io::read(part(1)).unwrap_err().to_string().contains("cosmological"));
+}
+
+#[test]
+fn a_newer_snapshot_is_refused_by_its_version() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    let newer = H5File::create(file.path()).unwrap();
+    newer.create_group("Holmberg").unwrap().set_attr_numeric("Version", &99u32).unwrap();
+    newer.close().unwrap();
+    assert!(io::read(file.path()).unwrap_err().to_string().contains("version 99"));
+}
+
+#[test]
+fn a_failed_write_leaves_the_old_file() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("kept.tipsy");
+    std::fs::write(&path, "precious").unwrap();
+    assert!(io::write(&path, &scene("body = [{ mass = 1e60 }]")).unwrap_err().to_string().contains("single precision"));
+    assert_eq!(
+        (std::fs::read_to_string(&path).unwrap(), folder.path().read_dir().unwrap().count()),
+        ("precious".to_owned(), 1)
+    );
+}
+
+/// These files are never written again. `version-1.toml` is the scene that they were run from.
+#[test]
+fn version_1_snapshots_open_whole_and_resume() {
+    let original = Scene::load("tests/files/version-1.toml").unwrap().build().unwrap();
+    for (name, backend) in [("radau", Backend::Cpu), ("cpu", Backend::Cpu), ("gpu", Backend::Gpu)] {
+        let state = io::read(format!("tests/files/version-1-{name}.hdf5")).unwrap();
+        assert!(crate::simulation::lineage(&state).is_some(), "{name}");
+        let mut resumed = start(&state, backend);
+        assert!(resumed.not_resumed().is_some_and(|reason| reason.contains("version 1")), "{name}");
+        resumed.run_until(2.0).unwrap();
+        let mut unbroken =
+            if name == "radau" { Scene::load("figure-eight").unwrap().build().unwrap() } else { original.clone() };
+        assert_eq!((state.time, &state.world, &state.presentation), (0.555, &unbroken.world, &unbroken.presentation));
+        assert_eq!(state.bodies.identities, unbroken.bodies.identities);
+        let mut simulation = start(&unbroken, backend);
+        simulation.run_until(2.0).unwrap();
+        unbroken = simulation.state().unwrap().clone();
+        near(resumed.state().unwrap().bodies.position[1].distance(unbroken.bodies.position[1]), 0.0, 1e-4);
+    }
+}

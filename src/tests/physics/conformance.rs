@@ -1,0 +1,67 @@
+//! The checks of `holmberg verify`, with no optional features and wgpu's default limits.
+
+use crate::gpu::Gpu;
+use crate::physics::gpu::{DeviceContext, Tuning};
+use crate::verify::Verifier;
+
+fn conform(limits: wgpu::Limits, tuning: Option<Tuning>, checks: impl FnOnce(&mut Verifier) -> crate::Result<()>) {
+    let gpu = Gpu::on(Gpu::choose(&crate::gpu::instance(), None, None).unwrap(), limits, true).unwrap();
+    assert!(gpu.device.features().is_empty());
+    conform_on(gpu, tuning, checks);
+}
+
+fn conform_on(gpu: Gpu, tuning: Option<Tuning>, checks: impl FnOnce(&mut Verifier) -> crate::Result<()>) {
+    let device = DeviceContext { tuning: tuning.unwrap_or(Tuning::for_adapter(&gpu)), ..DeviceContext::new(&gpu) };
+    let mut results = Vec::new();
+    checks(&mut Verifier { device, bodies: 6000, report: &mut |check| results.push(check) }).unwrap();
+    let failures: Vec<_> = results.iter().filter(|check| !check.passed()).collect();
+    assert!(!results.is_empty() && failures.is_empty(), "{failures:#?}");
+}
+
+#[test]
+fn direct_sum_and_integrators() {
+    conform(Default::default(), None, |verifier| verifier.direct_sum().and(verifier.integrators()));
+}
+
+#[test]
+fn tree() {
+    conform(Default::default(), None, |verifier| verifier.tree().and(verifier.tree_accuracies()));
+}
+
+#[test]
+fn contacts() {
+    conform(Default::default(), None, |verifier| verifier.contacts().and(verifier.drawing()));
+}
+
+#[test]
+fn kernels_in_the_shapes_that_real_gpus_use() {
+    conform(Default::default(), Some(Tuning::HARDWARE), |verifier| {
+        verifier.integrators().and(verifier.tree()).and(verifier.repeatability())
+    });
+}
+
+/// Lavapipe's subgroups have 4, 8 or 16 lanes, so teams of 8 lie across two, fill one, or fill half of one.
+#[test]
+fn teams_with_subgroup_operations() {
+    let adapter = Gpu::choose(&crate::gpu::instance(), None, None).unwrap();
+    let gpu =
+        Gpu::with_features(adapter.clone(), Default::default(), adapter.features() & wgpu::Features::SUBGROUP, true);
+    let lanes = "walk_lanes=8,m2l_lanes=8,p2p_lanes=8,m2p_lanes=8,p2p_tile=64";
+    conform_on(gpu.unwrap(), Some(Tuning::HARDWARE.changed(lanes).unwrap()), |verifier| {
+        verifier.tree().and(verifier.repeatability())
+    });
+}
+
+#[test]
+fn buffers_that_outgrow_a_binding() {
+    let limits = wgpu::Limits {
+        max_storage_buffer_binding_size: 1 << 18,
+        max_storage_buffers_per_shader_stage: 32,
+        max_buffers_and_acceleration_structures_per_shader_stage: 36,
+        ..Default::default()
+    };
+    conform(limits, None, |verifier| {
+        verifier.bodies = 20_000;
+        verifier.repeatability()
+    });
+}

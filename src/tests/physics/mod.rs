@@ -1,0 +1,10 @@
+mod conformance;
+mod contacts;
+mod edits;
+mod galaxies;
+mod orbits;
+mod restart;
+
+use crate::Backend;
+
+const BOTH: [Backend; 2] = [Backend::Cpu, Backend::Gpu];

@@ -1,0 +1,53 @@
+//! A run that is saved, read back and watched on the way must end on the bits of one that is not.
+
+use crate::tests::common::{hardware, scene, start};
+use crate::{Backend, Simulation, io};
+
+const CROWD: &str =
+    "scatter = [{ bodies = 600, min = [0, 0, 0], max = [1, 1, 1], radius = [0.01, 0.04], speed = [0, 1] }]";
+const FLOOR: &str = "wall = [{ normal = [0, 0, 1], restitution = 0.5 }]";
+
+#[test]
+fn every_solver_resumes_bit_for_bit() {
+    let few = CROWD.replace("600", "12").replace("0.04", "0.1");
+    let cases = [
+        (Backend::Cpu, &few[..], "", ""),
+        (Backend::Cpu, &few, "collisions = 'merge'", ""),
+        (Backend::Cpu, &few, "integrator = 'euler', dt = 0.01", ""),
+        (Backend::Cpu, CROWD, "collisions = 'bounce', uniform_gravity = [0, 0, -3]", FLOOR),
+        (Backend::Gpu, CROWD, "", ""),
+        (Backend::Gpu, CROWD, "gravity = 'tree'", ""),
+        (Backend::Gpu, CROWD, "gravity = 'tree', collisions = 'merge', dt = 0.03", ""),
+        (Backend::Gpu, CROWD, "collisions = 'bounce', uniform_gravity = [0, 0, -3]", FLOOR),
+        (Backend::Gpu, CROWD, "collisions = 'bounce', dt = 0.02, G = 0", FLOOR),
+    ];
+    let folder = tempfile::tempdir().unwrap();
+    for (backend, bodies, physics, walls) in cases {
+        let state = scene(&format!("{bodies}\nphysics = {{ {physics} }}\n{walls}"));
+        let mut unbroken = start(&state, backend);
+        unbroken.run_steps(30).unwrap();
+        let end = unbroken.time() + 0.4 * unbroken.dt();
+        unbroken.run_until(end).unwrap();
+
+        let mut broken = start(&state, backend);
+        for share in [0.0, 0.13, 0.5, 0.51, 0.9] {
+            broken.run_until(share * end).unwrap();
+            let path = folder.path().join("saved.hdf5");
+            io::write(&path, broken.resumable_state().unwrap()).unwrap();
+            broken = Simulation::new(io::read(&path).unwrap(), hardware(Backend::Auto)).unwrap();
+        }
+        broken.run_until(end).unwrap();
+        assert!(broken.state().unwrap().bodies == unbroken.state().unwrap().bodies, "{backend:?}, {physics}");
+    }
+}
+
+#[test]
+fn a_checkpoint_is_not_used_for_a_state_that_was_changed() {
+    let mut simulation = start(&scene("body = [{ velocity = [1, 0] }]"), Backend::Cpu);
+    simulation.run_until(1.0).unwrap();
+    let mut state = simulation.resumable_state().unwrap().clone();
+    state.bodies.velocity[0].x = -1.0;
+    let mut changed = start(&state, Backend::Cpu);
+    changed.run_until(3.0).unwrap();
+    crate::tests::common::near(changed.state().unwrap().bodies.position[0].x, -1.0, 1e-12);
+}
