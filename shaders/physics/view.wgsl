@@ -3,6 +3,7 @@
 {% include "gpu/double_single.wgsl" %}
 {% include "physics/packing.wgsl" %}
 {% include "physics/id.wgsl" %}
+{% include "physics/step/elapsed.wgsl" %}
 {{ read(clock, position, position_low, velocity, acceleration) }}
 
 fn slots_in_use() -> u32 {
@@ -29,7 +30,16 @@ fn body_acceleration(slot: u32) -> vec3f {
 }
 
 fn time_since_step(slot: u32, time: vec2f) -> f32 {
-    return clamp(ds_difference(ds_scalar(time), ds_scalar(clock.time)).x, 0.0, clock.dt);
+    return time_behind(slot) + clamp(ds_difference(ds_scalar(time), ds_scalar(clock.time)).x, 0.0, clock.dt);
+}
+
+fn body_jerk(slot: u32) -> vec3f {
+{% if jerk is defined %}
+    {{ read(jerk) }}
+    return select(get_jerk(slot).xyz, vec3f(0.0), flags_in(get_position_low(slot)) == PINNED);
+{% else %}
+    return vec3f(0.0);
+{% endif %}
 }
 
 fn body_velocity(slot: u32, time: vec2f) -> vec3f {
@@ -44,7 +54,7 @@ fn body_position(slot: u32, time: vec2f) -> DoubleSingle {
     var at = body_position_at_step(slot);
     let span = time_since_step(slot, time);
     if span > 0.0 {
-        at.low += (vector_in(get_velocity(slot)) + body_acceleration(slot) * (0.5 * span)) * span;
+        at.low += (vector_in(get_velocity(slot)) + (body_acceleration(slot) + body_jerk(slot) * (span / 3.0)) * (0.5 * span)) * span;
     }
     return at;
 }

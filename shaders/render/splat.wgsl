@@ -53,7 +53,7 @@ fn run(slot: u32, group: u32, lane: u32) {
     if look.is_dark != 0u && frame.dark_matter == 0u {
         return;
     }
-    let view = from_aim({{ "body_position(slot, frame.time)" if leads else "body_position_at_step(slot)" }});
+    let view = from_aim({{ "body_position(slot, frame.time)" if leads or level is defined else "body_position_at_step(slot)" }});
     let radius = {{ "body_radius(slot) * frame.inverse_distance" if has_spheres else "0.0" }};
     if radius < 0.0 || view.z < max(NEAR, radius) {
         return;

@@ -5,7 +5,7 @@ use crate::physics::gpu::Work;
 use crate::physics::gpu::{DeviceContext, GpuEngine};
 use crate::physics::{Engine, Goal, Method, Request, complete};
 use crate::scene::Scene;
-use crate::simulation::{ExactSample, gpu_engine, method};
+use crate::simulation::{ExactSample, gpu_engine, method_for_whole_steps};
 use serde::{Deserialize, Serialize};
 use std::time::Instant;
 
@@ -56,7 +56,8 @@ impl Measurement {
 pub fn standard_system(gravity: Gravity, bodies: u64) -> Result<State> {
     let scene = Scene::load(if gravity == Gravity::Tree { "spiral" } else { "plummer" })?;
     let mut state = scene.with_bodies(bodies).build()?;
-    state.settings.gravity = gravity;
+    // The solvers' rates are for one softening length, as other codes state theirs.
+    (state.settings.gravity, state.settings.softening) = (gravity, Some(state.softening_range()[0]));
     Ok(state)
 }
 
@@ -69,7 +70,7 @@ pub struct Case<'a> {
 
 impl<'a> Case<'a> {
     pub fn new(state: &'a State, device: &DeviceContext) -> Result<Self> {
-        let method = method(state, Some(device));
+        let method = method_for_whole_steps(state, device);
         if method.g == 0.0 {
             return Err(Error::input("bench", "it times gravity, and G is 0"));
         }

@@ -7,7 +7,7 @@ use crate::gpu::Gpu;
 use crate::model::{Backend, Error, Gravity, Result, State};
 use crate::physics::gpu::{DeviceContext, DeviceCopy};
 use crate::render::{FrameData, RenderScene, Shot, Trails};
-use crate::simulation::{Hardware, Simulation, gpu_engine, method};
+use crate::simulation::{Hardware, Simulation, gpu_engine, method_for_whole_steps};
 use glam::UVec2;
 use serde::{Deserialize, Serialize};
 use std::sync::Arc;
@@ -108,7 +108,7 @@ pub fn smooth_bodies(device: &DeviceContext) -> Result<u64> {
     let mut bodies = 100_000;
     for _ in 0..2 {
         let state = galaxy(bodies)?;
-        let mut engine = gpu_engine(device, &state.bodies, 0.0, &method(&state, Some(device)))?;
+        let mut engine = gpu_engine(device, &state.bodies, 0.0, &method_for_whole_steps(&state, device))?;
         time_steps(&mut engine, 2)?;
         bodies =
             round((bodies as f64 * (STEP_SECONDS / time_steps(&mut engine, 4)?).min(6.0)).clamp(BODIES[0], BODIES[1]));

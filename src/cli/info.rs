@@ -37,6 +37,7 @@ impl Info {
         let corner = |pick: fn(DVec3, DVec3) -> DVec3| bodies.position.iter().copied().reduce(pick).unwrap_or_default();
         let (least, most, centre) = (corner(DVec3::min), corner(DVec3::max), bodies.centre_of_mass());
         if self.json {
+            let [least_length, greatest_length] = state.softening_range();
             return super::print(format!(
                 "{:#}",
                 json!({
@@ -47,7 +48,8 @@ impl Info {
                     "extent": { "min": least, "max": most },
                     "units": state.units(),
                     "G": state.settings.gravitational_constant(),
-                    "softening": state.softening(),
+                    "softening": (least_length == greatest_length).then_some(least_length),
+                    "softening_range": [least_length, greatest_length],
                     "time": state.time,
                     "duration": state.presentation.duration,
                 })
@@ -63,7 +65,7 @@ impl Info {
             ("centre of mass", vector(centre)),
             ("extent", format!("{} to {}", vector(least), vector(most))),
             ("units", format!("{}, G = {}", state.units().word(), brief(state.settings.gravitational_constant()))),
-            ("softening", state.softening().map(brief).unwrap_or_default()),
+            ("softening", super::summary::softening(&state)),
             ("time", state.units().show_time(state.time)),
             ("duration", state.presentation.duration.map(|time| state.units().show_time(time)).unwrap_or_default()),
         ];

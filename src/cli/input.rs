@@ -4,10 +4,11 @@ use super::notice;
 use crate::io::{self, Format};
 use crate::model::Choice;
 use crate::model::{
-    Backend, Collisions, Error, Gravity, Integrator, MAX_BODIES, Result, State, TimeSpan, Units, check,
+    Backend, Collisions, Error, Gravity, Integrator, MAX_BODIES, Result, State, StepChoice, TimeSpan, Units, check,
+    grouped,
 };
 use crate::scene::Scene;
-use crate::simulation::{Hardware, Target};
+use crate::simulation::{Hardware, MOST_STARS, Target, settle_softening};
 use clap::Args;
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use std::path::Path;
@@ -33,15 +34,6 @@ pub fn count(text: &str) -> std::result::Result<u64, String> {
     whole.map(|value| value as u64).ok_or_else(|| format!("must be a whole number from 1 to {MAX_BODIES}"))
 }
 
-/// `None` adapts.
-#[derive(Clone, Copy, PartialEq)]
-struct Step(Option<TimeSpan>);
-
-fn step(text: &str) -> std::result::Result<Step, String> {
-    let fixed = (text != "adaptive").then(|| text.parse::<TimeSpan>()).transpose()?;
-    fixed.map(|span| span.in_units(Units::Si).and_then(check::positive)).transpose().map(|_| Step(fixed))
-}
-
 fn steps(text: &str) -> std::result::Result<u64, String> {
     text.parse().or_else(|_| count(text))
 }
@@ -58,15 +50,15 @@ pub struct Physics {
     /// Bound on the tree's median relative force error, 1e-5 to 1e-2 [default: 1e-3]
     #[arg(long, value_name = "E", value_parser = number(check::accuracy))]
     pub accuracy: Option<f64>,
-    /// Plummer softening length [default: 0 for a few bodies, else from their spacing]
+    /// One Plummer softening length for all [default: each body's own]
     #[arg(long, value_name = "L", value_parser = number(check::not_negative))]
     softening: Option<f64>,
-    /// How to take a step [default: radau for a few bodies on the CPU, else leapfrog]
+    /// How to take a step [default: radau for a few masses, hermite for unsoftened stars, else leapfrog]
     #[arg(long, value_parser = choice::<Integrator>())]
     integrator: Option<Integrator>,
-    /// One fixed step, such as 0.01 or 2Myr, or "adaptive" [default: adaptive]
-    #[arg(long, value_parser = step)]
-    dt: Option<Step>,
+    /// "adaptive" for each body's own step, "shared" for one adaptive step, or one such as 2Myr [default: adaptive]
+    #[arg(long)]
+    dt: Option<StepChoice>,
     /// What bodies do when they touch [default: none]
     #[arg(long, value_parser = choice::<Collisions>())]
     collisions: Option<Collisions>,
@@ -112,6 +104,13 @@ impl Physics {
             state.presentation.title = input.display().to_string();
         }
         self.apply(&mut state)?;
+        if settle_softening(&mut state) {
+            let (stars, lengths) = (grouped(MOST_STARS as u64), super::summary::softening(&state));
+            notice(format!(
+                "The input has no softening and over {stars} massive bodies, so each gets a length from its \
+                 surroundings: {lengths}. --softening sets one for all."
+            ));
+        }
         Ok(state)
     }
 
@@ -135,10 +134,8 @@ impl Physics {
         if let Some(units) = self.units {
             state.set_units(units)?;
         }
-        let dt = self.dt.and_then(|Step(fixed)| fixed).map(|dt| dt.in_units(state.units()).and_then(check::positive));
-        let dt = dt.transpose().map_err(|cause| Error::input("--dt", cause))?;
         let settings = &mut state.settings;
-        settings.dt = if self.dt.is_some() { dt } else { settings.dt };
+        self.dt.map_or(Ok(()), |step| step.apply(settings)).map_err(|cause| Error::input("--dt", cause))?;
         settings.g = self.g.or(settings.g);
         settings.softening = self.softening.or(settings.softening);
         settings.integrator = self.integrator.or(settings.integrator);

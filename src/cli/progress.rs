@@ -1,6 +1,6 @@
 //! The progress bar, and the line that says how a run will be computed.
 
-use super::notice;
+use super::{notice, summary};
 use crate::model::Choice;
 use crate::model::{brief, counted_bodies, grouped};
 use crate::simulation::{Simulation, Target};
@@ -39,18 +39,14 @@ impl Progress {
 
 pub fn announce(simulation: &Simulation) {
     let (method, state) = (simulation.method(), simulation.last_state());
-    let solver = match method.tree_accuracy {
-        _ if method.g == 0.0 => "no gravity between them".to_owned(),
-        Some(accuracy) => format!("tree at accuracy {accuracy:e}"),
-        None => "direct sum".to_owned(),
-    };
-    let softening = format!("{} {}", brief(method.softening), state.units().length_name());
     notice(format!(
-        "{}, G = {}, {solver}, {}, softening {}, on {}",
+        "{}, G = {}, {}, {} on {}, softening {}, on {}",
         counted_bodies(state.bodies.len()),
         brief(method.g),
+        summary::solver(method),
         method.integrator.word(),
-        softening.trim_end(),
+        summary::stepping(method),
+        summary::softening(state),
         simulation.gpu().map_or("the CPU".to_owned(), |gpu| gpu.name()),
     ));
     if let Some(reason) = simulation.not_resumed() {

@@ -39,6 +39,9 @@ pub struct Run {
     /// Minutes between the checkpoints that guard against a crash; 0 saves none
     #[arg(long, value_name = "M", default_value_t = 5.0, value_parser = number(check::not_negative))]
     checkpoint_minutes: f64,
+    /// Print the summary as JSON
+    #[arg(long)]
+    json: bool,
     #[command(flatten)]
     physics: Physics,
 }
@@ -65,16 +68,18 @@ impl Run {
 
         let interval = Duration::try_from_secs_f64(60.0 * self.checkpoint_minutes).unwrap_or(Duration::MAX);
         let mut checkpoint = PeriodicCheckpoint::new(self.out.as_deref().or(self.snapshots.as_deref()), interval);
-        let (summary, signals) = (Summary::begin(&mut simulation)?, Signals::catch()?);
-        let outcome = self.simulate(&mut simulation, target, series, &mut checkpoint, &signals).and_then(|()| {
-            let summary = summary.finish(&mut simulation)?;
+        let (mut summary, signals) = (Summary::begin(&mut simulation)?, Signals::catch()?);
+        let watch = |simulation: &mut Simulation| signals.caught().and_then(|()| summary.watch(simulation));
+        let outcome = self.simulate(&mut simulation, target, series, &mut checkpoint, watch).and_then(|()| {
+            let summary = summary.finish(&mut simulation, self.json)?;
             self.save(&mut simulation).map(|()| summary)
         });
-        if let Err(Error::Interrupted { .. } | Error::File { .. }) = outcome {
+        if let Err(Error::Interrupted { .. } | Error::File { .. } | Error::Stopped { .. }) = outcome {
             match checkpoint.save(&mut simulation) {
                 Ok((path, _)) => {
                     notice(format!("The run is saved. To go on:\n  {}", self.resuming(&path, &simulation, target)))
                 }
+                Err(Error::Stopped { .. }) => {}
                 Err(error) => notice(format!("the run could not be saved: {error}")),
             }
         }
@@ -89,7 +94,7 @@ impl Run {
         target: Target,
         mut series: Option<Series>,
         checkpoint: &mut PeriodicCheckpoint,
-        signals: &Signals,
+        mut watch: impl FnMut(&mut Simulation) -> Result<()>,
     ) -> Result<()> {
         let mut log = self.log.as_deref().map(TotalsLog::create).transpose()?;
         let (start, progress, parts) = (simulation.time(), Progress::new(), if log.is_some() { LOG_ROWS } else { 1 });
@@ -105,7 +110,7 @@ impl Run {
                     break;
                 }
                 progress.follow(simulation, start, target);
-                signals.caught()?;
+                watch(simulation)?;
                 match checkpoint.is_due().then(|| checkpoint.save(simulation)) {
                     Some(Ok((path, true))) if matches!(target, Target::Steps(_)) => {
                         progress.say(format!("Keeping a checkpoint in {}", path.display()))

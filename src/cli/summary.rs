@@ -1,54 +1,112 @@
 //! What a run prints at its end.
 
-use crate::model::{Result, Totals, brief, grouped};
-use crate::simulation::Simulation;
+use super::notice;
+use crate::model::{Choice, Error, Integrator, Result, State, Totals, brief, grouped};
+use crate::physics::Method;
+use crate::simulation::{EnergyGuard, Simulation};
+use serde_json::json;
 use std::time::Instant;
 
 /// Enough for a median to 10%, at a small part of a step's cost.
 const ERROR_SAMPLE: usize = 200;
 
 pub struct Summary {
-    totals: Totals,
+    guard: EnergyGuard,
+    has_warned: bool,
     began: Instant,
+}
+
+pub fn solver(method: &Method) -> String {
+    match method.tree_accuracy {
+        _ if method.g == 0.0 => "no gravity between them".to_owned(),
+        Some(accuracy) => format!("tree at accuracy {accuracy:e}"),
+        None => "direct sum".to_owned(),
+    }
+}
+
+pub fn stepping(method: &Method) -> &'static str {
+    match method.dt {
+        Some(_) => "a fixed step",
+        None if !method.own_steps => "a shared step",
+        None if method.integrator == Integrator::Radau => "a shared step, with tracers on their own",
+        None => "own steps",
+    }
+}
+
+pub fn softening(state: &State) -> String {
+    let [least, greatest] = state.softening_range();
+    let lengths = if least == greatest { brief(least) } else { format!("{} to {}", brief(least), brief(greatest)) };
+    format!("{lengths} {}", state.units().length_name()).trim_end().to_owned()
 }
 
 impl Summary {
     pub fn begin(simulation: &mut Simulation) -> Result<Self> {
-        let totals = simulation.totals()?;
-        Ok(Self { totals, began: Instant::now() })
+        Ok(Self { guard: EnergyGuard::new(simulation)?, has_warned: false, began: Instant::now() })
     }
 
-    pub fn finish(self, simulation: &mut Simulation) -> Result<String> {
+    /// Call often. Lost energy stops an adaptive run, and earns one with a fixed step a warning.
+    pub fn watch(&mut self, simulation: &mut Simulation) -> Result<()> {
+        if self.guard.is_due(simulation) && !self.has_warned {
+            self.checked_totals(simulation)?;
+        }
+        Ok(())
+    }
+
+    fn checked_totals(&mut self, simulation: &mut Simulation) -> Result<Totals> {
+        match self.guard.check(simulation)? {
+            (totals, Err(Error::Stopped { cause, .. })) if simulation.method().dt.is_some() => {
+                if !std::mem::replace(&mut self.has_warned, true) {
+                    notice(format!("warning: {}", super::with_flags(&cause)));
+                }
+                Ok(totals)
+            }
+            (totals, verdict) => verdict.map(|()| totals),
+        }
+    }
+
+    pub fn finish(mut self, simulation: &mut Simulation, as_json: bool) -> Result<String> {
         let seconds = self.began.elapsed().as_secs_f64();
-        let totals = simulation.totals()?;
-        let (drift, spent) = (totals.drift_since(&self.totals), totals.spent - self.totals.spent);
-        let (state, steps) = (simulation.last_state(), simulation.steps());
-        let rate = steps as f64 / seconds;
-        let momentum = match state.bodies.pinned.contains(&true) || state.world.acts() {
-            true => "not conserved beside pinned bodies, obstacles or outside forces".to_owned(),
-            false => format!("{:.1e}", drift.momentum),
+        let (totals, start) = (self.checked_totals(simulation)?, self.guard.start);
+        let (drift, spent) = (totals.drift_since(&start), totals.spent - start.spent);
+        let method = simulation.method().clone();
+        let error = method.tree_accuracy.map(|_| simulation.force_error(ERROR_SAMPLE)).transpose()?;
+        let bodies = if method.contacts.is_some() { simulation.state()?.bodies.len() } else { simulation.count() };
+        let (state, steps, evaluations) = (simulation.last_state(), simulation.steps(), simulation.force_evaluations());
+        let keeps_momentum = !state.bodies.pinned.contains(&true) && !state.world.acts();
+        if as_json {
+            let summary = json!({
+                "time": simulation.time(), "bodies": bodies, "steps": steps, "force_evaluations": evaluations,
+                "seconds": seconds, "energy_drift": drift.energy, "energy_dissipated": spent,
+                "momentum_drift": keeps_momentum.then_some(drift.momentum),
+                "force_error": error.map(|error| json!({ "median": error.median, "p99": error.p99 })),
+                "solver": if method.tree_accuracy.is_some() { "tree" } else { "direct" },
+                "accuracy": method.tree_accuracy, "integrator": method.integrator, "softening": state.softening_range(),
+                "dt": method.dt.map_or(json!(if method.own_steps { "adaptive" } else { "shared" }), |dt| json!(dt)),
+                "adapter": simulation.gpu().map(|gpu| gpu.name()),
+            });
+            return Ok(format!("{summary:#}"));
+        }
+        let momentum = match keeps_momentum {
+            true => format!("{:.1e}", drift.momentum),
+            false => "not conserved beside pinned bodies, obstacles or outside forces".to_owned(),
         };
+        let rate = |count: u64| brief(count as f64 / seconds);
         let mut lines = vec![
             ("time", state.units().show_time(simulation.time())),
+            ("method", format!("{}, {} on {}", solver(&method), method.integrator.word(), stepping(&method))),
+            ("softening", softening(state)),
             ("steps", format!("{} whole, in {} s", grouped(steps), brief(seconds))),
-            ("rate", format!("{} steps/s, {} body steps/s", brief(rate), brief(rate * state.bodies.len() as f64))),
+            ("rate", format!("{} steps/s, {} body steps/s", rate(steps), rate(evaluations))),
             ("energy drift", format!("{:.1e}", drift.energy)),
             ("momentum drift", momentum),
         ];
-        if simulation.method().contacts.is_some() {
-            lines.push((
-                "energy lost",
-                format!("{} to collisions, friction and drag, which the drift allows for", brief(spent)),
-            ));
-            lines.push(("bodies", grouped(simulation.state()?.bodies.len() as u64)));
+        if method.contacts.is_some() {
+            let lost = format!("{} to collisions, friction and drag, which the drift allows for", brief(spent));
+            lines.extend([("energy lost", lost), ("bodies", grouped(bodies as u64))]);
         }
-        if simulation.method().tree_accuracy.is_some() {
-            let error = simulation.force_error(ERROR_SAMPLE)?;
-            lines.push((
-                "force error",
-                format!("median {:.1e}, 99th percentile {:.1e}, sampled", error.median, error.p99),
-            ));
-        }
+        lines.extend(error.map(|error| {
+            ("force error", format!("median {:.1e}, 99th percentile {:.1e}, sampled", error.median, error.p99))
+        }));
         Ok(table(lines))
     }
 }

@@ -67,7 +67,7 @@ impl Window {
         announce(&simulation);
         let summary = Summary::begin(&mut simulation)?;
         simulation.advance(target, Instant::now() + BRIEF_RUN)?;
-        super::print(summary.finish(&mut simulation)?)
+        super::print(summary.finish(&mut simulation, false)?)
     }
 }
 

@@ -10,6 +10,7 @@ pub enum Column {
     Group,
     Mass,
     Radius,
+    Softening,
     Position(usize),
     Velocity(usize),
     Pinned,
@@ -18,7 +19,7 @@ pub enum Column {
 }
 
 /// In the order of writing.
-pub const COLUMNS: [(&str, Column); 16] = [
+pub const COLUMNS: [(&str, Column); 17] = [
     ("id", Column::Id),
     ("name", Column::Name),
     ("group", Column::Group),
@@ -31,6 +32,7 @@ pub const COLUMNS: [(&str, Column); 16] = [
     ("vy", Column::Velocity(1)),
     ("vz", Column::Velocity(2)),
     ("pinned", Column::Pinned),
+    ("softening", Column::Softening),
     ("ax", Column::Field(0)),
     ("ay", Column::Field(1)),
     ("az", Column::Field(2)),

@@ -79,6 +79,16 @@ pub fn make_room(bodies: &mut Bodies, count: u64, mass: f64, group: Group) -> Re
     Ok(first..bodies.len())
 }
 
+/// Where a file has no length for its gas, that takes the least of the others.
+pub fn soften_gas(bodies: &mut Bodies) {
+    let least = bodies.softening.iter().copied().filter(|&length| length > 0.0).reduce(f64::min).unwrap_or(0.0);
+    for slot in 0..bodies.len() {
+        if bodies.softening[slot] == 0.0 && bodies.group_of(slot).name == TYPES[0] {
+            bodies.softening[slot] = least;
+        }
+    }
+}
+
 /// Checks the bodies that a binary file gave, and puts them in the order of their ids.
 pub fn finish(mut state: State, path: &Path) -> Result<Loaded> {
     let (bodies, mut notes) = (&mut state.bodies, Vec::new());

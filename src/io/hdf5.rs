@@ -78,14 +78,12 @@ impl<'a> Source<'a> {
         Ok(())
     }
 
-    /// Adds this file's bodies, and gives their types.
-    pub fn add_to(&self, bodies: &mut Bodies) -> Result<Vec<usize>> {
+    pub fn add_to(&self, bodies: &mut Bodies) -> Result<()> {
         let counts = self.attribute("Header", "NumPart_ThisFile");
         let counts =
             counts.ok_or_else(|| self.refuse("it is not a GADGET-style snapshot: /Header has no NumPart_ThisFile"))?;
         let masses = self.attribute("Header", "MassTable").unwrap_or_default();
-        let kinds: Vec<usize> = (0..counts.len()).filter(|&kind| counts[kind] > 0.0).collect();
-        for &kind in &kinds {
+        for kind in (0..counts.len()).filter(|&kind| counts[kind] > 0.0) {
             let name = |dataset: &str| format!("PartType{kind}/{dataset}");
             let has = |dataset: &&str| self.file.dataset(&name(dataset)).is_ok();
             if self.dataset(&name("Coordinates"))?.1 as f64 != 3.0 * counts[kind] {
@@ -103,11 +101,15 @@ impl<'a> Source<'a> {
                 let dataset = ["DynamicalMasses", "Mass"].into_iter().find(has).unwrap_or("Masses");
                 self.read_into(&name(dataset), 1, &mut bodies.mass[slots.clone()])?;
             }
+            match has(&"Softenings") {
+                true => self.read_into(&name("Softenings"), 1, &mut bodies.softening[slots.clone()])?,
+                false => bodies.softening[slots.clone()].fill(self.softening(kind).unwrap_or(0.0)),
+            }
             if has(&"ParticleIDs") {
                 self.read_into(&name("ParticleIDs"), 1, &mut bodies.id[slots])?;
             }
         }
-        Ok(kinds)
+        Ok(())
     }
 
     /// Another code's snapshot, from all its files.
@@ -120,14 +122,14 @@ impl<'a> Source<'a> {
         if expanding.unwrap_or_else(by_header) {
             return Err(self.refuse(foreign::COSMOLOGICAL));
         }
-        let (mut state, mut kinds) = (State { time: number("Time"), ..State::default() }, Vec::new());
+        let mut state = State { time: number("Time"), ..State::default() };
         for part in foreign::parts(self.path, number("NumFilesPerSnapshot") as u64)? {
-            kinds.extend(Source::open(&part)?.add_to(&mut state.bodies)?);
+            Source::open(&part)?.add_to(&mut state.bodies)?;
         }
         if state.bodies.is_empty() {
             return Err(self.refuse("the file has no bodies"));
         }
-        state.settings.softening = kinds.into_iter().filter_map(|kind| self.softening(kind)).reduce(f64::min);
+        foreign::soften_gas(&mut state.bodies);
         state.settings.g = self.scalar("GravityConstantInternal").filter(|&g| g > 0.0 && g.is_finite());
         foreign::adopt_units(&mut state, self.units().unwrap_or(Units::Galactic.scale()), self.path)?;
         Ok(state)
@@ -150,12 +152,11 @@ impl<'a> Source<'a> {
             self.scalar(&format!("SofteningComoving{word}{class}"))
         };
         let swift = || {
-            self.attribute(
-                "GravityScheme",
-                "Maximal physical DM softening length (Plummer equivalent) [internal units]",
-            )?
-            .first()
-            .copied()
+            let of = |matter: &str| {
+                let name = format!("Maximal physical {matter} softening length (Plummer equivalent) [internal units]");
+                self.attribute("GravityScheme", &name)?.first().copied()
+            };
+            of("baryon").filter(|_| ![1, 2].contains(&kind)).or(of("DM"))
         };
         by_class("Class").or(by_class("Type")).or_else(swift).filter(|&length| length > 0.0 && length.is_finite())
     }

@@ -58,8 +58,8 @@ pub fn load(path: &Path) -> Result<Loaded> {
     } else if horizons::recognises(&start) {
         horizons::read(Cursor::new(start).chain(file), path)
     } else {
-        let bodies = table_reader::read_table(Cursor::new(start).chain(file), path)?;
-        Ok(Loaded { state: State::new(bodies), ..Loaded::default() })
+        let state = table_reader::read_table(Cursor::new(start).chain(file), path)?;
+        Ok(Loaded { state, ..Loaded::default() })
     }
 }
 
@@ -101,7 +101,7 @@ impl Format {
             (binary && bodies.pinned.contains(&true), "pins"),
             (self == Self::Table && settings.units.is_some(), "units"),
             (self == Self::Table && state.time != 0.0, "the time"),
-            (lossy && self != Self::Tipsy && state.softening().is_some(), "the softening"),
+            (self == Self::Gadget && state.softening_range()[1] > 0.0, "the softening"),
             (lossy && settings != plain, "physical settings"),
             (lossy && state.world != World::default(), "walls, boxes, drag and uniform gravity"),
             (lossy && identities().any(|own| own.material != Default::default()), "bodies' own drag and restitution"),
@@ -123,7 +123,7 @@ pub fn write(path: impl AsRef<Path>, state: &State) -> Result<()> {
     let path = path.as_ref();
     check_writable(path)?;
     match Format::of(path)? {
-        Format::Table => replace_file(path, |file| table_writer::write_table(file, &state.bodies, None)),
+        Format::Table => replace_file(path, |file| table_writer::write_table(file, state, None)),
         Format::Snapshot => snapshot::write(path, state),
         Format::Tipsy => tipsy::write(path, state),
         Format::Gadget => gadget::write(path, state),
@@ -132,5 +132,5 @@ pub fn write(path: impl AsRef<Path>, state: &State) -> Result<()> {
 
 /// Writes a table. `field` holds each body's acceleration and, in `w`, its potential.
 pub fn write_with_field(path: &Path, state: &State, field: &[DVec4]) -> Result<()> {
-    replace_file(path, |file| table_writer::write_table(file, &state.bodies, Some(field)))
+    replace_file(path, |file| table_writer::write_table(file, state, Some(field)))
 }

@@ -20,7 +20,8 @@ const VERSION: u32 = 2;
 struct Description {
     time: f64,
     settings: Settings,
-    chosen_softening: Option<f64>,
+    #[serde(default)]
+    softening_is_settled: bool,
     world: World,
     presentation: Presentation,
     groups: Vec<Group>,
@@ -91,7 +92,7 @@ pub fn write(path: &Path, state: &State) -> Result<()> {
     let description = Description {
         time: state.time,
         settings: state.settings,
-        chosen_softening: state.chosen_softening,
+        softening_is_settled: state.softening_is_settled,
         world: state.world.clone(),
         presentation: state.presentation.clone(),
         groups: bodies.groups.clone(),
@@ -119,6 +120,9 @@ fn write_file(path: &Path, state: &State, description: &[u8]) -> rust_hdf5::Resu
     list(&own, "Description", description)?;
     list(&own, "Group", &bodies.group)?;
     list(&own, "Radius", &bodies.radius)?;
+    if bodies.are_softened() {
+        list(&own, "Softening", &bodies.softening)?;
+    }
     list::<u8>(&own, "Pinned", bytemuck::cast_slice(&bodies.pinned))?;
     if let Some(checkpoint) = &state.checkpoint {
         let restart = own.create_group("Restart")?;
@@ -166,14 +170,17 @@ fn read_own(source: &Source) -> Result<State> {
     let damaged = |cause: &dyn std::fmt::Display| source.refuse(format!("its /Holmberg group is damaged: {cause}"));
     let described: Description =
         serde_json::from_slice(&list::<u8>(source, "Description")?).map_err(|cause| damaged(&cause))?;
-    let Description { time, settings, chosen_softening, world, presentation, .. } = described;
-    let mut state = State { time, settings, chosen_softening, world, presentation, ..State::default() };
+    let Description { time, settings, softening_is_settled, world, presentation, .. } = described;
+    let mut state = State { time, settings, softening_is_settled, world, presentation, ..State::default() };
     state.validate().map_err(|cause| damaged(&cause))?;
     let bodies = &mut state.bodies;
     source.add_to(bodies)?;
     bodies.sort_by_id();
     source.read_into("Holmberg/Group", 1, &mut bodies.group)?;
     source.read_into("Holmberg/Radius", 1, &mut bodies.radius)?;
+    if source.file.dataset("Holmberg/Softening").is_ok() {
+        source.read_into("Holmberg/Softening", 1, &mut bodies.softening)?;
+    }
     let pinned: Vec<u8> = list(source, "Pinned")?;
     if pinned.len() != bodies.len() || bodies.group.iter().any(|&group| group as usize >= described.groups.len()) {
         return Err(damaged(&"its columns do not match the bodies"));

@@ -2,14 +2,14 @@
 
 use super::columns::{self, Column, REQUIRED, unprotect};
 use super::table_header::{Header, NOT_TEXT};
-use crate::model::{Bodies, Body, BodyId, Error, Result, check};
+use crate::model::{Bodies, Body, BodyId, Error, Result, State, check};
 use csv::StringRecord;
 use std::cell::Cell;
 use std::io::{BufRead, BufReader, Cursor, Read};
 use std::path::Path;
 
 /// `path` names the table in messages.
-pub fn read_table(input: impl Read, path: &Path) -> Result<Bodies> {
+pub fn read_table(input: impl Read, path: &Path) -> Result<State> {
     let mut input = BufReader::new(input);
     let header = Header::find(&mut input, path)?;
     let place = |line: u64| format!("{}, line {}", path.display(), header.line + line - 1);
@@ -38,7 +38,8 @@ pub fn read_table(input: impl Read, path: &Path) -> Result<Bodies> {
     if bodies.is_empty() {
         return Err(Error::input(path.display(), "the table has no rows of bodies"));
     }
-    Ok(bodies)
+    let softening_is_settled = layout.columns.contains(&columns::find("softening"));
+    Ok(State { softening_is_settled, ..State::new(bodies) })
 }
 
 type Row = (u64, std::result::Result<StringRecord, String>);
@@ -130,7 +131,8 @@ impl Layout {
             Column::Name => body.name = unprotect(cell).to_owned(),
             Column::Group => body.group = unprotect(cell).to_owned(),
             Column::Mass => body.mass = check::not_negative(self.number(cell)?)?,
-            Column::Radius if cell.is_empty() => {}
+            Column::Radius | Column::Softening if cell.is_empty() => {}
+            Column::Softening => body.softening = check::not_negative(self.number(cell)?)?,
             Column::Radius => body.radius = check::not_negative(self.number(cell)?)?,
             Column::Position(axis) => body.position[axis] = check::finite(self.number(cell)?)?,
             Column::Velocity(axis) => body.velocity[axis] = check::finite(self.number(cell)?)?,

@@ -1,16 +1,18 @@
 //! Writes bodies as CSV, with numbers that read back exactly.
 
 use super::columns::{COLUMNS, Column, protect};
-use crate::model::Bodies;
+use crate::model::State;
 use glam::DVec4;
 use std::io::Write;
 
-pub fn write_table(output: impl Write, bodies: &Bodies, field: Option<&[DVec4]>) -> std::io::Result<()> {
+pub fn write_table(output: impl Write, state: &State, field: Option<&[DVec4]>) -> std::io::Result<()> {
+    let bodies = &state.bodies;
     let in_use = |column: Column| match column {
         Column::Name => bodies.identities.values().any(|own| !own.name.is_empty()),
         Column::Group => bodies.groups.iter().any(|group| !group.name.is_empty()),
         Column::Radius => bodies.radius.iter().any(|&radius| radius != 0.0),
         Column::Pinned => bodies.pinned.contains(&true),
+        Column::Softening => state.softening_range()[1] > 0.0,
         Column::Field(_) => field.is_some(),
         _ => true,
     };
@@ -27,6 +29,7 @@ pub fn write_table(output: impl Write, bodies: &Bodies, field: Option<&[DVec4]>)
                 Column::Pinned => table.write_field(if bodies.pinned[slot] { "1" } else { "0" }),
                 Column::Mass => table.write_field(digits.format(bodies.mass[slot])),
                 Column::Radius => table.write_field(digits.format(bodies.radius[slot])),
+                Column::Softening => table.write_field(digits.format(state.softening(slot))),
                 Column::Position(axis) => table.write_field(digits.format(bodies.position[slot][axis])),
                 Column::Velocity(axis) => table.write_field(digits.format(bodies.velocity[slot][axis])),
                 Column::Field(axis) => table.write_field(digits.format(field.map_or(0.0, |field| field[slot][axis]))),

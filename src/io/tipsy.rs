@@ -38,7 +38,6 @@ pub fn read(path: &Path) -> Result<Loaded> {
     if file.left > records {
         return Err(file.refuse("it is longer than its header says; only single-precision Tipsy can be read"));
     }
-    let mut softening = f64::INFINITY;
     for (count, (kind, floats, softening_at)) in counts.into_iter().zip(FAMILIES) {
         for slot in foreign::make_room(&mut state.bodies, count, 0.0, foreign::group_of_type(kind))? {
             let [mass, x, y, z, vx, vy, vz] = file.numbers(false)?;
@@ -48,11 +47,13 @@ pub fn read(path: &Path) -> Result<Loaded> {
             for index in 7..floats {
                 // Some codes keep an integer id here, which reads as a tiny float.
                 let value = file.number(false)?;
-                softening = if Some(index) == softening_at && value > 1e-20 { softening.min(value) } else { softening };
+                if Some(index) == softening_at && value > 1e-20 {
+                    bodies.softening[slot] = value;
+                }
             }
         }
     }
-    state.settings.softening = Some(softening).filter(|length| length.is_finite());
+    foreign::soften_gas(&mut state.bodies);
     if let Some(scale) = units_beside(path)? {
         foreign::adopt_units(&mut state, scale, path)?;
     }
@@ -88,15 +89,16 @@ pub fn write(path: &Path, state: &State) -> Result<()> {
     let (bodies, g) = (&state.bodies, state.settings.gravitational_constant());
     let speed = if state.units() == Units::Nbody && g > 0.0 { g } else { state.units().g() }.sqrt();
     let family = |dark: bool| (0..bodies.len()).filter(move |&slot| bodies.group_of(slot).dark == dark);
-    let softening = state.softening().unwrap_or(0.0);
     replace_file(path, |file| {
         let mut output = BufWriter::new(file);
         output.write_all(&(state.time * speed).to_be_bytes())?;
         for word in [bodies.len(), 3, 0, family(true).count(), family(false).count(), 0] {
             output.write_all(&(word as u32).to_be_bytes())?;
         }
-        for (dark, rest) in [(true, &[softening, 0.0][..]), (false, &[0.0, 0.0, softening, 0.0])] {
+        for dark in [true, false] {
             for slot in family(dark) {
+                // Only a star has its metals and its time of formation before the softening. The potential is last.
+                let rest = &[0.0, 0.0, state.softening(slot), 0.0][2 * usize::from(dark)..];
                 output.write_all(&single(bodies.mass[slot], true)?.to_be_bytes())?;
                 let vectors = [bodies.position[slot], bodies.velocity[slot] / speed].map(|vector| vector.to_array());
                 for &value in vectors.as_flattened().iter().chain(rest) {

@@ -35,6 +35,8 @@ pub struct Bodies {
     pub velocity: Vec<DVec3>,
     /// Zero for a point.
     pub radius: Vec<f64>,
+    /// Plummer lengths. [`Settings::softening`](super::Settings::softening) overrides them all.
+    pub softening: Vec<f64>,
     /// A pinned body attracts others and never moves.
     pub pinned: Vec<bool>,
     /// Indices into `groups`.
@@ -56,7 +58,7 @@ macro_rules! each_column {
         each_column!(@ $bodies, $other, $column, $source, $action)
     };
     (@ $bodies:expr, $other:expr, $column:ident, $source:ident, $action:expr) => {
-        each_column!(@@ $bodies, $other, $column, $source, $action, id mass position velocity radius pinned group)
+        each_column!(@@ $bodies, $other, $column, $source, $action, id mass position velocity radius softening pinned group)
     };
     (@@ $bodies:expr, $other:expr, $column:ident, $source:ident, $action:expr, $($name:ident)*) => {
         $({ let ($column, $source) = (&mut $bodies.$name, &$other.$name); $action; })*
@@ -65,7 +67,7 @@ macro_rules! each_column {
 
 impl Bodies {
     /// Host memory for one body, in bytes.
-    pub(crate) const BYTES_EACH: u64 = 77;
+    pub(crate) const BYTES_EACH: u64 = 85;
 
     /// The number of bodies.
     pub fn len(&self) -> usize {
@@ -94,6 +96,11 @@ impl Bodies {
         (0..self.len()).filter(|&slot| !self.is_passive(slot)).count()
     }
 
+    /// Whether any has a softening length of its own.
+    pub(crate) fn are_softened(&self) -> bool {
+        self.softening.iter().any(|&length| length > 0.0)
+    }
+
     /// A copy of the bodies in `slots`, which must be in rising order, with their ids and groups.
     pub(crate) fn select(&self, slots: &[usize]) -> Self {
         let identity = |&slot: &usize| Some((self.id[slot], self.identities.get(&self.id[slot])?.clone()));
@@ -101,6 +108,11 @@ impl Bodies {
         let mut chosen = Self { groups: self.groups.clone(), identities, next_id: self.next_id, ..Self::default() };
         each_column!(chosen, self, (column, source) => column.extend(slots.iter().map(|&slot| source[slot])));
         chosen
+    }
+
+    /// A copy of the bodies that have mass.
+    pub(crate) fn massive(&self) -> Self {
+        self.select(&(0..self.len()).filter(|&slot| self.mass[slot] > 0.0).collect::<Vec<usize>>())
     }
 
     /// Empty if it has none.
@@ -146,6 +158,7 @@ impl Bodies {
         self.position.push(body.position);
         self.velocity.push(body.velocity);
         self.radius.push(body.radius);
+        self.softening.push(body.softening);
         self.pinned.push(body.pinned);
         self.group.push(group);
         self.identify(id, body);
@@ -166,6 +179,7 @@ impl Bodies {
             position: self.position[slot],
             velocity: self.velocity[slot],
             radius: self.radius[slot],
+            softening: self.softening[slot],
             pinned: self.pinned[slot],
             group: self.group_of(slot).name.clone(),
             name,
@@ -178,6 +192,7 @@ impl Bodies {
     pub(crate) fn replace(&mut self, slot: usize, body: Body) {
         (self.mass[slot], self.radius[slot], self.pinned[slot]) = (body.mass, body.radius, body.pinned);
         (self.position[slot], self.velocity[slot]) = (body.position, body.velocity);
+        self.softening[slot] = body.softening;
         self.identify(self.id[slot], body);
     }
 
@@ -213,6 +228,7 @@ impl Bodies {
         self.position.resize(end, DVec3::ZERO);
         self.velocity.resize(end, DVec3::ZERO);
         self.radius.resize(end, 0.0);
+        self.softening.resize(end, 0.0);
         self.pinned.resize(end, false);
         self.group.resize(end, self.groups.len() as u32);
         self.groups.push(group);
@@ -244,7 +260,7 @@ impl Bodies {
         (0..self.len()).find_map(|slot| {
             let (mass, radius, pinned, material) =
                 (self.mass[slot], self.radius[slot], self.pinned[slot], self.material(slot));
-            let body = Body { mass, radius, pinned, material, ..Body::default() };
+            let body = Body { mass, radius, pinned, material, softening: self.softening[slot], ..Body::default() };
             Some((slot, body.at(self.position[slot]).moving(self.velocity[slot]).flaw()?))
         })
     }
@@ -304,6 +320,7 @@ impl PartialEq for Bodies {
         (&self.id, &self.mass, &self.radius, &self.pinned) == (&other.id, &other.mass, &other.radius, &other.pinned)
             && (&self.position, &self.velocity, &self.identities)
                 == (&other.position, &other.velocity, &other.identities)
+            && self.softening == other.softening
             && (0..self.len()).all(|slot| self.group_of(slot) == other.group_of(slot))
     }
 }

@@ -7,6 +7,11 @@ use serde::{Deserialize, Serialize};
 /// Names a body for life. Ids are never reused.
 pub type BodyId = u64;
 
+/// The Plummer length between two bodies that have these.
+pub fn pair_softening(a: f64, b: f64) -> f64 {
+    if a == b { a } else { a.hypot(b) * std::f64::consts::FRAC_1_SQRT_2 }
+}
+
 /// What a body has of its own, in place of the world's.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Material {
@@ -33,6 +38,8 @@ pub struct Body {
     pub velocity: DVec3,
     /// What collides and is drawn. Zero makes a point.
     pub radius: f64,
+    /// Its Plummer length. A pair is softened by the root mean square of their two.
+    pub softening: f64,
     /// A pinned body pulls on others and never moves.
     pub pinned: bool,
     /// May be empty.
@@ -69,6 +76,12 @@ impl Body {
         self
     }
 
+    /// Sets its softening.
+    pub fn softened(mut self, length: f64) -> Self {
+        self.softening = length;
+        self
+    }
+
     /// Sets its name.
     pub fn named(mut self, name: &str) -> Self {
         self.name = name.to_owned();
@@ -96,6 +109,8 @@ impl Body {
             Some("mass must be a finite number, zero or more")
         } else if !(self.radius.is_finite() && self.radius >= 0.0) {
             Some("radius must be a finite number, zero or more")
+        } else if !(self.softening.is_finite() && self.softening >= 0.0) {
+            Some("softening must be a finite number, zero or more")
         } else if !self.position.is_finite() {
             Some("position must be finite")
         } else if !self.velocity.is_finite() {

@@ -74,6 +74,21 @@ impl Checkpoint {
         values.filter(|values| values.len() == length).ok_or_else(|| Self::damaged(name))
     }
 
+    /// Takes in another engine's fields and columns, under names that start with `prefix`.
+    pub(crate) fn nest(&mut self, prefix: &str, other: Self) {
+        self.fields.extend(other.fields.into_iter().map(|(name, field)| (format!("{prefix}{name}"), field)));
+        self.columns.extend(other.columns.into_iter().map(|(name, column)| (format!("{prefix}{name}"), column)));
+    }
+
+    /// What [`Self::nest`] took in.
+    pub(crate) fn nested(&self, prefix: &str) -> Self {
+        fn under<T: Clone>(named: &BTreeMap<String, T>, prefix: &str) -> BTreeMap<String, T> {
+            let stripped = |(name, value): (&String, &T)| Some((name.strip_prefix(prefix)?.to_owned(), value.clone()));
+            named.iter().filter_map(stripped).collect()
+        }
+        Self { fields: under(&self.fields, prefix), columns: under(&self.columns, prefix), ..*self }
+    }
+
     pub(crate) fn bytes(&self) -> u64 {
         let bytes = |column: &Column| match &column.values {
             Values::U32(values) => size_of_val(&values[..]),

@@ -20,7 +20,7 @@ mod units;
 mod world;
 
 pub use bodies::{Bodies, FEW, Identity, MAX_BODIES, quantile};
-pub use body::{Body, BodyId, Material};
+pub use body::{Body, BodyId, Material, pair_softening};
 pub use camera::Camera;
 pub use checkpoint::{Checkpoint, Column, Values};
 pub use choice::Choice;
@@ -34,7 +34,7 @@ pub use memory::check_memory;
 pub use settings::{Backend, Collisions, Gravity, Integrator, Settings, check};
 pub use state::{Pilot, Presentation, State};
 pub use text::{brief, counted_bodies, grouped, nearest};
-pub use time_span::TimeSpan;
+pub use time_span::{StepChoice, TimeSpan};
 pub use totals::{Drift, Totals};
 pub use units::{Quantity, Scale, Units};
 pub use world::{MAX_OBSTACLES, Obstacle, Shape, World};

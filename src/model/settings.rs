@@ -46,6 +46,8 @@ choice! {
         Euler = "euler",
         /// Semi-implicit Euler, for teaching: first order, but orbits close
         SemiImplicit = "semi-implicit",
+        /// Fourth-order Hermite with a direct sum, for real stars
+        Hermite = "hermite",
     }
 }
 
@@ -70,7 +72,7 @@ pub struct Settings {
     pub units: Option<Units>,
     /// Overrides the units' gravitational constant.
     pub g: Option<f64>,
-    /// Plummer length.
+    /// One Plummer length for all bodies, in place of their own.
     pub softening: Option<f64>,
     /// How the forces are summed.
     pub gravity: Gravity,
@@ -80,6 +82,9 @@ pub struct Settings {
     pub integrator: Option<Integrator>,
     /// One fixed step for all bodies.
     pub dt: Option<f64>,
+    /// Without a `dt`, all bodies share one adaptive step, and do not take their own.
+    #[serde(default)]
+    pub shared_step: bool,
     /// What bodies do when they touch.
     pub collisions: Collisions,
     /// Between bodies.
@@ -96,6 +101,7 @@ impl Default for Settings {
             accuracy: DEFAULT_ACCURACY,
             integrator: None,
             dt: None,
+            shared_step: false,
             collisions: Collisions::None,
             restitution: 1.0,
         }

@@ -44,9 +44,9 @@ pub struct State {
     pub bodies: Bodies,
     /// What the user or the file gave.
     pub settings: Settings,
-    /// The softening that a run chose because the settings gave none. It is kept, so that adding a body later
-    /// does not change the force between the others.
-    pub chosen_softening: Option<f64>,
+    /// Whether the bodies' softening lengths are settled, even if all are zero. If not, a run chooses them once,
+    /// so that adding a body later does not change the force between the others.
+    pub softening_is_settled: bool,
     /// What surrounds the bodies.
     pub world: World,
     /// In the state's units.
@@ -63,9 +63,16 @@ impl State {
         Self { bodies, ..Self::default() }
     }
 
-    /// The length that was given, or else the one that was chosen.
-    pub fn softening(&self) -> Option<f64> {
-        self.settings.softening.or(self.chosen_softening)
+    /// The Plummer length that applies to the body in `slot`.
+    pub fn softening(&self, slot: usize) -> f64 {
+        self.settings.softening.unwrap_or(self.bodies.softening[slot])
+    }
+
+    /// The least and the greatest of those lengths.
+    pub fn softening_range(&self) -> [f64; 2] {
+        let lengths = || (0..self.bodies.len()).map(|slot| self.softening(slot));
+        [lengths().reduce(f64::min), lengths().reduce(f64::max)]
+            .map(|end| end.or(self.settings.softening).unwrap_or(0.0))
     }
 
     /// N-body units, unless the settings name others.
@@ -98,7 +105,7 @@ impl State {
     /// A digest of all that a step depends on. Snapshots store it, so it must never change.
     pub(crate) fn fingerprint(&self) -> u64 {
         let (bodies, settings, world) = (&self.bodies, &self.settings, &self.world);
-        let optional = [self.softening(), settings.dt].map(|value| value.unwrap_or(-1.0));
+        let optional = [settings.softening, settings.dt].map(|value| value.unwrap_or(-1.0));
         let choices =
             [settings.gravity as u8, settings.collisions as u8, settings.integrator.map_or(9, |own| own as u8)];
         let scalars =
@@ -118,7 +125,9 @@ impl State {
             (scalars.into_iter().chain(optional).chain(choices.map(f64::from)).chain(world.uniform_gravity.to_array()))
                 .chain(obstacles)
                 .chain(materials.filter(|&own| own >= 0.0))
-                .chain(columns.into_iter().flatten().copied());
+                .chain(columns.into_iter().flatten().copied())
+                .chain(bodies.softening.iter().copied().take(if bodies.are_softened() { usize::MAX } else { 0 }))
+                .chain(settings.shared_step.then_some(1.0));
         let ids = bodies.id.iter().zip(&bodies.pinned).map(|(id, &pinned)| id ^ u64::from(pinned) << 63);
         let mix = |digest: u64, word: u64| (digest.rotate_left(23) ^ word).wrapping_mul(0x9e37_79b9_7f4a_7c15);
         numbers.map(f64::to_bits).chain(ids).fold(0, mix)
@@ -166,6 +175,7 @@ impl State {
         let (bodies, settings, shown) = (&mut self.bodies, &mut self.settings, &mut self.presentation);
         bodies.mass.iter_mut().for_each(|value| *value *= mass);
         bodies.radius.iter_mut().for_each(|value| *value *= length);
+        bodies.softening.iter_mut().for_each(|value| *value *= length);
         bodies.position.iter_mut().for_each(|value| *value *= length);
         bodies.velocity.iter_mut().for_each(|value| *value *= length / time);
         self.time *= time;
@@ -173,7 +183,6 @@ impl State {
         for (value, factor) in [
             (&mut settings.g, length.powi(3) / (mass * time * time)),
             (&mut settings.softening, length),
-            (&mut self.chosen_softening, length),
             (&mut settings.dt, time),
             (&mut shown.duration, time),
             (&mut shown.trail_time, time),

@@ -1,7 +1,7 @@
 //! Times written with a unit.
 
 use super::units::{DAY, YEAR};
-use super::{Units, nearest};
+use super::{Settings, Units, check, nearest};
 use std::str::FromStr;
 
 const TIME_UNITS: [(&str, f64); 8] = [
@@ -55,6 +55,43 @@ impl FromStr for TimeSpan {
             None => {
                 let guess = nearest(unit, TIME_UNITS.map(|(name, _)| name)).unwrap_or_default();
                 Err(format!("unknown unit of time {unit:?}; the nearest is {guess:?}"))
+            }
+        }
+    }
+}
+
+/// How steps are chosen, as typed.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum StepChoice {
+    /// Each body takes the step that it needs.
+    Adaptive,
+    /// One adaptive step for all.
+    Shared,
+    Fixed(TimeSpan),
+}
+
+impl StepChoice {
+    pub fn apply(self, settings: &mut Settings) -> Result<(), String> {
+        settings.dt = match self {
+            Self::Fixed(span) => Some(span.in_units(settings.units.unwrap_or_default()).and_then(check::positive)?),
+            _ => None,
+        };
+        settings.shared_step = self == Self::Shared;
+        Ok(())
+    }
+}
+
+impl FromStr for StepChoice {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        match text {
+            "adaptive" => Ok(Self::Adaptive),
+            "shared" => Ok(Self::Shared),
+            _ => {
+                let span: TimeSpan =
+                    text.parse().map_err(|cause| format!("{cause}; it may also be adaptive or shared"))?;
+                check::positive(span.amount).map(|_| Self::Fixed(span))
             }
         }
     }

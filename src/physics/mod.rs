@@ -4,16 +4,20 @@ mod blocking;
 mod contacts;
 pub mod cpu;
 pub mod gpu;
+mod guided_tracers;
+mod own_step_rule;
 mod scheme;
 mod step_rule;
 
 pub use blocking::{complete, wall_clock};
 pub use contacts::{CONTACT_RULE, Contacts};
+pub use guided_tracers::GuidedTracers;
+pub use own_step_rule::OwnStepRule;
 pub use scheme::Scheme;
 pub use step_rule::StepRule;
 
 use crate::gpu::Fence;
-use crate::model::{BodyId, Checkpoint, Collision, Integrator, Result, Totals, check};
+use crate::model::{Bodies, BodyId, Checkpoint, Collision, Integrator, Result, Totals, check};
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
 use std::time::Duration;
@@ -25,20 +29,37 @@ pub const KEPT_COLLISIONS: usize = 16_384;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Method {
     pub g: f64,
+    /// The length of all bodies or, with `own_softening`, the least among those that have mass.
     pub softening: f64,
+    pub own_softening: bool,
+    /// Some massive bodies are softened so little that their orbits about each other must set their steps.
+    pub has_points: bool,
     pub integrator: Integrator,
     /// `None` adapts the step.
     pub dt: Option<f64>,
+    /// Each body takes its own step. With `radau` only the tracers do, by the Hermite scheme.
+    pub own_steps: bool,
     /// The accuracy asked of the tree; `None` sums every pair.
     pub tree_accuracy: Option<f64>,
     pub contacts: Option<Contacts>,
 }
 
 impl Method {
+    /// Whether any body takes Hermite steps.
+    pub fn uses_jerk(&self) -> bool {
+        self.integrator == Integrator::Hermite || (self.integrator == Integrator::Radau && self.own_steps)
+    }
+
+    pub fn softening_of(&self, bodies: &Bodies, slot: usize) -> f64 {
+        if self.own_softening { bodies.softening[slot] } else { self.softening }
+    }
+
     /// For one that was read from a file.
     pub fn is_sound(&self) -> bool {
         self.tree_accuracy.is_none_or(|accuracy| check::accuracy(accuracy).is_ok())
             && self.dt.is_none_or(|dt| dt > 0.0)
+            && !(self.own_steps && (self.dt.is_some() || self.contacts.is_some()))
+            && (!self.uses_jerk() || (self.contacts.is_none() && self.tree_accuracy.is_none()))
             && self.contacts.as_ref().is_none_or(Contacts::is_sound)
     }
 }
@@ -58,6 +79,8 @@ pub struct Clock {
     /// The length of the next step.
     pub dt: f64,
     pub bodies: u64,
+    /// Forces on one body each, in all the steps.
+    pub evaluations: u64,
 }
 
 impl Clock {

@@ -1,7 +1,7 @@
 //! What the plots and the table show. Both cost about a step, so they are kept up at a pace that suits N.
 
 use super::history::Chore;
-use crate::model::{BodyId, Drift, Result, State, Totals};
+use crate::model::{BodyId, Drift, Error, Result, State, Totals};
 use crate::simulation::Simulation;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -53,6 +53,8 @@ pub struct Monitor {
     sorting: Option<Sorting>,
     rows_time: Option<f64>,
     chore: Chore,
+    /// Lost energy pauses a run once. The user may then play on.
+    has_warned: bool,
 }
 
 impl Monitor {
@@ -69,15 +71,18 @@ impl Monitor {
         self.sort(self.sorting);
     }
 
-    /// A simulation that is `resting` has time to spare.
-    pub fn keep_up(&mut self, simulation: &mut Simulation, resting: bool) -> Result<()> {
-        let began = Instant::now();
+    /// A simulation that is `resting` has time to spare. It gives the cause if too much energy has just been lost.
+    pub fn keep_up(&mut self, simulation: &mut Simulation, resting: bool) -> Result<Option<Error>> {
+        let (began, mut loss) = (Instant::now(), None);
         if !resting && !self.chore.is_due() {
-            return Ok(());
+            return Ok(None);
         }
         if self.readings.last().is_none_or(|last| last.time < simulation.time()) {
             let (totals, readings) = (simulation.totals()?, Arc::make_mut(&mut self.readings));
-            let drift = totals.drift_since(readings.first().map_or(&totals, |first| &first.totals));
+            let first = readings.first().map_or(totals, |first| first.totals);
+            let drift = totals.drift_since(&first);
+            loss = simulation.check_energy(&first, &totals).err().filter(|_| !self.has_warned);
+            self.has_warned |= loss.is_some();
             readings.push(Reading { time: simulation.time(), totals, drift });
             if readings.len() > MOST_READINGS {
                 *readings = readings.iter().copied().step_by(2).collect();
@@ -91,7 +96,7 @@ impl Monitor {
             None => None,
         };
         self.chore.done(began, Duration::from_millis(200), 25);
-        Ok(())
+        Ok(loss)
     }
 }
 

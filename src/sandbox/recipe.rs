@@ -133,8 +133,7 @@ impl Recipe {
         if !self.kind.is_crowd() {
             return Ok(vec![Edit::Add(self.body(state, &outline))]);
         }
-        let (g, softening) =
-            (state.settings.gravitational_constant(), state.softening().filter(|&length| length > 0.0));
+        let (g, softening) = (state.settings.gravitational_constant(), state.settings.softening);
         if g == 0.0 || state.world.planar {
             return Err(Error::input(self.kind.name(), "it needs a scene with gravity and depth"));
         }
@@ -144,12 +143,7 @@ impl Recipe {
         let mut bodies: Bodies = built.bodies;
         // A ring's scene has a stand-in for the body that it circles.
         bodies.retain(&(0..bodies.len()).map(|slot| slot > 0 || self.kind != Kind::Ring).collect::<Vec<bool>>());
-        let mut edits = vec![Edit::Join(Box::new(bodies))];
-        if softening.is_none() && self.kind != Kind::Ring {
-            let softening = built.settings.softening.or(Some(outline.radius / (self.bodies as f64).cbrt()));
-            edits.push(Edit::Settings(Settings { softening, ..state.settings }));
-        }
-        Ok(edits)
+        Ok(vec![Edit::Join(Box::new(bodies))])
     }
 
     fn body(&self, state: &State, &SampledBody { mass, radius, position, velocity, .. }: &SampledBody) -> Body {

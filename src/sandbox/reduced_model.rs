@@ -46,7 +46,7 @@ impl ReducedModel {
             scene.notable.iter().filter_map(|&id| sample.body(id)).take(MOST_MAJOR).copied().collect();
         major.sort_by(|a, b| b.mass.total_cmp(&a.mass));
         let mut model = State { settings: state.settings, world: state.world.clone(), ..State::default() };
-        (model.settings.gravity, model.settings.softening) = (Gravity::Direct, state.softening());
+        (model.settings.gravity, model.softening_is_settled) = (Gravity::Direct, true);
         for &SampledBody { id, mass, radius, position, velocity, .. } in &major {
             let known = state.bodies.slot(id).map(|slot| state.bodies.body(slot)).unwrap_or_default();
             model.bodies.push_as(id, Body { mass, radius, position, velocity, ..known });
@@ -87,7 +87,9 @@ impl ReducedModel {
 
     pub fn as_primary(&self, &SampledBody { id, position, velocity, mass, .. }: &SampledBody) -> Primary {
         let State { bodies, settings, .. } = &*self.model;
-        let (g, softening) = (settings.gravitational_constant(), settings.softening.unwrap_or(0.0));
+        let (g, softening) =
+            (settings.gravitational_constant(), bodies.slot(id).map_or(0.0, |slot| bodies.softening[slot]));
+        let softening = settings.softening.unwrap_or(crate::model::pair_softening(softening, 0.0));
         Primary {
             id: Some(id),
             position,

@@ -17,8 +17,6 @@ pub struct Report {
     pub model: ReducedModel,
     pub count: usize,
     pub settings: Settings,
-    /// The length that was given, or else chosen.
-    pub softening: f64,
     pub world: World,
     pub presentation: Presentation,
     /// How many scenes have been opened, and the latest one's usual time for each second.
@@ -61,7 +59,10 @@ impl Session {
             return Ok(());
         }
         let resting = !self.is_behind() && self.playhead.goal < self.time();
-        self.monitor.keep_up(&mut self.view.simulation, resting)?;
+        if let Some(loss) = self.monitor.keep_up(&mut self.view.simulation, resting)? {
+            self.playhead.pause();
+            (self.tell)(SessionEvent::Halted(loss.to_string()));
+        }
         let ((frame_data, sample, model), collisions) = (self.look(None)?, self.simulation().take_collisions()?);
         if let Some(challenge) = &mut self.challenge {
             challenge.judge(&sample.bodies, &collisions, |body| {
@@ -81,7 +82,6 @@ impl Session {
             selection: self.selection.clone(),
             count: simulation.count(),
             settings: *settings,
-            softening: simulation.last_state().softening().unwrap_or(0.0),
             world: world.clone(),
             presentation: presentation.clone(),
             opened: self.opened,

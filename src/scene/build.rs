@@ -4,7 +4,10 @@ use super::include::{self, Dating};
 use super::sampling::{self, Sampler};
 use super::{Scene, Setting, galaxy, values};
 use crate::io::Loaded;
-use crate::model::{Bodies, Error, Pilot, Presentation, Result, Settings, State, TimeSpan, Units, World, check_memory};
+use crate::model::{
+    Bodies, Collisions, Error, Pilot, Presentation, Result, Settings, State, TimeSpan, Units, World, check_memory,
+};
+use crate::simulation::settle_softening;
 use toml::Spanned;
 
 impl Scene {
@@ -38,15 +41,22 @@ impl Scene {
     }
 
     /// Included bodies come first, so that listed ones can orbit them. Horizons tables need both.
-    fn given_bodies(&self, included: Vec<Loaded>, g: f64) -> Result<Bodies> {
+    fn given_bodies(&self, mut included: Vec<Loaded>, setting: &Setting) -> Result<Bodies> {
         let (file, mut bodies) = (&self.file, Bodies::default());
+        for Loaded { state, .. } in &mut included {
+            let without_own = setting.usual_softening.filter(|_| !state.bodies.are_softened());
+            match setting.forced_softening.or(state.settings.softening).or(without_own) {
+                Some(length) => state.bodies.softening.fill(length),
+                None => drop(settle_softening(state)),
+            }
+        }
         let (plain, dated): (Vec<_>, Vec<_>) =
             file.include.iter().zip(included).partition(|(_, loaded)| loaded.ephemeris.is_none());
         for (table, loaded) in plain {
             table.get_ref().add_to(&mut bodies, loaded.state.bodies);
         }
         for table in &file.body {
-            self.at(table, table.get_ref().add_to(&mut bodies, g))?;
+            self.at(table, table.get_ref().add_to(&mut bodies, setting))?;
         }
         for (table, Loaded { mut state, ephemeris, .. }) in dated {
             let arrive = |from| {
@@ -64,17 +74,17 @@ impl Scene {
         let weights: Vec<f64> = self.populations().iter().map(|&count| count as f64).collect();
         let counts = sampling::apportion(self.generated() as usize, &weights)
             .map_err(|cause| Error::input("`bodies`", cause))?;
-        let mut settings = self.settings(&counts)?;
-        settings.softening =
-            settings.softening.or(included.iter().filter_map(|loaded| loaded.state.softening()).reduce(f64::min));
+        let mut settings = self.settings()?;
         let mut setting = Setting {
             g: settings.gravitational_constant(),
-            softening: settings.softening.unwrap_or(0.0),
+            forced_softening: self.softening,
+            usual_softening: file.physics.softening.map(|length| length.0),
+            collisions: settings.collisions != Collisions::None,
             planar: file.planar,
             sampler: Sampler::new(file.seed),
         };
 
-        let mut bodies = self.given_bodies(included, setting.g)?;
+        let mut bodies = self.given_bodies(included, &setting)?;
         let mut counts = counts.into_iter();
         let mut count = || counts.next().unwrap_or_default();
         for (table, placement) in file.galaxy.iter().zip(self.placements(setting.g)?) {
@@ -99,7 +109,10 @@ impl Scene {
             return Err(Error::input(&self.name, "its masses and sizes are too far apart to compute with"));
         }
         let (world, presentation) = (self.world(&bodies)?, self.presentation(&bodies)?);
-        Ok(State { presentation, bodies, settings, world, ..State::default() })
+        // A length that all bodies have from the scene also applies to any that are added later.
+        let is_common = |length: &f64| bodies.softening.iter().all(|own| own == length);
+        settings.softening = self.softening.or(setting.usual_softening).filter(is_common);
+        Ok(State { presentation, bodies, settings, world, softening_is_settled: true, ..State::default() })
     }
 
     fn world(&self, bodies: &Bodies) -> Result<World> {
@@ -116,21 +129,20 @@ impl Scene {
         }
     }
 
-    fn settings(&self, counts: &[usize]) -> Result<Settings> {
+    fn settings(&self) -> Result<Settings> {
         let physics = &self.file.physics;
-        // A galaxy's equilibrium depends on the softening, so it is settled here.
-        let suited = self.file.galaxy.iter().zip(counts).map(|(galaxy, &count)| galaxy.get_ref().softening(count));
-        Ok(Settings {
+        let mut settings = Settings {
             units: self.file.units,
             g: self.g.or(physics.g.map(|g| g.0)),
-            softening: self.softening.or(physics.softening.map(|length| length.0)).or(suited.reduce(f64::min)),
             gravity: physics.gravity,
             accuracy: physics.accuracy.map_or(Settings::default().accuracy, |accuracy| accuracy.0),
             integrator: physics.integrator,
-            dt: self.time(&physics.dt)?,
             collisions: physics.collisions,
             restitution: physics.restitution.map_or(1.0, |share| share.0),
-        })
+            ..Settings::default()
+        };
+        physics.dt.iter().try_for_each(|step| self.at(step, step.get_ref().0.apply(&mut settings)))?;
+        Ok(settings)
     }
 
     fn placements(&self, g: f64) -> Result<Vec<galaxy::Placement>> {

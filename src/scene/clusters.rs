@@ -14,6 +14,7 @@ pub struct Plummer {
     pub bodies: Count,
     mass: Option<Positive>,
     scale_radius: Option<Positive>,
+    softening: Option<NotNegative>,
     position: Vector,
     velocity: Vector,
     group: Option<String>,
@@ -28,6 +29,8 @@ impl Plummer {
         let crowd = Crowd {
             count,
             mass,
+            // A third of the distance between nearest neighbours at the half-mass radius.
+            softening: setting.softening(self.softening, 0.68 * scale / (count as f64).cbrt()),
             group: group(self.group.as_deref(), "cluster", self.colour, self.trails),
             placement: Placement::upright(self.position.0, self.velocity.0),
             steadied: true,
@@ -53,6 +56,7 @@ pub struct Cloud {
     pub bodies: Count,
     mass: Option<Positive>,
     radius: Option<Positive>,
+    softening: Option<NotNegative>,
     /// Twice the random kinetic energy over the binding energy: 0 is cold, 1 holds itself up.
     virial_ratio: NotNegative,
     /// Rigid rotation about z, as a share of the circular speed.
@@ -70,6 +74,8 @@ impl Cloud {
         let crowd = Crowd {
             count,
             mass,
+            // A third of the distance between nearest neighbours.
+            softening: setting.softening(self.softening, 0.3 * radius / (count as f64).cbrt()),
             group: group(self.group.as_deref(), "cloud", self.colour, self.trails),
             placement: Placement::upright(self.position.0, self.velocity.0),
             steadied: true,

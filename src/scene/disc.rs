@@ -3,7 +3,7 @@
 
 use super::sampling::{interpolate, normal};
 use super::sphere::Potential;
-use super::values::Positive;
+use super::values::{NotNegative, Positive};
 use super::{Flawed, Setting};
 use crate::model::Colour;
 use glam::{DQuat, DVec3};
@@ -27,6 +27,7 @@ pub struct Disc {
     pub scale_length: Positive,
     scale_height: Option<Positive>,
     toomre_q: Option<Positive>,
+    pub softening: Option<NotNegative>,
     pub colour: Option<Colour>,
 }
 
@@ -76,10 +77,10 @@ impl Disc {
 
     /// R ∂Φ/∂R and z ∂Φ/∂z, averaged through the disc's thickness: the squares of the circular
     /// speed and of the vertical dispersion.
-    fn support(&self, radius: f64, round: &Potential, setting: &Setting) -> (f64, f64) {
+    fn support(&self, radius: f64, round: &Potential, softening: f64, setting: &Setting) -> (f64, f64) {
         let layer = |index: usize| self.height() * ((2 * index + 1) as f64 / LAYERS as f64 - 1.0).atanh();
         // Each slab's own thickness blurs it as softening does.
-        let blur = setting.softening.hypot(self.height() / LAYERS as f64);
+        let blur = softening.hypot(self.height() / LAYERS as f64);
         let (mut circular, mut vertical) = (0.0, 0.0);
         for z in (LAYERS / 2..LAYERS).map(layer) {
             let share = round.circular_squared(radius.hypot(z)) / (radius * radius + z * z);
@@ -112,14 +113,14 @@ fn slope(radii: &[f64], values: &[f64], at: usize) -> f64 {
 }
 
 impl<'a> DiscModel<'a> {
-    pub(super) fn new(disc: &'a Disc, round: &Potential, setting: &Setting) -> Flawed<Self> {
+    pub(super) fn new(disc: &'a Disc, round: &Potential, softening: f64, setting: &Setting) -> Flawed<Self> {
         let (scale, q) = (disc.scale_length.0, disc.toomre_q.map_or(1.5, |q| q.0));
         if disc.height() > scale {
             return Err("a disc's scale_height cannot exceed its scale_length".to_owned());
         }
         let radii: Vec<f64> = (1..=RADII).map(|i| EDGE * scale * (i as f64 / RADII as f64).powi(2)).collect();
         let (circular, vertical): (Vec<f64>, Vec<f64>) =
-            radii.par_iter().map(|&r| disc.support(r, round, setting)).unzip();
+            radii.par_iter().map(|&r| disc.support(r, round, softening, setting)).unzip();
         // κ²/4Ω², the ratio of the azimuthal to the radial variance.
         let flattening: Vec<f64> =
             (0..RADII).map(|i| (0.5 + 0.25 * slope(&radii, &circular, i)).clamp(0.25, 1.0)).collect();

@@ -42,6 +42,7 @@ fn describe(state: &State) -> Value {
             "name": body.name, "group": body.group, "mass": body.mass, "radius": body.radius,
             "position": body.position, "velocity": body.velocity, "pinned": body.pinned,
             "colour": body.look.colour.or(Some(bodies.group_of(slot).colour).filter(|&colour| colour != Group::named(&body.group).colour)), "skin": body.look.skin, "trail": body.look.trail,
+            "softening": Some(body.softening).filter(|&length| length > 0.0 && settings.softening.is_none()),
             "drag": body.material.drag, "restitution": body.material.restitution,
         })
     };
@@ -64,12 +65,13 @@ fn describe(state: &State) -> Value {
         })
     };
     let camera = state.camera();
+    let dt = if settings.shared_step && settings.dt.is_none() { json!("shared") } else { json!(settings.dt) };
     json!({
         "title": shown.title, "description": shown.description, "units": settings.units, "planar": world.planar,
         "duration": shown.duration, "trail_time": shown.trail_time, "click_restarts": shown.click_restarts,
         "physics": {
-            "G": settings.g, "softening": state.softening().filter(|&length| length > 0.0 || settings.softening.is_some()), "gravity": settings.gravity, "accuracy": settings.accuracy,
-            "integrator": settings.integrator, "dt": settings.dt, "collisions": settings.collisions,
+            "G": settings.g, "softening": settings.softening, "gravity": settings.gravity, "accuracy": settings.accuracy,
+            "integrator": settings.integrator, "dt": dt, "collisions": settings.collisions,
             "restitution": settings.restitution, "uniform_gravity": world.uniform_gravity, "drag": world.drag,
         },
         "camera": {

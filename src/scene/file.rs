@@ -8,7 +8,7 @@ use super::listed::Listed;
 use super::obstacles::{Solid, Wall};
 use super::ring::Ring;
 use super::scatter::Scatter;
-use super::values::{Accuracy, Duration, Finite, NotNegative, Positive, Share, Vector};
+use super::values::{Accuracy, Duration, Finite, NotNegative, Positive, Share, Step, Vector};
 use crate::io::Plane;
 use crate::model::{Bodies, Camera, Collisions, Gravity, Integrator, Units};
 use serde::Deserialize;
@@ -65,7 +65,7 @@ pub struct Physics {
     pub gravity: Gravity,
     pub accuracy: Option<Accuracy>,
     pub integrator: Option<Integrator>,
-    pub dt: Option<Spanned<Duration>>,
+    pub dt: Option<Spanned<Step>>,
     pub collisions: Collisions,
     pub restitution: Option<Share>,
     pub uniform_gravity: Vector,

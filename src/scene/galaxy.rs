@@ -3,8 +3,8 @@
 use super::disc::{Disc, DiscModel};
 pub use super::sampling::Placement;
 use super::sampling::{Crowd, apportion, group};
-use super::sphere::{Potential, Sphere, SphereModel};
-use super::values::{Count, Direction, Finite, Positive, Vector};
+use super::sphere::{Potential, Profile, Sphere, SphereModel};
+use super::values::{Count, Direction, Finite, NotNegative, Positive, Vector};
 use super::{Flawed, Setting};
 use crate::model::{Bodies, Body, Look, Skin};
 use glam::{DQuat, DVec3};
@@ -21,6 +21,8 @@ pub struct Galaxy {
     bulge: Option<Sphere>,
     halo: Option<Sphere>,
     black_hole: Option<BlackHole>,
+    /// For the parts that have none of their own.
+    softening: Option<NotNegative>,
     position: Option<Vector>,
     velocity: Option<Vector>,
     spin: Option<Direction>,
@@ -33,6 +35,7 @@ pub struct Galaxy {
 #[serde(deny_unknown_fields)]
 struct BlackHole {
     mass: Positive,
+    softening: Option<NotNegative>,
     #[serde(default)]
     name: String,
 }
@@ -51,11 +54,23 @@ impl Galaxy {
         spheres + self.hole_mass() + self.disc.as_ref().map_or(0.0, |disc| disc.mass.0)
     }
 
-    /// A softening that suits `count` bodies. It shrinks with their spacing.
-    pub fn softening(&self, count: usize) -> f64 {
-        let innermost = self.spheres().map(|sphere| sphere.scale_radius.0).reduce(f64::min);
-        let size = self.disc.as_ref().map(|disc| disc.scale_length.0).or(innermost);
-        2.4 * size.unwrap_or(1.0) / (count as f64).cbrt()
+    /// The lengths of the disc, bulge, halo and black hole. Each shrinks with the spacing of its part's bodies.
+    fn softenings(&self, counts: [usize; 3], setting: &Setting) -> [f64; 4] {
+        let spacing = |size: f64, count: usize| size / (count as f64).cbrt();
+        let disc = self.disc.as_ref().map(|disc| 1.77 * spacing(disc.scale_length.0, counts[0]));
+        let round = |sphere: &Option<Sphere>, count| Some(2.4 * spacing(sphere.as_ref()?.scale_radius.0, count));
+        // Stars of similar spacing share a length, since each further one costs the tree time.
+        let like_disc = |own: f64| disc.filter(|disc| (disc / own).ln().abs() < 1.4).unwrap_or(own);
+        let (bulge, halo) = (round(&self.bulge, counts[1]).map(like_disc), round(&self.halo, counts[2]));
+        let length = |written: Option<NotNegative>, suited: Option<f64>| {
+            setting.softening(written.or(self.softening), suited.unwrap_or(0.0))
+        };
+        [
+            length(self.disc.as_ref().and_then(|disc| disc.softening), disc),
+            length(self.bulge.as_ref().and_then(|bulge| bulge.softening), bulge),
+            length(self.halo.as_ref().and_then(|halo| halo.softening), halo),
+            length(self.black_hole.as_ref().and_then(|hole| hole.softening), bulge.or(disc).or(halo)),
+        ]
     }
 
     pub fn is_placed(&self) -> bool {
@@ -91,8 +106,11 @@ impl Galaxy {
             return Err("a galaxy needs gravity, and a disc, a bulge or a halo".to_owned());
         }
         let mut counts = apportion(count - usize::from(self.black_hole.is_some()), &shares)?.into_iter();
-        let mut crowd = |name: &str, mass: Positive, colour| Crowd {
-            count: counts.next().unwrap_or_default(),
+        let counts = present.map(|has| if has { counts.next().unwrap_or_default() } else { 0 });
+        let lengths = self.softenings(counts, setting);
+        let crowd = |part: usize, name: &str, mass: Positive, colour| Crowd {
+            count: counts[part],
+            softening: lengths[part],
             mass: mass.0,
             group: group(None, name, colour, 0),
             placement,
@@ -101,26 +119,28 @@ impl Galaxy {
 
         let scales = self.spheres().map(|sphere| sphere.scale_radius.0);
         let scales: Vec<f64> = scales.chain(self.disc.as_ref().map(|disc| disc.scale_length.0)).collect();
-        let round_mass = |radius: f64| self.spheres().map(|sphere| sphere.mass_within(radius)).sum::<f64>();
-        let round = Potential::new(&scales, self.hole_mass(), round_mass, setting);
-        let all_mass =
-            |radius: f64| round_mass(radius) + self.disc.as_ref().map_or(0.0, |disc| disc.mass_within(radius));
-        let averaged = Potential::new(&scales, self.hole_mass(), all_mass, setting);
-
+        let spheres = || [(1, "bulge", &self.bulge), (2, "halo", &self.halo)].into_iter();
+        let mut parts = vec![Profile { mass_within: Box::new(|_| self.hole_mass()), softening: lengths[3] }];
+        parts.extend(spheres().filter_map(|(part, _, sphere)| {
+            let sphere = sphere.as_ref()?;
+            Some(Profile { mass_within: Box::new(|radius| sphere.mass_within(radius)), softening: lengths[part] })
+        }));
         if let Some(disc) = &self.disc {
-            let model = DiscModel::new(disc, &round, setting)?;
-            setting.sampler.add(bodies, crowd("disc", disc.mass, disc.colour), |random| model.draw(random));
+            let round = Potential::new(&scales, &parts, lengths[0], setting.g);
+            let model = DiscModel::new(disc, &round, lengths[0], setting)?;
+            setting.sampler.add(bodies, crowd(0, "disc", disc.mass, disc.colour), |random| model.draw(random));
+            parts.push(Profile { mass_within: Box::new(|radius| disc.mass_within(radius)), softening: lengths[0] });
         }
-        for (name, sphere) in [("bulge", &self.bulge), ("halo", &self.halo)] {
+        for (part, name, sphere) in spheres() {
             let Some(sphere) = sphere else { continue };
-            let model = SphereModel::new(sphere, &averaged).map_err(|cause| format!("the {name} {cause}"))?;
-            setting
-                .sampler
-                .add_evenly(bodies, crowd(name, sphere.mass, sphere.colour), |random, even| model.draw(random, even));
+            let potential = Potential::new(&scales, &parts, lengths[part], setting.g);
+            let model = SphereModel::new(sphere, &potential).map_err(|cause| format!("the {name} {cause}"))?;
+            let crowd = crowd(part, name, sphere.mass, sphere.colour);
+            setting.sampler.add_evenly(bodies, crowd, |random, even| model.draw(random, even));
         }
         if let Some(hole) = &self.black_hole {
             let mut body = Body::new(hole.mass.0).at(placement.position).moving(placement.velocity).named(&hole.name);
-            body.group = "black_hole".to_owned();
+            (body.group, body.softening) = ("black_hole".to_owned(), lengths[3]);
             body.look = Look { skin: Some(Skin::BlackHole), trail: Some(false), colour: None };
             bodies.push(body);
         }

@@ -1,8 +1,8 @@
 //! `[[body]]`: one body, placed by its vectors or by an orbit.
 
-use super::Flawed;
 use super::orbit::Elements;
 use super::values::{Finite, NotNegative, Positive, Share, Vector, one};
+use super::{Flawed, Setting};
 use crate::model::{Bodies, Body, Colour, Look, Material, Skin};
 use serde::Deserialize;
 
@@ -13,6 +13,7 @@ pub struct Listed {
     group: String,
     mass: Option<NotNegative>,
     radius: NotNegative,
+    softening: Option<NotNegative>,
     position: Option<Vector>,
     velocity: Option<Vector>,
     orbit: Option<Orbit>,
@@ -50,12 +51,13 @@ pub fn primary(bodies: &Bodies, name: Option<&str>) -> Flawed<usize> {
 }
 
 impl Listed {
-    pub(super) fn add_to(&self, bodies: &mut Bodies, g: f64) -> Flawed<()> {
+    pub(super) fn add_to(&self, bodies: &mut Bodies, setting: &Setting) -> Flawed<()> {
         let mut body = Body {
             mass: self.mass.map_or(one().0, |mass| mass.0),
             position: self.position.unwrap_or_default().0,
             velocity: self.velocity.unwrap_or_default().0,
             radius: self.radius.0,
+            softening: setting.softening(self.softening, 0.0),
             pinned: self.pinned,
             name: self.name.clone(),
             group: self.group.clone(),
@@ -71,7 +73,7 @@ impl Listed {
             }
             let slot = primary(bodies, orbit.around.as_deref())?;
             // A pinned primary does not fall towards the body.
-            let gm = g * (bodies.mass[slot] + if bodies.pinned[slot] { 0.0 } else { body.mass });
+            let gm = setting.g * (bodies.mass[slot] + if bodies.pinned[slot] { 0.0 } else { body.mass });
             if gm == 0.0 {
                 return Err("there is no gravity to orbit by".to_owned());
             }

@@ -54,9 +54,21 @@ pub enum Theme {
 /// What generators need to know of the scene.
 struct Setting {
     g: f64,
-    softening: f64,
+    /// The length that overrides all others, and the one for bodies that have none written.
+    forced_softening: Option<f64>,
+    usual_softening: Option<f64>,
+    /// Whether bodies that have a radius collide.
+    collisions: bool,
     planar: bool,
     sampler: Sampler,
+}
+
+impl Setting {
+    /// The length for bodies that have `written`, and whose density calls for `suited`.
+    fn softening(&self, written: Option<values::NotNegative>, suited: f64) -> f64 {
+        let suited = if self.g > 0.0 { suited } else { 0.0 };
+        self.forced_softening.or(written.map(|length| length.0)).or(self.usual_softening).unwrap_or(suited)
+    }
 }
 
 type Flawed<T> = std::result::Result<T, String>;

@@ -5,7 +5,7 @@ use super::orbit::Elements;
 use super::sampling::{Crowd, Placement, group, normal};
 use super::values::{Count, Direction, NotNegative, Positive};
 use super::{Flawed, Setting};
-use crate::model::{Bodies, Colour};
+use crate::model::{Bodies, Colour, pair_softening};
 use glam::{DQuat, DVec3};
 use rand::Rng;
 use serde::Deserialize;
@@ -22,6 +22,7 @@ pub struct Ring {
     outer_radius: Option<Positive>,
     /// Of each, as written. Other counts keep the area that they cover.
     body_radius: NotNegative,
+    softening: Option<NotNegative>,
     /// Root mean squares; the inclination is in degrees.
     eccentricity: NotNegative,
     inclination: NotNegative,
@@ -41,7 +42,11 @@ impl Ring {
             return Err(format!("inner_radius {inner} is beyond outer_radius {outer}"));
         }
         let slot = primary(bodies, self.around.as_deref())?;
+        let is_smooth = self.mass.0 > bodies.mass[slot] && !(setting.collisions && self.body_radius.0 > 0.0);
+        // A third of the distance between nearest neighbours.
+        let suited = if is_smooth { 0.3 * ((outer * outer - inner * inner) / count as f64).sqrt() } else { 0.0 };
         let crowd = Crowd {
+            softening: setting.softening(self.softening, suited),
             count,
             mass: self.mass.0,
             group: group(self.group.as_deref(), "ring", self.colour, self.trails),
@@ -52,7 +57,8 @@ impl Ring {
             },
             steadied: false,
         };
-        let (g, softening, central) = (setting.g, setting.softening, bodies.mass[slot]);
+        let (g, softening, central) =
+            (setting.g, pair_softening(crowd.softening, bodies.softening[slot]), bodies.mass[slot]);
         setting.sampler.add(bodies, crowd, |random| {
             let mut rayleigh = |rms: f64| normal(random).hypot(normal(random)) * rms / SQRT_2;
             let (eccentricity, inclination) = (rayleigh(self.eccentricity.0).min(0.95), rayleigh(self.inclination.0));

@@ -36,6 +36,7 @@ impl Placement {
 pub struct Crowd {
     pub count: usize,
     pub mass: f64,
+    pub softening: f64,
     pub group: Group,
     pub placement: Placement,
     /// Takes out the net motion that chance leaves, so that it goes where it is sent.
@@ -73,6 +74,7 @@ impl Sampler {
                 (EVEN_STEPS[axis].wrapping_mul(index).wrapping_add(offsets[axis]) >> 11) as f64 / (1u64 << 53) as f64
             })
         };
+        let first = bodies.len();
         let (positions, velocities) = bodies.push_crowd(crowd.count, crowd.mass / crowd.count as f64, crowd.group);
         let chunks = positions.par_chunks_mut(CHUNK).zip(velocities.par_chunks_mut(CHUNK));
         chunks.enumerate().for_each(|(chunk, (positions, velocities))| {
@@ -87,6 +89,7 @@ impl Sampler {
             false => DVec3::ZERO,
         };
         velocities.iter_mut().for_each(|velocity| *velocity += placement.velocity - drift);
+        bodies.softening[first..].fill(crowd.softening);
     }
 }
 

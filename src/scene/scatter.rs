@@ -18,6 +18,7 @@ pub struct Scatter {
     max: Vector,
     speed: Range,
     radius: Range,
+    softening: Option<NotNegative>,
     group: Option<String>,
     colour: Option<Colour>,
     trails: usize,
@@ -59,6 +60,10 @@ impl Scatter {
         }
         let density = self.mass.map_or(1.0, |mass| mass.0) / bodies.mass[first..].iter().sum::<f64>();
         bodies.mass[first..].iter_mut().for_each(|mass| *mass *= density);
+        let is_smooth = density > 0.0 && count > 1 && !(setting.collisions && self.radius.high > 0.0);
+        // A third of the distance between nearest neighbours.
+        let suited = if is_smooth { 0.18 * cell.max_element() } else { 0.0 };
+        bodies.softening[first..].fill(setting.softening(self.softening, suited));
         Ok(())
     }
 }

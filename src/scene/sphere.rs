@@ -1,10 +1,10 @@
 //! Hernquist spheres, with speeds from their distribution function in the whole galaxy's
 //! softened potential. A local Maxwellian would lose the cusp (Kazantzidis et al. 2004).
 
+use super::Flawed;
 use super::sampling::{direction, interpolate};
-use super::values::Positive;
-use super::{Flawed, Setting};
-use crate::model::Colour;
+use super::values::{NotNegative, Positive};
+use crate::model::{Colour, pair_softening};
 use glam::DVec3;
 use rand_pcg::Pcg64;
 use serde::Deserialize;
@@ -18,6 +18,7 @@ pub struct Sphere {
     pub scale_radius: Positive,
     /// The radius at which it fades out. Its mass is then all within a few times this.
     cutoff: Option<Positive>,
+    pub softening: Option<NotNegative>,
     pub colour: Option<Colour>,
 }
 
@@ -42,6 +43,12 @@ impl Sphere {
     }
 }
 
+/// A part of a galaxy, as if it were round.
+pub struct Profile<'a> {
+    pub mass_within: Box<dyn Fn(f64) -> f64 + 'a>,
+    pub softening: f64,
+}
+
 /// The softened potential of spherical shells, as a positive depth, on a grid even in log r.
 pub struct Potential {
     radius: Vec<f64>,
@@ -51,21 +58,24 @@ pub struct Potential {
 }
 
 impl Potential {
-    pub(super) fn new(scales: &[f64], point_mass: f64, mass_within: impl Fn(f64) -> f64, setting: &Setting) -> Self {
+    /// As felt by bodies whose own length is `softening`.
+    pub(super) fn new(scales: &[f64], parts: &[Profile], softening: f64, g: f64) -> Self {
         let inner = 1e-3 * scales.iter().copied().fold(f64::INFINITY, f64::min);
         let outer = 1e3 * scales.iter().copied().fold(0.0, f64::max);
         let at = |step: f64| inner * (outer / inner).powf(step / SHELLS as f64);
         let radius: Vec<f64> = (0..=SHELLS).map(|step| at(step as f64)).collect();
-        let mut shells = vec![(0.0, point_mass + mass_within(inner))];
-        shells.extend((0..SHELLS).map(|i| (at(i as f64 + 0.5), mass_within(radius[i + 1]) - mass_within(radius[i]))));
-
-        let softening = setting.softening;
+        let mut shells = Vec::new();
+        for Profile { mass_within, softening: theirs } in parts {
+            let length = pair_softening(softening, *theirs);
+            let shell = |i: usize| (at(i as f64 + 0.5), mass_within(radius[i + 1]) - mass_within(radius[i]), length);
+            shells.extend([(0.0, mass_within(inner), length)].into_iter().chain((0..SHELLS).map(shell)));
+        }
         let (depth, circular) = radius
             .iter()
             .map(|&r| {
-                shells.iter().fold((0.0, 0.0), |(depth, circular), &(s, mass)| {
+                shells.iter().fold((0.0, 0.0), |(depth, circular), &(s, mass, softening)| {
                     let (far, near) = ((r + s).hypot(softening), (r - s).hypot(softening));
-                    let own = 2.0 * setting.g * mass / (far + near);
+                    let own = 2.0 * g * mass / (far + near);
                     (depth + own, circular + own * r * ((r + s) / far + (r - s) / near) / (far + near))
                 })
             })

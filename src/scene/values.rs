@@ -117,6 +117,18 @@ impl TryFrom<toml::Value> for Duration {
     }
 }
 
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(try_from = "toml::Value")]
+pub struct Step(pub crate::model::StepChoice);
+
+impl TryFrom<toml::Value> for Step {
+    type Error = String;
+
+    fn try_from(value: toml::Value) -> Result<Self, String> {
+        value.as_str().map_or_else(|| value.to_string().parse(), str::parse).map(Self)
+    }
+}
+
 /// Rewords the parser's `message` about the part of `text` in `span`.
 pub fn explain(message: &str, text: &str, span: std::ops::Range<usize>) -> String {
     let mut quoted = message.split('`').skip(1).step_by(2);

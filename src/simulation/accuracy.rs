@@ -39,7 +39,7 @@ impl ExactSample {
 
     pub fn new(bodies: &Bodies, method: &Method, size: usize) -> Self {
         let slots = Self::slots(bodies.len(), size);
-        let field = exact_field(bodies, &slots, method.g, method.softening);
+        let field = exact_field(bodies, &slots, method);
         Self { ids: slots.into_iter().map(|slot| bodies.id[slot]).collect(), field }
     }
 

@@ -1,11 +1,19 @@
-//! The choices left open by the settings: back end, solver, integrator and softening.
+//! The choices left open by the settings: back end, solver, integrator and kind of steps.
 //! Each follows from the input and the kind of adapter, so it is the same on every run.
+//! Only bodies that can affect others are counted, so that adding tracers changes no other body's integrator.
 
+use super::softening::MOST_STARS;
 use crate::gpu::Gpu;
-use crate::model::{Backend, Bodies, Error, FEW, Gravity, Integrator, Result, Settings, State};
+use crate::model::{Backend, Error, FEW, Gravity, Integrator, Result, Settings, State};
 use crate::physics::gpu::DeviceContext;
 use crate::physics::{Contacts, Method};
-use rayon::prelude::*;
+
+/// With more pairs than this in a step, a GPU outruns the CPU's Hermite integrator in spite of its latency.
+const CPU_PAIRS: usize = 4096 * 4096;
+/// The same for the count of tracers about a few masses.
+const CPU_TRACERS: usize = 50_000;
+/// Softened bodies with a real one among them get the Hermite integrator up to this count.
+const MOST_MIXED: usize = 4096;
 
 /// Where a simulation may run.
 #[derive(Clone, Default)]
@@ -27,7 +35,7 @@ impl From<Backend> for Hardware {
 impl Hardware {
     /// The device to simulate on, opened if need be, or `None` for the CPU.
     pub(super) fn choose(&mut self, state: &State) -> Result<Option<DeviceContext>> {
-        let settings = &state.settings;
+        let (settings, bodies) = (&state.settings, &state.bodies);
         let needs_gpu = self.backend == Backend::Gpu || settings.gravity == Gravity::Tree;
         let needs_cpu = self.backend == Backend::Cpu || settings.integrator == Some(Integrator::Radau);
         if needs_cpu && needs_gpu {
@@ -40,10 +48,19 @@ impl Hardware {
             };
             return Err(Error::input(place, cause));
         }
-        if needs_cpu || state.bodies.is_empty() || (is_few(&state.bodies) && !needs_gpu) {
+        let (count, acting) = (bodies.len(), bodies.acting());
+        if needs_cpu || count == 0 || (acting <= FEW && count <= 2 * FEW && !needs_gpu) {
             return Ok(None);
         }
-        self.open(needs_gpu)
+        // The integrators of high order are quicker on the CPU itself than on a software adapter.
+        let suits_hardware = match integrator(state, Contacts::of(state).as_ref(), false) {
+            _ if needs_gpu => return self.open(true),
+            Integrator::Radau => count > CPU_TRACERS,
+            Integrator::Hermite => count * acting > CPU_PAIRS,
+            _ => return self.open(false),
+        };
+        let device = if suits_hardware { self.open(false)? } else { None };
+        Ok(device.filter(|device| !device.gpu.is_software()))
     }
 
     /// `None` if there is no adapter and none is `needed`.
@@ -58,11 +75,6 @@ impl Hardware {
     }
 }
 
-/// Whether the CPU is the quicker. A few probes more do not tip it.
-fn is_few(bodies: &Bodies) -> bool {
-    bodies.acting() <= FEW && bodies.len() <= 2 * FEW
-}
-
 pub fn uses_tree(settings: &Settings, count: usize, device: Option<&DeviceContext>) -> bool {
     // Each tenfold gain in accuracy about doubles the tree's work.
     let crossover = |device: &DeviceContext| device.tuning.crossover as f64 * (1e-3 / settings.accuracy).powf(0.3);
@@ -72,56 +84,80 @@ pub fn uses_tree(settings: &Settings, count: usize, device: Option<&DeviceContex
     }
 }
 
+/// Whether tracers are so many that they should leave the masses' steps, and take their own.
+fn has_crowd_of_tracers(state: &State) -> bool {
+    state.bodies.len() > 2 * FEW && !state.settings.shared_step
+}
+
+fn integrator(state: &State, contacts: Option<&Contacts>, on_gpu: bool) -> Integrator {
+    let (settings, bodies) = (&state.settings, &state.bodies);
+    let massive = || (0..bodies.len()).filter(|&slot| bodies.mass[slot] > 0.0);
+    let (masses, points) = (massive().count(), massive().filter(|&slot| state.softening(slot) == 0.0).count());
+    let is_free = contacts.is_none() && settings.gravitational_constant() > 0.0 && masses > 0;
+    let is_few = bodies.acting() <= FEW && bodies.len() <= 2 * FEW;
+    match settings.integrator {
+        Some(given) => given,
+        None if settings.dt.is_some() || settings.gravity == Gravity::Tree => Integrator::Leapfrog,
+        None if is_free && masses <= FEW && has_crowd_of_tracers(state) => Integrator::Radau,
+        None if is_few && !on_gpu && contacts.is_none_or(|contacts| !contacts.flights) => Integrator::Radau,
+        None if is_free && points > 0 && masses <= if points == masses { MOST_STARS } else { MOST_MIXED } => {
+            Integrator::Hermite
+        }
+        None => Integrator::Leapfrog,
+    }
+}
+
 pub fn method(state: &State, device: Option<&DeviceContext>) -> Method {
-    let (Settings { accuracy, dt, .. }, bodies) = (state.settings, &state.bodies);
-    let count = bodies.acting();
-    let (g, contacts) = (state.settings.gravitational_constant(), Contacts::of(state));
-    let smooth = contacts.as_ref().is_none_or(|contacts| !contacts.flights);
-    let precise = device.is_none() && count <= FEW && dt.is_none() && smooth;
-    // Bodies that collide are real objects, whose size keeps them apart.
-    let are_sized = || (0..bodies.len()).all(|slot| bodies.radius[slot] > 0.0 || bodies.is_passive(slot));
-    let solid = g == 0.0 || contacts.as_ref().is_some_and(|contacts| contacts.softness > 0.0 && are_sized());
-    let tree = uses_tree(&state.settings, bodies.len(), device);
+    let contacts = Contacts::of(state);
+    method_with(state, device, integrator(state, contacts.as_ref(), device.is_some()), contacts)
+}
+
+/// For timing and checking a solver: every step gives every body a force, by leapfrog unless another was asked for.
+pub fn method_for_whole_steps(state: &State, device: &DeviceContext) -> Method {
+    let integrator = state.settings.integrator.unwrap_or(Integrator::Leapfrog);
+    Method { own_steps: false, ..method_with(state, Some(device), integrator, Contacts::of(state)) }
+}
+
+fn method_with(
+    state: &State,
+    device: Option<&DeviceContext>,
+    integrator: Integrator,
+    contacts: Option<Contacts>,
+) -> Method {
+    let (settings, bodies, g) = (&state.settings, &state.bodies, state.settings.gravitational_constant());
+    let may_step_alone = settings.dt.is_none() && !settings.shared_step && contacts.is_none() && g > 0.0;
+    let own_steps = match integrator {
+        Integrator::Radau => settings.integrator.is_none() && has_crowd_of_tracers(state),
+        Integrator::Leapfrog | Integrator::Hermite => bodies.total_mass() > 0.0,
+        Integrator::Euler | Integrator::SemiImplicit => false,
+    };
+    let is_direct = matches!(integrator, Integrator::Radau | Integrator::Hermite) || g == 0.0;
+    let [least, greatest] = state.softening_range();
+    let of_masses = (0..bodies.len()).filter(|&slot| bodies.mass[slot] > 0.0).map(|slot| state.softening(slot));
+    let softening = of_masses.reduce(f64::min).unwrap_or(least);
     Method {
         g,
-        softening: state.softening().unwrap_or_else(|| if solid { 0.0 } else { suited_softening(&state.bodies) }),
-        integrator: state.settings.integrator.unwrap_or(if precise { Integrator::Radau } else { Integrator::Leapfrog }),
-        dt,
-        tree_accuracy: (tree && g > 0.0).then_some(accuracy),
+        softening,
+        own_softening: least < greatest,
+        has_points: softening <= 0.01 * bodies.quantile(0.5, |slot| state.softening(slot)),
+        integrator,
+        dt: settings.dt,
+        own_steps: own_steps && may_step_alone,
+        tree_accuracy: (!is_direct && uses_tree(settings, bodies.len(), device)).then_some(settings.accuracy),
         contacts,
     }
 }
 
-/// Zero where the bodies are real objects, and else a third of the distance between neighbours.
-pub fn suited_softening(bodies: &Bodies) -> f64 {
-    if bodies.len() <= FEW {
-        return 0.0;
-    }
-    let mut masses: Vec<f64> = bodies.mass.iter().copied().filter(|&mass| mass > 0.0).collect();
-    let massive = masses.len();
-    if massive <= FEW {
-        return 0.0;
-    }
-    let heaviest = masses.select_nth_unstable_by(FEW.min(massive / 20), |a, b| b.total_cmp(a)).0;
-    if heaviest.iter().sum::<f64>() > 0.95 * bodies.total_mass() {
-        return 0.0;
-    }
-    // Neighbours, unlike the extent, do not care how far apart two clusters are.
-    let slots = (0..bodies.len()).filter(|&slot| bodies.mass[slot] > 0.0);
-    let sample: Vec<_> = slots.step_by((massive / 50_000) | 1).map(|slot| bodies.position[slot]).collect();
-    let mut gaps: Vec<f64> = sample
-        .par_iter()
-        .step_by((sample.len() / 200) | 1)
-        .map(|probe| {
-            sample
-                .iter()
-                .map(|other| other.distance_squared(*probe))
-                .filter(|&gap| gap > 0.0)
-                .fold(f64::INFINITY, f64::min)
-        })
-        .collect();
-    gaps.sort_by(f64::total_cmp);
-    let spacing = gaps[gaps.len() / 2].sqrt() * (sample.len() as f64 / massive as f64).cbrt();
-    // Two digits, so that the value printed is the value used.
-    format!("{:.1e}", spacing / 3.0).parse().ok().filter(|length: &f64| length.is_finite()).unwrap_or(0.0)
+/// Refuses an integrator that was asked for and cannot do the job.
+pub fn check_integrator(state: &State, method: &Method) -> Result<()> {
+    let flights = method.contacts.as_ref().map(|contacts| contacts.flights);
+    let cause = match (method.integrator, flights) {
+        (Integrator::Radau, Some(true)) => "radau has no bounces, walls, drag or uniform gravity; use leapfrog",
+        (Integrator::Hermite, Some(_)) => "hermite has no collisions, walls, drag or uniform gravity; use leapfrog",
+        (Integrator::Hermite, _) if state.settings.gravity == Gravity::Tree => {
+            "hermite needs a direct sum; add `gravity = direct`, or use leapfrog"
+        }
+        _ => return Ok(()),
+    };
+    Err(Error::input("`integrator`", cause))
 }

@@ -2,7 +2,7 @@
 
 use super::choices::uses_tree;
 use super::{Phase, Simulation, start};
-use crate::model::{Backend, Body, BodyId, Collisions, Edit, FEW, Result};
+use crate::model::{Backend, Body, BodyId, Collisions, Edit, FEW, Integrator, Result};
 use crate::physics::gpu::{Change, Changes};
 use glam::DVec3;
 
@@ -140,7 +140,11 @@ impl Simulation {
         let (Some(engine), Pending::InPlace { added_mass, .. }) = (self.on_gpu(), &self.pending) else { return false };
         let ((first_count, first_mass), mut count) = (self.running.chosen_for, self.state.bodies.len());
         let mass = first_mass + added_mass + edits.iter().map(mass_added_by).sum::<f64>();
-        let suits = |body: &Body| engine.can_hold(body.position, body.velocity, mass) && !self.changes_contacts(body);
+        let suits = |body: &Body| {
+            engine.can_hold(body.position, body.velocity, mass)
+                && engine.can_soften(self.state.settings.softening.unwrap_or(body.softening), body.mass)
+                && !self.changes_contacts(body)
+        };
         let somewhere = self.state.bodies.position.first().copied().unwrap_or_default();
         let all_suit = edits.iter().all(|edit| match edit {
             Edit::Add(body) => {
@@ -162,11 +166,13 @@ impl Simulation {
         });
         let method = &self.running.method;
         let same_solver = method.g == 0.0
+            || method.integrator == Integrator::Hermite
             || uses_tree(&self.state.settings, count, self.running.device.as_ref()) == method.tree_accuracy.is_some();
         let is_crowd = count > FEW || self.hardware.backend == Backend::Gpu;
         // With mergers, the engine may hold fewer bodies than the host knows of.
         let some_stay = self.running.engine.clock().bodies as usize > first_count.saturating_sub(count);
         all_suit
+            && method.integrator != Integrator::Radau
             && same_solver
             && is_crowd
             && some_stay

@@ -4,12 +4,16 @@ mod accuracy;
 mod blocking;
 mod choices;
 mod editing;
+mod energy_guard;
+mod softening;
 mod start;
 mod target;
 mod update;
 
 pub use accuracy::{ExactSample, ForceError};
-pub use choices::{Hardware, method};
+pub use choices::{Hardware, method_for_whole_steps};
+pub use energy_guard::EnergyGuard;
+pub use softening::{MOST_STARS, settle_softening};
 pub use start::{gpu_engine, lineage};
 pub use target::Target;
 
@@ -76,7 +80,12 @@ impl Simulation {
         self.time
     }
 
-    /// Whole steps since this simulation was made.
+    /// Forces on one body each, in the whole steps since the engine last started or was resumed.
+    pub fn force_evaluations(&self) -> u64 {
+        self.running.engine.clock().evaluations - self.running.first_evaluations
+    }
+
+    /// Whole steps since this simulation was made. On own steps, each moment at which any body gets a force is one.
     pub fn steps(&self) -> u64 {
         self.earlier_steps + (self.running.engine.clock().steps - self.resumed_steps)
     }

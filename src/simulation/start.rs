@@ -1,10 +1,11 @@
 //! Starts an engine for a state, or says how many bodies would have fitted.
 
-use super::choices::{Hardware, method};
+use super::choices::{Hardware, check_integrator, method};
+use super::settle_softening;
 use crate::gpu::{Array, Gpu};
 use crate::model::{Backend, Bodies, Checkpoint, Error, Integrator, Result, State, check_memory};
 use crate::physics::gpu::{DeviceContext, GpuEngine};
-use crate::physics::{Engine, Method, Request, complete, cpu};
+use crate::physics::{Engine, GuidedTracers, Method, Request, complete, cpu};
 
 /// The CPU's integrator and its scratch copy, in bytes for one body.
 const CPU_BYTES_EACH: u64 = 500;
@@ -18,6 +19,8 @@ pub struct Running {
     pub chosen_for: (usize, f64),
     /// Why the state's restart block was not used, if it had one.
     pub not_resumed: Option<String>,
+    /// The engine's count when it started here.
+    pub first_evaluations: u64,
 }
 
 /// Names the run that a saved state came from: the fingerprint of the state that it began with.
@@ -42,8 +45,8 @@ pub fn start(state: &mut State, hardware: &mut Hardware) -> Result<Running> {
     let resumed = state.checkpoint.take().filter(|_| lineage.is_some()).map(|saved| resume(&saved, state, hardware));
     let not_resumed = match resumed {
         Some(Ok(Ok((engine, method, device)))) => {
-            let lineage = lineage.unwrap_or_default();
-            return Ok(Running { engine, method, device, lineage, chosen_for, not_resumed: None });
+            let (lineage, first_evaluations) = (lineage.unwrap_or_default(), engine.clock().evaluations);
+            return Ok(Running { engine, method, device, lineage, chosen_for, not_resumed: None, first_evaluations });
         }
         Some(Ok(Err(reason))) => Some(reason),
         Some(Err(damage @ Error::DamagedCheckpoint(_))) => Some(damage.to_string()),
@@ -51,13 +54,14 @@ pub fn start(state: &mut State, hardware: &mut Hardware) -> Result<Running> {
         None => None,
     };
     state.check_room_to_move()?;
+    settle_softening(state);
     let device = hardware.choose(state)?;
     let (method, bodies) = (method(state, device.as_ref()), &state.bodies);
-    if method.integrator == Integrator::Radau && method.contacts.as_ref().is_some_and(|contacts| contacts.flights) {
-        return Err(Error::input("`integrator`", "radau has no bounces, walls, drag or uniform gravity; use leapfrog"));
-    }
-    state.chosen_softening = state.settings.softening.is_none().then_some(method.softening);
+    check_integrator(state, &method)?;
     let engine: Box<dyn Engine> = match &device {
+        Some(device) if method.integrator == Integrator::Radau => {
+            Box::new(with_room(device, bodies, &method, || GuidedTracers::new(device, bodies, state.time, &method))?)
+        }
         Some(device) => {
             Box::new(with_room(device, bodies, &method, || GpuEngine::new(device, bodies, state.time, &method))?)
         }
@@ -73,6 +77,7 @@ pub fn start(state: &mut State, hardware: &mut Hardware) -> Result<Running> {
         lineage: lineage.unwrap_or_else(|| state.fingerprint()),
         chosen_for,
         not_resumed,
+        first_evaluations: 0,
     })
 }
 
@@ -99,8 +104,13 @@ fn resume(
         return Ok(Ok((cpu::resume(checkpoint, &method)?, method, None)));
     }
     let Some(device) = hardware.open(false)? else { return Ok(elsewhere) };
-    let engine = with_room(&device, &state.bodies, &method, || GpuEngine::resume(&device, checkpoint, &method))?;
-    Ok(Ok((Box::new(engine), method, Some(device))))
+    let engine = with_room(&device, &state.bodies, &method, || -> Result<Box<dyn Engine>> {
+        Ok(match method.integrator {
+            Integrator::Radau => Box::new(GuidedTracers::resume(&device, &state.bodies, checkpoint, &method)?),
+            _ => Box::new(GpuEngine::resume(&device, checkpoint, &method)?),
+        })
+    })?;
+    Ok(Ok((engine, method, Some(device))))
 }
 
 fn check_room(bodies: &Bodies, more_each: u64) -> Result<()> {

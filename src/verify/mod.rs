@@ -7,7 +7,7 @@ pub use systems::{HARD_SYSTEMS, hard_system};
 
 use crate::model::{Backend, Gravity, Integrator, Result, State};
 use crate::physics::gpu::DeviceContext;
-use crate::simulation::{Hardware, Simulation, gpu_engine, method};
+use crate::simulation::{Hardware, Simulation, gpu_engine, method_for_whole_steps};
 use std::time::Duration;
 
 /// One figure, which must be below its limit.
@@ -106,7 +106,8 @@ impl Verifier<'_> {
         for (name, count, softening) in usual.into_iter().chain(odd) {
             let state = state(name, count, Gravity::Tree, softening)?;
             let title = format!("tree, {name} of {count}, softening {softening}");
-            let mut engine = gpu_engine(&self.device, &state.bodies, 0.0, &method(&state, Some(&self.device)))?;
+            let mut engine =
+                gpu_engine(&self.device, &state.bodies, 0.0, &method_for_whole_steps(&state, &self.device))?;
             let mismatch = engine.profile()?.tree.map_or(1.0, |work| work.mass_mismatch);
             self.check(format!("{title}: mass missed"), mismatch, 1e-5);
             let error = self.start(state)?.force_error(2000)?;

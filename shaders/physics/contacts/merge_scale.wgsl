@@ -1,5 +1,6 @@
 // Finds each merger's scales, books the energy that each joining body loses, and reports it.
 {% include "physics/contacts/common.wgsl" %}
+{% include "physics/softening.wgsl" %}
 {% include "physics/contacts/merger.wgsl" %}
 {% include "physics/contacts/events.wgsl" %}
 {{ read(half_step_velocity) }}
@@ -26,7 +27,8 @@ fn measure(slot: u32) {
     let reduced = body.w * select(root_mass / max(root_mass + body.w, 1e-37), 1.0, pinned);
     let approach = magnitude(velocity_before(slot) - velocity_before(root));
     let apart = magnitude(offset - (chord_of(slot).velocity - chord_of(root).velocity) * clock.span);
-    let binding = select(0.0, params.g * root_mass * body.w / length(vec2f(apart, params.softening)), apart + params.softening > 1e-12);
+    let softened = length(vec2f(apart, sqrt(pair_square(half_square(slot), half_square(root)))));
+    let binding = select(0.0, params.g * root_mass * body.w / softened, softened > 1e-12);
     let fall = select(0.0, -body.w * dot(surroundings.gravity, offset), pinned);
     let dissipated = 0.5 * reduced * approach * approach - binding + 0.5 * (body.w - reduced) * speed * speed + fall;
     var bulk = get_trial_bulk(slot);

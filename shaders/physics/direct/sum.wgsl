@@ -18,8 +18,9 @@ fn source_at(slot: u32) -> vec4f {
     return vec4f(body.xyz, select(0.0, body.w, slot < clock.bodies));
 }
 
-fn low_at(slot: u32) -> vec3f {
-    return get_sources_low(min(slot, clock.bodies - 1u)).xyz;
+// With the softening in `w`. Bodies that have their own always take the wide path.
+fn low_at(slot: u32) -> vec4f {
+    return get_sources_low(min(slot, clock.bodies - 1u));
 }
 
 {% macro sum_sources(wide) %}
@@ -30,7 +31,7 @@ fn low_at(slot: u32) -> vec3f {
     for (var base = start; base < end; base += WIDTH) {
         workgroupBarrier();
         tile[lane] = source_at(base + lane);
-        {% if wide %} tile_low[lane] = vec4f(low_at(base + lane), 0.0); {% endif %}
+        {% if wide %} tile_low[lane] = low_at(base + lane); {% endif %}
         workgroupBarrier();
         for (var next = 0u; next < WIDTH; next += {{ unroll }}u) {
     {% else %}
@@ -42,14 +43,16 @@ fn low_at(slot: u32) -> vec3f {
                 let at = next + {{ u }}u;
                 let source = {% if tiled %} tile[at] {% else %} source_at(at) {% endif %};
                 {% if wide %}
-                let source_low = {% if tiled %} tile_low[at].xyz {% else %} low_at(at) {% endif %};
+                let source_low = {% if tiled %} tile_low[at] {% else %} low_at(at) {% endif %};
                 {% endif %}
                 {% for t in range(targets) %}
                 sum{{ t }} = add_pair(
                     sum{{ t }},
-                    {% if wide %} opaque(source.xyz - target{{ t }}) + (source_low - low{{ t }}),
-                    {% else %} source.xyz - target{{ t }}, {% endif %}
-                    source.w,
+                    {% if wide %}
+                    Receiver(0.0, low{{ t }}.w), opaque(source.xyz - target{{ t }}) + (source_low.xyz - low{{ t }}.xyz), source.w, source_low.w,
+                    {% else %}
+                    Receiver(), source.xyz - target{{ t }}, source.w, 0.0,
+                    {% endif %}
                     base + at == first_target + {{ t }}u * WIDTH,
                 );
                 {% endfor %}

@@ -19,7 +19,7 @@ fn count_contacts() {
 }
 
 fn end_step() {
-{% if not fixed %}
+{% if not fixed and not own_steps %}
     let allowed = bitcast<f32>(signals_allowed());
     if allowed < {{ rule.rejection }} * clock.dt {
         clock.dt = allowed;
@@ -35,7 +35,12 @@ fn end_step() {
 {% endif %}
     let time = time_after_step();
     clock.time = vec2f(time.high.x, time.low.x);
-    clock.reordering = u32(params.reorder_every != 0u && clock.steps % max(params.reorder_every, 1u) == 0u);
+    if args.solver != FOR_FEW {
+        clock.reordering = u32(params.reorder_every != 0u && clock.tree_steps % max(params.reorder_every, 1u) == 0u);
+        clock.tree_steps += 1u;
+    }
+    let evaluations = clock.evaluations.x + (clock.targets - clock.dead_slots);
+    clock.evaluations = vec2u(evaluations, clock.evaluations.y + u32(evaluations < clock.evaluations.x));
     clock.steps += 1u;
     clock.accepted = 1u;
     clock.validated = 0u;
@@ -46,7 +51,7 @@ fn end_step() {
     if clock.dead_slots > max(clock.bodies / 2u, 64u) {
         raise(COMPACTION_DUE);
     }
-{% if not fixed %}
+{% if not fixed and not own_steps %}
     clock.dt = allowed;
     if allowed < 1e-12 * clock.time.x {
         raise(STEP_VANISHED);
@@ -67,6 +72,12 @@ fn run(index: u32, group: u32, lane: u32) {
         clock.accepted = 1u;
         note_typical_acceleration();
         control_error();
+{% if own_steps %}
+        {{ write(level_counts) }}
+        for (var own = 0u; own <= LEVEL_MASK; own++) {
+            set_level_counts(own, 0u);
+        }
+{% endif %}
     } else if args.purpose == SYNCHRONIZE {
         clock.accepted = 1u;
         clock.validated = 0u;

@@ -1,8 +1,13 @@
-// Checks that the trial is finite, and finds the shortest step that any body allows: the rule of src/physics/step_rule.rs.
+// Checks that the trial is finite. For a shared step, it also finds the shortest that any body allows, by the rule of
+// src/physics/step_rule.rs.
 {% include "physics/common.wgsl" %}
 {% include "physics/faults.wgsl" %}
 {% include "physics/id.wgsl" %}
 {% include "physics/step/end_velocity.wgsl" %}
+{% include "physics/softening.wgsl" %}
+{% include "physics/step/active.wgsl" %}
+{% include "physics/step/orbit.wgsl" %}
+{% if hermite %} {% include "physics/step/hermite.wgsl" %} {% endif %}
 {% include "gpu/hash.wgsl" %}
 {{ entry(256) }}
 
@@ -18,7 +23,6 @@ fn sample_acceleration(slot: u32, size: f32) {
 }
 
 const LOG_UNIT = f32(LOG_STEPS);
-const ANY_STEP = 1e38;
 
 fn allowed_step(slot: u32, after: vec3f) -> f32 {
     let before = vector_in(get_acceleration(slot));
@@ -26,16 +30,20 @@ fn allowed_step(slot: u32, after: vec3f) -> f32 {
     if change == 0.0 || drifted(slot).pinned {
         return ANY_STEP;
     }
+{% if hermite %}
+    return within_orbit(aarseth_step(slot), field_at(slot).w);
+{% else %}
 {% if contacts %}
     // A body's size bounds the step from below, as softening does. A dead slot is pinned.
     {{ read(trial_bulk) }}
-    let length = max(params.softening, {{ softness }} * get_trial_bulk(slot).radius);
+    let length = max(least_softening(half_square(slot)), {{ softness }} * get_trial_bulk(slot).radius);
 {% else %}
-    let length = params.softening;
+    let length = least_softening(half_square(slot));
 {% endif %}
     let size = max(magnitude(before), magnitude(after));
     let by_change = {{ rule.change }} * (size + {{ rule.floor }} * clock.typical_acceleration) / change * clock.span;
     return max(by_change, {{ rule.softened }} * sqrt(length) * inverseSqrt(size));
+{% endif %}
 }
 
 // A thread takes several slots, since every thread ends with an atomic on the same word.
@@ -46,11 +54,14 @@ fn run(index: u32, group: u32, lane: u32) {
     var allowed = ANY_STEP;
     let start = group * WIDTH * CRITERION_SLOTS;
     for (var slot = start + lane; slot < min(start + WIDTH * CRITERION_SLOTS, clock.bodies); slot += WIDTH) {
+        if !is_active(slot) {
+            continue;
+        }
         let after = field_at(slot).xyz;
         if !is_finite(after * max(clock.span, 1.0)) {% if not has_forces %} || !is_finite(drifted(slot).position.high) {% endif %} {
             raise_not_finite(slot);
         }
-{% if not fixed %}
+{% if not fixed and not own_steps %}
         allowed = min(allowed, allowed_step(slot, after));
         sample_acceleration(slot, magnitude(after));
 {% endif %}

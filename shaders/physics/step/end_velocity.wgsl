@@ -3,7 +3,7 @@
 {% include "physics/step/drift.wgsl" %}
 {{ read(acceleration) }}
 
-// The sum of the force terms: the acceleration, and in `w` the potential if it was asked for.
+// The sum of the force terms: the acceleration, and in `w` the potential or the rate if one was asked for.
 fn field_at(slot: u32) -> vec4f {
 {% if has_forces %}
     {{ read(field) }}
@@ -14,9 +14,12 @@ fn field_at(slot: u32) -> vec4f {
 }
 
 fn end_acceleration(slot: u32) -> vec3f {
-{% if extrapolated %}
-    let before = get_acceleration(slot);
-    return vector_in(before) + change_in(before) * min(clock.span / clock.last_dt, 2.0);
+let before = get_acceleration(slot);
+    let span = span_of(slot);
+{% if extrapolated and hermite %}
+    return vector_in(before) + (get_jerk(slot).xyz + get_snap(slot).xyz * (0.5 * span)) * span;
+{% elif extrapolated %}
+    return vector_in(before) + change_in(before) * min(span / {{ "step_on(level_of(slot))" if own_steps else "clock.last_dt" }}, 2.0);
 {% else %}
     return field_at(slot).xyz;
 {% endif %}
@@ -24,10 +27,16 @@ fn end_acceleration(slot: u32) -> vec3f {
 
 fn end_velocity(slot: u32, pinned: bool) -> DoubleSingle {
     let after = end_acceleration(slot);
-    let span = select(clock.span, 0.0, pinned);
+    let span = select(span_of(slot), 0.0, pinned);
 {% if contacts %}
     {{ read(half_step_velocity) }}
     return ds_add(unpack_velocity(get_half_step_velocity(slot)), after * ({{ scheme.catch_up }} * span));
+{% elif hermite and extrapolated %}
+    return ds_add(unpack_velocity(get_velocity(slot)), predicted_gain(slot, pinned));
+{% elif hermite %}
+    {{ read(field_jerk) }}
+    let bend = (get_jerk(slot).xyz - get_field_jerk(slot).xyz) * (span * (1.0 / 12.0));
+    return ds_add(unpack_velocity(get_velocity(slot)), (0.5 * (vector_in(get_acceleration(slot)) + after) + bend) * span);
 {% else %}
     {{ read(velocity) }}
     let before = vector_in(get_acceleration(slot));

@@ -1,4 +1,5 @@
 // Types and operators for Cartesian expansions, unrolled by src/physics/gpu/tree/operators.rs.
+{% include "physics/softening.wgsl" %}
 {{ operators }}
 
 {% if local_access is defined %}
@@ -46,9 +47,9 @@ fn store_moments(cell: u32, value: Moments) {
 struct Separation { direction: vec3f, inverse: f32, potential: f32, acceleration: f32 }
 
 // `offset` runs from the source to the receiver. Distances are softened, as for a pair.
-fn separation(offset: vec3f, mass: f32) -> Separation {
-    let squared = dot(offset, offset) + params.softening_squared;
-    let exerts = params.softening > 0.0 || squared > params.softening_squared;
+fn separation(offset: vec3f, mass: f32, softening_squared: f32) -> Separation {
+    let squared = dot(offset, offset) + softening_squared;
+    let exerts = is_softened(softening_squared) || squared > softening_squared;
     let inverse = select(0.0, inverseSqrt(squared), exerts);
     return Separation(offset * inverse, inverse, mass * inverse, mass * inverse * inverse);
 }

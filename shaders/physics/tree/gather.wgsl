@@ -41,4 +41,8 @@ fn run(index: u32, group: u32, lane: u32) {
     let offset = select(ds_difference(body.position, drifted(anchor).position), vec3f(0.0), anchor == slot);
     set_sorted(goes_to, vec4f(offset, body.mass));
     set_order(goes_to, slot);
+{% if own_softening %}
+    {{ write(sorted_softening) }} {{ read(softening) }}
+    set_sorted_softening(goes_to, bitcast<u32>(get_softening(slot)));
+{% endif %}
 }

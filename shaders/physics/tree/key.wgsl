@@ -1,11 +1,19 @@
 // A Morton key that floats: 3 signs, the 8-bit exponent of the largest coordinate, then 32
 // interleaved bits an axis. It needs no bounding box, so an escaper costs the core no depth.
-// docs/gravity.md has a diagram.
+// With own softening, the body's class comes before all that. docs/gravity.md has a diagram.
+{% include "physics/softening.wgsl" %}
 {% include "physics/step/drift.wgsl" %}
+
+const CLASS_BITS = {{ 3 if own_softening else 0 }}u;
+
+fn class_of(slot: u32) -> u32 {
+    let own = vec4f(half_square(slot));
+    return dot(vec4u(own >= params.lower_class_edges) + vec4u(own >= params.upper_class_edges), vec4u(u32(CLASS_BITS > 0u)));
+}
 
 struct Coordinates { shell: u32, digits: vec3u }
 
-fn coordinates_of(point: DoubleSingle) -> Coordinates {
+fn coordinates_of(slot: u32, point: DoubleSingle) -> Coordinates {
     let negative = point.high < vec3f(0.0);
     let size = abs(point.high);
     let exponent = clamp(bitcast<u32>(max(max(size.x, size.y), size.z)) >> 23u, 40u, 254u);
@@ -15,7 +23,7 @@ fn coordinates_of(point: DoubleSingle) -> Coordinates {
     let low = vec3i(floor(select(point.low, -point.low, negative) * scale));
     let digits = vec3u(high) + bitcast<vec3u>(select(low, vec3i(0), high < vec3f(16777216.0)));
     let signs = dot(vec3u(negative), vec3u(1024u, 512u, 256u));
-    return Coordinates(signs | exponent, digits);
+    return Coordinates((class_of(slot) << 11u) | signs | exponent, digits);
 }
 
 fn interleave(ten_bits: vec3u) -> u32 {
@@ -28,9 +36,10 @@ fn interleave(ten_bits: vec3u) -> u32 {
 }
 
 // Word 0 holds the shell and 7 bits an axis; the others hold 10, 10 and 5, from the top bit down.
+// A class takes the place of one bit an axis.
 fn key_word(at: Coordinates, word: u32) -> u32 {
     if word == 0u {
-        return (at.shell << 21u) | interleave(at.digits >> vec3u(25u));
+        return (at.shell << (21u - CLASS_BITS)) | interleave(at.digits >> vec3u(25u + CLASS_BITS / 3u));
     }
-    return interleave((at.digits << vec3u(10u * word - 3u)) >> vec3u(22u)) << 2u;
+    return interleave((at.digits << vec3u(10u * word - 3u - CLASS_BITS / 3u)) >> vec3u(22u)) << 2u;
 }

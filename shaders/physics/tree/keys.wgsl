@@ -16,7 +16,7 @@ fn run(index: u32, group: u32, lane: u32) {
         slot = get_key_values(args.start + index).y;
     }
     let at = drifted(slot).position;
-    set_key_values(args.start + index, vec2u(key_word(coordinates_of(at), args.word), slot));
+    set_key_values(args.start + index, vec2u(key_word(coordinates_of(slot, at), args.word), slot));
     if !is_finite(at.high) {
         raise_not_finite(slot);
     }

@@ -3,6 +3,7 @@
 {% include "physics/common.wgsl" %}
 {% include "physics/tree/levels.wgsl" %}
 {% include "physics/tree/cell.wgsl" %}
+{% include "physics/tree/active_cells.wgsl" %}
 {% include "physics/tree/expansions.wgsl" %}
 {{ read(lists) }} {{ entry(64) }}
 
@@ -11,7 +12,14 @@ fn run(index: u32, group: u32, lane: u32) {
         return;
     }
     let own = level_start(args.level) + index;
+    if !is_active_cell(own) {
+        return;
+    }
     let above = get_lists(own).parent;
+{% if rates %}
+    {{ write(cell_rates) }}
+    set_cell_rates(own, max(get_cell_rates(own), get_cell_rates(above)));
+{% endif %}
     let cell = cell_at(own);
     let parent = cell_at(above);
     let scale = scale_of(parent);

@@ -18,6 +18,12 @@ fn run(index: u32, group: u32, lane: u32) {
     for (var at = first; at < min(first + TARGETS, leaf.first + leaf.count); at++) {
         let slot = get_order(at);
         let far = l2p(expansion, get_sorted(at).xyz / scale_of(leaf), scale_of(leaf));
-        set_field(slot, get_field(slot) + as_field(vec4f(far.xyz, {{ "far.w" if potential else "0.0" }})));
+        {% if rates %}
+        {{ read(cell_rates) }}
+        let fourth = bitcast<f32>(get_cell_rates(leaf_of_group(number)));
+{% else %}
+        let fourth = {{ "far.w" if potential else "0.0" }};
+{% endif %}
+        set_field(slot, joined(get_field(slot), as_field(vec4f(far.xyz, fourth))));
     }
 }

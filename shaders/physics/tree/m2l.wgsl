@@ -4,14 +4,16 @@
 {% set moment_access = "read" %}
 {% include "physics/common.wgsl" %}
 {% include "physics/tree/levels.wgsl" %}
+{% include "physics/pair.wgsl" %}
 {% include "physics/tree/cell.wgsl" %}
+{% include "physics/tree/active_cells.wgsl" %}
 {% include "physics/tree/expansions.wgsl" %}
 {% include "physics/tree/list.wgsl" %}
 {{ read(lists) }} {{ entry(m2l_width) }}
 
 const LANES = {{ m2l_lanes }}u;
 
-// NONE where a level has room for more cells than it has.
+// NONE for an inactive cell, and where a level has room for more cells than it has.
 fn cell_of_task(task: u32) -> u32 {
     if task >= level_start(args.levels) || halted() {
         return NONE;
@@ -21,7 +23,7 @@ fn cell_of_task(task: u32) -> u32 {
     while cell >= level_start(level + 1u) {
         level++;
     }
-    return select(NONE, cell, cell < level_start(level) + level_size(level));
+    return select(NONE, cell, cell < level_start(level) + level_size(level) && is_active_cell(cell));
 }
 
 // The sum over every LANES-th entry, from `first`.
@@ -30,13 +32,20 @@ fn translated(cell: u32, first: u32) -> Locals {
     let header = get_lists(cell);
     var far = list_from(header.far_first, header.far_count);
     var sum = Locals();
+    var rate = 0.0;
     for (skip(&far, min(first, far.count)); far.count > 0u; skip(&far, min(LANES, far.count))) {
         let at = entry_of(far, 0u);
         let source = cell_at(at);
         let offset = offset_to_cell(at, source.centre.high, receiver.centre, 0.02 * params.accuracy);
-        let apart = separation(-offset, source.mass);
+        let apart = separation(-offset, source.mass, pair_square(receiver.softening.half_square, source.softening.half_square));
+        rate = with_rate(rate, source.mass + receiver.mass, apart.inverse, true);
         m2l(&sum, moments_at(at), apart, scale_of(source) * apart.inverse, scale_of(receiver) * apart.inverse);
     }
+    {% if rates %}
+    // Two lone bodies are far from each other however close they are, and may yet be a binary.
+    {{ atomic(cell_rates) }}
+    atomic_max_cell_rates(cell, bitcast<u32>(rate));
+{% endif %}
     check_loops_ran();
     return sum;
 }

@@ -1,10 +1,12 @@
 // M2M: builds the cells of one level from their children.
 {% set builds_cells = true %}
+{% set marks_active_cells = true %}
 {% set moment_access = "write" %}
 {% include "physics/common.wgsl" %}
 {% include "physics/tree/levels.wgsl" %}
 {% include "physics/tree/links.wgsl" %}
 {% include "physics/tree/cell.wgsl" %}
+{% include "physics/tree/active_cells.wgsl" %}
 {% include "physics/tree/acceleration_scale.wgsl" %}
 {% include "physics/tree/expansions.wgsl" %}
 {{ read(sorted) }} {{ write(lists) }} {{ entry(32) }}
@@ -43,6 +45,21 @@ fn enclose(cell: ptr<function, Cell>) {
     }
 }
 
+{% if own_softening %}
+fn soften(cell: ptr<function, Cell>) {
+    let lead = softening_of_cell(cell.first).half_square;
+    // The mean, the least and the greatest, from the first child's mean.
+    var gaps = vec3f(0.0);
+    for (var at = cell.first; at < cell.first + cell.count; at++) {
+        let child = cell_at(at);
+        let gap = child.softening.half_square - lead;
+        let share = select(0.0, child.mass / cell.mass, cell.mass > 1e-36);
+        gaps = vec3f(gaps.x + gap * share, min(gaps.y, gap - child.softening.spread), max(gaps.z, gap + child.softening.spread));
+    }
+    cell.softening = CellSoftening(max(lead + gaps.x, 0.5 * {{ least_square }}), max(gaps.x - gaps.y, gaps.z - gaps.x));
+}
+{% endif %}
+
 fn run(index: u32, group: u32, lane: u32) {
     if halted() || index >= level_size(args.level) {
         return;
@@ -54,10 +71,12 @@ fn run(index: u32, group: u32, lane: u32) {
     cell.count = linked_count(own);
     locate(&cell);
     enclose(&cell);
+    {{ "soften(&cell);" if own_softening else "" }}
 
     var sum = Moments();
     var fourth = 0.0;
     var terms = NO_TERMS;
+    var has_active = false;
     for (var at = cell.first; at < cell.first + cell.count; at++) {
         let child = cell_at(at);
         let share = select(0.0, child.mass / cell.mass, cell.mass > 1e-36);
@@ -68,10 +87,12 @@ fn run(index: u32, group: u32, lane: u32) {
         fourth += share * (out * out + 3.0 * out * within + within * within);
         let log_acceleration = get_lists(at).log_acceleration;
         add_term(&terms, log_acceleration);
+        has_active = has_active || is_active_cell(at);
         set_lists(at, without_lists(own, log_acceleration));
     }
     cell.spread = cell.radius * min(sqrt(sqrt(fourth)), 1.0);
     set_lists(own, without_lists(own, acceleration_scale(terms)));
+    mark_active_cell(own, has_active);
     store_cell(own, cell);
     store_moments(own, sum);
 }

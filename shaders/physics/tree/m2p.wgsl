@@ -19,18 +19,20 @@ const LEAF = {{ leaf }}u;
 
 var<private> leaf_centre: DoubleSingle;
 var<private> from_centre: vec3f;
+var<private> own: Receiver;
 var<private> tolerance: f32;
 var<private> sum: vec4f;
 
 fn visit(at: u32, source: Cell) -> u32 {
     let offset = ds_difference(source.centre, leaf_centre) - from_centre;
-    if is_accepted(source, offset, 0.0, tolerance) {
-        let apart = separation(-offset, source.mass);
-        sum += m2p(moments_at(at), apart, scale_of(source) * apart.inverse);
+    if is_accepted(source, offset, 0.0, CellSoftening(own.half_square, 0.0), tolerance) {
+        let apart = separation(-offset, source.mass, pair_square(own.half_square, source.softening.half_square));
+        let far = m2p(moments_at(at), apart, scale_of(source) * apart.inverse);
+        sum = joined(sum, {{ "vec4f(far.xyz, with_rate(0.0, source.mass + own.mass, apart.inverse, source.mass > 0.0))" if rates else "far" }});
     } else if is_leaf(at) {
         for (var body = source.first; body < source.first + source.count; body++) {
             let other = get_sorted(body);
-            sum = add_pair(sum, offset + other.xyz, other.w, false);
+            sum = add_pair(sum, own, offset + other.xyz, other.w, sorted_half_square(body), false);
         }
     } else {
         return DESCEND;
@@ -45,6 +47,7 @@ var<workgroup> lane_sums: array<vec4f, TEAM>;
 fn walk_for(leaf: u32, body: u32, lane: u32) {
     let header = get_lists(leaf);
     from_centre = get_sorted(body).xyz;
+    own = Receiver(get_sorted(body).w, sorted_half_square(body));
     // A lone walk meets many more cells than a leaf's lists hold, so each is allowed less.
     tolerance = 0.2 * clock.tolerance * exp2(header.log_acceleration);
     sum = vec4f(0.0);
@@ -56,11 +59,11 @@ fn walk_for(leaf: u32, body: u32, lane: u32) {
         return;
     }
     for (var other = 1u; other < TEAM; other++) {
-        sum += lane_sums[other];
+        sum = joined(sum, lane_sums[other]);
     }
 {% endif %}
     let slot = get_order(body);
-    set_field(slot, get_field(slot) + as_field(vec4f(sum.xyz, {{ "sum.w" if potential else "0.0" }})));
+    set_field(slot, joined(get_field(slot), as_field(vec4f(sum.xyz, {{ "sum.w" if potential or rates else "0.0" }}))));
 }
 
 fn run(thread: u32, group: u32, lane: u32) {

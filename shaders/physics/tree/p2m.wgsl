@@ -1,9 +1,10 @@
 // P2M: finds each leaf's centre, size and moments, and makes its bodies relative to that centre.
-// It also lists the leaves' target groups.
+// It also lists the target groups of the leaves that have an active body.
 {% set builds_cells = true %}
 {% set moment_access = "write" %}
 {% include "physics/common.wgsl" %}
 {% include "physics/faults.wgsl" %}
+{% include "physics/step/active.wgsl" %}
 {% include "physics/step/drift.wgsl" %}
 {% include "physics/tree/levels.wgsl" %}
 {% include "physics/tree/links.wgsl" %}
@@ -31,7 +32,17 @@ fn describe_leaf(leaf: u32, first: u32, end: u32) {
         radius = max(radius, magnitude(get_sorted(at).xyz - shift));
     }
     let centre = ds_add(drifted(get_order(first)).position, shift);
-    var cell = Cell(centre, radius, weighted.w, 0.0, first, end - first, get_links(next_link(leaf)));
+    var cell = Cell(centre, radius, weighted.w, 0.0, first, end - first, get_links(next_link(leaf)), CellSoftening());
+{% if own_softening %}
+    let lead = sorted_half_square(first);
+    // The mean, the least and the greatest, from the first body's.
+    var gaps = vec3f(0.0);
+    for (var at = first; at < end; at++) {
+        let gap = sorted_half_square(at) - lead;
+        gaps = vec3f(gaps.x + gap * get_sorted(at).w * per_mass, min(gaps.y, gap), max(gaps.z, gap));
+    }
+    cell.softening = CellSoftening(max(lead + gaps.x, 0.5 * {{ least_square }}), max(gaps.x - gaps.y, gaps.z - gaps.x));
+{% endif %}
 
     var sum = Moments();
     var fourth = 0.0;
@@ -58,7 +69,11 @@ fn run(leaf: u32, group: u32, lane: u32) {
     if leaf < level_size(0u) {
         let first = get_links(first_link(leaf));
         describe_leaf(leaf, first, first + linked_count(leaf));
-        items = groups_for(linked_count(leaf));
+        var has_active = false;
+        for (var at = first; at < first + linked_count(leaf) && !has_active; at++) {
+            has_active = is_active(get_order(at));
+        }
+        items = select(0u, groups_for(linked_count(leaf)), has_active);
     }
     // The order of items varies from run to run, but no item's result depends on it.
     let own_item = atomicAdd(&group_items, items);

@@ -17,15 +17,16 @@ const SOURCES = {{ near_sources }}u;
     let last = receiver.first + receiver.count - 1u;
     {% for t in range(near_targets) %}
     let target{{ t }} = get_sorted(min(first + {{ t }}u, last)).xyz;
+    let traits{{ t }} = Receiver(get_sorted(min(first + {{ t }}u, last)).w, sorted_half_square(min(first + {{ t }}u, last)));
     var sum{{ t }} = vec4f(0.0);
     {% endfor %}
     let header = get_lists(leaf);
     var near = list_from(header.open_first, header.open_count);
 {% endmacro %}
 
-{% macro add_source(position, mass, index) %}
+{% macro add_source(position, mass, softening, index) %}
     {% for t in range(near_targets) %}
-    sum{{ t }} = add_pair(sum{{ t }}, {{ position }} - target{{ t }}, {{ mass }}, {{ index }} == first + {{ t }}u);
+    sum{{ t }} = add_pair(sum{{ t }}, traits{{ t }}, {{ position }} - target{{ t }}, {{ mass }}, {{ softening }}, {{ index }} == first + {{ t }}u);
     {% endfor %}
 {% endmacro %}
 
@@ -58,7 +59,8 @@ fn run(index: u32, group: u32, lane: u32) {
         let body = get_sorted(min(own, end - 1u));
         let shifted = body.xyz + shift;
         let mass = select(0.0, body.w, own < end);
-        {{ add_source("shifted", "mass", "own") }}
+        let source_half_square = sorted_half_square(min(own, end - 1u));
+        {{ add_source("shifted", "mass", "source_half_square", "own") }}
     } {% endfor %}
         at += SOURCES;
     }
@@ -79,6 +81,9 @@ var<workgroup> batch_starts: array<u32, TEAM>;
 var<workgroup> batch_ends: array<u32, TEAM>;
 // Sources about the receiver's centre, packed without gaps, and then massless ones to fill the last SOURCES.
 var<workgroup> tile: array<vec4f, TILE + SOURCES>;
+{% if own_softening %}
+var<workgroup> tile_softening: array<f32, TILE + SOURCES>;
+{% endif %}
 {% if potential %}
 var<workgroup> tile_indices: array<u32, TILE + SOURCES>;
 {% endif %}
@@ -106,12 +111,14 @@ fn fill_tile(base: u32, count: u32, holder: ptr<function, u32>, lane: u32) {
         }
         let index = batch_starts[*holder] + base + at;
         tile[at] = get_sorted(index) + batch_shifts[*holder];
+        {{ "tile_softening[at] = sorted_half_square(index);" if own_softening else "" }}
     {% if potential %}
         tile_indices[at] = index;
     {% endif %}
     }
     if lane < SOURCES {
         tile[count + lane] = vec4f(0.0);
+        {{ "tile_softening[count + lane] = 1.0;" if own_softening else "" }}
     }
 }
 
@@ -137,7 +144,7 @@ fn run(index: u32, leaf: u32, lane: u32) {
             for (var at = select(count, slice * SOURCES, slice < slices); at < count; at += slices * SOURCES) {
             {% for u in range(near_sources) %} {
                 let source = tile[at + {{ u }}u];
-                {{ add_source("source.xyz", "source.w", "tile_indices[at + " ~ u ~ "u]" if potential else "NONE") }}
+                {{ add_source("source.xyz", "source.w", "tile_softening[at + " ~ u ~ "u]" if own_softening else "0.0", "tile_indices[at + " ~ u ~ "u]" if potential else "NONE") }}
             } {% endfor %}
             }
         }
@@ -150,7 +157,7 @@ fn run(index: u32, leaf: u32, lane: u32) {
     for (var body = lane; body < receiver.count; body += TEAM) {
         var sum = vec4f(0.0);
         for (var part = 0u; part < slices; part++) {
-            sum += tile[part * groups * TARGETS + body];
+            sum = joined(sum, tile[part * groups * TARGETS + body]);
         }
         set_field(get_order(receiver.first + body), as_field(sum));
     }

@@ -1,6 +1,7 @@
 // Adds up the shares of each probe's exact force, and counts the tree's misses.
 {% include "physics/common.wgsl" %}
 {% include "physics/faults.wgsl" %}
+{% include "physics/step/active.wgsl" %}
 {% include "physics/tree/probes.wgsl" %}
 {{ read(probe_sums, field) }} {{ entry(256) }}
 
@@ -21,7 +22,7 @@ fn run(index: u32, group: u32, lane: u32) {
     }
     lane_sums[lane] = own;
     workgroupBarrier();
-    if lane >= PROBES {
+    if lane >= PROBES || !is_active(probed_slot(lane)) {
         return;
     }
     var exact = vec3f(0.0);

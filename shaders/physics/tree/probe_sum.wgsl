@@ -15,12 +15,13 @@ fn run(index: u32, group: u32, lane: u32) {
     {% for p in range(probes) %}
     let slot{{ p }} = probed_slot({{ p }}u);
     let probe{{ p }} = drifted(slot{{ p }}).position;
+    let receiver{{ p }} = Receiver(0.0, half_square(slot{{ p }}));
     var sum{{ p }} = vec4f(0.0);
     {% endfor %}
     for (var slot = index; slot < clock.bodies; slot += args.shares * WIDTH) {
         let source = drifted(slot);
         {% for p in range(probes) %}
-        sum{{ p }} = add_pair(sum{{ p }}, ds_difference(source.position, probe{{ p }}), source.mass * f32(slot != slot{{ p }}), false);
+        sum{{ p }} = add_pair(sum{{ p }}, receiver{{ p }}, ds_difference(source.position, probe{{ p }}), source.mass * f32(slot != slot{{ p }}), half_square(slot), false);
         {% endfor %}
     }
     {% for p in range(probes) %}

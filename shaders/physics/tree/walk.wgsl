@@ -10,6 +10,7 @@
 {% include "physics/tree/cell.wgsl" %}
 {% include "physics/tree/acceleration_scale.wgsl" %}
 {% include "physics/tree/acceptance.wgsl" %}
+{% include "physics/tree/active_cells.wgsl" %}
 {% include "physics/tree/list.wgsl" %}
 {% include "physics/tree/list_writer.wgsl" %}
 {% include "physics/tree/traversal.wgsl" %}
@@ -27,7 +28,7 @@ fn visit(at: u32, source: Cell) -> u32 {
     let smaller = !related && source.radius <= select(1.0, 0.5, args.level == 0u) * receiver.radius;
     var verdict = select(DESCEND, select(OPEN, PER_BODY, args.level == 0u), smaller);
     verdict = select(verdict, OPEN, at == own || is_leaf(at));
-    verdict = select(verdict, FAR, !related && is_accepted(source, offset, receiver.radius, tolerance));
+    verdict = select(verdict, FAR, !related && is_accepted(source, offset, receiver.radius, receiver.softening, tolerance));
     return select(verdict, DONE, source.mass == 0.0);
 }
 
@@ -37,6 +38,11 @@ fn run(thread: u32, group: u32, lane: u32) {
         return;
     }
     own = level_start(args.level) + index;
+    {% if own_steps %}
+    if team_broadcast(u32(is_active_cell(own)), lane) == 0u {
+        return;
+    }
+{% endif %}
     shard = own % SHARDS;
     receiver = cell_at(own);
     let known = get_lists(own);

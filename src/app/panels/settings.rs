@@ -63,10 +63,16 @@ fn physics(editor: &mut Editor, ui: &mut Ui, report: &Report) {
         ui.end_row();
     }
     ui.label("Softening");
-    let (softening, scale) = (report.softening, 0.003 * editor.view.camera.view_height());
-    let (unit, symbol) = units.suiting(Quantity::Length, softening.max(scale));
-    let typed = number(ui, "Softening", softening / unit, softening.max(scale) / unit, symbol);
-    settings.softening = typed.map(|typed| typed.max(0.0) * unit).or(settings.softening);
+    ui.horizontal(|ui| {
+        let (mut is_common, scale) = (settings.softening.is_some(), 0.003 * editor.view.camera.view_height());
+        ui.checkbox(&mut is_common, "One for all").on_hover_text("Otherwise each body has its own");
+        settings.softening = is_common.then(|| {
+            let length = settings.softening.unwrap_or(scale);
+            let (unit, symbol) = units.suiting(Quantity::Length, length.max(scale));
+            let typed = number(ui, "Softening", length / unit, length.max(scale) / unit, symbol);
+            typed.map_or(length, |typed| typed.max(0.0) * unit)
+        });
+    });
     ui.end_row();
     if settings != report.settings {
         editor.link.call_latest("settings", move |session| session.change_settings(gesture, |own| *own = settings));

@@ -1,9 +1,11 @@
 //! Every pair in f64. Each SIMD lane is a target, so the bits do not depend on the threads.
 
 use crate::model::Bodies;
+use crate::physics::Method;
 use glam::{DVec3, DVec4};
 use pulp::{Arch, Simd, WithSimd};
 use rayon::prelude::*;
+use std::sync::Arc;
 
 /// Targets summed together: a whole number of vectors on every instruction set.
 const LANES: usize = 8;
@@ -14,6 +16,7 @@ const THREADED_PAIRS: usize = 60_000;
 struct Source {
     position: DVec3,
     gm: f64,
+    half_square: f64,
     slot: usize,
 }
 
@@ -22,18 +25,21 @@ pub struct DirectSum {
     /// Tracers exert nothing and are left out.
     sources: Vec<Source>,
     pinned: Vec<usize>,
-    softening: f64,
+    /// Half the square of each body's softening, so that a pair's square is a sum.
+    half_squares: Arc<[f64]>,
     arch: Arch,
 }
 
 /// The acceleration and, in `w`, the potential of the bodies in `slots`.
-pub fn exact_field(bodies: &Bodies, slots: &[usize], g: f64, softening: f64) -> Vec<DVec4> {
+pub fn exact_field(bodies: &Bodies, slots: &[usize], method: &Method) -> Vec<DVec4> {
     const SOURCES_AT_ONCE: usize = 1 << 18;
     let mut total = vec![DVec4::ZERO; slots.len()];
     let mut part = total.clone();
+    let half_squares: Arc<[f64]> =
+        (0..bodies.len()).map(|slot| 0.5 * method.softening_of(bodies, slot).powi(2)).collect();
     for start in (0..bodies.len()).step_by(SOURCES_AT_ONCE) {
         let range = start..bodies.len().min(start + SOURCES_AT_ONCE);
-        let mut sum = DirectSum::over(&bodies.mass, &bodies.pinned, range, g, softening);
+        let mut sum = DirectSum::over(&bodies.mass, &bodies.pinned, half_squares.clone(), range, method.g);
         sum.move_sources(&bodies.position);
         sum.evaluate::<true, _>(&bodies.position, |index| slots[index], &mut part, |field| field);
         total.iter_mut().zip(&part).for_each(|(total, part)| *total += *part);
@@ -42,16 +48,17 @@ pub fn exact_field(bodies: &Bodies, slots: &[usize], g: f64, softening: f64) -> 
 }
 
 impl DirectSum {
-    pub fn new(mass: &[f64], pinned: &[bool], g: f64, softening: f64) -> Self {
-        Self::over(mass, pinned, 0..mass.len(), g, softening)
+    pub fn new(mass: &[f64], pinned: &[bool], softening: &[f64], g: f64) -> Self {
+        Self::over(mass, pinned, softening.iter().map(|length| 0.5 * length.powi(2)).collect(), 0..mass.len(), g)
     }
 
-    fn over(mass: &[f64], pinned: &[bool], slots: std::ops::Range<usize>, g: f64, softening: f64) -> Self {
-        let source = |slot: usize| Source { position: DVec3::ZERO, gm: g * mass[slot], slot };
+    fn over(mass: &[f64], pinned: &[bool], half_squares: Arc<[f64]>, slots: std::ops::Range<usize>, g: f64) -> Self {
+        let source =
+            |slot: usize| Source { position: DVec3::ZERO, gm: g * mass[slot], half_square: half_squares[slot], slot };
         Self {
             sources: slots.clone().map(source).filter(|source| source.gm > 0.0).collect(),
             pinned: slots.filter(|&slot| pinned[slot]).collect(),
-            softening,
+            half_squares,
             arch: Arch::new(),
         }
     }
@@ -87,10 +94,11 @@ impl DirectSum {
         keep: impl Fn(DVec4) -> T + Sync,
     ) {
         let fill = |(block, results): (usize, &mut [T])| {
-            let mut targets = [[0.0; LANES]; 4];
+            let mut targets = [[0.0; LANES]; 5];
             for lane in 0..results.len() {
                 let slot = slot_of(block * LANES + lane);
-                let values = position[slot].extend(slot as f64).to_array();
+                let DVec3 { x, y, z } = position[slot];
+                let values = [x, y, z, slot as f64, self.half_squares[slot]];
                 targets.iter_mut().zip(values).for_each(|(row, value)| row[lane] = value);
             }
             let sums = self.arch.dispatch(Block::<POTENTIAL> { sum: self, targets });
@@ -105,10 +113,10 @@ impl DirectSum {
     }
 }
 
-/// Rows of x, y, z and slot go in; rows of ax, ay, az and potential come out.
+/// Rows of x, y, z, slot and softening go in; rows of ax, ay, az and potential come out.
 struct Block<'a, const POTENTIAL: bool> {
     sum: &'a DirectSum,
-    targets: [[f64; LANES]; 4],
+    targets: [[f64; LANES]; 5],
 }
 
 impl<const POTENTIAL: bool> WithSimd for Block<'_, POTENTIAL> {
@@ -118,15 +126,15 @@ impl<const POTENTIAL: bool> WithSimd for Block<'_, POTENTIAL> {
     fn with_simd<S: Simd>(self, simd: S) -> Self::Output {
         let mut sums = [[0.0; LANES]; 4];
         let zero = simd.splat_f64s(0.0);
-        let softening_squared = simd.splat_f64s(self.sum.softening.powi(2));
         for vector in 0..LANES / S::F64_LANES {
             let target = |row: usize| S::as_simd_f64s(&self.targets[row]).0[vector];
-            let (x, y, z, slot) = (target(0), target(1), target(2), target(3));
+            let (x, y, z, slot, half_square) = (target(0), target(1), target(2), target(3), target(4));
             let mut sum = [zero; 4];
             for source in &self.sum.sources {
                 let dx = simd.sub_f64s(simd.splat_f64s(source.position.x), x);
                 let dy = simd.sub_f64s(simd.splat_f64s(source.position.y), y);
                 let dz = simd.sub_f64s(simd.splat_f64s(source.position.z), z);
+                let softening_squared = simd.add_f64s(simd.splat_f64s(source.half_square), half_square);
                 let squared = simd.mul_add_e_f64s(dx, dx, softening_squared);
                 let squared = simd.mul_add_e_f64s(dy, dy, squared);
                 let squared = simd.mul_add_e_f64s(dz, dz, squared);

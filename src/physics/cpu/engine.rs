@@ -5,13 +5,13 @@ use super::system::{Motion, Outcome, System};
 use super::{Stepper, Verdict, add_compensated};
 use crate::model::{Checkpoint, Collision, Collisions, Error, Result, Totals, Values};
 use crate::physics::{Clock, Engine, Goal, KEPT_COLLISIONS, Observation, Progress, Reply, Request};
-use glam::DVec4;
+use glam::{DVec3, DVec4};
 use serde::{Deserialize, Serialize};
 use std::collections::VecDeque;
 use std::time::Duration;
 
 /// A poll ends after steps of about this many pairs, so that its caller can look up.
-const PAIRS_IN_A_POLL: usize = 20_000;
+pub const PAIRS_IN_A_POLL: usize = 20_000;
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub struct Pace {
@@ -34,6 +34,18 @@ pub struct CpuEngine<S> {
     pub pace: Pace,
     pub collisions: VecDeque<Collision>,
     pub request: Request,
+}
+
+/// `down` is the uniform gravity.
+pub fn totals_of(bodies: &[Observation], down: DVec3) -> Totals {
+    let mut totals = Totals::default();
+    for &Observation { mass, position, velocity, potential, .. } in bodies {
+        totals.kinetic += 0.5 * mass * velocity.length_squared();
+        totals.potential += mass * (0.5 * potential - down.dot(position));
+        totals.momentum += mass * velocity;
+        totals.motion += mass * velocity.length();
+    }
+    totals
 }
 
 fn merges(system: &System) -> bool {
@@ -96,6 +108,7 @@ impl<S: Stepper> CpuEngine<S> {
         self.collisions.extend(outcome.collisions.into_iter().map(|met| Collision { time: began + met.time, ..met }));
         self.collisions.drain(..self.collisions.len().saturating_sub(KEPT_COLLISIONS));
         clock.steps += 1;
+        clock.evaluations += S::EVALUATIONS * clock.bodies;
         self.system.steps = clock.steps;
         match pace.fixed {
             true => clock.time = pace.start + clock.steps as f64 * clock.dt,
@@ -161,14 +174,7 @@ impl<S: Stepper> CpuEngine<S> {
 
     fn totals(&mut self, time: f64) -> Result<Totals> {
         let ((bodies, spent), down) = (self.observations(time, true)?, self.system.uniform_gravity());
-        let mut totals = Totals { spent, ..Totals::default() };
-        for Observation { mass, position, velocity, potential, .. } in bodies {
-            totals.kinetic += 0.5 * mass * velocity.length_squared();
-            totals.potential += mass * (0.5 * potential - down.dot(position));
-            totals.momentum += mass * velocity;
-            totals.motion += mass * velocity.length();
-        }
-        Ok(totals)
+        Ok(Totals { spent, ..totals_of(&bodies, down) })
     }
 
     fn save(&mut self) -> Checkpoint {

@@ -6,6 +6,7 @@ use super::bounce::Flights;
 use super::swept_motion::SweptMotion;
 use super::system::{Motion, Outcome, System};
 use super::{Stepper, Verdict, add_compensated};
+use crate::model::pair_softening;
 use crate::physics::{Contacts, Method, Scheme, StepRule};
 use bytemuck::cast_slice_mut;
 use glam::DVec3;
@@ -101,6 +102,7 @@ impl Stepper for Leapfrog {
     const EXACT_IN_CONTACT: bool = false;
 
     const INTERPOLATES: bool = false;
+    const EVALUATIONS: u64 = 1;
 
     fn partial(&self, system: &System, span: f64, dt: f64) -> (Motion, Vec<DVec3>, Outcome) {
         let mut trial = self.state.clone();
@@ -127,8 +129,9 @@ impl Stepper for Leapfrog {
             if !(trial.position[slot] + trial.velocity[slot]).is_finite() {
                 return Verdict::NotFinite { slot };
             }
+            let softening = pair_softening(system.softening[slot], system.least_softening);
             let (size, softening) =
-                (before.length().max(after.length()), system.softening.max(softness * system.radius[slot]));
+                (before.length().max(after.length()), softening.max(softness * system.radius[slot]));
             allowed = allowed.min(self.rule.allowed(size, typical, before.distance(*after), dt, softening));
         }
         match allowed < self.rule.rejection * dt {

@@ -55,7 +55,7 @@ impl Mergers {
             let slots: Vec<usize> = members.iter().map(|&(slot, _)| slot).chain([root]).collect();
             let velocity = mean(system, root, members, &motion.velocity);
             let binding = |a: usize, b: usize| {
-                let distance = motion.position[a].distance(motion.position[b]).hypot(system.softening);
+                let distance = motion.position[a].distance(motion.position[b]).hypot(system.pair_softening(a, b));
                 if distance > 0.0 { system.g * system.mass[b] / distance } else { 0.0 }
             };
             let own = |(rank, &slot): (usize, &usize)| {
@@ -65,7 +65,7 @@ impl Mergers {
             let centre = mean(system, root, members, &motion.position);
             let tide = |other: usize| {
                 let at_centre = system.g * system.mass[other]
-                    / centre.distance(motion.position[other]).hypot(system.softening).max(1e-300);
+                    / centre.distance(motion.position[other]).hypot(system.pair_softening(root, other)).max(1e-300);
                 slots.iter().map(|&slot| system.mass[slot] * (at_centre - binding(slot, other))).sum::<f64>()
             };
             let others = (0..system.id.len())

@@ -1,20 +1,27 @@
 //! The double-precision back end: the reference, and the precise path for a few bodies.
 
+mod block_engine;
+mod block_steps;
 mod bounce;
 mod direct;
 mod engine;
+mod jerk_sum;
 mod leapfrog;
+mod masses;
 mod merge;
 mod pairs;
 mod radau;
 mod radau_constants;
 mod swept_motion;
 mod system;
+mod track;
 
 pub use direct::{DirectSum, exact_field};
+pub use masses::Masses;
 
 use super::{Clock, Engine, Method, Request, Scheme, StepRule};
-use crate::model::{Bodies, Checkpoint, Result};
+use crate::model::{Bodies, Checkpoint, Integrator, Result};
+use block_engine::BlockEngine;
 use engine::{CpuEngine, Pace};
 use glam::DVec3;
 use leapfrog::Leapfrog;
@@ -27,6 +34,9 @@ trait Stepper: Send + 'static {
     const EXACT_IN_CONTACT: bool;
     /// Whether [`Self::partial`] needs the step to have been attempted.
     const INTERPOLATES: bool;
+
+    /// Forces on each body in a step, about.
+    const EVALUATIONS: u64;
 
     /// Works out a step of `dt`, without taking it.
     fn attempt(&mut self, system: &mut System, dt: f64) -> Verdict;
@@ -50,10 +60,17 @@ enum Verdict {
     NotFinite { slot: usize },
 }
 
+fn takes_block_steps(method: &Method) -> bool {
+    method.own_steps || method.integrator == Integrator::Hermite
+}
+
 /// Starts the CPU back end at `time`.
 pub fn engine(bodies: &Bodies, time: f64, method: &Method) -> Result<Box<dyn Engine>> {
+    if takes_block_steps(method) {
+        return Ok(Box::new(BlockEngine::new(bodies, time, method)?));
+    }
     let (dt, longest_step) = StepRule::first_and_longest(bodies, method);
-    let clock = Clock { time, steps: 0, dt, bodies: bodies.len() as u64 };
+    let clock = Clock { time, dt, bodies: bodies.len() as u64, ..Clock::default() };
     let fixed = method.dt.is_some();
     let pace = Pace {
         start: time,
@@ -70,6 +87,9 @@ pub fn engine(bodies: &Bodies, time: f64, method: &Method) -> Result<Box<dyn Eng
 }
 
 pub fn resume(checkpoint: &Checkpoint, method: &Method) -> Result<Box<dyn Engine>> {
+    if takes_block_steps(method) {
+        return Ok(Box::new(BlockEngine::resume(checkpoint, method)?));
+    }
     let system = System::restore(checkpoint, method)?;
     let zeros = vec![DVec3::ZERO; system.id.len()];
     let motion = Motion { position: zeros.clone(), velocity: zeros };

@@ -128,6 +128,8 @@ impl Stepper for Radau {
     const EXACT_IN_CONTACT: bool = true;
 
     const INTERPOLATES: bool = true;
+    /// Two sweeps over the nodes, and the end.
+    const EVALUATIONS: u64 = 15;
 
     fn partial(&self, _system: &System, span: f64, dt: f64) -> (Motion, Vec<DVec3>, Outcome) {
         let (s, mut position) = (span / dt, self.position.clone());

@@ -27,7 +27,9 @@ pub struct System {
     /// Each body's own drag and restitution. Negative where it has none.
     pub material: Vec<[f64; 2]>,
     pub g: f64,
-    pub softening: f64,
+    pub softening: Vec<f64>,
+    /// Among the massive bodies.
+    pub least_softening: f64,
     pub contacts: Option<Contacts>,
     pub gravity: DirectSum,
     pub steps: u64,
@@ -47,15 +49,16 @@ impl System {
             pinned: Vec::new(),
             material: Vec::new(),
             g: method.g,
-            softening: method.softening,
+            softening: Vec::new(),
+            least_softening: method.softening,
             contacts: method.contacts.clone(),
-            gravity: DirectSum::new(&[], &[], 0.0, 0.0),
+            gravity: DirectSum::new(&[], &[], &[], 0.0),
             steps: 0,
         }
     }
 
     fn weighed(mut self) -> Self {
-        self.gravity = DirectSum::new(&self.mass, &self.pinned, self.g, self.softening);
+        self.gravity = DirectSum::new(&self.mass, &self.pinned, &self.softening, self.g);
         self
     }
 
@@ -63,7 +66,12 @@ impl System {
         let material = (0..bodies.len()).map(|slot| bodies.material(slot).or_negative()).collect();
         let (id, mass, radius, pinned) =
             (bodies.id.clone(), bodies.mass.clone(), bodies.radius.clone(), bodies.pinned.clone());
-        Self { id, mass, radius, pinned, material, ..Self::empty(method) }.weighed()
+        let softening = (0..bodies.len()).map(|slot| method.softening_of(bodies, slot)).collect();
+        Self { id, mass, radius, softening, pinned, material, ..Self::empty(method) }.weighed()
+    }
+
+    pub fn pair_softening(&self, a: usize, b: usize) -> f64 {
+        crate::model::pair_softening(self.softening[a], self.softening[b])
     }
 
     pub fn uniform_gravity(&self) -> DVec3 {
@@ -78,7 +86,8 @@ impl System {
         retain(&mut self.material, kept);
         retain(&mut motion.position, kept);
         retain(&mut motion.velocity, kept);
-        self.gravity = DirectSum::new(&self.mass, &self.pinned, self.g, self.softening);
+        retain(&mut self.softening, kept);
+        self.gravity = DirectSum::new(&self.mass, &self.pinned, &self.softening, self.g);
     }
 
     pub fn save(&self, checkpoint: &mut Checkpoint) {
@@ -86,6 +95,7 @@ impl System {
         checkpoint.put_column("id", 1, Values::U64(self.id.clone()));
         checkpoint.put_column("mass", 1, Values::F64(self.mass.clone()));
         checkpoint.put_column("radius", 1, Values::F64(self.radius.clone()));
+        checkpoint.put_column("softening", 1, Values::F64(self.softening.clone()));
         checkpoint.put_column("pinned", 1, Values::U32(self.pinned.iter().map(|&pinned| pinned.into()).collect()));
         checkpoint.put_column("material", 2, Values::F64(self.material.concat()));
     }
@@ -96,6 +106,7 @@ impl System {
             id: checkpoint.column("id", count)?.to_vec(),
             mass: checkpoint.column("mass", count)?.to_vec(),
             radius: checkpoint.column("radius", count)?.to_vec(),
+            softening: checkpoint.column("softening", count)?.to_vec(),
             pinned: checkpoint.column::<u32>("pinned", count)?.iter().map(|&word| word != 0).collect(),
             material: checkpoint.column("material", 2 * count)?.as_chunks().0.to_vec(),
             ..Self::empty(method)

@@ -8,7 +8,11 @@ shared_struct! {
     /// What a step never changes, in code units.
     #[derive(Serialize, Deserialize)]
     pub struct Params {
+        /// The half squares of the softening at which the tree's classes part, in rising order.
+        lower_class_edges: [f32; 4],
+        upper_class_edges: [f32; 4],
         g: f32,
+        /// Of all bodies or, if they have their own, the least among the massive ones.
         softening: f32,
         softening_squared: f32,
         /// Beyond this distance from the origin, differences of positions need their low parts.
@@ -21,6 +25,12 @@ shared_struct! {
         sampled_hashes: u32,
         /// The store is put in tree order once in this many steps, or never if it is zero.
         reorder_every: u32,
+        /// No body from this slot on has mass.
+        sources: u32,
+        /// A substep with at most this many active bodies sums their forces directly, and builds no tree.
+        few_targets: u32,
+        /// The highest level of a first step.
+        first_level: u32,
     }
 
     pub struct Goal {
@@ -36,6 +46,22 @@ shared_struct! {
         time: [f32; 2],
         /// The energy that the bodies of dropped slots had dissipated.
         dissipated: [f32; 2],
+        /// With own steps: the ticks since all bodies started together, low word first. It may wrap.
+        tick: [u32; 2],
+        /// Forces on one body each, low word first.
+        evaluations: [u32; 2],
+        /// The latest goal that the next substep was found not to fit before.
+        refused_time: [f32; 2],
+        /// The lowest level in use; and the highest level that is active in the next substep, with the count of its bodies.
+        lowest_level: u32,
+        due_level: u32,
+        due: u32,
+        /// The levels below this one hold `few_targets` bodies at most.
+        few_levels: u32,
+        /// The bodies that get a force in this trial.
+        targets: u32,
+        /// The steps that built a tree.
+        tree_steps: u32,
         /// The lengths of the next step, of the last one, and of the trial.
         dt: f32,
         last_dt: f32,
@@ -85,11 +111,12 @@ shared_struct! {
         /// Bodies that merge into another.
         joiners: u32,
         events: u32,
-        unused: u32,
+        /// The length of the list of active bodies.
+        listed: u32,
     }
 
     /// The arguments of the kernels that begin and end a trial.
-    pub struct TrialArgs { purpose: u32 }
+    pub struct TrialArgs { purpose: u32, solver: u32 }
 }
 
 /// Bits of [`Signals::halt`].
@@ -122,6 +149,15 @@ constants! {
     FIRST_FORCES = 2;
     /// A part of a step that is kept, so that bodies can be edited at the goal's time.
     SYNCHRONIZE = 3;
+    /// The substeps that a trial's solver is for. The tree takes those with many targets, and a direct sum the others.
+    FOR_ANY = 0;
+    FOR_FEW = 1;
+    FOR_MANY = 2;
+    /// A step on level k is 2^(k - UNIT_LEVEL) code units of time.
+    UNIT_LEVEL = 52;
+    HIGHEST_LEVEL = 62;
+    /// The level is in these bits of its column.
+    LEVEL_MASK = 63;
     /// Counts of `log_acceleration_sum` in a doubling.
     LOG_STEPS = 256;
     /// Slots for one thread of the step criterion, and for one workgroup of the totals.

@@ -44,7 +44,8 @@ impl GpuEngine {
         checkpoint.column::<u32>("id", count)?;
         if count == 0
             || origin.1 > steps
-            || features.contacts != method.contacts.is_some()
+            || (Features { wide_ids: false, radii: features.contacts, ..features }) != Features::of(method)
+            || clock.lowest_level.max(clock.few_levels) > blocks::LEVEL_MASK
             || features.contacts > features.radii
         {
             return Err(Checkpoint::damaged("clock"));
@@ -64,6 +65,14 @@ impl GpuEngine {
             };
             binding.write_bytes(&device.gpu, 0, bytes);
             device.gpu.flush()?;
+        }
+        if features.own_steps {
+            let mut counts = [0u32; blocks::LEVEL_MASK as usize + 1];
+            checkpoint
+                .column::<u32>("level", count)?
+                .iter()
+                .for_each(|word| counts[(word & blocks::LEVEL_MASK) as usize] += 1);
+            engine.levels.level_counts.write_bytes(&device.gpu, 0, bytemuck::cast_slice(&counts));
         }
         (engine.steps, engine.origin) = (steps, origin);
         Ok(engine)

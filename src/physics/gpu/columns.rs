@@ -2,9 +2,11 @@
 //! edits and the restart block all follow from it, so a new column needs only a line here.
 
 use super::blocks::id_words;
+use super::softening::half_square;
 use super::{CodeUnits, packing};
 use crate::gpu::{Element, Layout, split};
 use crate::model::Bodies;
+use crate::physics::Method;
 use glam::{DVec3, UVec3};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -17,9 +19,16 @@ pub struct Features {
     /// Some body has a radius.
     pub radii: bool,
     pub contacts: bool,
+    pub own_softening: bool,
+    pub own_steps: bool,
+    pub jerk: bool,
 }
 
 impl Features {
+    pub fn of(method: &Method) -> Self {
+        let (contacts, &Method { own_softening, own_steps, .. }) = (method.contacts.is_some(), method);
+        Self { contacts, radii: contacts, own_softening, own_steps, jerk: method.uses_jerk(), wide_ids: false }
+    }
     /// These, and whatever the bodies in `slots` need.
     pub fn with(self, bodies: &Bodies, mut slots: impl Iterator<Item = usize> + Clone) -> Self {
         Self {
@@ -39,6 +48,12 @@ pub fn columns(has: Features) -> Vec<Column> {
         (true, column("acceleration", |body| packing::with_thirds(body.acceleration(), UVec3::ZERO))),
         (true, column("id", |body| id_words(body.all.id[body.slot])[0])),
         (has.wide_ids, column("id_high", |body| id_words(body.all.id[body.slot])[1])),
+        // Half the square of the length, so that a pair's square is a sum.
+        (has.own_softening, column("softening", |body| half_square(body.softening()))),
+        // With the logarithm of the step that the body last asked for.
+        (has.own_steps, column("level", |_| 0u32)),
+        (has.jerk, column("jerk", |_| [0f32; 4])),
+        (has.jerk, column("snap", |_| [0f32; 4])),
         // Negative in a dead slot.
         (has.radii, column("radius", |body| body.radius() as f32)),
         // What rounding dropped, so that a star can gain many grains.
@@ -86,6 +101,10 @@ impl<'a> Row<'a> {
 
     pub fn mass(&self) -> f64 {
         self.all.mass[self.slot] / self.source.units.mass
+    }
+
+    fn softening(&self) -> f64 {
+        self.all.softening[self.slot] / self.source.units.length
     }
 
     fn radius(&self) -> f64 {

@@ -58,7 +58,7 @@ impl DirectSum {
         let Tuning { width, targets, unroll, tiled, .. } = self.tuning;
         // The potential is seldom needed, and compiles faster when not unrolled.
         let unroll = if potential { 1 } else { unroll };
-        let scope = scope.with(&self.buffers).with_values(context! { width, targets, unroll, tiled, potential });
+        let scope = scope.with(&self.buffers).with_values(context! { width, targets, unroll, tiled });
         let (sum, bodies) = (scope.kernel("physics/direct/sum")?, self.bodies);
         let (groups, sources) = (bodies.div_ceil(width * targets) * self.shares, self.span * self.shares);
         let args =

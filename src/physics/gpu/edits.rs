@@ -64,6 +64,20 @@ impl GpuEngine {
         reach.0.max(reach.1) < 1e6 && total_mass <= 4.0 * self.units.mass
     }
 
+    /// Whether a body of this softening and mass goes with the choices that the run was set up for.
+    pub fn can_soften(&self, softening: f64, mass: f64) -> bool {
+        let method = &self.method;
+        let is_known =
+            softening == method.softening || (method.own_softening && (softening > method.softening || mass == 0.0));
+        is_known && (mass == 0.0 || self.params.sources == u32::MAX)
+    }
+
+    /// Brings every body to `time`, and there replaces those in the first slots, which hold the masses of a Hermite run.
+    pub fn submit_first_slots(&mut self, time: f64, bodies: Bodies) {
+        let overwrite = Round::Overwrite(Box::new(bodies));
+        self.agenda.extend([Round::Synchronize { time }, overwrite, Round::FirstForces { tries_left: 0 }]);
+    }
+
     /// Brings every body to `time`, which is within the next step, and takes the edits there.
     /// Polling finishes the work, with one evaluation of the forces.
     pub fn submit_changes(&mut self, time: f64, changes: &Changes, state: &Bodies) {

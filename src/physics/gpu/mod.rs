@@ -7,12 +7,14 @@ mod columns;
 mod contacts;
 mod direct;
 mod edits;
+mod listed_sum;
 mod observe;
 mod packing;
 mod profile;
 mod program;
 mod queue;
 mod recovery;
+mod softening;
 mod start;
 mod stepping;
 mod store;
@@ -56,11 +58,17 @@ impl DeviceContext {
 
 resources! {
     struct WorkBuffers {
-        /// The sum of the force terms on each body: its acceleration, and its potential if that was asked for.
+        /// The sum of the force terms on each body: its acceleration, and its potential or its rate if one was asked for.
         field: Array<[f32; 4]>,
+        field_jerk: Option<Array<[f32; 4]>>,
         exported: Array<observe::ExportedBody>,
         /// An alias of `exported`.
         partial_totals: Array<observe::PartialTotals>,
+    }
+
+    struct Levels {
+        /// With own steps, the bodies on each level.
+        level_counts: Array<u32>,
     }
 }
 
@@ -79,6 +87,8 @@ enum Round {
         time: f64,
     },
     Edit(Box<edits::Batch>),
+    /// Puts these bodies in the first slots.
+    Overwrite(Box<crate::model::Bodies>),
     Compact,
 }
 
@@ -96,12 +106,17 @@ pub struct GpuEngine {
     store: Store,
     blocks: Blocks,
     work: WorkBuffers,
+    levels: Levels,
     gravity: Gravity,
+    /// Stands in for the tree in substeps that are nearly empty.
+    for_few: Option<listed_sum::ListedSum>,
     contacts: Option<ContactSolver>,
     /// The passes of each kind of trial that has been needed since the buffers or the count last changed.
     programs: HashMap<Trial, Arc<[Pass]>>,
     export_kernel: Option<crate::gpu::Kernel<observe::ExportArgs>>,
     queue: SubmissionQueue,
+    /// The steps that the queue is in the middle of, if it is.
+    sending: Arc<[Pass]>,
 
     /// The host's copies of the blocks. The status lags behind the device.
     params: blocks::Params,
@@ -146,9 +161,12 @@ impl GpuEngine {
             .with(&self.store)
             .with(&self.blocks)
             .with(&self.work)
-            .with_values(
-                minijinja::context! { rule, scheme, fixed, has_forces, contacts => false, extrapolated => true },
-            )
+            .with(&self.levels)
+            .with_values(minijinja::context! {
+                rule, scheme, fixed, has_forces, contacts => false, extrapolated => true, potential => false, rates => false,
+                own_rule => super::OwnStepRule::new(&self.method), least_square => softening::LEAST_SQUARE,
+                own_steps => self.method.own_steps, own_softening => self.method.own_softening, hermite => self.method.uses_jerk(),
+            })
             .declaring(&[blocks::wgsl(), blocks::halt::wgsl(), packing::wgsl()].concat());
         self.contacts.iter().fold(scope, |scope, contacts| contacts.add_to(&scope))
     }
@@ -197,7 +215,8 @@ impl Engine for GpuEngine {
             None => units.epoch + blocks::joined(clock.time) * units.time,
         };
         let dt = self.method.dt.unwrap_or(f64::from(clock.dt) * units.time);
-        Clock { time, steps: self.steps, bodies: clock.bodies.saturating_sub(clock.dead_slots).into(), dt }
+        let (bodies, evaluations) = (clock.bodies.saturating_sub(clock.dead_slots).into(), id_of(clock.evaluations));
+        Clock { time, steps: self.steps, bodies, dt, evaluations }
     }
 
     fn on_gpu(&self) -> Option<&GpuEngine> {

@@ -4,10 +4,12 @@
 use super::GpuEngine;
 use super::blocks::{self, TrialArgs};
 use super::direct::DirectSum;
+use super::listed_sum::ListedSum;
 use super::store::Permutation;
 use super::tree::Tree;
 use crate::gpu::{Pass, Scope};
 use crate::model::Result;
+use crate::physics::OwnStepRule;
 use minijinja::context;
 
 /// The cost of starting a trial, in pair interactions.
@@ -19,15 +21,18 @@ const CALIBRATION_ROUNDS: u32 = 128;
 pub enum Gravity {
     None,
     Direct(DirectSum),
+    Listed(ListedSum),
     Tree(Box<Tree>),
 }
 
 impl Gravity {
-    fn passes(&self, scope: &Scope, potential: bool, probe_rounds: u32) -> Result<Vec<Pass>> {
+    /// With `all`, every body is active.
+    fn passes(&self, scope: &Scope, potential: bool, all: bool, probe_rounds: u32) -> Result<Vec<Pass>> {
         match self {
             Self::None => Ok(Vec::new()),
             Self::Direct(direct) => direct.passes(scope, potential),
-            Self::Tree(tree) => Ok([tree.passes(scope, potential)?, tree.probes(scope, probe_rounds)?].concat()),
+            Self::Listed(listed) => listed.passes(scope, all),
+            Self::Tree(tree) => Ok([tree.passes(scope)?, tree.probes(scope, probe_rounds)?].concat()),
         }
     }
 
@@ -35,6 +40,7 @@ impl Gravity {
         match self {
             Self::None => 0,
             Self::Direct(direct) => direct.bytes(),
+            Self::Listed(listed) => listed.bytes(),
             Self::Tree(tree) => tree.bytes(),
         }
     }
@@ -43,6 +49,8 @@ impl Gravity {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Trial {
     Step,
+    /// A substep whose few active bodies get a direct sum, in a run that has a tree for the others.
+    StepOfFew,
     /// A part of a step, left for the host to read. With `forces` it has the field and the potential.
     Preview {
         forces: bool,
@@ -58,15 +66,27 @@ pub enum Trial {
 impl GpuEngine {
     pub(super) fn trial_passes(&self, trial: Trial) -> Result<Vec<Pass>> {
         let (purpose, forces, probe_rounds) = match trial {
-            Trial::Step => (blocks::STEP, true, 1),
+            Trial::Step | Trial::StepOfFew => (blocks::STEP, true, 1),
             Trial::Preview { forces } => (blocks::PREVIEW, forces, 0),
             Trial::FirstForces { calibrating } => {
                 (blocks::FIRST_FORCES, true, u32::from(calibrating) * CALIBRATION_ROUNDS)
             }
             Trial::Synchronize => (blocks::SYNCHRONIZE, false, 0),
         };
-        let (scope, bodies) = (self.scope().with_values(context! { extrapolated => !forces }), self.slots());
-        let pass = |name, threads| Ok(scope.kernel(name)?.over(threads, TrialArgs { purpose }).in_stage("integrate"));
+        let for_few = self.for_few.as_ref().filter(|_| trial == Trial::StepOfFew);
+        let solver = match trial {
+            Trial::StepOfFew => blocks::FOR_FEW,
+            Trial::Step if self.for_few.is_some() => blocks::FOR_MANY,
+            _ => blocks::FOR_ANY,
+        };
+        // The fourth component of the field holds one or the other.
+        let rates = purpose != blocks::PREVIEW && OwnStepRule::needs_rates(&self.method);
+        let potential = purpose != blocks::STEP && !rates;
+        let is_for_all = purpose != blocks::STEP || !self.method.own_steps;
+        let scope = self.scope().with_values(context! { extrapolated => !forces, potential, rates });
+        let bodies = self.slots();
+        let pass =
+            |name, threads| Ok(scope.kernel(name)?.over(threads, TrialArgs { purpose, solver }).in_stage("integrate"));
         let pass: &dyn Fn(&'static str, usize) -> Result<Pass> = &pass;
 
         let mut passes = vec![pass("physics/step/begin", 1)?.costing(LAUNCH_WORK)];
@@ -74,7 +94,10 @@ impl GpuEngine {
             passes.extend(contacts.passes(&scope, bodies)?);
         }
         if forces {
-            passes.extend(self.gravity.passes(&scope, trial != Trial::Step, probe_rounds)?);
+            passes.extend(match for_few {
+                Some(listed) => listed.passes(&scope, false)?,
+                None => self.gravity.passes(&scope, potential, is_for_all, probe_rounds)?,
+            });
             let threads = bodies.div_ceil(blocks::CRITERION_SLOTS as usize);
             passes.push(pass("physics/step/criterion", threads)?.costing(60 * bodies));
         }
@@ -83,6 +106,7 @@ impl GpuEngine {
         if purpose != blocks::PREVIEW {
             passes.push(pass("physics/step/kick", bodies)?);
             passes.extend(self.contacts.as_ref().map(|_| pass("physics/contacts/commit", bodies)).transpose()?);
+            passes.extend(self.method.own_steps.then(|| pass("physics/step/schedule", 1)).transpose()?);
         }
         if let (Trial::Step, Gravity::Tree(tree), 1..) = (trial, &self.gravity, self.params.reorder_every) {
             let permutation = Permutation { order: tree.order().clone(), moved: self.work.field.alias() };

@@ -4,17 +4,20 @@ use super::blocks::{self, Blocks, Params};
 use super::columns::{Features, Source};
 use super::contacts::ContactSolver;
 use super::direct::DirectSum;
+use super::listed_sum::ListedSum;
 use super::program::Gravity;
 use super::queue::SubmissionQueue;
+use super::softening::{LEAST_SQUARE, class_edges, half_square};
 use super::store::Store;
 use super::tree::Tree;
-use super::{CodeUnits, DeviceContext, GpuEngine, Round, WorkBuffers, observe};
+use super::{CodeUnits, DeviceContext, GpuEngine, Levels, Round, WorkBuffers, observe};
 use crate::gpu::{Array, Gpu};
 use crate::model::{Bodies, Error, Result};
-use crate::physics::{Method, Scheme, StepRule};
+use crate::physics::{Method, OwnStepRule, Scheme, StepRule};
+use std::sync::Arc;
 
-/// Its inverse cube, times the total mass, is the largest that fits an f32.
-const LEAST_SOFTENING_SQUARED: f32 = 1e-25;
+/// A direct sum for this many bodies costs about what building a tree does.
+const FEW_TARGETS: u32 = 64;
 /// Bodies that the typical acceleration is taken from.
 const SAMPLED_BODIES: f64 = 2048.0;
 /// Evaluations that the tree may spend on finding its first tolerance.
@@ -28,9 +31,10 @@ pub(super) struct Setup {
 }
 
 impl WorkBuffers {
-    fn new(gpu: &Gpu, capacity: usize) -> Result<Self> {
+    fn new(gpu: &Gpu, features: Features, capacity: usize) -> Result<Self> {
         let exported = Array::new(gpu, observe::exported_at_once(capacity))?;
-        Ok(Self { field: Array::new(gpu, capacity)?, partial_totals: exported.alias(), exported })
+        let field_jerk = features.jerk.then(|| Array::new(gpu, capacity)).transpose()?;
+        Ok(Self { field: Array::new(gpu, capacity)?, field_jerk, partial_totals: exported.alias(), exported })
     }
 }
 
@@ -38,7 +42,7 @@ impl GpuEngine {
     /// Device memory for one body, in bytes, before any list has grown.
     pub fn bytes_each(method: &Method) -> u64 {
         let contacts = method.contacts.is_some();
-        let store = Store::bytes_each(Features { contacts, radii: contacts, ..Features::default() });
+        let store = Store::bytes_each(Features::of(method)) + 64 * u64::from(method.uses_jerk());
         let gravity = method.tree_accuracy.map_or(DirectSum::BYTES_EACH, Tree::bytes_each);
         store + size_of::<[f32; 4]>() as u64 + gravity + u64::from(contacts) * ContactSolver::BYTES_EACH
     }
@@ -50,12 +54,22 @@ impl GpuEngine {
         let (dt, longest_step) = StepRule::first_and_longest(bodies, method);
         let softening = (method.softening / units.length) as f32;
         let massive = bodies.mass.iter().filter(|&&mass| mass > 0.0).count();
+        // The sums over sources end early if the masses come first. The tree has its own order.
+        let masses_first = method.tree_accuracy.is_none() && method.contacts.is_none() && 2 * massive < bodies.len();
+        let own_lengths = bodies.softening.iter().take(if method.own_softening { usize::MAX } else { 0 });
+        let [a, b, c, d, e, f, g] = class_edges(own_lengths.map(|length| half_square(length / units.length)));
+        let cautious_level = (dt / units.time).log2().floor() + f64::from(blocks::UNIT_LEVEL);
         let params = Params {
+            lower_class_edges: [a, b, c, d],
+            upper_class_edges: [e, f, g, f32::MAX],
+            sources: if masses_first { massive.max(1) as u32 } else { u32::MAX },
+            few_targets: FEW_TARGETS,
+            first_level: (cautious_level as u32 + OwnStepRule::FIRST_LEVELS).min(blocks::HIGHEST_LEVEL),
             g: units.g(method.g) as f32,
             softening,
-            softening_squared: softening.powi(2).max(LEAST_SOFTENING_SQUARED),
+            softening_squared: softening.powi(2).max(LEAST_SQUARE),
             // Out to here, f32 resolves a 500th of the softening.
-            narrow_reach: 32_768.0 * softening,
+            narrow_reach: if method.own_softening { 0.0 } else { 32_768.0 * softening },
             longest_step: (longest_step / units.time).min(1e37) as f32,
             accuracy: method.tree_accuracy.unwrap_or(0.0) as f32,
             tolerance: method.tree_accuracy.map_or(0.0, Tree::tolerance) as f32,
@@ -70,10 +84,11 @@ impl GpuEngine {
             tolerance: params.tolerance,
             ..Default::default()
         };
-        let features =
-            Features { contacts: method.contacts.is_some(), ..Features::default() }.with(bodies, 0..bodies.len());
+        let features = Features::of(method).with(bodies, 0..bodies.len());
         let mut engine = Self::allocate(device, method, Setup { units, features, params, clock })?;
-        engine.store.write(&device.gpu, 0, &Source { bodies, accelerations: &[], units: &units }, 0..bodies.len())?;
+        let leads = |slot: &usize| bodies.mass[*slot] > 0.0 || !(masses_first || method.uses_jerk());
+        let slots = (0..bodies.len()).filter(leads).chain((0..bodies.len()).filter(|slot| !leads(slot)));
+        engine.store.write(&device.gpu, 0, &Source { bodies, accelerations: &[], units: &units }, slots)?;
         engine.agenda.push_back(Round::FirstForces { tries_left: CALIBRATION_TRIES });
         Ok(engine)
     }
@@ -81,7 +96,7 @@ impl GpuEngine {
     /// An engine whose bodies are yet to be written.
     pub(super) fn allocate(device: &DeviceContext, method: &Method, setup: Setup) -> Result<Self> {
         let (gpu, Setup { units, features, params, clock }) = (&device.gpu, setup);
-        if Scheme::of(method.integrator).is_none() {
+        if Scheme::of(method.integrator).is_none() && !method.uses_jerk() {
             return Err(Error::input("`integrator`", "radau runs only on the CPU; use `backend = cpu`"));
         }
         if !clock.dt.is_normal() {
@@ -94,7 +109,10 @@ impl GpuEngine {
             method: method.clone(),
             units,
             store: Store::new(gpu, features, capacity)?,
-            work: WorkBuffers::new(gpu, capacity)?,
+            work: WorkBuffers::new(gpu, features, capacity)?,
+            levels: Levels { level_counts: Array::new(gpu, blocks::LEVEL_MASK as usize + 1)? },
+            for_few: None,
+            sending: Arc::new([]),
             gravity: Gravity::None,
             contacts: contacts.transpose()?,
             programs: Default::default(),
@@ -124,7 +142,8 @@ impl GpuEngine {
     pub(super) fn replace_store(&mut self, store: Store) -> Result<()> {
         let gpu = &self.device.gpu;
         self.contacts.as_mut().map(|contacts| contacts.set_capacity(gpu, store.capacity)).transpose()?;
-        (self.work, self.store, self.export_kernel) = (WorkBuffers::new(gpu, store.capacity)?, store, None);
+        (self.work, self.store, self.export_kernel) =
+            (WorkBuffers::new(gpu, store.features, store.capacity)?, store, None);
         Ok(())
     }
 
@@ -132,12 +151,19 @@ impl GpuEngine {
     pub(super) fn fit_gravity(&mut self) -> Result<()> {
         let (gpu, count, tuning) = (&self.device.gpu, self.slots().max(1), self.device.tuning);
         self.programs.clear();
+        let (features, sources) = (self.store.features, count.min(self.params.sources as usize));
+        if features.own_steps && self.method.tree_accuracy.is_some() {
+            self.for_few = Some(ListedSum::for_few(gpu, count, self.params.few_targets as usize, tuning)?);
+        }
         match (&mut self.gravity, self.method.tree_accuracy) {
             _ if self.method.g == 0.0 => {}
             (Gravity::Tree(tree), _) => tree.fit(gpu, &self.work.field, count, self.store.capacity)?,
             (gravity, Some(accuracy)) => {
-                let tree = Tree::new(gpu, &self.blocks.signals, &self.work.field, count, accuracy, tuning)?;
+                let tree = Tree::new(gpu, &self.blocks.signals, &self.work.field, count, accuracy, tuning, features)?;
                 *gravity = Gravity::Tree(Box::new(tree));
+            }
+            (gravity, None) if features.own_steps || features.jerk => {
+                *gravity = Gravity::Listed(ListedSum::for_any(gpu, count, sources, features.jerk, tuning)?);
             }
             (gravity, None) => *gravity = Gravity::Direct(DirectSum::new(gpu, &self.work.field, count, tuning)?),
         }

@@ -1,12 +1,16 @@
 //! Sends steps towards a goal and the agenda's rounds, and takes in the statuses that come back.
 
 use super::blocks::{self, Status};
+use super::columns::Source;
 use super::program::{Gravity, Trial};
 use super::{GpuEngine, Preview, Round};
 use crate::gpu::{Pass, split};
 use crate::model::Result;
-use crate::physics::{Clock, Engine, Goal, Progress, Reply, Request};
+use crate::physics::{Clock, Engine, Goal, OwnStepRule, Progress, Reply, Request};
 use std::sync::Arc;
+
+/// Substeps of few bodies that are sent before the host looks at the levels again.
+const MOST_SUBSTEPS_SENT: u64 = 64;
 
 impl GpuEngine {
     /// Works on whatever must come before `request`. Gives `None` once there is nothing.
@@ -21,10 +25,7 @@ impl GpuEngine {
             } else if only_steps && matches!(request, Request::Advance(_) | Request::Collisions) {
                 return Ok(None);
             } else if self.queue.is_mid_round() && self.queue.has_room() {
-                let passes = match &self.begun {
-                    Some((_, passes)) => passes.clone(),
-                    None => self.program(Trial::Step)?,
-                };
+                let passes = self.begun.as_ref().map_or(&self.sending, |(_, passes)| passes).clone();
                 self.queue.send(&passes, 1)?;
                 continue;
             }
@@ -61,6 +62,10 @@ impl GpuEngine {
             Round::Preview(Preview { span, forces }) => (Trial::Preview { forces }, self.goal.time, span),
             Round::Synchronize { time } => (Trial::Synchronize, split(self.units.clock(time)), self.span_until(time)),
             Round::Edit(ref batch) => return Ok(self.edit_passes(batch)?.into()),
+            Round::Overwrite(ref bodies) => {
+                let source = Source { bodies, accelerations: &[], units: &self.units };
+                return self.store.write(&self.device.gpu, 0, &source, 0..bodies.len()).map(|()| [].into());
+            }
             Round::Compact => return Ok(self.compaction(self.slots())?.into()),
         };
         self.tried_tolerance = self.status.clock.tolerance;
@@ -76,7 +81,8 @@ impl GpuEngine {
                 if matches!(self.gravity, Gravity::Tree(_)) && tries_left > 0 && !has_passed {
                     self.agenda.push_front(Round::Calibrate { tries_left: tries_left - 1 });
                 }
-                self.previewed = Some(Preview { span: 0.0, forces: true });
+                let has_potentials = !OwnStepRule::needs_rates(&self.method);
+                self.previewed = has_potentials.then_some(Preview { span: 0.0, forces: true });
                 self.extra_evaluations += 1;
             }
             Round::Preview(preview) => {
@@ -85,6 +91,7 @@ impl GpuEngine {
             }
             Round::Synchronize { time } => self.origin = (time, self.steps),
             Round::Edit(_) | Round::Compact => self.fit_gravity()?,
+            Round::Overwrite(_) => {}
         }
         Ok(())
     }
@@ -115,16 +122,33 @@ impl GpuEngine {
             partial_span: 0.0,
         });
         while self.queue.has_room() {
-            let rounds = self.rounds_wanted(goal.time, last_step).saturating_sub(self.queue.rounds_in_flight());
-            let rounds = rounds.max(self.queue.is_mid_round().into());
-            if rounds == 0 {
+            let mut rounds = self.rounds_wanted(goal.time, last_step).saturating_sub(self.queue.rounds_in_flight());
+            let clock = self.status.clock;
+            if self.queue.is_mid_round() {
+                rounds = if self.has_substeps_of_few() { 1 } else { rounds.max(1) };
+            } else if rounds == 0 || (self.has_substeps_of_few() && self.queue.fence().is_some()) {
                 break;
+            } else if self.has_substeps_of_few() {
+                // They go on until the next tick at which a fuller level is due.
+                let due_in = !blocks::id_of(clock.tick) & ((1 << clock.few_levels) - 1);
+                let of_few = (due_in >> clock.lowest_level).min(rounds).min(MOST_SUBSTEPS_SENT);
+                let (few, many) = (self.program(Trial::StepOfFew)?, self.program(Trial::Step)?);
+                let ends_with_tree = of_few < rounds && of_few < MOST_SUBSTEPS_SENT;
+                let parts = std::iter::repeat_n(&few, of_few as usize).chain(ends_with_tree.then_some(&many));
+                (self.sending, rounds) = (parts.flat_map(|passes| passes.iter().cloned()).collect(), 1);
+            } else {
+                self.sending = self.program(Trial::Step)?;
             }
-            let passes = self.program(Trial::Step)?;
             self.previewed = None;
-            self.queue.send(&passes, rounds)?;
+            self.queue.send(&self.sending, rounds)?;
         }
         Ok(self.queue.fence().map_or(Progress::Done(Reply::Nothing), Progress::Waiting))
+    }
+
+    /// Whether some substeps take the tree and some do not. The device chooses for each, and a trial of the other kind
+    /// does nothing, so the host only has to guess well at their order.
+    fn has_substeps_of_few(&self) -> bool {
+        self.for_few.is_some() && self.status.clock.few_levels > self.status.clock.lowest_level
     }
 
     /// A guess at the trials left. Any too many do nothing, since the device knows the goal.
@@ -134,6 +158,11 @@ impl GpuEngine {
             return if self.method.dt.is_some() { left } else { 0 };
         }
         let whole = (time - clock.time) / clock.dt;
+        if self.method.own_steps {
+            // Within rounding, only the device can say whether the next substep fits.
+            let is_refused = self.status.clock.refused_time == self.goal.time;
+            return if whole < 0.5 || is_refused { 0 } else { left.min((whole as u64).max(1)) };
+        }
         // The step that the goal falls in is tried too, so that a part of it is known to be safe.
         // Within rounding of a whole step, a partial step serves as well.
         match self.status.clock.validated != 0 && whole < 1.0001 {

@@ -26,7 +26,10 @@ pub struct BodyView {
 
 impl BodyView {
     pub(super) fn new(gpu: &Gpu, store: &Store, clock: &Block<Clock>, units: CodeUnits, slots: usize) -> Self {
-        let scope = Scope::new(gpu).with(store).with(&Timing { clock: clock.clone() }).declaring(&packing::wgsl());
+        let scope = Scope::new(gpu)
+            .with(store)
+            .with(&Timing { clock: clock.clone() })
+            .declaring(&(packing::wgsl() + &super::blocks::wgsl()));
         Self { scope, units, slots, has_radii: store.features.radii }
     }
 

@@ -13,6 +13,7 @@ pub use statistics::Work;
 
 use super::Tuning;
 use super::blocks::{Signals, halt};
+use super::columns::Features;
 use crate::gpu::{Array, Block, Download, Gpu, KeyValue, Resources, RowScan, constants, resources, shared_struct};
 use crate::model::{Error, Result};
 use capacity::Capacity;
@@ -55,6 +56,8 @@ resources! {
         /// The slot that each of those came from.
         order: Array<u32>,
         marks: Array<u32>,
+        /// With own softening, the bits of the half squares in tree order.
+        sorted_softening: Array<u32>,
         /// The groups of up to `near_targets` bodies that the leaves are cut into, in no order.
         target_groups: Array<u32>,
         probe_sums: Array<[f32; 4]>,
@@ -69,6 +72,11 @@ resources! {
         lists: Array<CellLists>,
         /// The leaves that have a list for M2P, in no order.
         wide_leaves: Array<u32>,
+        /// The bits of the mean half square of a cell's softening, and of the farthest that a body's is from it.
+        cell_softening: Array<[u32; 4]>,
+        /// With own steps: whether a cell has an active body, and the bits of its rate among its far cells.
+        cell_is_active: Array<u32>,
+        cell_rates: Array<u32>,
     }
 
     /// Each is done with before the buffer that it borrows is written.
@@ -90,6 +98,7 @@ pub struct Tree {
     bodies: usize,
     accuracy: f64,
     tuning: Tuning,
+    features: Features,
     capacity: Capacity,
     field: Array<[f32; 4]>,
     /// For the sort's histograms, and then for the marks.
@@ -100,15 +109,17 @@ pub struct Tree {
 }
 
 impl BodyBuffers {
-    fn new(gpu: &Gpu, room: usize, tuning: &Tuning, leaves: usize) -> Result<Self> {
+    fn new(gpu: &Gpu, room: usize, tuning: &Tuning, leaves: usize, features: Features) -> Result<Self> {
         let marks = mark_tiles(room) * MARK_TILE as usize / 32;
         // A leaf's last group may be part empty.
-        let [order, marks, target_groups] = Array::packed(gpu, [room, marks, room / tuning.near_targets + leaves])?;
+        let lengths = [room, marks, room / tuning.near_targets + leaves, if features.own_softening { room } else { 1 }];
+        let [order, marks, target_groups, sorted_softening] = Array::packed(gpu, lengths)?;
         Ok(Self {
             sorted: Array::new(gpu, room)?,
             order,
             marks,
             target_groups,
+            sorted_softening,
             probe_sums: Array::new(gpu, (PROBES * PROBE_SHARES) as usize)?,
             shard_words: Array::new(gpu, (SHARDS * SHARD_STRIDE) as usize)?,
             level_starts: Block::new(gpu)?,
@@ -117,11 +128,14 @@ impl BodyBuffers {
 }
 
 impl CellBuffers {
-    fn new(gpu: &Gpu, capacity: &Capacity, operators: &Operators) -> Result<Self> {
+    fn new(gpu: &Gpu, capacity: &Capacity, operators: &Operators, features: Features) -> Result<Self> {
         let count = capacity.all_cells();
-        let [cells, moments] = Array::packed(gpu, [3 * count, operators.moment_vectors() * count])?;
+        let [softened, stepped] = [features.own_softening, features.own_steps].map(|used| if used { count } else { 1 });
+        let [cells, moments, cell_softening] =
+            Array::packed(gpu, [3 * count, operators.moment_vectors() * count, softened])?;
+        let [wide_leaves, cell_is_active, cell_rates] = Array::packed(gpu, [count, stepped, stepped])?;
         let (locals, lists) = (Array::new(gpu, operators.local_vectors() * count)?, Array::new(gpu, count)?);
-        Ok(Self { cells, moments, locals, lists, wide_leaves: Array::new(gpu, count)? })
+        Ok(Self { cells, moments, locals, lists, wide_leaves, cell_softening, cell_is_active, cell_rates })
     }
 }
 
@@ -162,16 +176,18 @@ impl Tree {
         bodies: usize,
         accuracy: f64,
         tuning: Tuning,
+        features: Features,
     ) -> Result<Self> {
         let capacity = Capacity::guess(bodies, &tuning, accuracy);
         let tree = Self {
             bodies,
             accuracy,
             tuning,
+            features,
             field: field.clone(),
             scan: new_scan(gpu, bodies, &tuning, signals.prefix())?,
-            of_bodies: BodyBuffers::new(gpu, bodies, &tuning, capacity.cells[0])?,
-            of_cells: CellBuffers::new(gpu, &capacity, &Operators::new(expansion_order(accuracy)))?,
+            of_bodies: BodyBuffers::new(gpu, bodies, &tuning, capacity.cells[0], features)?,
+            of_cells: CellBuffers::new(gpu, &capacity, &Operators::new(expansion_order(accuracy)), features)?,
             entries: Entries { list_entries: Array::new(gpu, capacity.list_words(tuning.segment()))? },
             capacity,
         };
@@ -198,12 +214,12 @@ impl Tree {
         let groups = room / tuning.near_targets + capacity.cells[0];
         if self.of_bodies.sorted.len() < room || self.of_bodies.target_groups.len() < groups {
             release(&self.of_bodies, gpu)?;
-            self.of_bodies = BodyBuffers::new(gpu, room, tuning, capacity.cells[0])?;
+            self.of_bodies = BodyBuffers::new(gpu, room, tuning, capacity.cells[0], self.features)?;
             self.scan = new_scan(gpu, room, tuning, self.scan.stop.clone())?;
         }
         if self.of_cells.lists.len() < capacity.all_cells() {
             release(&self.of_cells, gpu)?;
-            self.of_cells = CellBuffers::new(gpu, capacity, &self.operators())?;
+            self.of_cells = CellBuffers::new(gpu, capacity, &self.operators(), self.features)?;
         }
         if self.entries.list_entries.len() < capacity.list_words(tuning.segment()) {
             release(&self.entries, gpu)?;

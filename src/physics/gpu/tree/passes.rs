@@ -32,10 +32,9 @@ shared_struct! {
 }
 
 impl Tree {
-    pub(super) fn scope(&self, engine: &Scope, potential: bool) -> Scope {
+    pub(super) fn scope(&self, engine: &Scope) -> Scope {
         let operators = self.operators();
         let values = context! {
-            potential,
             expansion_order => expansion_order(self.accuracy),
             key_bits => self.capacity.key_bits,
             operators => operators.wgsl(),
@@ -52,8 +51,8 @@ impl Tree {
         buffers.with(&self.aliases()).with_values(values).declaring(&super::wgsl())
     }
 
-    pub fn passes(&self, engine: &Scope, potential: bool) -> Result<Vec<Pass>> {
-        let (scope, mut start) = (&self.scope(engine, potential), 0);
+    pub fn passes(&self, engine: &Scope) -> Result<Vec<Pass>> {
+        let (scope, mut start) = (&self.scope(engine), 0);
         let stages = [
             ("sort", self.sort(scope, &mut start)?),
             ("build", self.build(scope, start)?),
@@ -68,7 +67,7 @@ impl Tree {
 
     /// Passes that compare the forces on `rounds` sets of probes with exact sums.
     pub fn probes(&self, engine: &Scope, rounds: u32) -> Result<Vec<Pass>> {
-        let scope = self.scope(engine, false);
+        let scope = self.scope(engine).with_values(context! { potential => false, rates => false });
         let (sum, judge) = (scope.kernel("physics/tree/probe_sum")?, scope.kernel("physics/tree/probe_judge")?);
         let shares = self.bodies.div_ceil(1024).min(PROBE_SHARES as usize);
         let round = |round: u32| {

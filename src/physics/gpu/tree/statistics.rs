@@ -41,7 +41,7 @@ impl Tree {
     pub(super) fn cell_work(&self, engine: &Scope) -> Result<Vec<Vec<CellWork>>> {
         let (gpu, capacity) = (engine.gpu(), &self.capacity);
         let counts = Counts { cell_work: Array::new(gpu, capacity.all_cells())? };
-        let kernel = self.scope(engine, false).with(&counts).kernel("physics/tree/statistics")?;
+        let kernel = self.scope(engine).with(&counts).kernel("physics/tree/statistics")?;
         Dispatcher::new(gpu)
             .run(&self.levels().rev().map(|(args, cells)| kernel.over(cells, args)).collect::<Vec<_>>())?;
         let level = |(level, marks): (usize, u32)| {

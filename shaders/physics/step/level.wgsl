@@ -1,0 +1,64 @@
+// Chooses the level of a body's next step: the rule of src/physics/own_step_rule.rs.
+// Above its level, the column keeps the leading bits of the base-2 logarithm of the ticks that it asked for.
+{% include "physics/softening.wgsl" %}
+{% include "physics/step/orbit.wgsl" %}
+{{ write(level) }} {{ atomic(level_counts) }}
+
+fn in_ticks(step: f32) -> f32 {
+    return clamp(log2(max(step, 1e-30)) + f32(UNIT_LEVEL), -8.0, f32(HIGHEST_LEVEL) + 1.0);
+}
+
+fn softened_step(slot: u32, size: f32) -> f32 {
+    return {{ own_rule.softened }} * sqrt(least_softening(half_square(slot))) * inverseSqrt(max(size, 1e-37));
+}
+
+fn store_level(slot: u32, chosen: i32, wanted: f32) {
+    // Below this, the clock's time would not move.
+    if chosen < 0 || step_on(u32(chosen)) < 1e-13 * clock.time.x {
+        raise(STEP_VANISHED);
+    }
+    set_level(slot, (bitcast<u32>(wanted) & ~LEVEL_MASK) | u32(max(chosen, 0)));
+}
+
+fn choose_first_level(slot: u32, pinned: bool) {
+    let field = field_at(slot);
+    let size = magnitude(field.xyz);
+{% if hermite %}
+    let turning = min(size / max(magnitude(get_field_jerk(slot).xyz), 1e-30), orbit_radian(field.w));
+    let step = within_orbit({{ own_rule.first_angle }} * turning, field.w);
+{% else %}
+    let step = max({{ own_rule.first_angle ~ " * orbit_radian(field.w)" if rates else "0.0" }}, softened_step(slot, size));
+{% endif %}
+    let wanted = in_ticks(select(step, ANY_STEP, pinned));
+    store_level(slot, min(i32(floor(wanted)), i32(params.first_level)), wanted);
+    atomic_add_level_counts(level_of(slot), 1u);
+}
+
+// Call before the kick. Gives the length of the next step, as a share of this one.
+fn choose_level(slot: u32, pinned: bool) -> f32 {
+    let own = level_of(slot);
+    let field = field_at(slot);
+{% if hermite %}
+    let step = within_orbit(aarseth_step(slot), field.w);
+    let lag = 0.0;
+{% else %}
+    let before = vector_in(get_acceleration(slot));
+    let size = magnitude(field.xyz);
+    let change = magnitude(field.xyz - before);
+    let by_change = select({{ own_rule.change }} * 0.5 * (size + magnitude(before)) / change * step_on(own), ANY_STEP, change == 0.0);
+    let step = max(within_orbit(by_change, field.w), softened_step(slot, size));
+    let lag = select(0.0, 0.5, step == by_change);
+{% endif %}
+    let wanted = in_ticks(select(step, ANY_STEP, pinned));
+    let slope = clamp(wanted - bitcast<f32>(get_level(slot) & ~LEVEL_MASK), -0.5, 0.5);
+    var next = min(i32(min(clock.due_level, own + 1u)), i32(wanted + 1.0));
+    while next >= 0 && f32(next) > wanted + slope * (lag + exp2(f32(next - i32(own) - 1))) {
+        next--;
+    }
+    store_level(slot, next, wanted);
+    if level_of(slot) != own {
+        atomic_add_level_counts(own, 0xffffffffu);
+        atomic_add_level_counts(level_of(slot), 1u);
+    }
+    return step_on(level_of(slot)) / step_on(own);
+}

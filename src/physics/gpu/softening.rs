@@ -1,0 +1,57 @@
+//! Softening on the device. The tree keeps bodies of different lengths in different cells, since one expansion can
+//! have only one length. They are sorted into a few *classes* for that.
+
+use std::collections::BTreeMap;
+
+/// Its inverse cube, times the total mass, is the largest that fits an f32.
+pub const LEAST_SQUARE: f32 = 1e-25;
+const CLASSES: usize = 8;
+
+/// `length` is in code units.
+pub fn half_square(length: f64) -> f32 {
+    0.5 * (length.powi(2) as f32).clamp(LEAST_SQUARE, 1e37)
+}
+
+/// The values at which the classes part. Up to 8 different half squares get a class each. More are binned by factors
+/// of 2, and each bin goes with the nearest of the fullest. The tree's accuracy does not depend on the classes.
+pub fn class_edges(half_squares: impl Iterator<Item = f32> + Clone) -> [f32; CLASSES - 1] {
+    let tally = |kept_bits: u32| {
+        let mut counts = BTreeMap::<u32, usize>::new();
+        for value in half_squares.clone() {
+            *counts.entry(value.to_bits() & kept_bits).or_default() += 1;
+            if kept_bits == u32::MAX && counts.len() > CLASSES {
+                return None;
+            }
+        }
+        Some(counts)
+    };
+    let exponent = f32::INFINITY.to_bits();
+    let mut bins: Vec<(u32, usize)> = tally(u32::MAX).or_else(|| tally(exponent)).into_iter().flatten().collect();
+    bins.sort_by_key(|&(_, count)| std::cmp::Reverse(count));
+    bins.truncate(CLASSES);
+    bins.sort_unstable();
+    // Positive floats order like their bits, and the mean of the bits is near the geometric mean.
+    let edge = |pair: &[(u32, usize)]| (pair[0].0 + (pair[1].0 - pair[0].0).div_ceil(2) + (1 << 22)).min(pair[1].0);
+    let mut edges = bins.windows(2).map(edge).map(f32::from_bits);
+    std::array::from_fn(|_| edges.next().unwrap_or(f32::MAX))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use rand::{Rng, SeedableRng};
+
+    #[test]
+    fn a_few_lengths_get_a_class_each() {
+        let mut random = rand_pcg::Pcg64::seed_from_u64(1);
+        for count in (1..=8).cycle().take(400) {
+            let mut values: Vec<f32> = (0..count).map(|_| half_square(random.random::<f64>().powi(9))).collect();
+            values.sort_by(f32::total_cmp);
+            values.dedup();
+            let edges = class_edges(values.iter().copied());
+            for (rank, value) in values.iter().enumerate() {
+                assert_eq!(edges.iter().filter(|&edge| edge <= value).count(), rank);
+            }
+        }
+    }
+}

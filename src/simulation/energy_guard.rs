@@ -1,0 +1,63 @@
+//! Keeps a run from losing energy in silence.
+
+use super::Simulation;
+use crate::model::{Error, Integrator, Result, Totals};
+
+/// The error that a run may gather, as a share of its energy.
+pub const ENERGY_BOUND: f64 = 1e-2;
+/// Forces on each body between two checks. A check costs one, so the guard costs about 2%.
+const EVALUATIONS_APART: u64 = 50;
+/// Below this many bodies, a check costs about as much as it does for this many.
+const FEWEST_COUNTED: u64 = 1000;
+
+impl Simulation {
+    /// Refuses totals that have drifted too far from those at `start`. What contacts dissipate does not count.
+    pub(crate) fn check_energy(&self, start: &Totals, now: &Totals) -> Result<()> {
+        let method = self.method();
+        // The Euler schemes are there to show their errors.
+        let is_for_teaching = matches!(method.integrator, Integrator::Euler | Integrator::SemiImplicit);
+        // Under uniform gravity the energy has no natural zero, and so no scale.
+        let falls = method.contacts.as_ref().is_some_and(|contacts| contacts.world.acts());
+        let drift = now.drift_since(start).energy;
+        if drift.abs() <= ENERGY_BOUND || is_for_teaching || falls {
+            return Ok(());
+        }
+        let advice = match (method.dt, method.tree_accuracy) {
+            (Some(_), _) => "the fixed `dt` is too long for the closest passes; shorten it, or add `softening`",
+            (None, Some(_)) => {
+                "bodies pass too closely for their softening; try a wider `softening` or a finer `accuracy`"
+            }
+            (None, None) => "bodies pass too closely for this precision; try `integrator = radau`, or a `softening`",
+        };
+        let cause = format!(
+            "the energy is off by {:.2}%, where {}% is allowed: {advice}",
+            100.0 * drift.abs(),
+            100.0 * ENERGY_BOUND
+        );
+        Err(Error::Stopped { time: self.time(), cause })
+    }
+}
+
+/// Checks a run's energy now and then. Checks never change the trajectory.
+pub struct EnergyGuard {
+    pub start: Totals,
+    checked_at: u64,
+}
+
+impl EnergyGuard {
+    pub fn new(simulation: &mut Simulation) -> Result<Self> {
+        Ok(Self { start: simulation.totals()?, checked_at: simulation.force_evaluations() })
+    }
+
+    pub fn is_due(&self, simulation: &Simulation) -> bool {
+        let apart = EVALUATIONS_APART * FEWEST_COUNTED.max(simulation.count() as u64);
+        simulation.force_evaluations() >= self.checked_at + apart
+    }
+
+    /// Gives the totals now, and the verdict on them.
+    pub fn check(&mut self, simulation: &mut Simulation) -> Result<(Totals, Result<()>)> {
+        let now = simulation.totals()?;
+        self.checked_at = simulation.force_evaluations();
+        Ok((now, simulation.check_energy(&self.start, &now)))
+    }
+}
