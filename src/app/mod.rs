@@ -55,6 +55,7 @@ impl App {
         theme::apply(context);
         let gpu = hardware.device.as_ref().map(|device| device.gpu.clone());
         let gpu = gpu.ok_or_else(|| Error::NoAdapter("the window needs a device to draw with".to_owned()))?;
+        let notice = hardware.device.as_ref().and_then(|device| device.notice.clone());
         let (waking, mut artillery) = (context.clone(), None);
         let link = Link::start(&gpu, hardware, folder.clone(), move || waking.request_repaint())?;
         match opening {
@@ -62,8 +63,10 @@ impl App {
             Opening::State(state, source) => link.call(|session| session.begin(*state, source)),
             Opening::Artillery(scenario, seed) => artillery = Some(Artillery::new(scenario, seed)),
         }
-        let (panels, dialogs) = (Default::default(), Dialogs::new(folder));
-        Ok(Self { editor: Editor::new(link), report: None, gpu, panels, dialogs, artillery })
+        let (panels, mut dialogs, mut editor) = (Default::default(), Dialogs::new(folder), Editor::new(link));
+        dialogs.offer_tuning(&gpu);
+        notice.into_iter().for_each(|notice| editor.feedback.say(notice, true));
+        Ok(Self { editor, report: None, gpu, panels, dialogs, artillery })
     }
 
     /// What goes under the panels.

@@ -2,11 +2,11 @@
 
 use super::{App, Opening};
 use crate::gpu::Gpu;
+use crate::io::data_folder;
 use crate::model::{Error, Result};
 use crate::physics::gpu::DeviceContext;
 use crate::render::Renderer;
-use crate::sandbox::data_folder;
-use crate::simulation::Hardware;
+use crate::simulation::{Hardware, TuningFile};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 use wgpu::CurrentSurfaceTexture as Acquired;
@@ -79,7 +79,7 @@ impl Screen {
         (config.format, config.present_mode) = (format.unwrap_or(config.format), wgpu::PresentMode::AutoVsync);
         let gpu = Gpu::on(adapter.clone(), adapter.limits(), false)?;
         let [slice, rest] = if gpu.is_software() { SOFTWARE_PACE } else { HARDWARE_PACE };
-        let hardware = Hardware { device: Some(DeviceContext { slice, ..DeviceContext::new(&gpu) }), ..hardware };
+        let hardware = Hardware { device: Some(DeviceContext { slice, ..TuningFile::of(&gpu).device() }), ..hardware };
         let largest = gpu.device.limits().max_texture_dimension_2d as usize;
         Ok(Self {
             app: App::new(context, hardware, data_folder(), opening)?,

@@ -1,8 +1,8 @@
 //! Times whole steps, and checks the forces that were timed.
 
 use crate::model::{Error, Gravity, Result, State};
-use crate::physics::gpu::Work;
 use crate::physics::gpu::{DeviceContext, GpuEngine};
+use crate::physics::gpu::{Load, Tuning, Work};
 use crate::physics::{Engine, Goal, Method, Request, complete};
 use crate::scene::Scene;
 use crate::simulation::{ExactSample, gpu_engine, method_for_whole_steps};
@@ -20,6 +20,17 @@ const REPEAT_SECONDS: f64 = 0.15;
 pub struct Stage {
     pub name: String,
     pub seconds: f64,
+}
+
+/// One kernel, summed over a step's dispatches. The time is this adapter's, and the counts are for a real GPU's shapes.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Kernel {
+    pub name: String,
+    pub stage: String,
+    pub seconds: f64,
+    pub threads: u64,
+    #[serde(flatten)]
+    pub load: Load,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -43,6 +54,8 @@ pub struct Measurement {
     pub submissions_per_step: f64,
     /// By the device's own clock.
     pub stages: Vec<Stage>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub kernels: Vec<Kernel>,
     #[serde(flatten)]
     pub work: Option<Work>,
 }
@@ -66,6 +79,8 @@ pub struct Case<'a> {
     state: &'a State,
     method: Method,
     exact: ExactSample,
+    /// Whether to report on each kernel.
+    pub with_kernels: bool,
 }
 
 impl<'a> Case<'a> {
@@ -75,7 +90,7 @@ impl<'a> Case<'a> {
             return Err(Error::input("bench", "it times gravity, and G is 0"));
         }
         let exact = ExactSample::new(&state.bodies, &method, ERROR_SAMPLE);
-        Ok(Self { state, method, exact })
+        Ok(Self { state, method, exact, with_kernels: false })
     }
 
     pub fn gravity(&self) -> Gravity {
@@ -97,7 +112,28 @@ impl<'a> Case<'a> {
                 None => stages.push(Stage { name: kernel.stage.to_owned(), seconds: kernel.seconds }),
             }
         }
+        drop(engine);
+        let mut kernels = Vec::new();
+        if self.with_kernels {
+            let is_usual = device.gpu.is_software() || device.tuning.p2p_lanes == 1;
+            let shaped =
+                DeviceContext { tuning: if is_usual { Tuning::HARDWARE } else { device.tuning }, ..device.clone() };
+            for (counted, load) in gpu_engine(&shaped, &self.state.bodies, time, &self.method)?.kernel_loads()? {
+                let timed =
+                    profile.kernels.iter().find(|timed| (timed.name, timed.stage) == (counted.name, counted.stage));
+                let (name, stage) =
+                    (counted.name.rsplit('/').next().unwrap_or_default().to_owned(), counted.stage.to_owned());
+                kernels.push(Kernel {
+                    name,
+                    stage,
+                    seconds: timed.map_or(0.0, |timed| timed.seconds),
+                    threads: counted.threads,
+                    load,
+                });
+            }
+        }
         Ok(Measurement {
+            kernels,
             gravity: self.gravity(),
             variant: String::new(),
             bodies,

@@ -4,13 +4,16 @@ mod case;
 mod ceilings;
 mod frames;
 mod plot;
+mod runs;
 mod text;
+mod tune;
 
 pub use case::{Case, Measurement, standard_system};
 pub use ceilings::Ceilings;
 pub use frames::{Frames, smooth_bodies};
 pub use plot::plot;
 pub use text::comparison;
+pub use tune::tune;
 
 use crate::model::{Error, Gravity, Result, State, grouped};
 use crate::physics::gpu::{DeviceContext, Tuning};
@@ -23,13 +26,13 @@ const TREE_SIZES: [u64; 5] = [12_500, 50_000, 200_000, 1_000_000, 8_000_000];
 /// A sweep ends before a size whose step would take longer than this, in seconds.
 const SLOW_STEP: f64 = 4.0;
 
-/// What `--tune all` times. Each changes one thing from the adapter's defaults.
+/// What `--tune all` times. Each changes one thing from the adapter's defaults. The likeliest gains come first.
 const DIRECT_VARIANTS: &str = "targets=1 targets=2 targets=4 targets=8 width=32,unroll=8 width=64 width=128 width=256 \
     unroll=2 unroll=8 unroll=32 tiled=true tiled=false threads=65536 threads=262144 threads=4194304";
-const TREE_VARIANTS: &str = "leaf=16 leaf=32 leaf=48 near_targets=1 near_targets=2 near_targets=4 near_targets=8 \
-    near_sources=1 near_sources=2 near_sources=8 walk_lanes=1 walk_lanes=16 walk_lanes=64 m2l_lanes=1 m2l_lanes=8 \
-    m2l_lanes=16 p2p_lanes=1 p2p_lanes=16 p2p_lanes=64 p2p_tile=128 p2p_tile=512 m2p_lanes=1 sort_tile=1024 \
-    sort_tile=4096 scatter_width=32 scatter_width=128 scatter_width=256 reorder_every=2 reorder_every=32";
+const TREE_VARIANTS: &str = "leaf=32 leaf=48 leaf=16 near_targets=2 near_targets=4 near_targets=8 m2l_lanes=16 m2l_lanes=8 \
+    scatter_width=128 scatter_width=256 scatter_width=32 sort_tile=4096 sort_tile=1024 near_sources=1 near_sources=2 \
+    near_sources=4 near_sources=8 walk_lanes=16 walk_lanes=64 p2p_lanes=16 p2p_lanes=64 p2p_tile=128 p2p_tile=512 \
+    reorder_every=32 reorder_every=2 walk_lanes=1 m2l_lanes=1 p2p_lanes=1 m2p_lanes=1";
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -39,6 +42,7 @@ pub struct Report {
     pub adapter: String,
     pub ceilings: Option<Ceilings>,
     pub results: Vec<Measurement>,
+    pub runs: Vec<runs::WholeRun>,
     pub drawing: Vec<Frames>,
     /// The largest galaxy that takes a step and is drawn at 1080p, 60 times a second.
     pub bodies_at_60_fps: Option<u64>,
@@ -55,6 +59,8 @@ pub struct Plan<'a> {
     pub system: Option<State>,
     /// Changes to the kernels, to be timed in turn. "all" stands for a standard list.
     pub variants: Vec<String>,
+    /// Whether to report on each kernel.
+    pub kernels: bool,
     /// Is applied to each standard system.
     pub adjust: Option<Adjustment<'a>>,
 }
@@ -81,7 +87,7 @@ pub fn run(
     if let Some(state) = &plan.system {
         return run.measure(state).map(|_| run.report);
     }
-    let whole = plan.gravity.is_none() && plan.bodies.is_none() && plan.variants.is_empty();
+    let whole = plan.gravity.is_none() && plan.bodies.is_none() && plan.variants.is_empty() && !plan.kernels;
     if whole {
         run.announce("the adapter's ceilings".to_owned())?;
         run.report.ceilings = Some(Ceilings::measure(&device.gpu)?);
@@ -92,6 +98,8 @@ pub fn run(
         }
     }
     if whole {
+        run.announce("whole runs on own steps".to_owned())?;
+        run.report.runs = runs::whole_runs(device)?;
         run.announce("drawing".to_owned())?;
         run.report.drawing = frames::drawing(&device.gpu)?;
         run.announce("the largest galaxy at 60 frames a second".to_owned())?;
@@ -116,6 +124,7 @@ impl Run<'_> {
         let (usual, power) = if gravity == Gravity::Direct { (&DIRECT_SIZES, 2) } else { (&TREE_SIZES, 1) };
         let sizes = match self.plan.bodies {
             Some(bodies) => vec![bodies],
+            None if self.plan.kernels => vec![usual[if gravity == Gravity::Direct { 1 } else { 3 }]],
             None if self.plan.variants.is_empty() => usual.to_vec(),
             None => vec![usual[if self.device.gpu.is_software() { power % 2 + 1 } else { 3 }]],
         };
@@ -139,7 +148,8 @@ impl Run<'_> {
 
     /// Gives the last variant's seconds a step.
     fn measure(&mut self, state: &State) -> Result<f64> {
-        let case = Case::new(state, self.device)?;
+        let mut case = Case::new(state, self.device)?;
+        case.with_kernels = self.plan.kernels;
         for (variant, tuning) in self.variants(case.gravity())? {
             self.announce(
                 format!("{:?}, {} bodies {variant}", case.gravity(), grouped(state.bodies.len() as u64)).to_lowercase(),

@@ -77,6 +77,25 @@ impl Report {
     }
 }
 
+fn kernel_table(out: &mut Formatter, result: &Measurement) -> Result {
+    writeln!(
+        out,
+        "\nKernels of a step of {} bodies, counted for subgroups of 32 {}",
+        grouped(result.bodies as u64),
+        result.variant
+    )?;
+    writeln!(out, "stage        kernel                    ms     threads  busy  chain  bytes a body")?;
+    result.kernels.iter().try_for_each(|kernel| {
+        let (time, threads, load) = (kernel.seconds * 1e3, grouped(kernel.threads), kernel.load);
+        let (busy, bytes) = (100.0 * load.busy_lanes, load.bytes_moved / result.bodies as f64);
+        writeln!(
+            out,
+            "{:<12} {:<18} {time:>9.3} {threads:>11} {busy:>4.0}% {:>6} {bytes:>13.0}",
+            kernel.stage, kernel.name, load.longest_chain
+        )
+    })
+}
+
 impl Display for Report {
     fn fmt(&self, out: &mut Formatter) -> Result {
         writeln!(out, "Holmberg {} on {}", self.version, self.adapter)?;
@@ -90,6 +109,23 @@ impl Display for Report {
         }
         of_solver(self, Gravity::Direct).next().map_or(Ok(()), |_| self.direct_table(out))?;
         of_solver(self, Gravity::Tree).next().map_or(Ok(()), |_| self.tree_table(out))?;
+        self.results
+            .iter()
+            .filter(|result| !result.kernels.is_empty())
+            .try_for_each(|result| kernel_table(out, result))?;
+        if !self.runs.is_empty() {
+            writeln!(out, "\nWhole runs on own steps\n     bodies   time/s   substeps/s     forces/s  energy drift")?;
+        }
+        for run in &self.runs {
+            let [time, steps, forces] =
+                [run.simulated_time, run.steps as f64, run.force_evaluations as f64].map(|sum| sum / run.seconds);
+            let (bodies, time, steps) = (grouped(run.bodies), brief(time), brief(steps));
+            writeln!(
+                out,
+                "{bodies:>11} {time:>8} {steps:>12} {forces:>12.3e} {:>13.1e}  {}",
+                run.energy_drift, run.name
+            )?;
+        }
         if !self.drawing.is_empty() {
             writeln!(out, "\nDrawing a galaxy, with bloom\n     bodies ms a frame  spread  pixels")?;
             for frames in &self.drawing {

@@ -6,7 +6,6 @@ use crate::benchmark::{self, Plan, Report};
 use crate::gpu::{Gpu, adapter_names};
 use crate::io;
 use crate::model::{Backend, Error, Result};
-use crate::physics::gpu::DeviceContext;
 use indicatif::{ProgressBar, ProgressFinish};
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -28,6 +27,12 @@ pub struct Bench {
     /// Time a variant of the kernels, such as targets=8,unroll=4, or "all" for every standard one
     #[arg(long, value_name = "CHANGES")]
     tune: Vec<String>,
+    /// Also report each kernel's time, threads, busy lanes, longest chain and bytes
+    #[arg(long)]
+    kernels: bool,
+    /// Write the WGSL of the kernels that were timed into this folder
+    #[arg(long, value_name = "DIR")]
+    shaders: Option<PathBuf>,
     /// List the adapters, the one used by default first
     #[arg(long, exclusive = true)]
     list_adapters: bool,
@@ -56,9 +61,10 @@ impl Bench {
             bodies: self.physics.bodies,
             system: self.input.as_deref().map(|input| self.physics.load(input)).transpose()?,
             variants: self.tune.clone(),
+            kernels: self.kernels,
             adjust: Some(&|state| self.physics.apply(state)),
         };
-        let device = DeviceContext::new(&Gpu::open(self.physics.adapter.as_deref())?);
+        let device = super::tune::tuned(&Gpu::open(self.physics.adapter.as_deref())?);
         let spinner = ProgressBar::new_spinner().with_finish(ProgressFinish::AndClear);
         spinner.enable_steady_tick(Duration::from_millis(250));
         let report = benchmark::run(&device, &plan, &mut |_, what| {
@@ -66,6 +72,13 @@ impl Bench {
             Ok(())
         })?;
         drop(spinner);
+        if let Some(folder) = &self.shaders {
+            std::fs::create_dir_all(folder).map_err(Error::file(folder))?;
+            for (number, (name, source)) in device.gpu.compiled_shaders().into_iter().enumerate() {
+                let path = folder.join(format!("{number:03}-{}.wgsl", name.replace('/', "-")));
+                io::replace_file(&path, |file| file.write_all(source.as_bytes()))?;
+            }
+        }
 
         print(if self.json { format!("{:#}", serde_json::json!(report)) } else { report.to_string() })?;
         match old.as_ref().map(|old| benchmark::comparison(&report, old)) {

@@ -14,6 +14,7 @@ mod scenes;
 mod series;
 mod signals;
 mod summary;
+mod tune;
 mod verify;
 mod window;
 
@@ -56,6 +57,8 @@ enum Command {
     Scenes,
     /// Time this adapter, and check the forces that were timed
     Bench(bench::Bench),
+    /// Find the fastest kernel shapes for this adapter, and store them for later runs
+    Tune(tune::Tune),
     /// Check this adapter's kernels against the CPU reference
     Verify(verify::Verify),
     /// Play gravity artillery, or let bots play it
@@ -82,6 +85,7 @@ pub fn main() -> ExitCode {
         }
         Some(Command::Scenes) => scenes::execute(),
         Some(Command::Bench(command)) => command.execute(),
+        Some(Command::Tune(command)) => command.execute(),
         Some(Command::Verify(command)) => command.execute(),
     };
     match outcome {

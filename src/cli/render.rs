@@ -8,7 +8,6 @@ use crate::film::{OffscreenRenderer, SimulationView, VideoWriter};
 use crate::gpu::Gpu;
 use crate::io;
 use crate::model::{Error, Result, State, check};
-use crate::physics::gpu::DeviceContext;
 use crate::render::{Colouring, Shot, Style};
 use crate::simulation::{Hardware, Simulation, Target};
 use glam::{DVec3, UVec2};
@@ -96,7 +95,8 @@ impl Render {
         };
         let gpu = Gpu::open(self.physics.adapter.as_deref())?;
         let mut renderer = OffscreenRenderer::new(&gpu, self.size)?;
-        let hardware = Hardware { device: Some(DeviceContext::new(&gpu)), ..self.physics.hardware() };
+        let hardware =
+            Hardware { device: Some(crate::simulation::TuningFile::of(&gpu).device()), ..self.physics.hardware() };
         let mut view = SimulationView::new(Simulation::new(state, hardware)?, &gpu)?;
         announce(&view.simulation);
 

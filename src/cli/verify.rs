@@ -4,7 +4,6 @@ use super::input::count;
 use super::print;
 use crate::gpu::Gpu;
 use crate::model::{Error, Result};
-use crate::physics::gpu::DeviceContext;
 use crate::verify::{Check, Verifier};
 
 #[derive(clap::Args)]
@@ -29,7 +28,7 @@ impl Verify {
             print(format!("{verdict}  {:<68} {:>8.1e} (limit {:e})", check.name, check.found, check.limit)).ok();
         };
         let bodies = self.bodies.unwrap_or(if gpu.is_software() { 30_000 } else { 500_000 }) as usize;
-        Verifier { device: DeviceContext::new(&gpu), bodies, report }.all()?;
+        Verifier { device: super::tune::tuned(&gpu), bodies, report }.all()?;
         match failures {
             0 => print(format!("all {checks} checks passed")),
             _ => Err(Error::Device(format!("{failures} of {checks} checks found wrong results"))),

@@ -207,6 +207,14 @@ impl Gpu {
         lock(&self.checked_shaders).clone()
     }
 
+    /// The name and source of every kernel that has been compiled.
+    pub fn compiled_shaders(&self) -> Vec<(&'static str, String)> {
+        let mut shaders: Vec<_> =
+            self.pipelines().iter().map(|(source, pipeline)| (pipeline.name, source.clone())).collect();
+        shaders.sort();
+        shaders
+    }
+
     pub(super) fn note_shader(&self, source: &str, name: &str) {
         if self.checked {
             lock(&self.checked_shaders).insert(source.to_owned(), name.to_owned());

@@ -45,6 +45,10 @@ impl Pass {
         Self { stage, ..self }
     }
 
+    pub fn threads(&self) -> u64 {
+        u64::from(self.groups) * u64::from(self.kernel.shader.width)
+    }
+
     pub fn whole(&self) -> Slice<'_> {
         (self, 0..self.groups)
     }

@@ -9,6 +9,7 @@ use std::sync::{Arc, OnceLock};
 
 #[derive(Clone)]
 pub(super) struct Pipeline {
+    pub name: &'static str,
     pub compute: wgpu::ComputePipeline,
     layout: wgpu::BindGroupLayout,
 }
@@ -69,6 +70,6 @@ impl BoundShader {
             },
             cache: None,
         });
-        Pipeline { compute, layout }
+        Pipeline { name: self.shader.name, compute, layout }
     }
 }

@@ -28,6 +28,11 @@ use std::path::Path;
 /// A file's kind is told from this many bytes at its start.
 const SNIFFED: u64 = 1 << 16;
 
+/// Where unsaved work, scores and tunings are kept.
+pub fn data_folder() -> std::path::PathBuf {
+    dirs::data_local_dir().unwrap_or_else(std::env::temp_dir).join("holmberg")
+}
+
 pub fn has_extension(path: &Path, extension: &str) -> bool {
     path.extension().is_some_and(|own| own.eq_ignore_ascii_case(extension))
 }

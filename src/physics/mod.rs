@@ -34,6 +34,8 @@ pub struct Method {
     pub own_softening: bool,
     /// Some massive bodies are softened so little that their orbits about each other must set their steps.
     pub has_points: bool,
+    /// M² / Σm²: the count of equal bodies that would be as grainy.
+    pub effective_count: f64,
     pub integrator: Integrator,
     /// `None` adapts the step.
     pub dt: Option<f64>,

@@ -22,6 +22,9 @@ pub struct OwnStepRule {
     /// as at a centre of symmetry, from chasing it.
     pub least_angle: f64,
     pub most_angle: f64,
+    /// This bound holds even where softening would allow more. Two bodies on different levels kick each other unequally,
+    /// and the energy that this makes grows with the square of the angle and with the graininess of the system.
+    pub grain_angle: f64,
     /// The angle of a first step, which knows nothing yet of how the force changes.
     pub first_angle: f64,
 }
@@ -35,13 +38,21 @@ impl OwnStepRule {
             Integrator::Hermite => (0.1, 0.1),
             _ => (0.0, 0.03),
         };
-        let (least_angle, most_angle) = if Self::needs_rates(method) { (1e-4, most_angle) } else { (0.0, 1e18) };
-        Self { change, softened, aarseth, least_angle, most_angle, first_angle: 0.005 }
+        let (least_angle, most_angle, grain_angle) = match Self::needs_rates(method) {
+            true => (1e-4, most_angle, Self::grain_angle(method)),
+            false => (0.0, 1e18, 1e18),
+        };
+        Self { change, softened, aarseth, least_angle, most_angle, grain_angle, first_angle: 0.005 }
     }
 
-    /// Where every mass is well softened, its softening alone bounds the steps.
+    fn grain_angle(method: &Method) -> f64 {
+        0.03 * (method.effective_count / 200.0).sqrt().max(1.0)
+    }
+
+    /// Where the masses are many and well softened, their softening alone bounds the steps.
     pub fn needs_rates(method: &Method) -> bool {
-        method.dt.is_none() && (method.uses_jerk() || (method.own_steps && method.has_points))
+        let is_grainy = method.has_points || Self::grain_angle(method) < 0.2;
+        method.dt.is_none() && (method.uses_jerk() || (method.own_steps && is_grainy))
     }
 
     /// No first step is over 2 to this power times the cautious one: a body that feels no force yet may soon.
@@ -53,9 +64,10 @@ impl OwnStepRule {
         step.min(self.most_angle * radian).max(self.least_angle * radian)
     }
 
-    /// No leapfrog step is shorter. `softening` is the least that the body has with any other.
-    pub fn softened_step(&self, softening: f64, acceleration: f64) -> f64 {
-        if softening > 0.0 { self.softened * (softening / acceleration).sqrt() } else { 0.0 }
+    /// Lengthens a leapfrog step as far as softening allows. `softening` is the least that the body has with any other.
+    pub fn softened(&self, step: f64, softening: f64, acceleration: f64, rate: f64) -> f64 {
+        let allowed = if softening > 0.0 { self.softened * (softening / acceleration).sqrt() } else { 0.0 };
+        step.max(allowed).min(self.grain_angle / rate.sqrt())
     }
 
     /// Aarseth's (1985) criterion, from the sizes of the acceleration and its first three derivatives.

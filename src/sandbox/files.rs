@@ -20,11 +20,6 @@ const SCALED_FROM: u64 = 50_000;
 /// The scene that the present state was built from.
 pub type Source = Box<Scene>;
 
-/// Where unsaved work and high scores are kept.
-pub fn data_folder() -> PathBuf {
-    dirs::data_local_dir().unwrap_or_else(std::env::temp_dir).join("holmberg")
-}
-
 /// A path in `folder` that names no file yet, made from `title`.
 pub fn unused_name(folder: &Path, title: &str, extension: &str) -> PathBuf {
     let words: Vec<&str> =

@@ -16,7 +16,7 @@ mod session;
 mod unsaved;
 
 pub use facts::facts;
-pub use files::{Source, data_folder, empty_scene, unused_name};
+pub use files::{Source, empty_scene, unused_name};
 pub use link::{Link, SessionEvent};
 pub use monitor::{Column, Reading, Row, Sorting};
 pub use orbit::{OrbitPlan, Primary};

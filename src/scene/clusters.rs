@@ -1,12 +1,15 @@
 //! `[[plummer]]` and `[[cloud]]`: round populations with formulas of their own.
 
 use super::Setting;
+use super::orbit::Elements;
 use super::sampling::{Crowd, Placement, direction, group, normal};
-use super::values::{Count, NotNegative, Positive, Vector, one};
+use super::values::{Count, NotNegative, Positive, Share, Vector, one};
 use crate::model::{Bodies, Colour};
 use glam::DVec3;
 use rand::Rng;
 use serde::Deserialize;
+use std::f64::consts::TAU;
+use std::ops::Range;
 
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -14,12 +17,46 @@ pub struct Plummer {
     pub bodies: Count,
     mass: Option<Positive>,
     scale_radius: Option<Positive>,
+    binaries: Option<Binaries>,
     softening: Option<NotNegative>,
     position: Vector,
     velocity: Vector,
     group: Option<String>,
     colour: Option<Colour>,
     trails: usize,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Binaries {
+    /// Of the bodies that are in a pair.
+    share: Share,
+    semi_major_axis: Positive,
+}
+
+impl Binaries {
+    /// Pairs up the first of `slots`, each pair about the place and motion that its first body had.
+    fn pair(&self, bodies: &mut Bodies, slots: Range<usize>, setting: &mut Setting) {
+        let (mut random, pairs) = (setting.sampler.stream(), (0.5 * self.share.0 * slots.len() as f64) as usize);
+        for slot in slots.step_by(2).take(pairs) {
+            let [thermal, tilt, node, argument, phase]: [f64; 5] = random.random();
+            // A thermal distribution, short of the orbits that would take most of the steps.
+            let eccentricity = 0.9 * thermal.sqrt();
+            let orbit = Elements {
+                pericentre: self.semi_major_axis.0 * (1.0 - eccentricity),
+                eccentricity,
+                inclination: (2.0 * tilt - 1.0).acos(),
+                ascending_node: TAU * node,
+                argument_of_pericentre: TAU * argument,
+                true_anomaly: Elements::true_anomaly(TAU * phase, eccentricity),
+            };
+            let (apart, motion) = orbit.vectors(2.0 * setting.g * bodies.mass[slot]);
+            let (centre, drift) = (bodies.position[slot], bodies.velocity[slot]);
+            for (slot, side) in [(slot, -0.5), (slot + 1, 0.5)] {
+                (bodies.position[slot], bodies.velocity[slot]) = (centre + side * apart, drift + side * motion);
+            }
+        }
+    }
 }
 
 impl Plummer {
@@ -29,8 +66,9 @@ impl Plummer {
         let crowd = Crowd {
             count,
             mass,
-            // A third of the distance between nearest neighbours at the half-mass radius.
-            softening: setting.softening(self.softening, 0.68 * scale / (count as f64).cbrt()),
+            // A third of the distance between nearest neighbours at the half-mass radius. Binaries are real stars.
+            softening: setting
+                .softening(self.softening, 0.68 * scale / (count as f64).cbrt() * f64::from(self.binaries.is_none())),
             group: group(self.group.as_deref(), "cluster", self.colour, self.trails),
             placement: Placement::upright(self.position.0, self.velocity.0),
             steadied: true,
@@ -47,6 +85,8 @@ impl Plummer {
             let speed = of_escape * central_escape * (1.0 + radius * radius).powf(-0.25);
             (direction(random) * radius * scale, direction(random) * speed)
         });
+        let slots = bodies.len() - count..bodies.len();
+        self.binaries.iter().for_each(|binaries| binaries.pair(bodies, slots.clone(), setting));
     }
 }
 

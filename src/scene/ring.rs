@@ -3,7 +3,7 @@
 use super::listed::primary;
 use super::orbit::Elements;
 use super::sampling::{Crowd, Placement, group, normal};
-use super::values::{Count, Direction, NotNegative, Positive};
+use super::values::{Count, Direction, Finite, NotNegative, Positive};
 use super::{Flawed, Setting};
 use crate::model::{Bodies, Colour, pair_softening};
 use glam::{DQuat, DVec3};
@@ -27,9 +27,21 @@ pub struct Ring {
     eccentricity: NotNegative,
     inclination: NotNegative,
     spin: Option<Direction>,
+    arc: Option<Arc>,
     group: Option<String>,
     colour: Option<Colour>,
     trails: usize,
+}
+
+/// Keeps a ring's bodies near one longitude, as Trojans are. Angles are in degrees.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Arc {
+    /// The body that the longitude counts from.
+    from: String,
+    ahead: Finite,
+    /// The standard deviation.
+    spread: NotNegative,
 }
 
 impl Ring {
@@ -59,10 +71,19 @@ impl Ring {
         };
         let (g, softening, central) =
             (setting.g, pair_softening(crowd.softening, bodies.softening[slot]), bodies.mass[slot]);
+        let longitudes = |arc: &Arc| {
+            let leader =
+                crowd.placement.turn.inverse() * (bodies.position[bodies.find(&arc.from)?] - bodies.position[slot]);
+            Ok::<_, String>((leader.y.atan2(leader.x) + arc.ahead.0.to_radians(), arc.spread.0.to_radians()))
+        };
+        let arc = self.arc.as_ref().map(longitudes).transpose()?;
         setting.sampler.add(bodies, crowd, |random| {
             let mut rayleigh = |rms: f64| normal(random).hypot(normal(random)) * rms / SQRT_2;
             let (eccentricity, inclination) = (rayleigh(self.eccentricity.0).min(0.95), rayleigh(self.inclination.0));
             let [inside, node, argument, phase]: [f64; 4] = random.random();
+            let phase = arc.map_or(phase, |(middle, spread)| {
+                ((middle + spread * normal(random)) / TAU - node - argument).rem_euclid(1.0)
+            });
             let axis = inner + inside * (outer - inner);
             let orbit = Elements {
                 pericentre: axis * (1.0 - eccentricity),

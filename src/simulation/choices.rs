@@ -68,7 +68,7 @@ impl Hardware {
         if self.device.is_none() {
             match Gpu::open(self.adapter.as_deref()) {
                 Err(Error::NoAdapter(_)) if !needed && self.adapter.is_none() => {}
-                opened => self.device = Some(DeviceContext::new(&opened?)),
+                opened => self.device = Some(super::TuningFile::of(&opened?).device()),
             }
         }
         Ok(self.device.clone())
@@ -132,7 +132,7 @@ fn method_with(
         Integrator::Euler | Integrator::SemiImplicit => false,
     };
     let is_direct = matches!(integrator, Integrator::Radau | Integrator::Hermite) || g == 0.0;
-    let [least, greatest] = state.softening_range();
+    let ([least, greatest], total) = (state.softening_range(), bodies.total_mass());
     let of_masses = (0..bodies.len()).filter(|&slot| bodies.mass[slot] > 0.0).map(|slot| state.softening(slot));
     let softening = of_masses.reduce(f64::min).unwrap_or(least);
     Method {
@@ -140,6 +140,11 @@ fn method_with(
         softening,
         own_softening: least < greatest,
         has_points: softening <= 0.01 * bodies.quantile(0.5, |slot| state.softening(slot)),
+        effective_count: if total > 0.0 {
+            bodies.mass.iter().map(|mass| (mass / total).powi(2)).sum::<f64>().recip()
+        } else {
+            1.0
+        },
         integrator,
         dt: settings.dt,
         own_steps: own_steps && may_step_alone,

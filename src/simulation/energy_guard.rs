@@ -27,6 +27,9 @@ impl Simulation {
             (None, Some(_)) => {
                 "bodies pass too closely for their softening; try a wider `softening` or a finer `accuracy`"
             }
+            (None, None) if method.integrator == Integrator::Leapfrog => {
+                "try `integrator = hermite`, or a wider `softening`"
+            }
             (None, None) => "bodies pass too closely for this precision; try `integrator = radau`, or a `softening`",
         };
         let cause = format!(

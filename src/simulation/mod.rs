@@ -7,6 +7,7 @@ mod editing;
 mod energy_guard;
 mod softening;
 mod start;
+mod stored_tuning;
 mod target;
 mod update;
 
@@ -15,6 +16,7 @@ pub use choices::{Hardware, method_for_whole_steps};
 pub use energy_guard::EnergyGuard;
 pub use softening::{MOST_STARS, settle_softening};
 pub use start::{gpu_engine, lineage};
+pub use stored_tuning::TuningFile;
 pub use target::Target;
 
 use crate::gpu::Gpu;
@@ -122,6 +124,11 @@ impl Simulation {
     /// The device that moves the bodies, unless the CPU does.
     pub(crate) fn gpu(&self) -> Option<&Gpu> {
         self.running.device.as_ref().map(|device| &device.gpu)
+    }
+
+    /// What the user should be told of the device.
+    pub(crate) fn device_notice(&self) -> Option<&str> {
+        self.running.device.as_ref()?.notice.as_deref()
     }
 
     pub(crate) fn on_gpu(&self) -> Option<&GpuEngine> {

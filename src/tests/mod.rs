@@ -7,3 +7,4 @@ mod physics;
 mod pictures;
 #[cfg(feature = "window")]
 mod sandbox;
+mod tuning;

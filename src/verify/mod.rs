@@ -1,6 +1,7 @@
 //! Checks an adapter's kernels against the CPU reference.
 
 mod contacts;
+mod scales;
 mod systems;
 
 pub use systems::{HARD_SYSTEMS, hard_system};
@@ -43,6 +44,9 @@ impl Verifier<'_> {
         self.integrators()?;
         self.tree()?;
         self.tree_accuracies()?;
+        self.own_softening()?;
+        self.own_steps()?;
+        self.tracers()?;
         self.repeatability()?;
         self.contacts()?;
         self.drawing()
@@ -63,33 +67,35 @@ impl Verifier<'_> {
         for (name, count, softening) in
             sizes.into_iter().chain([("distant pair", 3000, 0.003), ("pile", 3000, 0.0), ("tracers", 3000, 0.0)])
         {
-            let error = self.start(state(name, count, Gravity::Direct, softening)?)?.force_error(1000)?;
-            self.check(
-                format!("direct sum, {name} of {count}: worst error"),
-                error.worst.max(error.potential_median),
-                2e-4,
-            );
+            for (kernel, shared_step) in [("tiled", true), ("listed", false)] {
+                let mut state = state(name, count, Gravity::Direct, softening)?;
+                (state.settings.shared_step, state.settings.integrator) = (shared_step, Some(Integrator::Leapfrog));
+                let error = self.start(state)?.force_error(1000)?;
+                let found = error.worst.max(error.potential_median);
+                self.check(format!("{kernel} direct sum, {name} of {count}: worst error"), found, 2e-4);
+            }
         }
         Ok(())
     }
 
-    /// Each scheme must follow its f64 twin, with fixed and with adaptive steps.
+    /// Each scheme must follow its f64 twin. On own steps, rounding may put a body on another level, so the limit is wider.
     pub fn integrators(&mut self) -> Result<()> {
-        use Integrator::{Euler, Leapfrog, SemiImplicit};
-        for (integrator, dt) in
-            [(Leapfrog, Some(0.01)), (Leapfrog, None), (Euler, Some(0.01)), (SemiImplicit, Some(0.01))]
-        {
+        use Integrator::{Euler, Hermite, Leapfrog, SemiImplicit};
+        let fixed = [Leapfrog, Hermite, Euler, SemiImplicit].map(|integrator| (integrator, "fixed", 2e-5));
+        let adaptive =
+            [(Leapfrog, "shared", 2e-5), (Hermite, "shared", 2e-5), (Leapfrog, "own", 2e-3), (Hermite, "own", 1e-4)];
+        for (integrator, steps, limit) in fixed.into_iter().chain(adaptive) {
             let mut start = state("sphere", 500, Gravity::Direct, 0.05)?;
             (start.bodies.pinned[7], start.bodies.velocity[7]) = (true, glam::DVec3::ZERO);
-            (start.settings.integrator, start.settings.dt) = (Some(integrator), dt);
+            (start.settings.integrator, start.settings.dt) = (Some(integrator), (steps == "fixed").then_some(0.01));
+            start.settings.shared_step = steps == "shared";
             let (mut gpu, mut cpu) = (self.start(start.clone())?, Simulation::new(start, Backend::Cpu)?);
             gpu.run_until(0.995)?;
             cpu.run_until(0.995)?;
             let energy = gpu.totals()?.energy() / cpu.totals()?.energy() - 1.0;
             let places = gpu.state()?.bodies.position.iter().zip(&cpu.state()?.bodies.position);
             let gap = places.map(|(a, b)| a.distance(*b)).fold(energy.abs(), f64::max);
-            let steps = if dt.is_some() { "fixed" } else { "adaptive" };
-            self.check(format!("{integrator:?}, {steps} steps: gap from the CPU"), gap, 2e-5);
+            self.check(format!("{integrator:?}, {steps} steps: gap from the CPU"), gap, limit);
         }
         Ok(())
     }
@@ -134,7 +140,7 @@ impl Verifier<'_> {
         for (gravity, count) in [(Gravity::Direct, 3000), (Gravity::Tree, self.bodies)] {
             let start = state("galaxy", count, gravity, 0.003)?;
             let mut plain = self.start(start.clone())?;
-            plain.run_steps(6)?;
+            plain.run_steps(12)?;
             let end = plain.time() + 0.3 * plain.dt();
             plain.run_until(end)?;
 

@@ -8,8 +8,9 @@ fn in_ticks(step: f32) -> f32 {
     return clamp(log2(max(step, 1e-30)) + f32(UNIT_LEVEL), -8.0, f32(HIGHEST_LEVEL) + 1.0);
 }
 
-fn softened_step(slot: u32, size: f32) -> f32 {
-    return {{ own_rule.softened }} * sqrt(least_softening(half_square(slot))) * inverseSqrt(max(size, 1e-37));
+fn softened(step: f32, slot: u32, field: vec4f) -> f32 {
+    let allowed = {{ own_rule.softened }} * sqrt(least_softening(half_square(slot))) * inverseSqrt(max(magnitude(field.xyz), 1e-37));
+    return min(max(step, allowed), {{ own_rule.grain_angle ~ " * orbit_radian(field.w)" if rates else "ANY_STEP" }});
 }
 
 fn store_level(slot: u32, chosen: i32, wanted: f32) {
@@ -27,7 +28,7 @@ fn choose_first_level(slot: u32, pinned: bool) {
     let turning = min(size / max(magnitude(get_field_jerk(slot).xyz), 1e-30), orbit_radian(field.w));
     let step = within_orbit({{ own_rule.first_angle }} * turning, field.w);
 {% else %}
-    let step = max({{ own_rule.first_angle ~ " * orbit_radian(field.w)" if rates else "0.0" }}, softened_step(slot, size));
+    let step = softened({{ own_rule.first_angle ~ " * orbit_radian(field.w)" if rates else "0.0" }}, slot, field);
 {% endif %}
     let wanted = in_ticks(select(step, ANY_STEP, pinned));
     store_level(slot, min(i32(floor(wanted)), i32(params.first_level)), wanted);
@@ -46,7 +47,7 @@ fn choose_level(slot: u32, pinned: bool) -> f32 {
     let size = magnitude(field.xyz);
     let change = magnitude(field.xyz - before);
     let by_change = select({{ own_rule.change }} * 0.5 * (size + magnitude(before)) / change * step_on(own), ANY_STEP, change == 0.0);
-    let step = max(within_orbit(by_change, field.w), softened_step(slot, size));
+    let step = softened(within_orbit(by_change, field.w), slot, field);
     let lag = select(0.0, 0.5, step == by_change);
 {% endif %}
     let wanted = in_ticks(select(step, ANY_STEP, pinned));

@@ -79,7 +79,7 @@ fn run(thread: u32, group: u32, lane: u32) {
 {% if body_traversals is defined %}
             {{ write(body_traversals) }}
             if thread % TEAM == 0u {
-                set_body_traversals(receiver.first + task % LEAF, Traversal(rounds, visits));
+                set_body_traversals(receiver.first + task % LEAF, vec2u(rounds, visits));
             }
 {% endif %}
         }

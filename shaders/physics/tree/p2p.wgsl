@@ -133,6 +133,7 @@ fn run(index: u32, leaf: u32, lane: u32) {
     let slice = lane / groups;
     let first = receiver.first + (lane - slice * groups) * TARGETS;
     {{ load_targets() }}
+    var rounds = 0u;
     while near.count > 0u {
         let bodies = read_batch(&near, receiver.centre, lane);
         var holder = 0u;
@@ -140,6 +141,7 @@ fn run(index: u32, leaf: u32, lane: u32) {
             let count = min(TILE, bodies - base);
             workgroupBarrier();
             fill_tile(base, count, &holder, lane);
+            rounds += (count + slices * SOURCES - 1u) / (slices * SOURCES);
             workgroupBarrier();
             for (var at = select(count, slice * SOURCES, slice < slices); at < count; at += slices * SOURCES) {
             {% for u in range(near_sources) %} {
@@ -154,6 +156,12 @@ fn run(index: u32, leaf: u32, lane: u32) {
     tile[lane * TARGETS + {{ t }}u] = sum{{ t }};
     {% endfor %}
     workgroupBarrier();
+    {% if near_traversals is defined %}
+    {{ write(near_traversals) }}
+    if lane == 0u {
+        set_near_traversals(leaf, vec2u(rounds, 0u));
+    }
+{% endif %}
     for (var body = lane; body < receiver.count; body += TEAM) {
         var sum = vec4f(0.0);
         for (var part = 0u; part < slices; part++) {

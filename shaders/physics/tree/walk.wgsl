@@ -66,7 +66,7 @@ fn run(thread: u32, group: u32, lane: u32) {
         }
 {% if traversals is defined %}
         {{ write(traversals) }}
-        set_traversals(own, Traversal(rounds, visits));
+        set_traversals(own, vec2u(rounds, visits));
 {% endif %}
     }
     check_loops_ran();

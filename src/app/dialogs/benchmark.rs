@@ -1,11 +1,13 @@
-//! The benchmark, run on a thread and a device of its own.
+//! The benchmark and the tuning, each run on a thread and a device of its own.
 
 use crate::benchmark::{self, Plan};
 use crate::gpu::Gpu;
 use crate::model::Error;
 use crate::physics::gpu::DeviceContext;
+use crate::simulation::TuningFile;
 use egui::{RichText, ScrollArea, Ui};
 use std::sync::mpsc::{Receiver, TryRecvError, channel};
+use std::time::Duration;
 
 #[derive(Default)]
 pub struct Benchmark {
@@ -26,22 +28,30 @@ impl Benchmark {
 
     /// The window's device will not do: its frames would wait in the benchmark's queue, and on lavapipe
     /// a device that has drawn cannot be timed by its own clock.
-    fn start(&mut self, adapter: wgpu::Adapter, context: egui::Context) {
+    fn start(&mut self, adapter: wgpu::Adapter, context: egui::Context, tunes: bool) {
         let (sender, updates) = channel();
         self.updates = Some(updates);
         std::thread::spawn(move || {
             let outcome = Gpu::on(adapter.clone(), adapter.limits(), false).and_then(|gpu| {
-                benchmark::run(&DeviceContext::new(&gpu), &Plan::default(), &mut |report, what| {
-                    let sent = sender.send((report.to_string(), format!("Timing {what}…")));
+                let tell = |report: String, what: String| {
+                    let sent = sender.send((report, format!("Timing {what}…")));
                     context.request_repaint();
                     sent.map_err(|_| Error::Interrupted { signal: 0 })
-                })
+                };
+                let file = TuningFile::of(&gpu);
+                if !tunes {
+                    let report = benchmark::run(&file.device(), &Plan::default(), &mut |report, what| {
+                        tell(report.to_string(), what)
+                    });
+                    return report.map(|report| report.to_string());
+                }
+                let (device, budget) = (DeviceContext::new(&gpu), Duration::from_secs(120));
+                let (tuning, findings) =
+                    benchmark::tune(&device, budget, &mut |findings, what| tell(findings.to_owned(), what))?;
+                file.write(tuning).map(|()| format!("{findings}\nStored. It applies from the next start."))
             });
             sender
-                .send(outcome.map_or_else(
-                    |error| (String::new(), error.to_string()),
-                    |report| (report.to_string(), String::new()),
-                ))
+                .send(outcome.map_or_else(|error| (String::new(), error.to_string()), |report| (report, String::new())))
                 .ok();
             drop(sender);
             context.request_repaint();
@@ -56,12 +66,16 @@ impl Benchmark {
                 Err(TryRecvError::Disconnected) => self.updates = None,
             }
         }
-        ui.weak("It takes about a minute. Keep the pointer still, since drawing this window takes time from it.");
+        ui.label("The benchmark takes about a minute. Tuning takes two, and finds the fastest kernels for this card.");
+        ui.weak("Keep the pointer still, since drawing this window takes time from both.");
         ui.horizontal(|ui| {
-            match self.is_running() {
-                true => ui.button("Stop").clicked().then(|| self.stop()),
-                false => ui.button("Run").clicked().then(|| self.start(gpu.adapter.clone(), ui.ctx().clone())),
-            };
+            if self.is_running() {
+                ui.button("Stop").clicked().then(|| self.stop());
+            } else {
+                for (label, tunes) in [("Run", false), ("Tune", true)] {
+                    ui.button(label).clicked().then(|| self.start(gpu.adapter.clone(), ui.ctx().clone(), tunes));
+                }
+            }
             ui.label(&self.status);
         });
         if !self.report.is_empty() {

@@ -52,6 +52,16 @@ impl Dialogs {
         }
     }
 
+    /// Opens the benchmark's dialog, if this is the first start on a card that has not been tuned.
+    pub fn offer_tuning(&mut self, gpu: &Gpu) {
+        let path = crate::simulation::TuningFile::within(&self.folder, gpu).path;
+        if self.open.is_none() && !gpu.is_software() && !path.exists() {
+            let marker = path.with_extension("offered");
+            path.parent().map(std::fs::create_dir_all);
+            self.open = std::fs::File::create_new(marker).is_ok().then_some(Dialog::Benchmark);
+        }
+    }
+
     /// `title` suggests the name of a file to save.
     pub fn show(&mut self, dialog: Dialog, title: &str) {
         (self.open, self.unsaved) = (Some(dialog), unsaved_work(&self.folder));
@@ -71,7 +81,7 @@ impl Dialogs {
             Dialog::Unsaved => ("You have unsaved work", 420.0),
             Dialog::Open => ("Open a scene, table or snapshot", 520.0),
             Dialog::Save => ("Save as", 520.0),
-            Dialog::Benchmark => ("Benchmark", 680.0),
+            Dialog::Benchmark => ("Benchmark and tuning", 680.0),
         };
         let room = context.content_rect().size() - egui::vec2(50.0, 110.0);
         let modal = Modal::new(Id::unique(title))

@@ -62,7 +62,7 @@ impl Track {
         self.set([position, velocity, force.acceleration, force.jerk, DVec3::ZERO, DVec3::ZERO]);
         let (size, radian) = (force.acceleration.length(), force.rate.sqrt().recip());
         let step = rule.within_orbit(rule.first_angle * (size / force.jerk.length()).min(radian), force.rate);
-        least_half_square.map_or(step, |least| step.max(rule.softened_step((self.half_square + least).sqrt(), size)))
+        least_half_square.map_or(step, |least| rule.softened(step, (self.half_square + least).sqrt(), size, force.rate))
     }
 
     #[inline(always)]
@@ -93,8 +93,9 @@ impl Track {
         // The jerk is only for outputs between steps.
         self.set([position, velocity, after, (after - before) / h, DVec3::ZERO, DVec3::ZERO]);
         let by_change = rule.change * 0.5 * (before.length() + after.length()) / before.distance(after) * h;
-        let softened = rule.softened_step((self.half_square + least_half_square).sqrt(), after.length());
-        let step = rule.within_orbit(by_change, force.rate).max(softened);
+        let (step, softening) =
+            (rule.within_orbit(by_change, force.rate), (self.half_square + least_half_square).sqrt());
+        let step = rule.softened(step, softening, after.length(), force.rate);
         Wish { step, lag: if step == by_change { 0.5 } else { 0.0 } }
     }
 }

@@ -25,7 +25,7 @@ mod view;
 pub use blocks::{id_of, id_words};
 pub use code_units::{CodeUnits, vector};
 pub use edits::{Change, Changes};
-pub use tree::Work;
+pub use tree::{Load, Work};
 pub use tuning::Tuning;
 pub use view::{BodyView, DeviceCopy};
 
@@ -48,11 +48,13 @@ pub struct DeviceContext {
     pub tuning: Tuning,
     /// How long one submission may keep the queue.
     pub slice: Duration,
+    /// Why a stored tuning is not in use.
+    pub notice: Option<String>,
 }
 
 impl DeviceContext {
     pub fn new(gpu: &Gpu) -> Self {
-        Self { gpu: gpu.clone(), tuning: Tuning::for_adapter(gpu), slice: Duration::from_millis(100) }
+        Self { gpu: gpu.clone(), tuning: Tuning::for_adapter(gpu), slice: Duration::from_millis(100), notice: None }
     }
 }
 

@@ -1,7 +1,7 @@
 //! Where a step's time, work and memory go. It is for the benchmark, and waits for the device.
 
 use super::program::{Gravity, Trial};
-use super::{GpuEngine, Work, blocks};
+use super::{GpuEngine, Load, Work, blocks};
 use crate::gpu::{Resources, Stopwatch};
 use crate::model::Result;
 use crate::physics::{Request, complete};
@@ -12,6 +12,8 @@ pub struct KernelTime {
     pub name: &'static str,
     pub stage: &'static str,
     pub seconds: f64,
+    pub threads: u64,
+    pub dispatches: u64,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -27,6 +29,53 @@ impl GpuEngine {
     /// How many submissions have carried its steps so far.
     pub fn submissions(&self) -> u64 {
         self.queue.submissions
+    }
+
+    /// Takes a step, and counts how each of its kernels fills a GPU.
+    pub fn kernel_loads(&mut self) -> Result<Vec<(KernelTime, Load)>> {
+        complete(self, Request::Settle, |_| {})?;
+        if let Gravity::Tree(tree) = &mut self.gravity {
+            tree.start_recording(&self.device.gpu)?;
+            self.programs.clear();
+        }
+        let kernels = self.profile()?.kernels;
+        let counted = if let Gravity::Tree(tree) = &self.gravity { tree.loads(&self.scope())? } else { Vec::new() };
+        let with_load = |kernel: KernelTime| {
+            let load = counted.iter().find(|(name, _)| *name == kernel.name).map(|&(_, load)| load);
+            let load = load.unwrap_or_else(|| self.regular_load(&kernel));
+            (kernel, load)
+        };
+        Ok(kernels.into_iter().map(with_load).collect())
+    }
+
+    /// For a kernel that reads no list, from the loop and the accesses in its source.
+    fn regular_load(&self, kernel: &KernelTime) -> Load {
+        let (bodies, tuning, dispatches) = (self.slots() as f64, &self.device.tuning, kernel.dispatches as f64);
+        let threads = kernel.threads as f64 / dispatches;
+        let row = super::Store::bytes_each(self.store.features) as f64;
+        // Items in a dispatch, and bytes for each body in a dispatch.
+        let (items, bytes_each) = match kernel.name.rsplit('/').next().unwrap_or_default() {
+            "keys" => (bodies, 64.0),
+            "sort_count" | "sort_scatter" => (bodies, if kernel.name.ends_with("count") { 8.0 } else { 24.0 }),
+            "sorted_keys" => (bodies, 40.0),
+            "mark" => (bodies, 32.0),
+            "criterion" => (bodies, 44.0),
+            "kick" => (bodies, 128.0),
+            "probe_sum" => (bodies, 56.0),
+            "sources" => (bodies, 88.0),
+            "sum" => (
+                bodies * bodies / dispatches / tuning.targets as f64,
+                16.0 * bodies / dispatches / (tuning.width * tuning.targets) as f64,
+            ),
+            _ if kernel.stage == "reorder" => (bodies, 2.0 * row / dispatches / f64::from(self.params.reorder_every)),
+            _ => (threads, 0.0),
+        };
+        let turns = (items / threads).ceil();
+        Load {
+            busy_lanes: items / (turns * threads.max(32.0)),
+            longest_chain: (turns * dispatches) as u64,
+            bytes_moved: bytes_each * bodies * dispatches,
+        }
     }
 
     /// Times one step, kernel by kernel. The step is kept if it passes.
@@ -54,8 +103,11 @@ impl GpuEngine {
             let (name, stage) = (pass.name(), pass.stage);
             let seconds = seconds * if stage == "reorder" { reordered } else { 1.0 };
             match kernels.iter_mut().find(|known| (known.name, known.stage) == (name, stage)) {
-                Some(known) => known.seconds += seconds,
-                None => kernels.push(KernelTime { name, stage, seconds }),
+                Some(known) => {
+                    (known.seconds, known.threads) = (known.seconds + seconds, known.threads + pass.threads());
+                    known.dispatches += 1;
+                }
+                None => kernels.push(KernelTime { name, stage, seconds, threads: pass.threads(), dispatches: 1 }),
             }
         }
         let tree = match &self.gravity {

@@ -1,5 +1,5 @@
-//! The shapes of the kernels. They follow from the kind of adapter and never from a timing,
-//! so that equal input gives equal bits.
+//! The shapes of the kernels. They are fixed before a run and stored in its snapshots, so that equal input gives
+//! equal bits.
 
 use crate::gpu::{Gpu, SortShape};
 use crate::model::{Error, Result};

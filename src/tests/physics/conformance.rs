@@ -29,6 +29,15 @@ fn tree() {
 }
 
 #[test]
+fn many_scales() {
+    for tuning in [None, Some(Tuning::HARDWARE)] {
+        conform(Default::default(), tuning, |verifier| {
+            verifier.own_softening().and(verifier.own_steps()).and(verifier.tracers())
+        });
+    }
+}
+
+#[test]
 fn contacts() {
     conform(Default::default(), None, |verifier| verifier.contacts().and(verifier.drawing()));
 }

@@ -4,6 +4,7 @@ mod edits;
 mod galaxies;
 mod orbits;
 mod restart;
+mod scales;
 
 use crate::Backend;
 

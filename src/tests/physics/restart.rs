@@ -10,7 +10,18 @@ const FLOOR: &str = "wall = [{ normal = [0, 0, 1], restitution = 0.5 }]";
 #[test]
 fn every_solver_resumes_bit_for_bit() {
     let few = CROWD.replace("600", "12").replace("0.04", "0.1");
+    let tracers = "body = [{}, { mass = 1e-3, orbit = { semi_major_axis = 1 } }]
+        ring = [{ bodies = 600, inner_radius = 2, outer_radius = 9 }]";
+    let mixed = "plummer = [{ bodies = 900 }, { bodies = 20, binaries = { share = 0.5, semi_major_axis = 0.2 } }]";
     let cases = [
+        (Backend::Cpu, tracers, "", ""),
+        (Backend::Gpu, tracers, "", ""),
+        (Backend::Cpu, mixed, "", ""),
+        (Backend::Gpu, mixed, "", ""),
+        (Backend::Gpu, mixed, "gravity = 'tree'", ""),
+        (Backend::Cpu, CROWD, "", ""),
+        (Backend::Cpu, mixed, "integrator = 'hermite', dt = 0.01", ""),
+        (Backend::Gpu, CROWD, "dt = 'shared'", ""),
         (Backend::Cpu, &few[..], "", ""),
         (Backend::Cpu, &few, "collisions = 'merge'", ""),
         (Backend::Cpu, &few, "integrator = 'euler', dt = 0.01", ""),
@@ -25,7 +36,7 @@ fn every_solver_resumes_bit_for_bit() {
     for (backend, bodies, physics, walls) in cases {
         let state = scene(&format!("{bodies}\nphysics = {{ {physics} }}\n{walls}"));
         let mut unbroken = start(&state, backend);
-        unbroken.run_steps(30).unwrap();
+        unbroken.run_steps(if bodies == tracers { 300 } else { 30 }).unwrap();
         let end = unbroken.time() + 0.4 * unbroken.dt();
         unbroken.run_until(end).unwrap();
 

@@ -5,10 +5,12 @@
 //! exactly opposite. Indices are 32 bits, and the interaction lists run out of them first, at some 300 million bodies.
 
 mod capacity;
+mod load;
 mod operators;
 mod passes;
 mod statistics;
 
+pub use load::Load;
 pub use statistics::Work;
 
 use super::Tuning;
@@ -106,6 +108,7 @@ pub struct Tree {
     of_bodies: BodyBuffers,
     of_cells: CellBuffers,
     entries: Entries,
+    recording: Option<load::Recording>,
 }
 
 impl BodyBuffers {
@@ -184,6 +187,7 @@ impl Tree {
             accuracy,
             tuning,
             features,
+            recording: None,
             field: field.clone(),
             scan: new_scan(gpu, bodies, &tuning, signals.prefix())?,
             of_bodies: BodyBuffers::new(gpu, bodies, &tuning, capacity.cells[0], features)?,

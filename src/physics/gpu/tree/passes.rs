@@ -48,6 +48,7 @@ impl Tree {
             ..Value::from_serialize(self.tuning)
         };
         let buffers = engine.with(&self.scan).with(&self.of_bodies).with(&self.of_cells).with(&self.entries);
+        let buffers = self.recording.iter().fold(buffers, |scope, recording| scope.with(recording));
         buffers.with(&self.aliases()).with_values(values).declaring(&super::wgsl())
     }
 
