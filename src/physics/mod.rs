@@ -12,7 +12,7 @@ mod step_rule;
 pub use blocking::{complete, wall_clock};
 pub use contacts::{CONTACT_RULE, Contacts};
 pub use guided_tracers::GuidedTracers;
-pub use own_step_rule::OwnStepRule;
+pub use own_step_rule::{OwnStepRule, Wish};
 pub use scheme::Scheme;
 pub use step_rule::StepRule;
 
@@ -36,6 +36,8 @@ pub struct Method {
     pub has_points: bool,
     /// M² / Σm²: the count of equal bodies that would be as grainy.
     pub effective_count: f64,
+    /// The bodies started far too slow to hold themselves up, so their potential will change violently.
+    pub is_cold: bool,
     pub integrator: Integrator,
     /// `None` adapts the step.
     pub dt: Option<f64>,

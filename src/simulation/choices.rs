@@ -4,7 +4,7 @@
 
 use super::softening::MOST_STARS;
 use crate::gpu::Gpu;
-use crate::model::{Backend, Error, FEW, Gravity, Integrator, Result, Settings, State};
+use crate::model::{Backend, Error, Extent, FEW, Gravity, Integrator, Result, Settings, State};
 use crate::physics::gpu::DeviceContext;
 use crate::physics::{Contacts, Method};
 
@@ -14,6 +14,9 @@ const CPU_PAIRS: usize = 4096 * 4096;
 const CPU_TRACERS: usize = 50_000;
 /// Softened bodies with a real one among them get the Hermite integrator up to this count.
 const MOST_MIXED: usize = 4096;
+
+/// v² r / GM, by the median speed and distance, below which a system collapses. In equilibrium it is 0.05 to 0.3.
+const COLD: f64 = 0.02;
 
 /// Where a simulation may run.
 #[derive(Clone, Default)]
@@ -132,6 +135,7 @@ fn method_with(
         Integrator::Euler | Integrator::SemiImplicit => false,
     };
     let is_direct = matches!(integrator, Integrator::Radau | Integrator::Hermite) || g == 0.0;
+    let Extent { size, speed, .. } = Extent::of(bodies);
     let ([least, greatest], total) = (state.softening_range(), bodies.total_mass());
     let of_masses = (0..bodies.len()).filter(|&slot| bodies.mass[slot] > 0.0).map(|slot| state.softening(slot));
     let softening = of_masses.reduce(f64::min).unwrap_or(least);
@@ -145,6 +149,7 @@ fn method_with(
         } else {
             1.0
         },
+        is_cold: speed * speed * size < COLD * g * total,
         integrator,
         dt: settings.dt,
         own_steps: own_steps && may_step_alone,

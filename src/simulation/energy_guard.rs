@@ -24,13 +24,12 @@ impl Simulation {
         }
         let advice = match (method.dt, method.tree_accuracy) {
             (Some(_), _) => "the fixed `dt` is too long for the closest passes; shorten it, or add `softening`",
-            (None, Some(_)) => {
-                "bodies pass too closely for their softening; try a wider `softening` or a finer `accuracy`"
+            _ if method.integrator != Integrator::Leapfrog => {
+                "bodies pass too closely for this precision; add `softening`"
             }
-            (None, None) if method.integrator == Integrator::Leapfrog => {
-                "try `integrator = hermite`, or a wider `softening`"
-            }
-            (None, None) => "bodies pass too closely for this precision; try `integrator = radau`, or a `softening`",
+            _ if method.own_steps => "try `dt` shared, which keeps it better, or a wider `softening`",
+            (None, Some(_)) => "try a wider `softening`, or a finer `accuracy`",
+            (None, None) => "try a wider `softening`, or a short fixed `dt`",
         };
         let cause = format!(
             "the energy is off by {:.2}%, where {}% is allowed: {advice}",

@@ -8,9 +8,13 @@ fn in_ticks(step: f32) -> f32 {
     return clamp(log2(max(step, 1e-30)) + f32(UNIT_LEVEL), -8.0, f32(HIGHEST_LEVEL) + 1.0);
 }
 
+fn allowed_by_softening(slot: u32, field: vec4f) -> f32 {
+    return {{ own_rule.softened }} * sqrt(least_softening(half_square(slot))) * inverseSqrt(max(magnitude(field.xyz), 1e-37));
+}
+
 fn softened(step: f32, slot: u32, field: vec4f) -> f32 {
-    let allowed = {{ own_rule.softened }} * sqrt(least_softening(half_square(slot))) * inverseSqrt(max(magnitude(field.xyz), 1e-37));
-    return min(max(step, allowed), {{ own_rule.grain_angle ~ " * orbit_radian(field.w)" if rates else "ANY_STEP" }});
+    let bound = {{ own_rule.most_angle ~ " * orbit_radian(field.w)" if own_rule.is_grainy else "ANY_STEP" }};
+    return min(max(step, allowed_by_softening(slot, field)), bound);
 }
 
 fn store_level(slot: u32, chosen: i32, wanted: f32) {
@@ -42,6 +46,7 @@ fn choose_level(slot: u32, pinned: bool) -> f32 {
 {% if hermite %}
     let step = within_orbit(aarseth_step(slot), field.w);
     let lag = 0.0;
+    let is_noisy = false;
 {% else %}
     let before = vector_in(get_acceleration(slot));
     let size = magnitude(field.xyz);
@@ -49,14 +54,17 @@ fn choose_level(slot: u32, pinned: bool) -> f32 {
     let by_change = select({{ own_rule.change }} * 0.5 * (size + magnitude(before)) / change * step_on(own), ANY_STEP, change == 0.0);
     let step = softened(within_orbit(by_change, field.w), slot, field);
     let lag = select(0.0, 0.5, step == by_change);
+    let is_noisy = !{{ own_rule.is_grainy | lower }} && step < 4.0 * allowed_by_softening(slot, field) && !pinned;
 {% endif %}
-    let wanted = in_ticks(select(step, ANY_STEP, pinned));
-    let slope = clamp(wanted - bitcast<f32>(get_level(slot) & ~LEVEL_MASK), -0.5, 0.5);
+    let asked = in_ticks(select(step, ANY_STEP, pinned));
+    let kept = bitcast<f32>(get_level(slot) & ~LEVEL_MASK);
+    let wanted = select(asked, min(kept, asked + 0.75), is_noisy);
+    let slope = select(clamp(asked - kept, -0.5, 0.5), 0.0, is_noisy);
     var next = min(i32(min(clock.due_level, own + 1u)), i32(wanted + 1.0));
     while next >= 0 && f32(next) > wanted + slope * (lag + exp2(f32(next - i32(own) - 1))) {
         next--;
     }
-    store_level(slot, next, wanted);
+    store_level(slot, next, wanted + {{ own_rule.mean_weight }} * min(asked - wanted, 4.0));
     if level_of(slot) != own {
         atomic_add_level_counts(own, 0xffffffffu);
         atomic_add_level_counts(level_of(slot), 1u);

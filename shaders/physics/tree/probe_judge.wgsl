@@ -13,7 +13,7 @@ const FAR_MISS = 9.0;
 var<workgroup> lane_sums: array<vec4f, WIDTH>;
 
 fn run(index: u32, group: u32, lane: u32) {
-    if group_halted(lane) {
+    if group_halted(lane) || !has_probes() {
         return;
     }
     var own = vec4f(0.0);

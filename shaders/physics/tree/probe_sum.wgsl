@@ -9,7 +9,7 @@ var<workgroup> lane_sums: array<vec4f, PROBES * WIDTH>;
 
 
 fn run(index: u32, group: u32, lane: u32) {
-    if halted() {
+    if halted() || !has_probes() {
         return;
     }
     {% for p in range(probes) %}

@@ -5,3 +5,8 @@
 fn probed_slot(probe: u32) -> u32 {
     return hash((clock.steps + 65536u * args.round) * PROBES + probe) % clock.bodies;
 }
+
+// A substep of few bodies would give few probes for the cost, and those from the densest places.
+fn has_probes() -> bool {
+    return clock.targets >= clock.bodies / 4u;
+}

@@ -223,13 +223,7 @@ impl WithSimd for Chunk<'_> {
                     true => track.hermite(h, force, &scheme.rule),
                     false => track.leapfrog(h, target.position, force, &scheme.rule, scheme.least_half_square),
                 };
-                let wanted = in_ticks(wish.step);
-                OwnStepRule::next_level(
-                    track.level,
-                    highest,
-                    (wanted, std::mem::replace(&mut track.wanted, wanted)),
-                    wish.lag,
-                )
+                scheme.rule.next_level(track.level, highest, &wish, in_ticks(wish.step), &mut track.wanted)
             } else {
                 let softening = (!scheme.is_hermite).then_some(scheme.least_half_square);
                 track.wanted = in_ticks(track.start(force, &scheme.rule, softening));

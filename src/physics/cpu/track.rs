@@ -4,7 +4,7 @@
 //! Hermite has no regularisation, so a hard binary costs about a hundred steps an orbit.
 
 use super::jerk_sum::{Force, Particle};
-use crate::physics::OwnStepRule;
+use crate::physics::{OwnStepRule, Wish};
 use glam::{DVec3, DVec4};
 
 /// The position, velocity, acceleration, jerk, snap and crackle.
@@ -16,15 +16,9 @@ pub struct Track {
     pub terms: [DVec4; TERMS],
     pub gm: f64,
     pub half_square: f64,
-    /// The base-2 logarithm of the ticks that its last step asked for.
+    /// The base-2 logarithm of the ticks that its last step asked for, or a running mean of it.
     pub wanted: f64,
     pub level: u32,
-}
-
-/// The step that a body asks for, and the share of its last step by which that judgement is behind the times.
-pub struct Wish {
-    pub step: f64,
-    pub lag: f64,
 }
 
 impl Track {
@@ -62,7 +56,8 @@ impl Track {
         self.set([position, velocity, force.acceleration, force.jerk, DVec3::ZERO, DVec3::ZERO]);
         let (size, radian) = (force.acceleration.length(), force.rate.sqrt().recip());
         let step = rule.within_orbit(rule.first_angle * (size / force.jerk.length()).min(radian), force.rate);
-        least_half_square.map_or(step, |least| rule.softened(step, (self.half_square + least).sqrt(), size, force.rate))
+        least_half_square
+            .map_or(step, |least| rule.softened(step, (self.half_square + least).sqrt(), size, force.rate).step)
     }
 
     #[inline(always)]
@@ -75,7 +70,7 @@ impl Track {
         let crackle = (12.0 * fall * per_step + 6.0 * (j0 + j1)) * (per_step * per_step);
         self.set([x1, v1, a1, j1, snap, crackle]);
         let step = rule.hermite_step([a1.length(), j1.length(), snap.length(), crackle.length()]);
-        Wish { step: rule.within_orbit(step, rate), lag: 0.0 }
+        Wish { step: rule.within_orbit(step, rate), lag: 0.0, is_noisy: false }
     }
 
     /// `position` is the predicted one.
@@ -95,7 +90,7 @@ impl Track {
         let by_change = rule.change * 0.5 * (before.length() + after.length()) / before.distance(after) * h;
         let (step, softening) =
             (rule.within_orbit(by_change, force.rate), (self.half_square + least_half_square).sqrt());
-        let step = rule.softened(step, softening, after.length(), force.rate);
-        Wish { step, lag: if step == by_change { 0.5 } else { 0.0 } }
+        let wish = rule.softened(step, softening, after.length(), force.rate);
+        Wish { lag: if wish.step == by_change { 0.5 } else { 0.0 }, ..wish }
     }
 }

@@ -177,3 +177,27 @@ fn version_1_snapshots_open_whole_and_resume() {
         near(resumed.state().unwrap().bodies.position[1].distance(unbroken.bodies.position[1]), 0.0, 1e-4);
     }
 }
+
+/// These files are never written again. Each is `version-2.toml` at time 0.3, by the engine in its name.
+#[test]
+fn version_2_snapshots_open_whole_and_resume() {
+    let original = Scene::load("tests/files/version-2.toml").unwrap().build().unwrap();
+    let mut unbroken = start(&original, Backend::Cpu);
+    unbroken.run_until(1.0).unwrap();
+    for name in ["radau", "hermite", "gpu"] {
+        let state = io::read(format!("tests/files/version-2-{name}.hdf5")).unwrap();
+        assert_eq!((state.time, &state.presentation), (0.3, &original.presentation));
+        assert_eq!(
+            (&state.bodies.identities, &state.bodies.softening),
+            (&original.bodies.identities, &original.bodies.softening)
+        );
+        let mut resumed = start(&state, Backend::Auto);
+        assert_eq!((resumed.not_resumed(), resumed.gpu().is_some()), (None, name == "gpu"));
+        resumed.run_until(1.0).unwrap();
+        near(
+            resumed.state().unwrap().bodies.position[1].distance(unbroken.state().unwrap().bodies.position[1]),
+            0.0,
+            1e-5,
+        );
+    }
+}

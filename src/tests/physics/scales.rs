@@ -85,6 +85,21 @@ fn own_steps_do_not_leak_energy_on_an_eccentric_orbit() {
 }
 
 #[test]
+fn softened_systems_keep_their_energy_on_own_steps() {
+    let systems = [
+        ("plummer = [{ bodies = 500 }]", 20.0, 2e-3),
+        ("plummer = [{ bodies = 5100 }]", 8.0, 2e-3),
+        ("cloud = [{ bodies = 1000, virial_ratio = 0.01, softening = 0.01 }]", 1.5, 5e-3),
+    ];
+    for (text, time, tolerance) in systems {
+        let mut simulation = start(&scene(text), Backend::Cpu);
+        let before = simulation.totals().unwrap();
+        simulation.run_until(time).unwrap();
+        near(simulation.totals().unwrap().drift_since(&before).energy, 0.0, tolerance);
+    }
+}
+
+#[test]
 fn a_large_table_is_softened_except_for_its_binaries_and_heavy_bodies() {
     let mut stars = unsettled(scene("plummer = [{ bodies = 20_000 }]"));
     assert!(!settle_softening(&mut stars));
