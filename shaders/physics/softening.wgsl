@@ -1,15 +1,6 @@
 // Softening, as half the square of a length, so that a pair's square is a sum. It has a floor, so that coincident
 // bodies give zero and not NaN.
 
-fn half_square(slot: u32) -> f32 {
-{% if own_softening %}
-    {{ read(softening) }}
-    return get_softening(slot);
-{% else %}
-    return 0.0;
-{% endif %}
-}
-
 // With one length for all, the arguments are not used, and the compiler drops their loads.
 fn pair_square(a: f32, b: f32) -> f32 {
     return {{ "a + b" if own_softening else "params.softening_squared" }};

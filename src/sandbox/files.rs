@@ -20,6 +20,9 @@ const SCALED_FROM: u64 = 50_000;
 /// The scene that the present state was built from.
 pub type Source = Box<Scene>;
 
+/// About how many tracers move in the time that one body of a galaxy takes.
+const TRACERS_FOR_A_BODY: u64 = 8;
+
 /// A path in `folder` that names no file yet, made from `title`.
 pub fn unused_name(folder: &Path, title: &str, extension: &str) -> PathBuf {
     let words: Vec<&str> =
@@ -73,7 +76,11 @@ impl Session {
             if let (None, None, Some(device)) = (bodies, self.fitted_bodies, &self.hardware.device) {
                 self.fitted_bodies = Some(smooth_bodies(device)?);
             }
-            scene = scene.with_bodies(bodies.or(self.fitted_bodies).unwrap_or(SCALED_FROM));
+            let fitted = self.fitted_bodies.map(|fitted| match scene.generates_only_tracers() {
+                true => (TRACERS_FOR_A_BODY * fitted).min(scene.generated().max(fitted)),
+                false => fitted,
+            });
+            scene = scene.with_bodies(bodies.or(fitted).unwrap_or(SCALED_FROM));
         }
         self.begin(scene.build()?, Some(Box::new(scene)))
     }

@@ -177,6 +177,10 @@ impl Scene {
         self.bodies.filter(|_| written > 0).unwrap_or(written)
     }
 
+    pub(crate) fn generates_only_tracers(&self) -> bool {
+        self.file.ring.iter().filter(|ring| ring.get_ref().mass.0 == 0.0).count() == self.populations().len()
+    }
+
     /// Blames a failure on the line of `table`.
     fn at<T, U>(&self, table: &Spanned<T>, outcome: Flawed<U>) -> Result<U> {
         outcome.map_err(|cause| Error::input(place(&self.name, &self.text, &table.span()), cause))

@@ -17,7 +17,7 @@ pub struct Ring {
     pub bodies: Count,
     around: Option<String>,
     /// Of all its bodies together.
-    mass: NotNegative,
+    pub mass: NotNegative,
     inner_radius: Option<Positive>,
     outer_radius: Option<Positive>,
     /// Of each, as written. Other counts keep the area that they cover.

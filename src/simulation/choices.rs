@@ -137,13 +137,12 @@ fn method_with(
     let is_direct = matches!(integrator, Integrator::Radau | Integrator::Hermite) || g == 0.0;
     let Extent { size, speed, .. } = Extent::of(bodies);
     let ([least, greatest], total) = (state.softening_range(), bodies.total_mass());
-    let of_masses = (0..bodies.len()).filter(|&slot| bodies.mass[slot] > 0.0).map(|slot| state.softening(slot));
-    let softening = of_masses.reduce(f64::min).unwrap_or(least);
+    let (softening, has_points) = least_softening(state);
     Method {
         g,
         softening,
         own_softening: least < greatest,
-        has_points: softening <= 0.01 * bodies.quantile(0.5, |slot| state.softening(slot)),
+        has_points,
         effective_count: if total > 0.0 {
             bodies.mass.iter().map(|mass| (mass / total).powi(2)).sum::<f64>().recip()
         } else {
@@ -156,6 +155,14 @@ fn method_with(
         tree_accuracy: (!is_direct && uses_tree(settings, bodies.len(), device)).then_some(settings.accuracy),
         contacts,
     }
+}
+
+/// The least length among the massive bodies, and whether it is next to nothing.
+pub fn least_softening(state: &State) -> (f64, bool) {
+    let bodies = &state.bodies;
+    let of_masses = (0..bodies.len()).filter(|&slot| bodies.mass[slot] > 0.0).map(|slot| state.softening(slot));
+    let least = of_masses.reduce(f64::min).unwrap_or_else(|| state.softening_range()[0]);
+    (least, least <= 0.01 * bodies.quantile(0.5, |slot| state.softening(slot)))
 }
 
 /// Refuses an integrator that was asked for and cannot do the job.

@@ -1,6 +1,6 @@
 //! Edits. The host's state takes each at once. The engine takes them in a batch, when it is next needed.
 
-use super::choices::uses_tree;
+use super::choices::{least_softening, uses_tree};
 use super::{Phase, Simulation, start};
 use crate::model::{Backend, Body, BodyId, Collisions, Edit, FEW, Integrator, Result};
 use crate::physics::gpu::{Change, Changes};
@@ -142,7 +142,7 @@ impl Simulation {
         let mass = first_mass + added_mass + edits.iter().map(mass_added_by).sum::<f64>();
         let suits = |body: &Body| {
             engine.can_hold(body.position, body.velocity, mass)
-                && engine.can_soften(self.state.settings.softening.unwrap_or(body.softening), body.mass)
+                && (body.mass == 0.0 || engine.takes_masses())
                 && !self.changes_contacts(body)
         };
         let somewhere = self.state.bodies.position.first().copied().unwrap_or_default();
@@ -187,7 +187,15 @@ impl Simulation {
         }
         match (&mut self.pending, self.running.engine.on_gpu_mut()) {
             (Pending::InPlace { changes, .. }, Some(engine)) => {
-                engine.submit_changes(self.time, &std::mem::take(changes), &self.state.bodies);
+                let (state, method) = (&self.state, &mut self.running.method);
+                let is_new = |slot: usize| match method.own_softening {
+                    true => state.bodies.mass[slot] > 0.0 && state.softening(slot) < method.softening,
+                    false => state.softening(slot) != method.softening,
+                };
+                if changes.keys().filter_map(|&id| state.bodies.slot(id)).any(is_new) {
+                    ((method.softening, method.has_points), method.own_softening) = (least_softening(state), true);
+                }
+                engine.submit_changes(self.time, &std::mem::take(changes), &state.bodies, method);
                 // It is another run from here on.
                 self.running.lineage =
                     self.running.lineage.rotate_left(1) ^ self.time.to_bits() ^ self.state.bodies.next_id();

@@ -127,6 +127,8 @@ fn every_shader_translates_to_metal_and_hlsl() {
             report: &mut |check| assert!(check.passed(), "{check:?}"),
         };
         verifier.repeatability().and(verifier.contacts()).and(verifier.drawing()).unwrap();
+        verifier.own_steps().unwrap();
+        verifier.integrators().unwrap();
         let state = crate::benchmark::standard_system(crate::model::Gravity::Tree, 3000).unwrap();
         crate::benchmark::Case::new(&state, &device).unwrap().measure(&device).unwrap();
     }

@@ -9,6 +9,9 @@ use crate::simulation::Simulation;
 const AXIS: f64 = 1e-4;
 const STAR_MASS: f64 = 1e-3;
 
+/// Gives the softening of the body in a slot.
+type Lengths = fn(usize) -> f64;
+
 fn with_planet(mut state: State) -> State {
     state.bodies.softening.fill(0.05);
     state.settings.softening = None;
@@ -22,7 +25,7 @@ fn with_planet(mut state: State) -> State {
 impl Verifier<'_> {
     /// With a few lengths and with a different one for each body, by each solver.
     pub fn own_softening(&mut self) -> Result<()> {
-        let kinds: [(&str, fn(usize) -> f64); 2] =
+        let kinds: [(&str, Lengths); 2] =
             [("3 lengths", |slot| [0.0, 0.003, 0.2][slot % 3]), ("many lengths", |slot| 1e-4 * (slot % 997) as f64)];
         for (kind, length) in kinds {
             let solvers = [

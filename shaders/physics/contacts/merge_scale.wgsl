@@ -1,6 +1,6 @@
 // Finds each merger's scales, books the energy that each joining body loses, and reports it.
 {% include "physics/contacts/common.wgsl" %}
-{% include "physics/softening.wgsl" %}
+{% include "physics/body_softening.wgsl" %}
 {% include "physics/contacts/merger.wgsl" %}
 {% include "physics/contacts/events.wgsl" %}
 {{ read(half_step_velocity) }}

@@ -19,5 +19,5 @@ fn source_count() -> u32 {
 
 // The workgroups that share the sources of one target.
 fn share_count() -> u32 {
-    return clamp(args.groups / ((clock.targets + HELD - 1u) / HELD), 1u, (source_count() + 255u) / 256u);
+    return clamp(args.groups / ((clock.targets + HELD - 1u) / HELD), 1u, (source_count() + {{ least_share - 1 }}u) / {{ least_share }}u);
 }

@@ -1,5 +1,6 @@
 // Sums a share of the sources for HELD active bodies. LANES lanes hold the same targets, and take the sources in turn.
 {% include "physics/common.wgsl" %}
+{% include "physics/body_softening.wgsl" %}
 {% include "physics/pair.wgsl" %}
 {% include "physics/step/drift.wgsl" %}
 {% include "physics/direct/listed.wgsl" %}

@@ -1,7 +1,7 @@
 // Stores the drifted bodies, which the direct sum reads many times over.
 {% include "physics/common.wgsl" %}
 {% include "physics/faults.wgsl" %}
-{% include "physics/softening.wgsl" %}
+{% include "physics/body_softening.wgsl" %}
 {% include "physics/step/drift.wgsl" %}
 {{ write(sources, sources_low) }} {{ entry(256) }}
 

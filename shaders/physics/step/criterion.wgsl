@@ -4,7 +4,7 @@
 {% include "physics/faults.wgsl" %}
 {% include "physics/id.wgsl" %}
 {% include "physics/step/end_velocity.wgsl" %}
-{% include "physics/softening.wgsl" %}
+{% include "physics/body_softening.wgsl" %}
 {% include "physics/step/active.wgsl" %}
 {% include "physics/step/orbit.wgsl" %}
 {% if hermite %} {% include "physics/step/hermite.wgsl" %} {% endif %}

@@ -1,6 +1,6 @@
 // Chooses the level of a body's next step: the rule of src/physics/own_step_rule.rs.
 // Above its level, the column keeps the leading bits of the base-2 logarithm of the ticks that it asked for.
-{% include "physics/softening.wgsl" %}
+{% include "physics/body_softening.wgsl" %}
 {% include "physics/step/orbit.wgsl" %}
 {{ write(level) }} {{ atomic(level_counts) }}
 

@@ -1,7 +1,7 @@
 // A Morton key that floats: 3 signs, the 8-bit exponent of the largest coordinate, then 32
 // interleaved bits an axis. It needs no bounding box, so an escaper costs the core no depth.
 // With own softening, the body's class comes before all that. docs/gravity.md has a diagram.
-{% include "physics/softening.wgsl" %}
+{% include "physics/body_softening.wgsl" %}
 {% include "physics/step/drift.wgsl" %}
 
 const CLASS_BITS = {{ 3 if own_softening else 0 }}u;

@@ -1,5 +1,6 @@
 // Sums every body's force on the probes. Each workgroup takes a share of the bodies.
 {% include "physics/common.wgsl" %}
+{% include "physics/body_softening.wgsl" %}
 {% include "physics/pair.wgsl" %}
 {% include "physics/step/drift.wgsl" %}
 {% include "physics/tree/probes.wgsl" %}

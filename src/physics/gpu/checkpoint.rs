@@ -46,7 +46,7 @@ impl GpuEngine {
             || origin.1 > steps
             || (Features { wide_ids: false, radii: features.contacts, ..features }) != Features::of(method)
             || clock.lowest_level.max(clock.few_levels) > blocks::LEVEL_MASK
-            || features.contacts > features.radii
+            || (features.contacts && !features.radii)
         {
             return Err(Checkpoint::damaged("clock"));
         }

@@ -1,11 +1,14 @@
 //! Edits in place, and compaction. Neither brings a body to the host.
 
-use super::blocks::id_words;
-use super::columns::{Row, Source};
+use super::blocks::{Params, id_words};
+use super::columns::{Features, Row, Source};
+use super::program::Gravity;
+use super::softening::half_square;
 use super::store::Permutation;
 use super::{GpuEngine, Round};
 use crate::gpu::{Array, Block, Pass, RowScan, constants, resources, shared_struct, split};
 use crate::model::{Bodies, BodyId, Result};
+use crate::physics::Method;
 use glam::DVec3;
 use std::collections::BTreeMap;
 
@@ -64,12 +67,9 @@ impl GpuEngine {
         reach.0.max(reach.1) < 1e6 && total_mass <= 4.0 * self.units.mass
     }
 
-    /// Whether a body of this softening and mass goes with the choices that the run was set up for.
-    pub fn can_soften(&self, softening: f64, mass: f64) -> bool {
-        let method = &self.method;
-        let is_known =
-            softening == method.softening || (method.own_softening && (softening > method.softening || mass == 0.0));
-        is_known && (mass == 0.0 || self.params.sources == u32::MAX)
+    /// False where the sums rely on the masses being in the first slots.
+    pub fn takes_masses(&self) -> bool {
+        self.params.sources == u32::MAX
     }
 
     /// Brings every body to `time`, and there replaces those in the first slots, which hold the masses of a Hermite run.
@@ -79,21 +79,36 @@ impl GpuEngine {
     }
 
     /// Brings every body to `time`, which is within the next step, and takes the edits there.
-    /// Polling finishes the work, with one evaluation of the forces.
-    pub fn submit_changes(&mut self, time: f64, changes: &Changes, state: &Bodies) {
+    /// Polling finishes the work, with one evaluation of the forces. `method` may differ from the engine's in its softening.
+    pub fn submit_changes(&mut self, time: f64, changes: &Changes, state: &Bodies, method: &Method) {
         let arrives = |change: &Change| matches!(change, Change::Added | Change::Replaced);
         let slots: Vec<usize> =
             changes.iter().filter(|(_, change)| arrives(change)).filter_map(|(&id, _)| state.slot(id)).collect();
-        let batch = Box::new(Batch { changes: changes.clone(), arrivals: state.select(&slots) });
+        let softened =
+            (*method != self.method).then(|| (method.clone(), self.params.softened(state, method, &self.units)));
+        let batch = Box::new(Batch { changes: changes.clone(), arrivals: state.select(&slots), softened });
         self.agenda.extend([Round::Synchronize { time }, Round::Edit(batch), Round::FirstForces { tries_left: 0 }]);
     }
 
     /// Writes the arrivals past the last body, and gives the passes that apply the rest and drop the dead slots.
-    pub(super) fn edit_passes(&mut self, Batch { changes, arrivals }: &Batch) -> Result<Vec<Pass>> {
+    pub(super) fn edit_passes(&mut self, Batch { changes, arrivals, softened }: &Batch) -> Result<Vec<Pass>> {
         let (count, gpu) = (self.status.clock.bodies as usize, self.device.gpu.clone());
         let (slots, features) = (count + arrivals.len(), self.store.features.with(arrivals, 0..arrivals.len()));
+        let common = (softened.is_some() && !features.own_softening)
+            .then(|| half_square(self.method.softening / self.units.length));
+        let features = Features { own_softening: features.own_softening || softened.is_some(), ..features };
         if slots > self.store.capacity || features != self.store.features {
             self.replace_store(self.store.grown(&gpu, features, self.store.capacity.max(slots + slots / 8), count)?)?;
+        }
+        if let Some((method, params)) = softened {
+            (self.method, self.params) = (method.clone(), *params);
+            self.blocks.params.write(&gpu, *params);
+        }
+        if let Some(common) = common {
+            let column = self.store.columns().iter().filter(|(column, _)| column.name == "softening");
+            column.for_each(|(_, binding)| binding.write_bytes(&gpu, 0, bytemuck::cast_slice(&vec![common; count])));
+            // The tree needs other buffers now.
+            self.gravity = Gravity::None;
         }
         let (source, mut records) = (Source { bodies: arrivals, accelerations: &[], units: &self.units }, Vec::new());
         let mut written = arrivals.clone();
@@ -150,4 +165,6 @@ pub(super) struct Batch {
     changes: Changes,
     /// The added and replaced bodies.
     arrivals: Bodies,
+    /// Set if they bring a softening that the run did not allow for.
+    softened: Option<(Method, Params)>,
 }

@@ -13,6 +13,8 @@ const WIDTH: usize = 64;
 const TARGETS: usize = 4;
 /// With up to this many sources, lanes that shared a target would spend more on adding up than on their pairs.
 const FEW_SOURCES: usize = 512;
+/// A workgroup takes at least this many sources, if there are that many.
+const LEAST_SHARE: usize = 256;
 /// Sources for one thread. Mesa 22 silently ends loops after 65,535 passes.
 const LONGEST_SUM: usize = 32_768;
 
@@ -66,15 +68,13 @@ impl ListedSum {
 
     fn new(gpu: &Gpu, [bodies, sources, most_targets]: [usize; 3], lanes: usize, tuning: Tuning) -> Result<Self> {
         let held = TARGETS * WIDTH / lanes;
-        let by_loops = most_targets.div_ceil(held) * sources.div_ceil(lanes * LONGEST_SUM);
-        let groups = (tuning.threads / (4 * WIDTH)).max(8).max(if gpu.is_software() && sources > lanes * LONGEST_SUM {
-            by_loops
-        } else {
-            0
-        });
+        let most_shares = sources.div_ceil(LEAST_SHARE);
+        let groups = (tuning.threads / (TARGETS * WIDTH))
+            .max(8)
+            .max(most_targets.div_ceil(held) * (sources / (lanes * LONGEST_SUM)) * 2);
         let buffers = Buffers {
             active_slots: Array::new(gpu, most_targets)?,
-            partial: Array::new(gpu, most_targets.max(groups * held.min(most_targets)))?,
+            partial: Array::new(gpu, most_targets.max((groups * held).min(most_targets * most_shares)))?,
             partial_jerk: None,
             sources: None,
             sources_low: None,
@@ -89,8 +89,9 @@ impl ListedSum {
 
     /// With `all`, every body is active.
     pub fn passes(&self, scope: &Scope, all: bool) -> Result<Vec<Pass>> {
-        let scope =
-            scope.with(&self.buffers).with_values(context! { lanes => self.lanes, targets => TARGETS, width => WIDTH });
+        let scope = scope.with(&self.buffers).with_values(
+            context! { lanes => self.lanes, targets => TARGETS, width => WIDTH, least_share => LEAST_SHARE },
+        );
         let (args, held) = (ListedArgs { groups: self.groups as u32 }, TARGETS * WIDTH / self.lanes);
         let mut passes = Vec::new();
         if !all {

@@ -1,6 +1,10 @@
 //! Softening on the device. The tree keeps bodies of different lengths in different cells, since one expansion can
 //! have only one length. They are sorted into a few *classes* for that.
 
+use super::CodeUnits;
+use super::blocks::Params;
+use crate::model::Bodies;
+use crate::physics::Method;
 use std::collections::BTreeMap;
 
 /// Its inverse cube, times the total mass, is the largest that fits an f32.
@@ -12,9 +16,27 @@ pub fn half_square(length: f64) -> f32 {
     0.5 * (length.powi(2) as f32).clamp(LEAST_SQUARE, 1e37)
 }
 
+impl Params {
+    /// These, with all that follows from the softening.
+    pub fn softened(self, bodies: &Bodies, method: &Method, units: &CodeUnits) -> Self {
+        let own_lengths = bodies.softening.iter().take(if method.own_softening { usize::MAX } else { 0 });
+        let [a, b, c, d, e, f, g] = class_edges(own_lengths.map(|length| half_square(length / units.length)));
+        let softening = (method.softening / units.length) as f32;
+        Self {
+            lower_class_edges: [a, b, c, d],
+            upper_class_edges: [e, f, g, f32::MAX],
+            softening,
+            softening_squared: softening.powi(2).max(LEAST_SQUARE),
+            // Out to here, f32 resolves a 500th of the softening.
+            narrow_reach: if method.own_softening { 0.0 } else { 32_768.0 * softening },
+            ..self
+        }
+    }
+}
+
 /// The values at which the classes part. Up to 8 different half squares get a class each. More are binned by factors
 /// of 2, and each bin goes with the nearest of the fullest. The tree's accuracy does not depend on the classes.
-pub fn class_edges(half_squares: impl Iterator<Item = f32> + Clone) -> [f32; CLASSES - 1] {
+fn class_edges(half_squares: impl Iterator<Item = f32> + Clone) -> [f32; CLASSES - 1] {
     let tally = |kept_bits: u32| {
         let mut counts = BTreeMap::<u32, usize>::new();
         for value in half_squares.clone() {

@@ -7,7 +7,6 @@ use super::direct::DirectSum;
 use super::listed_sum::ListedSum;
 use super::program::Gravity;
 use super::queue::SubmissionQueue;
-use super::softening::{LEAST_SQUARE, class_edges, half_square};
 use super::store::Store;
 use super::tree::Tree;
 use super::{CodeUnits, DeviceContext, GpuEngine, Levels, Round, WorkBuffers, observe};
@@ -52,29 +51,21 @@ impl GpuEngine {
         let falling = method.contacts.as_ref().map_or(0.0, |contacts| contacts.world.uniform_gravity.length());
         let units = CodeUnits::fitting(bodies, (method.g, falling), method.softening, time);
         let (dt, longest_step) = StepRule::first_and_longest(bodies, method);
-        let softening = (method.softening / units.length) as f32;
         let massive = bodies.mass.iter().filter(|&&mass| mass > 0.0).count();
         // The sums over sources end early if the masses come first. The tree has its own order.
         let masses_first = method.tree_accuracy.is_none() && method.contacts.is_none() && 2 * massive < bodies.len();
-        let own_lengths = bodies.softening.iter().take(if method.own_softening { usize::MAX } else { 0 });
-        let [a, b, c, d, e, f, g] = class_edges(own_lengths.map(|length| half_square(length / units.length)));
         let cautious_level = (dt / units.time).log2().floor() + f64::from(blocks::UNIT_LEVEL);
         let params = Params {
-            lower_class_edges: [a, b, c, d],
-            upper_class_edges: [e, f, g, f32::MAX],
             sources: if masses_first { massive.max(1) as u32 } else { u32::MAX },
             few_targets: FEW_TARGETS,
             first_level: (cautious_level as u32 + OwnStepRule::FIRST_LEVELS).min(blocks::HIGHEST_LEVEL),
             g: units.g(method.g) as f32,
-            softening,
-            softening_squared: softening.powi(2).max(LEAST_SQUARE),
-            // Out to here, f32 resolves a 500th of the softening.
-            narrow_reach: if method.own_softening { 0.0 } else { 32_768.0 * softening },
             longest_step: (longest_step / units.time).min(1e37) as f32,
             accuracy: method.tree_accuracy.unwrap_or(0.0) as f32,
             tolerance: method.tree_accuracy.map_or(0.0, Tree::tolerance) as f32,
             sampled_hashes: (f64::from(u32::MAX) * SAMPLED_BODIES / massive as f64) as u32,
             reorder_every: if method.tree_accuracy.is_some() { device.tuning.reorder_every as u32 } else { 0 },
+            ..Params::default().softened(bodies, method, &units)
         };
         let dt = (dt / units.time) as f32;
         let clock = blocks::Clock {

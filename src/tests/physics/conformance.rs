@@ -38,6 +38,20 @@ fn many_scales() {
 }
 
 #[test]
+fn contacts_with_own_softening_fit_the_default_limits() {
+    for collisions in ["merge", "bounce"] {
+        let state = crate::tests::common::scene(&format!(
+            "physics = {{ gravity = 'tree', collisions = '{collisions}' }}
+            plummer = [{{ bodies = 300 }}]\nbody = [{{ radius = 0.2 }}]"
+        ));
+        conform(Default::default(), None, |verifier| {
+            let hardware = crate::Hardware { device: Some(verifier.device.clone()), ..Default::default() };
+            crate::Simulation::new(state, hardware)?.run_steps(3).and(verifier.drawing())
+        });
+    }
+}
+
+#[test]
 fn contacts() {
     conform(Default::default(), None, |verifier| verifier.contacts().and(verifier.drawing()));
 }

@@ -61,6 +61,26 @@ fn edits_leave_the_state_on_the_device_and_reading_it_takes_no_forces() {
 }
 
 #[test]
+fn a_binary_joins_a_softened_cluster_in_place() {
+    for gravity in ["tree", "direct"] {
+        let mut simulation = start(
+            &scene(&format!("physics = {{ gravity = '{gravity}' }}\nplummer = [{{ bodies = 5100 }}]")),
+            Backend::Gpu,
+        );
+        simulation.run_until(0.1).unwrap();
+        let stars = [-1.0, 1.0]
+            .map(|side| Body::new(1e-3).at([0.5 + 5e-5 * side, 0.0, 0.0]).moving([0.0, 5f64.sqrt() * side, 0.0]));
+        simulation.edit(stars.map(Edit::Add)).unwrap();
+        simulation.run_until(0.1002).unwrap();
+        assert_eq!(simulation.last_state().time, 0.0);
+        assert!(simulation.force_error(300).unwrap().median < 1e-3);
+        let saved = simulation.resumable_state().unwrap();
+        near(saved.bodies.position[5100].distance(saved.bodies.position[5101]), 1e-4, 2e-7);
+        assert_eq!(start(saved, Backend::Gpu).not_resumed(), None);
+    }
+}
+
+#[test]
 fn a_refused_batch_changes_nothing() {
     let mut simulation = start(&scene("plummer = [{ bodies = 300 }]"), Backend::Gpu);
     let before = simulation.state().unwrap().clone();
