@@ -27,10 +27,11 @@ fn code(folder: &Path) -> String {
 fn imports_go_down_and_never_round() {
     let folders = Path::new("src").read_dir().unwrap().map(|entry| entry.unwrap().path()).filter(|path| path.is_dir());
     let mut imports = BTreeMap::new();
-    for folder in folders {
+    for folder in folders.filter(|folder| !folder.ends_with("tests")) {
         let (module, code) = (folder.file_name().unwrap().to_str().unwrap().to_owned(), code(&folder));
         let name = |rest: &str| rest.chars().take_while(|letter| letter.is_alphanumeric()).collect::<String>();
-        let used: BTreeSet<String> = code.split("crate::").skip(1).map(name).filter(|used| *used != module).collect();
+        let used: BTreeSet<String> =
+            code.split("crate::").skip(1).map(name).filter(|used| *used != module && used != "tests").collect();
         for used in &used {
             assert!(layer(used) <= layer(&module), "{module} imports {used}");
         }

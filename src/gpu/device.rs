@@ -22,6 +22,8 @@ pub struct Device {
     pub info: wgpu::AdapterInfo,
     /// For tests: shaders keep wgpu's bounds checks and loop guards.
     pub checked: bool,
+    /// The storage buffers that one shader may have, apart from blocks that stand in for uniforms.
+    pub(super) storage_bindings: usize,
     /// The first failure that no call was waiting for. The device is of no use after it.
     failure: Arc<OnceLock<String>>,
     pipelines: Mutex<HashMap<String, Pipeline>>,
@@ -99,6 +101,10 @@ impl Gpu {
         features: wgpu::Features,
         checked: bool,
     ) -> Result<Self> {
+        let (storage_bindings, mut limits) = (limits.max_storage_buffers_per_shader_stage as usize, limits);
+        if mishandles_uniforms(&adapter.get_info()) {
+            limits.max_storage_buffers_per_shader_stage = adapter.limits().max_storage_buffers_per_shader_stage;
+        }
         let (device, queue) = pollster::block_on(adapter.request_device(&wgpu::DeviceDescriptor {
             required_features: features,
             required_limits: limits,
@@ -122,6 +128,7 @@ impl Gpu {
             adapter,
             checked,
             failure,
+            storage_bindings,
             pipelines: Mutex::default(),
             checked_shaders: Mutex::default(),
             turn: Mutex::default(),
@@ -239,4 +246,9 @@ fn rank(info: &wgpu::AdapterInfo) -> (u8, bool) {
 fn describe(info: &wgpu::AdapterInfo) -> String {
     let driver = format!("{} {}", info.driver, info.driver_info);
     format!("{}, {:?}, {}", info.name, info.backend, driver.trim())
+}
+
+/// Lavapipe in Mesa 22 crashes as it folds uniforms into a shader that branches on many of them.
+pub(super) fn mishandles_uniforms(info: &wgpu::AdapterInfo) -> bool {
+    info.device_type == wgpu::DeviceType::Cpu && ["Mesa 22", "Mesa 23"].iter().any(|old| info.driver_info.contains(old))
 }

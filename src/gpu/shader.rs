@@ -76,6 +76,9 @@ pub(super) struct Shader {
     pub width: u32,
     /// Where each packed array starts. They are sent with the arguments, so the source does not depend on lengths.
     pub bases: Vec<u32>,
+    /// Whether blocks are bound as storage, and how many were. Inner loops read `params`, so it stays a uniform.
+    avoids_uniforms: bool,
+    stand_ins: usize,
     /// What group 0 binds, in order.
     bound: Vec<(wgpu::Buffer, BufferBindingType)>,
 }
@@ -107,7 +110,8 @@ impl Shader {
             .into_iter()
             .map(|(name, access)| Request { name, access, binding: &scope.bindings[name] })
             .collect();
-        let mut shader = Self { name, source: source + &scope.declarations, width, ..Self::default() };
+        let avoids_uniforms = super::device::mishandles_uniforms(&scope.gpu.info);
+        let mut shader = Self { name, source: source + &scope.declarations, width, avoids_uniforms, ..Self::default() };
         shader.declare_buffers(&requests).map_err(refuse)?;
         if width > 0 {
             shader.declare_entry(args, &requests, scope.gpu.has_subgroups());
@@ -144,6 +148,10 @@ impl Shader {
 
     fn bind(&mut self, Request { name, binding, .. }: &Request, access: Access) {
         let (space, kind) = match (access, binding.kind) {
+            (Access::Read, Kind::Block) if self.avoids_uniforms && *name != "params" => {
+                self.stand_ins += 1;
+                ("storage, read", BufferBindingType::Storage { read_only: true })
+            }
             (Access::Read, Kind::Block) => ("uniform", BufferBindingType::Uniform),
             (Access::Read, _) => ("storage, read", BufferBindingType::Storage { read_only: true }),
             _ => ("storage, read_write", BufferBindingType::Storage { read_only: false }),
@@ -227,6 +235,7 @@ impl Shader {
         let limits = gpu.device.limits();
         // The arguments take one more.
         self.storage_bindings() <= limits.max_storage_buffers_per_shader_stage as usize
+            && self.storage_bindings() - self.stand_ins <= gpu.storage_bindings
             && self.bound.len() < limits.max_buffers_and_acceleration_structures_per_shader_stage as usize
     }
 }

@@ -138,6 +138,9 @@ fn method_with(
     let Extent { size, speed, .. } = Extent::of(bodies);
     let ([least, greatest], total) = (state.softening_range(), bodies.total_mass());
     let (softening, has_points) = least_softening(state);
+    let is_cold = speed * speed * size < COLD * g * total;
+    // A collapse of one scale needs short steps for nearly all bodies, and a shared one keeps its energy far better.
+    let prefers_shared = integrator == Integrator::Leapfrog && is_cold && least == greatest && !has_points;
     Method {
         g,
         softening,
@@ -148,10 +151,10 @@ fn method_with(
         } else {
             1.0
         },
-        is_cold: speed * speed * size < COLD * g * total,
+        is_cold,
         integrator,
         dt: settings.dt,
-        own_steps: own_steps && may_step_alone,
+        own_steps: own_steps && may_step_alone && !prefers_shared,
         tree_accuracy: (!is_direct && uses_tree(settings, bodies.len(), device)).then_some(settings.accuracy),
         contacts,
     }

@@ -89,7 +89,7 @@ fn softened_systems_keep_their_energy_on_own_steps() {
     let systems = [
         ("plummer = [{ bodies = 500 }]", 20.0, 2e-3),
         ("plummer = [{ bodies = 5100 }]", 8.0, 2e-3),
-        ("cloud = [{ bodies = 1000, virial_ratio = 0.01, softening = 0.01 }]", 1.5, 5e-3),
+        ("cloud = [{ bodies = 1000, virial_ratio = 0.01, softening = 0.01 }]", 1.5, 2e-3),
     ];
     for (text, time, tolerance) in systems {
         let mut simulation = start(&scene(text), Backend::Cpu);
