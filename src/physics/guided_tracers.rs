@@ -10,7 +10,7 @@ use crate::model::{Bodies, Checkpoint, Result};
 use serde::{Deserialize, Serialize};
 use std::time::Duration;
 
-/// The time between two corrections, in cautious first steps. In that time the copies stray by about 1e-7.
+/// The time between two corrections, in cautious first steps. It is a few crossing times.
 const PERIOD: f64 = 2048.0;
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
