@@ -34,18 +34,58 @@ fn visibility(view: vec3f, pixel: vec2f) -> f32 {
     return share;
 }
 
+fn add_light(pixel_index: u32, whole: vec3u) {
+    atomic_add_light(3u * pixel_index, whole.r);
+    atomic_add_light(3u * pixel_index + 1u, whole.g);
+    atomic_add_light(3u * pixel_index + 2u, whole.b);
+}
+
+{% if pools_light %}
+// In tree order, a workgroup's bodies are neighbours, and those of a bright core share a few pixels. Their light is summed
+// here first, in a table of 16 x 16 pixels that wraps. An entry belongs to the first pixel that claims it.
+var<workgroup> owners: array<atomic<u32>, WIDTH>;
+var<workgroup> pooled: array<atomic<u32>, 3u * WIDTH>;
+{% endif %}
+
 // Rounding at random keeps the sum of faint shares right.
 fn deposit(pixel: vec2i, light: vec3f, dither: f32) {
-    if all(vec2u(pixel) < vec2u(frame.size)) {
-        let first = 3u * (u32(pixel.y) * u32(frame.size.x) + u32(pixel.x));
-        let whole = vec3u(light + dither);
-        atomic_add_light(first, whole.r);
-        atomic_add_light(first + 1u, whole.g);
-        atomic_add_light(first + 2u, whole.b);
+    if any(vec2u(pixel) >= vec2u(frame.size)) {
+        return;
     }
+    let index = u32(pixel.y) * u32(frame.size.x) + u32(pixel.x);
+    let whole = vec3u(light + dither);
+{% if pools_light %}
+    let entry = u32(pixel.y % 16 * 16 + pixel.x % 16);
+    let claim = atomicCompareExchangeWeak(&owners[entry], NONE, index);
+    if claim.exchanged || claim.old_value == index {
+        atomicAdd(&pooled[3u * entry], whole.r);
+        atomicAdd(&pooled[3u * entry + 1u], whole.g);
+        atomicAdd(&pooled[3u * entry + 2u], whole.b);
+        return;
+    }
+{% endif %}
+    add_light(index, whole);
 }
 
 fn run(slot: u32, group: u32, lane: u32) {
+{% if pools_light %}
+    atomicStore(&owners[lane], NONE);
+    for (var channel = 0u; channel < 3u; channel++) {
+        atomicStore(&pooled[3u * lane + channel], 0u);
+    }
+    workgroupBarrier();
+    splat(slot);
+    workgroupBarrier();
+    let owner = atomicLoad(&owners[lane]);
+    if owner != NONE {
+        add_light(owner, vec3u(atomicLoad(&pooled[3u * lane]), atomicLoad(&pooled[3u * lane + 1u]), atomicLoad(&pooled[3u * lane + 2u])));
+    }
+{% else %}
+    splat(slot);
+{% endif %}
+}
+
+fn splat(slot: u32) {
     if !is_in_view(slot) {
         return;
     }

@@ -6,6 +6,7 @@ mod bars;
 mod dialogs;
 mod editor;
 mod feedback;
+mod frame_pacer;
 mod gestures;
 mod overlay;
 mod panels;

@@ -1,5 +1,6 @@
 //! The event loop, the surface, and the order of a frame.
 
+use super::frame_pacer::FramePacer;
 use super::{App, Opening};
 use crate::gpu::Gpu;
 use crate::io::data_folder;
@@ -19,7 +20,8 @@ use winit::window::{Window, WindowId};
 /// A software adapter draws on the cores that simulate, so it must leave them some time.
 const HARDWARE_PACE: [Duration; 2] = [Duration::from_millis(6), Duration::ZERO];
 const SOFTWARE_PACE: [Duration; 2] = [Duration::from_millis(10), Duration::from_millis(10)];
-const LONGEST_YIELDING_FRAME: Duration = Duration::from_millis(170);
+/// In thousandths of a hertz, for a display that does not say.
+const USUAL_REFRESH_RATE: u32 = 60_000;
 
 /// Opens the window and runs until it is closed. `opening` is called once a display is known to be there.
 pub fn run(hardware: Hardware, opening: impl FnOnce() -> Result<Opening>) -> Result<()> {
@@ -57,6 +59,15 @@ struct Screen {
     panels: egui_wgpu::Renderer,
     rest: Duration,
     rested: Instant,
+    pacer: FramePacer,
+    opened: Instant,
+    /// Whether the user has done anything since the last frame.
+    is_handled: bool,
+}
+
+fn refresh_period(window: &Window) -> Duration {
+    let rate = window.current_monitor().and_then(|monitor| monitor.refresh_rate_millihertz());
+    Duration::from_secs(1000) / rate.filter(|&rate| rate >= 20_000).unwrap_or(USUAL_REFRESH_RATE)
 }
 
 impl Screen {
@@ -69,7 +80,7 @@ impl Screen {
             .with_min_inner_size(size(480, 360));
         let window = Arc::new(events.create_window(attributes).map_err(|cause| refuse(&cause))?);
         let display = Box::new(events.owned_display_handle());
-        let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_with_display_handle_from_env(display));
+        let instance = crate::gpu::instance_with(wgpu::InstanceDescriptor::new_with_display_handle_from_env(display));
         let surface = instance.create_surface(window.clone()).map_err(|cause| refuse(&cause))?;
         let adapter = Gpu::choose(&instance, hardware.adapter.as_deref(), Some(&surface))?;
         let mut config =
@@ -98,6 +109,9 @@ impl Screen {
             surface,
             config,
             configured: false,
+            pacer: FramePacer::new(refresh_period(&window)),
+            opened: Instant::now(),
+            is_handled: false,
             window,
             rest,
             rested: Instant::now(),
@@ -113,7 +127,12 @@ impl Screen {
             self.surface.configure(&self.gpu.device, &self.config);
         }
         match self.surface.get_current_texture() {
-            Acquired::Success(frame) | Acquired::Suboptimal(frame) => return Ok(Some(frame)),
+            Acquired::Success(frame) => return Ok(Some(frame)),
+            Acquired::Suboptimal(frame) => {
+                // Some drivers say this of every frame, so it is answered only while the user moves or resizes the window.
+                self.configured = !self.is_handled;
+                return Ok(Some(frame));
+            }
             Acquired::Occluded => return Ok(None),
             Acquired::Lost => {
                 self.surface = self
@@ -133,7 +152,6 @@ impl Screen {
         if size.width == 0 || size.height == 0 {
             return Ok(());
         }
-        let began = Instant::now();
         let mut output = context.run_ui(self.input.take_egui_input(&self.window), |ui| self.app.ui(ui));
         self.input.handle_platform_output(&self.window, output.platform_output);
         for (id, deltas) in output.textures_delta.set.drain() {
@@ -142,23 +160,42 @@ impl Screen {
         let freed = std::mem::take(&mut output.textures_delta.free);
         let frame = self.acquire()?;
         // With nothing to present, nothing else paces the loop.
-        let rest = if frame.is_some() { self.rest } else { Duration::from_millis(50) };
+        self.rested = Instant::now() + Duration::from_millis(50);
+        let yields = !std::mem::take(&mut self.is_handled) && self.app.is_lagging();
         if let Some(frame) = frame {
-            let view = frame.texture.create_view(&Default::default());
+            let (view, queued) = (frame.texture.create_view(&Default::default()), self.gpu.submit(self.gpu.encoder()));
             let sky =
                 self.app.picture().map(|(frame_data, shot)| self.sky.draw(frame_data, &shot, &view)).transpose()?;
-            self.paint(&context.tessellate(output.shapes, output.pixels_per_point), &view, sky.is_some());
-            self.window.pre_present_notify();
-            self.gpu.queue.present(frame);
+            let painted = self.paint(&context.tessellate(output.shapes, output.pixels_per_point), &view, sky.is_some());
+            self.present(frame, yields.then_some([queued, painted]))?;
         }
         freed.iter().for_each(|id| self.panels.free_texture(id));
-        // In software, a simulation that lags gets as long as the frame took, until the user does something.
-        let yielded = if self.gpu.is_software() && self.app.is_lagging() { began.elapsed() } else { Duration::ZERO };
-        self.rested = Instant::now() + rest.max(yielded.min(LONGEST_YIELDING_FRAME.saturating_sub(yielded)));
         self.gpu.check()
     }
 
-    fn paint(&mut self, shapes: &[egui::ClippedPrimitive], view: &wgpu::TextureView, over_sky: bool) {
+    /// With the submissions just before the frame and at its end, it leaves the device to the simulation for a while.
+    fn present(&mut self, frame: wgpu::SurfaceTexture, yielding: Option<[wgpu::SubmissionIndex; 2]>) -> Result<()> {
+        let mut timed = None;
+        if let Some([before, after]) = yielding {
+            let began = self.gpu.wait(before).map(|()| self.opened.elapsed())?;
+            let drawn = self.gpu.wait(after).map(|()| self.opened.elapsed())?;
+            std::thread::sleep(self.pacer.present_at(drawn).saturating_sub(drawn));
+            timed = Some((drawn, drawn - began));
+        }
+        self.window.pre_present_notify();
+        self.gpu.queue.present(frame);
+        let now = self.opened.elapsed();
+        let (drawn, cost) = timed.unwrap_or_default();
+        self.rested = self.opened + self.pacer.rest_until(drawn, cost, now).max(now + self.rest);
+        Ok(())
+    }
+
+    fn paint(
+        &mut self,
+        shapes: &[egui::ClippedPrimitive],
+        view: &wgpu::TextureView,
+        over_sky: bool,
+    ) -> wgpu::SubmissionIndex {
         let (gpu, pixels_per_point) = (&self.gpu, self.app.editor.view.pixels_per_point);
         let screen =
             egui_wgpu::ScreenDescriptor { size_in_pixels: [self.config.width, self.config.height], pixels_per_point };
@@ -176,7 +213,7 @@ impl Screen {
             ..Default::default()
         });
         self.panels.render(&mut pass.forget_lifetime(), shapes, &screen);
-        gpu.submit(encoder);
+        gpu.submit(encoder)
     }
 }
 
@@ -221,6 +258,10 @@ impl ApplicationHandler<Instant> for Shell {
                 self.check(events, outcome);
             }
             _ if repaints => {
+                if let WindowEvent::Moved(_) = event {
+                    screen.pacer.refresh = refresh_period(&screen.window);
+                }
+                screen.is_handled = true;
                 screen.rested = screen.rested.min(Instant::now() + screen.rest);
                 self.want_frame(Instant::now());
             }

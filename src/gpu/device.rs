@@ -40,7 +40,13 @@ impl Deref for Gpu {
 }
 
 pub fn instance() -> wgpu::Instance {
-    wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env())
+    instance_with(wgpu::InstanceDescriptor::new_without_display_handle_from_env())
+}
+
+pub fn instance_with(mut descriptor: wgpu::InstanceDescriptor) -> wgpu::Instance {
+    // Windows swaps video memory rather than refuse it, and a run that is too large would crawl.
+    descriptor.memory_budget_thresholds.for_resource_creation = cfg!(windows).then_some(97);
+    wgpu::Instance::new(descriptor)
 }
 
 /// The strongest first.
@@ -233,14 +239,15 @@ impl Gpu {
     }
 }
 
-fn rank(info: &wgpu::AdapterInfo) -> (u8, bool) {
+fn rank(info: &wgpu::AdapterInfo) -> (u8, bool, bool) {
     let strength = match info.device_type {
         wgpu::DeviceType::DiscreteGpu => 0,
         wgpu::DeviceType::IntegratedGpu => 1,
         wgpu::DeviceType::VirtualGpu | wgpu::DeviceType::Other => 2,
         wgpu::DeviceType::Cpu => 3,
     };
-    (strength, info.backend == wgpu::Backend::Gl)
+    // Without `dxcompiler.dll`, Direct3D 12 compiles with FXC, which is slow and has no subgroup operations.
+    (strength, info.backend == wgpu::Backend::Gl, info.backend == wgpu::Backend::Dx12)
 }
 
 fn describe(info: &wgpu::AdapterInfo) -> String {
@@ -250,5 +257,5 @@ fn describe(info: &wgpu::AdapterInfo) -> String {
 
 /// Lavapipe in Mesa 22 crashes as it folds uniforms into a shader that branches on many of them.
 pub(super) fn mishandles_uniforms(info: &wgpu::AdapterInfo) -> bool {
-    info.device_type == wgpu::DeviceType::Cpu && ["Mesa 22", "Mesa 23"].iter().any(|old| info.driver_info.contains(old))
+    info.device_type == wgpu::DeviceType::Cpu && info.driver_info.contains("Mesa 22")
 }

@@ -18,7 +18,7 @@ mod timing;
 pub use array::{Array, Binding, Block, pack};
 #[cfg(test)]
 pub use device::instance;
-pub use device::{Gpu, adapter_names};
+pub use device::{Gpu, adapter_names, instance_with};
 pub use dispatch::{Dispatcher, Pass, Slice};
 pub use download::{Download, Fence};
 pub use drawing::{DEPTH_FORMAT, Drawing, Finish, PipelineCache};

@@ -171,7 +171,10 @@ impl Renderer {
             .with(&pyramid.buffers)
             .with(&Spheres { spheres: Array::new(gpu, scene.sphere_room)? });
         let splat = |by_group: bool, leads: bool| {
-            let shape = context! { by_group, leads, dense => scene.dense, has_spheres => scene.sphere_room > 0 };
+            // A software adapter has too few threads to contend. Tests take the path of a real card.
+            let pools_light = !gpu.is_software() || gpu.checked;
+            let shape =
+                context! { by_group, leads, pools_light, dense => scene.dense, has_spheres => scene.sphere_room > 0 };
             scope.with_values(shape).kernel("render/splat").map(|kernel| kernel.over(scene.view.slots, ()))
         };
         let splats = [[splat(false, false)?, splat(false, true)?], [splat(true, false)?, splat(true, true)?]];

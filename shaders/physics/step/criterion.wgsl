@@ -27,7 +27,7 @@ const LOG_UNIT = f32(LOG_STEPS);
 fn allowed_step(slot: u32, after: vec3f) -> f32 {
     let before = vector_in(get_acceleration(slot));
     let change = magnitude(after - before);
-    if change == 0.0 || drifted(slot).pinned {
+    if change == 0.0 {
         return ANY_STEP;
     }
 {% if hermite %}
@@ -51,7 +51,7 @@ fn run(index: u32, group: u32, lane: u32) {
     if clock.running == 0u || (signals_halt() & ~NOT_FINITE) != 0u {
         return;
     }
-    var allowed = ANY_STEP;
+    var allowed = bitcast<f32>(signals_allowed());
     let start = group * WIDTH * CRITERION_SLOTS;
     for (var slot = start + lane; slot < min(start + WIDTH * CRITERION_SLOTS, clock.bodies); slot += WIDTH) {
         if !is_active(slot) {
@@ -62,7 +62,11 @@ fn run(index: u32, group: u32, lane: u32) {
             raise_not_finite(slot);
         }
 {% if not fixed and not own_steps %}
-        allowed = min(allowed, allowed_step(slot, after));
+        let own = allowed_step(slot, after);
+        // Few bodies lower the step, and only those need their flag read.
+        if own < allowed {
+            allowed = select(own, allowed, drifted(slot).pinned);
+        }
         sample_acceleration(slot, magnitude(after));
 {% endif %}
     }

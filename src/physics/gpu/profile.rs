@@ -59,7 +59,7 @@ impl GpuEngine {
             "sort_count" | "sort_scatter" => (bodies, if kernel.name.ends_with("count") { 8.0 } else { 24.0 }),
             "sorted_keys" => (bodies, 40.0),
             "mark" => (bodies, 32.0),
-            "criterion" => (bodies, 44.0),
+            "criterion" => (bodies, if self.method.dt.is_none() && !self.method.own_steps { 36.0 } else { 16.0 }),
             "kick" => (bodies, 128.0),
             "probe_sum" => (bodies, 56.0),
             "sources" => (bodies, 88.0),
