@@ -1,25 +1,10 @@
 //! The program, as a user runs it.
 
+mod program;
+
+use program::{command, run, texts};
 use std::path::Path;
-use std::process::{Command, Output};
 use tempfile::tempdir;
-
-fn command(folder: &Path, words: &str) -> Command {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_holmberg"));
-    command.args(shlex::split(words).unwrap()).current_dir(folder).env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY");
-    command
-}
-
-fn texts(output: &Output) -> (String, String) {
-    (String::from_utf8_lossy(&output.stdout).into_owned(), String::from_utf8_lossy(&output.stderr).into_owned())
-}
-
-#[track_caller]
-fn run(folder: &Path, words: &str) -> (String, String) {
-    let output = command(folder, words).output().unwrap();
-    assert!(output.status.success(), "{words}: {:?}", texts(&output));
-    texts(&output)
-}
 
 #[test]
 fn mistakes_get_their_status_and_a_message() {
@@ -95,29 +80,12 @@ fn snapshots_of_another_run_are_kept_and_ones_own_are_continued() {
     assert_eq!(times(), [0.0, 2.0]);
 }
 
-#[cfg(unix)]
-#[test]
-fn an_interrupted_run_prints_a_command_that_finishes_it_exactly() {
-    use std::io::{BufRead, BufReader};
-    let (folder, words) = (tempdir().unwrap(), "run solar-system --until 2000yr --out");
-    run(folder.path(), &format!("{words} unbroken.csv"));
-    let mut child = command(folder.path(), &format!("{words} \"it's $here.csv\" --checkpoint-minutes 1e-9"));
-    let mut child = child.stderr(std::process::Stdio::piped()).spawn().unwrap();
-    let mut notices = BufReader::new(child.stderr.take().unwrap()).lines().map(Result::unwrap);
-    notices.find(|line| line.contains("If this run dies")).unwrap();
-    Command::new("sh").args(["-c", &format!("kill -TERM {}", child.id())]).status().unwrap();
-    let resume = notices.last().unwrap();
-    assert_eq!(child.wait().unwrap().code(), Some(143));
-    run(folder.path(), resume.trim().strip_prefix("holmberg ").unwrap());
-    let read = |name: &str| std::fs::read_to_string(folder.path().join(name)).unwrap();
-    assert_eq!(read("it's $here.csv"), read("unbroken.csv"));
-}
-
 #[test]
 fn a_film_needs_ffmpeg_or_becomes_numbered_pictures() {
     let (folder, words) = (tempdir().unwrap(), "render figure-eight --size 64x48 --frames 3 --until 1 --turn 20 --out");
-    run(folder.path(), &format!("{words}=-film:1.mp4"));
-    assert_eq!(&std::fs::read(folder.path().join("-film:1.mp4")).unwrap()[4..8], b"ftyp");
+    let name = if cfg!(windows) { "-film.mp4" } else { "-film:1.mp4" };
+    run(folder.path(), &format!("{words}={name}"));
+    assert_eq!(&std::fs::read(folder.path().join(name)).unwrap()[4..8], b"ftyp");
     let without = command(folder.path(), &format!("{words} other.mp4")).env("PATH", "").output().unwrap();
     assert!(texts(&without).1.contains("numbered pictures"));
     run(folder.path(), &format!("{words} frame.png"));

@@ -41,11 +41,11 @@ pub struct Bench {
 }
 
 fn read_report(path: &Path) -> Result<Report> {
-    let bytes = std::fs::read(path).map_err(Error::file(path))?;
+    let text = io::read_text(path)?;
     let refuse = |cause: &dyn std::fmt::Display| {
         Error::input(path.display(), format!("it is not the output of bench --json: {cause}"))
     };
-    let report: Report = serde_json::from_slice(&bytes).map_err(|cause| refuse(&cause))?;
+    let report: Report = serde_json::from_str(&text).map_err(|cause| refuse(&cause))?;
     if report.results.is_empty() { Err(refuse(&"it has no results")) } else { Ok(report) }
 }
 

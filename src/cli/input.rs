@@ -4,8 +4,8 @@ use super::notice;
 use crate::io::{self, Format};
 use crate::model::Choice;
 use crate::model::{
-    Backend, Collisions, Error, Gravity, Integrator, MAX_BODIES, Result, State, StepChoice, TimeSpan, Units, check,
-    grouped,
+    Backend, Collisions, Error, Gravity, Integrator, MAX_BODIES, Measure, Quantity, Result, State, StepChoice, Units,
+    check, grouped,
 };
 use crate::scene::Scene;
 use crate::simulation::{Hardware, MOST_STARS, Target, settle_softening};
@@ -32,6 +32,11 @@ pub fn count(text: &str) -> std::result::Result<u64, String> {
     let value = text.replace('_', "").parse::<f64>().ok();
     let whole = value.filter(|value| value.fract() == 0.0 && (1.0..=MAX_BODIES as f64).contains(value));
     whole.map(|value| value as u64).ok_or_else(|| format!("must be a whole number from 1 to {MAX_BODIES}"))
+}
+
+fn assignment(text: &str) -> std::result::Result<(String, String), &'static str> {
+    let (key, value) = text.split_once('=').ok_or("it must be like plummer.0.mass=4")?;
+    Ok((key.trim().to_owned(), value.trim().to_owned()))
 }
 
 fn steps(text: &str) -> std::result::Result<u64, String> {
@@ -77,6 +82,9 @@ pub struct Physics {
     /// Seed for a scene's generated populations
     #[arg(long, value_name = "S")]
     seed: Option<u64>,
+    /// Override a key of the scene, as in plummer.0.mass=4; may be repeated
+    #[arg(long, value_name = "KEY=VALUE", value_parser = assignment)]
+    set: Vec<(String, String)>,
     /// Use the adapter whose name contains this
     #[arg(long, value_name = "NAME")]
     pub adapter: Option<String>,
@@ -93,13 +101,14 @@ impl Physics {
     }
 
     pub fn load(&self, input: &Path) -> Result<State> {
-        let mut state = if Scene::is_named_by(input) {
+        let (mut state, notes) = if Scene::is_named_by(input) {
             self.build(Scene::load(input)?)?
+        } else if self.set.is_empty() {
+            io::load(input).map(|loaded| (loaded.state, loaded.notes))?
         } else {
-            let loaded = io::load(input)?;
-            loaded.notes.iter().for_each(|note| notice(format!("{}: {note}", input.display())));
-            loaded.state
+            return Err(Error::input("--set", format!("{} is not a scene, and has no keys", input.display())));
         };
+        notes.iter().for_each(|note| notice(format!("{}: {note}", input.display())));
         if state.presentation.title.is_empty() {
             state.presentation.title = input.display().to_string();
         }
@@ -114,7 +123,8 @@ impl Physics {
         Ok(state)
     }
 
-    fn build(&self, mut scene: Scene) -> Result<State> {
+    fn build(&self, scene: Scene) -> Result<(State, Vec<String>)> {
+        let mut scene = self.set.iter().fold(scene, |scene, (key, value)| scene.with_key(key, value)).checked()?;
         // Flags are in the units asked for, and generators work in the scene's own.
         let scales = self.units.and_then(Units::in_si).zip(scene.units().and_then(Units::in_si));
         let length = scales.map_or(1.0, |(asked, own)| asked.length / own.length);
@@ -127,7 +137,7 @@ impl Physics {
         if let Some(seed) = self.seed {
             scene = scene.with_seed(seed);
         }
-        scene.build()
+        scene.build_with_notes()
     }
 
     pub fn apply(&self, state: &mut State) -> Result<()> {
@@ -151,7 +161,7 @@ impl Physics {
 pub struct End {
     /// The time to stop at, such as 10 or 500Myr [default: the scene's duration]
     #[arg(long, value_name = "T", conflicts_with = "steps")]
-    until: Option<TimeSpan>,
+    until: Option<Measure>,
     /// The number of steps to take
     #[arg(long, value_name = "K", value_parser = steps)]
     steps: Option<u64>,
@@ -159,22 +169,23 @@ pub struct End {
 
 impl End {
     /// The end that the flags ask for, if they do.
-    pub fn asked(&self, state: &State) -> Result<Option<Target>> {
+    pub fn asked(&self, state: &mut State) -> Result<Option<Target>> {
         let Some(until) = self.until else {
             return Ok(self.steps.map(Target::Steps));
         };
-        let time = until.in_units(state.units()).map_err(|cause| Error::input("--until", cause))?;
+        let time = until.in_units(Quantity::Time, state.units()).map_err(|cause| Error::input("--until", cause))?;
         match time >= state.time {
             true => Ok(Some(Target::Time(time))),
             false => Err(Error::input("--until", format!("{time} is before the input's time, {}", state.time))),
         }
     }
 
-    pub fn target(&self, state: &State) -> Result<Target> {
+    pub fn target(&self, state: &mut State) -> Result<Target> {
+        let asked = self.asked(state)?;
         let duration = state.presentation.duration.filter(|&end| end >= state.time);
         let missing =
             || Error::input(&state.presentation.title, "it has no duration to run for; give --until or --steps");
-        self.asked(state)?.or(duration.map(Target::Time)).ok_or_else(missing)
+        asked.or(duration.map(Target::Time)).ok_or_else(missing)
     }
 }
 

@@ -6,12 +6,10 @@ mod convert;
 mod forces;
 mod info;
 mod input;
-mod periodic_checkpoint;
 mod progress;
 mod render;
 mod run;
 mod scenes;
-mod series;
 mod signals;
 mod summary;
 mod tune;
@@ -20,6 +18,7 @@ mod window;
 
 use crate::model::{Error, Result};
 use clap::{CommandFactory, Parser, Subcommand};
+use std::ffi::OsString;
 use std::io::Write;
 use std::process::ExitCode;
 
@@ -69,10 +68,11 @@ enum Command {
 
 /// Runs the `holmberg` command with this process's arguments.
 pub fn main() -> ExitCode {
-    let cli = Cli::try_parse().unwrap_or_else(|error| with_suggestion(error).exit());
+    let words: Vec<OsString> = std::env::args_os().collect();
+    let cli = Cli::try_parse_from(&words).unwrap_or_else(|error| with_suggestion(error, &words).exit());
     let outcome = match cli.command {
         None => cli.window.execute(),
-        Some(Command::Run(command)) => command.execute(),
+        Some(Command::Run(command)) => command.execute(&words),
         Some(Command::Forces(command)) => command.execute(),
         Some(Command::Render(command)) => command.execute(),
         Some(Command::Convert(command)) => command.execute(),
@@ -117,9 +117,9 @@ fn with_flags(message: &str) -> String {
 }
 
 /// A mistyped command is taken for the window's input, and clap then blames the word after it.
-fn with_suggestion(error: clap::Error) -> clap::Error {
+fn with_suggestion(error: clap::Error, words: &[OsString]) -> clap::Error {
     let (mut cli, first) =
-        (Cli::command(), std::env::args_os().nth(1).unwrap_or_default().to_string_lossy().into_owned());
+        (Cli::command(), words.get(1).map(|word| word.to_string_lossy().into_owned()).unwrap_or_default());
     let is_input = first.starts_with('-')
         || std::path::Path::new(&first).exists()
         || crate::scene::built_in_names().contains(&&*first);

@@ -4,6 +4,7 @@ use super::input::{End, Physics, check_distinct, count, number};
 use super::progress::{Progress, announce};
 use super::run::waypoint;
 use super::signals::Signals;
+use super::summary::Summary;
 use crate::film::{OffscreenRenderer, SimulationView, VideoWriter};
 use crate::gpu::Gpu;
 use crate::io;
@@ -87,11 +88,11 @@ impl Render {
         let frames = self.frames.unwrap_or(if io::has_extension(&self.out, "mp4") { USUAL_FRAMES } else { 1 });
         check_distinct(&self.input, &self.out)?;
         let mut video = VideoWriter::open(&self.out, self.size, frames > 1)?;
-        let state = self.physics.load(&self.input)?;
+        let mut state = self.physics.load(&self.input)?;
         let (start, first) = (state.time, self.first_shot(&state)?);
         let target = match frames {
-            1 => self.end.asked(&state)?.unwrap_or(Target::Steps(0)),
-            _ => self.end.target(&state)?,
+            1 => self.end.asked(&mut state)?.unwrap_or(Target::Steps(0)),
+            _ => self.end.target(&mut state)?,
         };
         let gpu = Gpu::open(self.physics.adapter.as_deref())?;
         let mut renderer = OffscreenRenderer::new(&gpu, self.size)?;
@@ -101,12 +102,20 @@ impl Render {
         announce(&view.simulation);
 
         let (progress, signals, mut range) = (Progress::new(), Signals::catch()?, None::<[f64; 2]>);
+        let mut summary = (target != Target::Steps(0))
+            .then(|| Summary::begin(&mut view.simulation, Default::default()))
+            .transpose()?;
+        let mut lost_energy = Ok(());
         for frame in 0..frames {
             let stop = waypoint(start, target, frame, frames - 1);
             while signals.caught().is_ok() && !view.advance(stop, Instant::now() + Duration::from_millis(100))? {
                 progress.follow(&view.simulation, start, target);
             }
             if signals.caught().is_err() {
+                break;
+            }
+            lost_energy = summary.as_mut().map_or(Ok(()), |summary| summary.watch(&mut view.simulation));
+            if lost_energy.is_err() {
                 break;
             }
             let (frame_data, sample) = view.present(first.follow.as_slice())?;
@@ -122,7 +131,7 @@ impl Render {
         if video.frames() > 0 {
             video.finish()?;
         }
-        signals.caught()
+        lost_energy.and(signals.caught())
     }
 
     fn first_shot(&self, state: &State) -> Result<Shot> {

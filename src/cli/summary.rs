@@ -4,6 +4,7 @@ use super::notice;
 use crate::model::{Choice, Error, Integrator, Result, State, Totals, brief, grouped};
 use crate::physics::Method;
 use crate::simulation::{EnergyGuard, Simulation};
+use serde::{Deserialize, Serialize};
 use serde_json::json;
 use std::time::Instant;
 
@@ -14,6 +15,29 @@ pub struct Summary {
     guard: EnergyGuard,
     has_warned: bool,
     began: Instant,
+    /// From before the run was resumed.
+    earlier: Tally,
+}
+
+/// What a run has done so far, over all its starts.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub struct Tally {
+    first_totals: Option<Totals>,
+    pub steps: u64,
+    evaluations: u64,
+    seconds: f64,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Report {
+    text: String,
+    json: serde_json::Value,
+}
+
+impl Report {
+    pub fn show(&self, as_json: bool) -> String {
+        if as_json { format!("{:#}", self.json) } else { self.text.clone() }
+    }
 }
 
 pub fn solver(method: &Method) -> String {
@@ -40,8 +64,23 @@ pub fn softening(state: &State) -> String {
 }
 
 impl Summary {
-    pub fn begin(simulation: &mut Simulation) -> Result<Self> {
-        Ok(Self { guard: EnergyGuard::new(simulation)?, has_warned: false, began: Instant::now() })
+    pub fn begin(simulation: &mut Simulation, earlier: Tally) -> Result<Self> {
+        let mut guard = EnergyGuard::new(simulation)?;
+        guard.start = earlier.first_totals.unwrap_or(guard.start);
+        Ok(Self { guard, has_warned: false, began: Instant::now(), earlier })
+    }
+
+    pub fn first_totals(&self) -> Totals {
+        self.guard.start
+    }
+
+    pub fn tally(&self, simulation: &Simulation) -> Tally {
+        Tally {
+            first_totals: Some(self.guard.start),
+            steps: simulation.steps(),
+            evaluations: self.earlier.evaluations + simulation.force_evaluations(),
+            seconds: self.earlier.seconds + self.began.elapsed().as_secs_f64(),
+        }
     }
 
     /// Call often. Lost energy stops an adaptive run, and earns one with a fixed step a warning.
@@ -64,28 +103,25 @@ impl Summary {
         }
     }
 
-    pub fn finish(mut self, simulation: &mut Simulation, as_json: bool) -> Result<String> {
-        let seconds = self.began.elapsed().as_secs_f64();
+    pub fn finish(&mut self, simulation: &mut Simulation) -> Result<Report> {
+        let Tally { steps, evaluations, seconds, .. } = self.tally(simulation);
         let (totals, start) = (self.checked_totals(simulation)?, self.guard.start);
         let (drift, spent) = (totals.drift_since(&start), totals.spent - start.spent);
         let method = simulation.method().clone();
         let error = method.tree_accuracy.map(|_| simulation.force_error(ERROR_SAMPLE)).transpose()?;
         let bodies = if method.contacts.is_some() { simulation.state()?.bodies.len() } else { simulation.count() };
-        let (state, steps, evaluations) = (simulation.last_state(), simulation.steps(), simulation.force_evaluations());
+        let state = simulation.last_state();
         let keeps_momentum = !state.bodies.pinned.contains(&true) && !state.world.acts();
-        if as_json {
-            let summary = json!({
-                "time": simulation.time(), "bodies": bodies, "steps": steps, "force_evaluations": evaluations,
-                "seconds": seconds, "energy_drift": drift.energy, "energy_dissipated": spent,
-                "momentum_drift": keeps_momentum.then_some(drift.momentum),
-                "force_error": error.map(|error| json!({ "median": error.median, "p99": error.p99 })),
-                "solver": if method.tree_accuracy.is_some() { "tree" } else { "direct" },
-                "accuracy": method.tree_accuracy, "integrator": method.integrator, "softening": state.softening_range(),
-                "dt": method.dt.map_or(json!(if method.own_steps { "adaptive" } else { "shared" }), |dt| json!(dt)),
-                "adapter": simulation.gpu().map(|gpu| gpu.name()),
-            });
-            return Ok(format!("{summary:#}"));
-        }
+        let json = json!({
+            "time": simulation.time(), "bodies": bodies, "steps": steps, "force_evaluations": evaluations,
+            "seconds": seconds, "energy_drift": drift.energy, "energy_dissipated": spent,
+            "momentum_drift": keeps_momentum.then_some(drift.momentum),
+            "force_error": error.map(|error| json!({ "median": error.median, "p99": error.p99 })),
+            "solver": if method.tree_accuracy.is_some() { "tree" } else { "direct" },
+            "accuracy": method.tree_accuracy, "integrator": method.integrator, "softening": state.softening_range(),
+            "dt": method.dt.map_or(json!(if method.own_steps { "adaptive" } else { "shared" }), |dt| json!(dt)),
+            "adapter": simulation.gpu().map(|gpu| gpu.name()),
+        });
         let momentum = match keeps_momentum {
             true => format!("{:.1e}", drift.momentum),
             false => "not conserved beside pinned bodies, obstacles or outside forces".to_owned(),
@@ -107,7 +143,7 @@ impl Summary {
         lines.extend(error.map(|error| {
             ("force error", format!("median {:.1e}, 99th percentile {:.1e}, sampled", error.median, error.p99))
         }));
-        Ok(table(lines))
+        Ok(Report { text: table(lines), json })
     }
 }
 

@@ -65,9 +65,9 @@ impl Window {
         let target = duration.map_or(Target::Steps(100_000), Target::Time);
         let mut simulation = Simulation::new(state, physics.hardware())?;
         announce(&simulation);
-        let summary = Summary::begin(&mut simulation)?;
+        let mut summary = Summary::begin(&mut simulation, Default::default())?;
         simulation.advance(target, Instant::now() + BRIEF_RUN)?;
-        super::print(summary.finish(&mut simulation, false)?)
+        super::print(summary.finish(&mut simulation)?.show(false))
     }
 }
 

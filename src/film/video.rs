@@ -87,6 +87,25 @@ struct Ffmpeg {
     complaints: std::fs::File,
 }
 
+#[cfg(windows)]
+const CREATE_NEW_PROCESS_GROUP: u32 = 0x200;
+
+/// Some builds of ffmpeg lack x264, and their other encoders would smear the stars at their usual bit rate.
+fn encoder_options(size: UVec2) -> Vec<String> {
+    let listed = Command::new("ffmpeg").args(["-hide_banner", "-encoders"]).stdin(Stdio::null()).output();
+    let has = |name: &str| {
+        listed.as_ref().is_ok_and(|output| String::from_utf8_lossy(&output.stdout).contains(&format!(" {name} ")))
+    };
+    // Half a bit for each pixel of each frame.
+    let rate = (u64::from(size.element_product()) * FRAMES_A_SECOND / 2).to_string();
+    let options = match () {
+        _ if has("libx264") => ["-c:v", "libx264", "-crf", "17"],
+        _ if has("libopenh264") => ["-c:v", "libopenh264", "-b:v", &rate],
+        _ => ["-c:v", "mpeg4", "-q:v", "1"],
+    };
+    options.map(str::to_owned).into()
+}
+
 impl Ffmpeg {
     fn start(path: &Path, size: UVec2) -> Result<Self> {
         if size % 2 != UVec2::ZERO {
@@ -97,11 +116,15 @@ impl Ffmpeg {
         let draft = tempfile::Builder::new().prefix(".holmberg").tempfile_in(folder).map_err(Error::file(path))?;
         let (draft, complaints) = (draft.into_temp_path(), tempfile::tempfile().map_err(Error::file(path))?);
         let mut command = Command::new("ffmpeg");
+        // The filter tags the stream in newer versions of ffmpeg, and the options in older ones.
+        let colours = "scale=out_color_matrix=bt709,setparams=color_primaries=bt709:color_trc=iec61966-2-1";
         command
             .args(["-y", "-v", "error", "-f", "rawvideo", "-pixel_format", "rgba"])
             .args(["-video_size", &format!("{}x{}", size.x, size.y), "-framerate", &FRAMES_A_SECOND.to_string()])
-            .args(["-i", "-", "-vf", "scale=out_color_matrix=bt709", "-colorspace", "bt709", "-pix_fmt", "yuv420p"])
-            .args(["-crf", "17", "-movflags", "+faststart", "-f", "mp4"])
+            .args(["-i", "-", "-vf", colours, "-colorspace", "bt709", "-pix_fmt", "yuv420p"])
+            .args(["-color_primaries", "bt709", "-color_trc", "iec61966-2-1"])
+            .args(encoder_options(size))
+            .args(["-movflags", "+faststart", "-f", "mp4"])
             .arg(&draft)
             .stdin(Stdio::piped())
             .stdout(Stdio::null())
@@ -109,6 +132,8 @@ impl Ffmpeg {
         // Ctrl-C is ours to answer, by finishing the film.
         #[cfg(unix)]
         std::os::unix::process::CommandExt::process_group(&mut command, 0);
+        #[cfg(windows)]
+        std::os::windows::process::CommandExt::creation_flags(&mut command, CREATE_NEW_PROCESS_GROUP);
         let child = command.spawn().map_err(|cause| {
             let advice = "install it, or name a .png and give `frames` for numbered pictures";
             Error::input(path.display(), format!("an MP4 needs ffmpeg, which could not be started ({cause}); {advice}"))

@@ -24,10 +24,10 @@ pub fn looks_cosmological(matter_density: f64, box_size: f64, time: f64, redshif
     matter_density > 0.0 && box_size > 0.0 && (time * (1.0 + redshift) - 1.0).abs() < 1e-3
 }
 
-/// What a state's units are in SI. N-body units become 1 kpc and 1e10 solar masses with G = 1.
-pub fn scale_of(units: Units) -> Scale {
-    let galactic = Units::Galactic.scale();
-    units.in_si().unwrap_or(Scale { time: galactic.time * Units::Galactic.g().sqrt(), ..galactic })
+/// What a state's units are in SI. N-body units become 1 kpc and 1e10 solar masses, with the time that keeps their G.
+pub fn scale_of(state: &State) -> Scale {
+    let (galactic, g) = (Units::Galactic.scale(), state.settings.g.filter(|&g| g > 0.0).unwrap_or(1.0));
+    state.units().in_si().unwrap_or(Scale { time: galactic.time * (g / Units::Galactic.g()).sqrt(), ..galactic })
 }
 
 /// Converts a state from a file's units, given in SI, to the nearest of ours.
@@ -35,11 +35,7 @@ pub fn adopt_units(state: &mut State, theirs: Scale, path: &Path) -> Result<()> 
     if ![theirs.length, theirs.mass, theirs.time].iter().all(|unit| unit.is_normal() && *unit > 0.0) {
         return Err(Error::input(path.display(), "its units must be positive numbers"));
     }
-    let units = match theirs.length {
-        ..1e8 => Units::Si,
-        ..1e15 => Units::Solar,
-        _ => Units::Galactic,
-    };
+    let units = Units::near_length(theirs.length);
     // Codes differ in the fourth digit of the Sun's mass.
     let snapped = |factor: f64| if (factor - 1.0).abs() < 1e-3 { 1.0 } else { factor };
     let ours = units.scale();
@@ -107,5 +103,5 @@ pub fn finish(mut state: State, path: &Path) -> Result<Loaded> {
     if bodies.groups.iter().any(|group| group.name == TYPES[0]) {
         notes.push("its gas becomes plain bodies, which have gravity and no pressure".to_owned());
     }
-    Ok(Loaded { state, notes, ephemeris: None })
+    Ok(Loaded { state, notes, origin: None })
 }

@@ -109,7 +109,7 @@ pub fn read(path: &Path) -> Result<Loaded> {
 }
 
 pub fn write(path: &Path, state: &State) -> Result<()> {
-    let (bodies, own, galactic) = (&state.bodies, foreign::scale_of(state.units()), Units::Galactic.scale());
+    let (bodies, own, galactic) = (&state.bodies, foreign::scale_of(state), Units::Galactic.scale());
     let (length, mass, time) = (own.length / galactic.length, own.mass / galactic.mass, own.time / galactic.time);
     let kinds: Vec<usize> = bodies.groups.iter().map(foreign::type_of_group).collect();
     let kinds = &kinds;

@@ -52,10 +52,40 @@ impl<'a> Source<'a> {
             self.file.dataset(name).map_err(|cause| self.refuse(format!("{name} cannot be read ({cause})")))?;
         let (values, bytes) =
             (dataset.total_elements().unwrap_or(u64::MAX), self.path.metadata().map_or(0, |file| file.len()));
-        let elsewhere = dataset.virtual_mappings().is_ok_and(|mappings| !mappings.is_empty());
+        let elsewhere = self.check_parts(name, &dataset, 0)?;
         match elsewhere || values <= bytes.saturating_mul(if dataset.is_chunked() { MOST_COMPRESSION } else { 1 }) {
             true => Ok((dataset, values as usize)),
             false => Err(self.refuse(format!("{name} claims more than the file holds"))),
+        }
+    }
+
+    /// Says whether a dataset is virtual, and refuses one with a gap, which HDF5 would fill with zeros.
+    fn check_parts(&self, name: &str, dataset: &H5Dataset, depth: u32) -> Result<bool> {
+        let (mappings, shape) = (dataset.virtual_mappings().unwrap_or_default(), dataset.shape().unwrap_or_default());
+        let mut covered = 0u64;
+        for mapping in &mappings {
+            let (file, inner) = (&mapping.source_file_name, &mapping.source_dset_name);
+            let lacks = |what: &str| self.refuse(format!("{name} has a part in {file}, {what}"));
+            let path = if file == "." { self.path.to_owned() } else { self.path.with_file_name(file) };
+            let part = Source::open(&path).map_err(|_| lacks("which is missing or damaged"))?;
+            let theirs = part
+                .file
+                .dataset(inner)
+                .ok()
+                .filter(|_| depth < 4)
+                .ok_or_else(|| lacks(&format!("which has no {inner}")))?;
+            part.check_parts(inner, &theirs, depth + 1)?;
+            let boxes = mapping.virtual_selection.to_boxes(&shape).map_err(|_| lacks("whose place is not stated"))?;
+            let volume = |sides: &[u64]| sides.iter().fold(1, |product: u64, &side| product.saturating_mul(side));
+            let wanted = boxes.iter().map(|(_, sides)| volume(sides)).fold(0, u64::saturating_add);
+            if theirs.total_elements().unwrap_or(0) < wanted {
+                return Err(lacks("which is too short"));
+            }
+            covered = covered.saturating_add(wanted);
+        }
+        match mappings.is_empty() || covered >= dataset.total_elements().unwrap_or(u64::MAX) {
+            true => Ok(!mappings.is_empty()),
+            false => Err(self.refuse(format!("the parts of {name} leave some of it empty"))),
         }
     }
 
@@ -128,6 +158,13 @@ impl<'a> Source<'a> {
         }
         if state.bodies.is_empty() {
             return Err(self.refuse("the file has no bodies"));
+        }
+        // A writer that was stopped leaves zeros in the room that it had set aside.
+        let unwritten = state.bodies.position.iter().filter(|&&position| position == glam::DVec3::ZERO).count();
+        if unwritten > 2 {
+            return Err(
+                self.refuse(format!("{unwritten} bodies are at exactly (0, 0, 0), so a part of it was never written"))
+            );
         }
         foreign::soften_gas(&mut state.bodies);
         state.settings.g = self.scalar("GravityConstantInternal").filter(|&g| g > 0.0 && g.is_finite());

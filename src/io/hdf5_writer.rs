@@ -9,7 +9,7 @@ use rust_hdf5::{H5File, H5Group};
 
 /// Writes `/Header`, `/Units` and the particles. Dark matter is type 1, and all else type 4, the stars.
 pub fn write_standard(file: &H5File, state: &State) -> rust_hdf5::Result<()> {
-    let (bodies, scale) = (&state.bodies, foreign::scale_of(state.units()));
+    let (bodies, scale) = (&state.bodies, foreign::scale_of(state));
     let (centimetres, grams) = (100.0 * scale.length, 1000.0 * scale.mass);
     let family = |dark: bool| (0..bodies.len()).filter(move |&slot| bodies.group_of(slot).dark == dark);
     let counts = [0, family(true).count() as u32, 0, 0, family(false).count() as u32, 0];

@@ -1,6 +1,6 @@
 //! Vector tables from JPL Horizons: one body, at the first time in the table.
 
-use super::Loaded;
+use super::{Loaded, Origin, horizons_mass};
 use crate::model::{Bodies, Body, Error, Result, State, Units};
 use glam::DVec3;
 use serde::Deserialize;
@@ -10,8 +10,8 @@ use std::path::Path;
 /// The first row must come within this many bytes.
 const READ_LIMIT: u64 = 1 << 18;
 /// In km³/s², from DE440.
-const SUN_GM: f64 = 132_712_440_041.279_42;
-const KM_IN_AU: f64 = 149_597_870.7;
+pub const SUN_GM: f64 = 132_712_440_041.279_42;
+pub const KM_IN_AU: f64 = 149_597_870.7;
 const ASK_AGAIN: &str = "ask Horizons for a vector table with positions and velocities";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
@@ -46,20 +46,6 @@ fn field<'a>(header: &'a str, key: &str) -> Option<&'a str> {
 
 fn without_number(name: &str) -> &str {
     name.rsplit_once(" (").map_or(name, |(name, _)| name)
-}
-
-/// The number after a label that starts with one of `words`, such as `GM (km^3/s^2) = 398600.4+-0.1`.
-fn physical_value(header: &str, words: &[&str]) -> Option<f64> {
-    header.lines().find_map(|line| {
-        let line = line.to_lowercase();
-        let starts = words.iter().flat_map(|word| line.match_indices(word).map(|(at, word)| (at, at + word.len())));
-        starts.filter(|&(at, _)| line[..at].is_empty() || line[..at].ends_with(' ')).find_map(|(_, end)| {
-            let (label, rest) = line[end - 1..].split_once('=')?;
-            let digits = rest.trim_start().trim_start_matches('~').split([' ', '+', '(']).next()?;
-            let plain = label.len() < 24 && !["sigma", "10^", "/r"].iter().any(|odd| label.contains(odd));
-            digits.parse().ok().filter(|value: &f64| plain && value.is_finite() && *value >= 0.0)
-        })
-    })
 }
 
 /// The Julian date and the six numbers of the first row.
@@ -107,21 +93,23 @@ pub fn read(input: impl Read, path: &Path) -> Result<Loaded> {
         Some("KM-S") => (1.0 / KM_IN_AU, 86_400.0 / KM_IN_AU),
         _ => return Err(refuse("its \"Output units\" must be AU-D, KM-D or KM-S")),
     };
-    let body = Body::new(physical_value(header, &["gm"]).unwrap_or(0.0) / SUN_GM)
+    let target = field(header, "Target body name").unwrap_or_default();
+    let number = target.rsplit_once(" (").and_then(|(_, number)| number.trim_end_matches(')').parse().ok());
+    let body = Body::new(horizons_mass::gm(header, number).unwrap_or(0.0) / SUN_GM)
         .at(DVec3::new(x, y, z) * length)
         .moving(DVec3::new(vx, vy, vz) * speed)
-        .sized(physical_value(header, &["rad=", "vol. mean radius", "mean radius"]).unwrap_or(0.0) / KM_IN_AU)
-        .named(without_number(field(header, "Target body name").unwrap_or_default()));
+        .sized(horizons_mass::radius(header).unwrap_or(0.0) / KM_IN_AU)
+        .named(without_number(target));
     body.flaw().map_or(Ok(()), |flaw| Err(refuse(flaw)))?;
 
     let site = field(header, "Center-site name").filter(|&site| site != "BODY CENTER");
     let centre =
         site.or(field(header, "Center body name").map(without_number)).unwrap_or("an unnamed centre").to_owned();
     let mut notes = vec![format!("its first row is used: Julian date {epoch}, measured from {centre}")];
-    notes.extend((body.mass == 0.0).then(|| "it gives no GM, so the body is a tracer".to_owned()));
+    notes.extend((body.mass == 0.0).then(|| "it gives no GM or mass, so the body is a tracer".to_owned()));
     let mut state = State::new(Bodies::from_iter([body]));
     state.settings.units = Some(Units::Solar);
-    Ok(Loaded { state, notes, ephemeris: Some(Ephemeris { epoch, plane: plane(header), centre }) })
+    Ok(Loaded { state, notes, origin: Some(Origin::Horizons(Ephemeris { epoch, plane: plane(header), centre })) })
 }
 
 fn plane(header: &str) -> std::result::Result<Plane, String> {

@@ -1,23 +1,26 @@
 //! Reading and writing files. `docs/formats.md` has the layouts.
 
 mod binary;
-mod columns;
 mod foreign;
 mod gadget;
 mod hdf5;
 mod hdf5_writer;
 mod horizons;
+mod horizons_mass;
+mod journal;
+mod lock;
 mod replace;
 mod snapshot;
-mod table_header;
-mod table_reader;
-mod table_writer;
+mod table;
+mod text;
 mod tipsy;
-mod totals_log;
 
 pub use horizons::{Ephemeris, Plane};
-pub use replace::{check_writable, replace_file};
-pub use totals_log::TotalsLog;
+pub use journal::{Journal, Mark};
+pub use lock::Lock;
+pub use replace::{check_writable, hidden_name, remove_drafts, replace_file};
+pub use table::{DatedOrbit, protect};
+pub use text::{decoded, read_text};
 
 use crate::model::{Error, Result, Settings, State, World};
 use glam::DVec4;
@@ -42,8 +45,16 @@ pub fn has_extension(path: &Path, extension: &str) -> bool {
 pub struct Loaded {
     pub state: State,
     pub notes: Vec<String>,
-    /// The time, axes and origin of a JPL Horizons table.
-    pub ephemeris: Option<Ephemeris>,
+    pub origin: Option<Origin>,
+}
+
+/// What a scene needs to know to place a file's bodies among its own.
+#[derive(Debug)]
+pub enum Origin {
+    /// The time, axes and centre of a JPL Horizons table.
+    Horizons(Ephemeris),
+    /// The orbit of each body but the last, which stands in for their primary.
+    Orbits(Vec<DatedOrbit>),
 }
 
 /// Reads a table or a snapshot of any kind, whatever its name.
@@ -60,11 +71,11 @@ pub fn load(path: &Path) -> Result<Loaded> {
         gadget::read(path)
     } else if tipsy::recognises(&start) {
         tipsy::read(path)
-    } else if horizons::recognises(&start) {
-        horizons::read(Cursor::new(start).chain(file), path)
     } else {
-        let state = table_reader::read_table(Cursor::new(start).chain(file), path)?;
-        Ok(Loaded { state, ..Loaded::default() })
+        let (mut text, mut start) = (decoded(Cursor::new(start).chain(file)), Vec::new());
+        (&mut text).take(SNIFFED).read_to_end(&mut start).map_err(Error::file(path))?;
+        let (is_horizons, text) = (horizons::recognises(&start), Cursor::new(start).chain(text));
+        if is_horizons { horizons::read(text, path) } else { table::read(text, path) }
     }
 }
 
@@ -128,7 +139,7 @@ pub fn write(path: impl AsRef<Path>, state: &State) -> Result<()> {
     let path = path.as_ref();
     check_writable(path)?;
     match Format::of(path)? {
-        Format::Table => replace_file(path, |file| table_writer::write_table(file, state, None)),
+        Format::Table => replace_file(path, |file| table::write_table(file, state, None)),
         Format::Snapshot => snapshot::write(path, state),
         Format::Tipsy => tipsy::write(path, state),
         Format::Gadget => gadget::write(path, state),
@@ -137,5 +148,5 @@ pub fn write(path: impl AsRef<Path>, state: &State) -> Result<()> {
 
 /// Writes a table. `field` holds each body's acceleration and, in `w`, its potential.
 pub fn write_with_field(path: &Path, state: &State, field: &[DVec4]) -> Result<()> {
-    replace_file(path, |file| table_writer::write_table(file, state, Some(field)))
+    replace_file(path, |file| table::write_table(file, state, Some(field)))
 }

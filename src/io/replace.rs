@@ -49,7 +49,26 @@ fn behind_links(path: &Path) -> PathBuf {
 
 fn draft_beside(path: &Path) -> std::io::Result<NamedTempFile> {
     // `create_new` gives the permissions of an ordinary new file.
-    tempfile::Builder::new()
-        .prefix(".holmberg-")
-        .make_in(path.parent().unwrap_or(Path::new(".")), |draft| File::create_new(draft))
+    tempfile::Builder::new().prefix(&hidden_name(path)).make_in(folder_of(path), |draft| File::create_new(draft))
+}
+
+fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+/// How the names of the hidden files that go with `path` start. Its own name may be too long to extend.
+pub fn hidden_name(path: &Path) -> String {
+    let name = path.file_name().unwrap_or_default().as_encoded_bytes();
+    format!(".holmberg-{:08x}-", crate::model::digest(1, name) as u32)
+}
+
+/// Deletes what killed writers of `path` left. No other process may be writing it.
+pub fn remove_drafts(path: &Path) {
+    let target = behind_links(path);
+    let (prefix, entries) = (hidden_name(&target), folder_of(&target).read_dir().into_iter().flatten().flatten());
+    // A draft's name has no extension, and a lock's has.
+    let is_draft = |name: &str| name.strip_prefix(&prefix).is_some_and(|rest| !rest.contains('.'));
+    entries
+        .filter(|entry| entry.file_name().to_str().is_some_and(is_draft))
+        .for_each(|entry| drop(std::fs::remove_file(entry.path())));
 }

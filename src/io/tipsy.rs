@@ -69,7 +69,7 @@ fn units_beside(path: &Path) -> Result<Option<Scale>> {
     else {
         return Ok(None);
     };
-    let text = std::fs::read_to_string(&path).map_err(Error::file(&path))?;
+    let text = super::read_text(&path)?;
     let value = |key: &str| {
         let mut pairs = text.lines().filter_map(|line| line.split('#').next()?.split_once('='));
         let found = pairs.find(|(name, _)| name.trim() == key).map(|(_, value)| value.trim().parse::<f64>());
@@ -114,7 +114,7 @@ pub fn write(path: &Path, state: &State) -> Result<()> {
     });
     // Units left by an earlier file of this name would be believed. Its other keys are the user's.
     let own = own_parameters(path);
-    let old = if own.exists() { std::fs::read_to_string(&own).map_err(Error::file(&own))? } else { String::new() };
+    let old = if own.exists() { super::read_text(&own)? } else { String::new() };
     let is_ours = |line: &&str| {
         line.split_once('=').is_some_and(|(key, _)| ["dKpcUnit", "dMsolUnit", "bComove"].contains(&key.trim()))
     };

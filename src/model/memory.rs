@@ -12,7 +12,9 @@ pub fn check_memory(count: u64, bytes_each: u64, held: u64) -> Result<()> {
     let mut system = System::new();
     system.refresh_memory();
     let allowed = system.cgroup_limits().map(|limits| limits.total_memory.saturating_sub(limits.rss));
-    let free = system.available_memory().min(allowed.unwrap_or(u64::MAX)) + held;
+    // Some systems report none available, and that is no reason to refuse a job.
+    let reported = [system.available_memory(), system.total_memory()].into_iter().find(|&bytes| bytes > 0);
+    let free = reported.into_iter().chain(allowed).min().unwrap_or(u64::MAX).saturating_add(held);
     let fit = (free / bytes_each).min(MAX_BODIES);
     match count <= fit {
         true => Ok(()),

@@ -43,6 +43,12 @@ impl Elements {
         2.0 * half_tangent.atan().copysign(mean)
     }
 
+    /// The rate of the mean anomaly, in radians.
+    pub fn mean_motion(&self, gm: f64) -> f64 {
+        let shape = if self.eccentricity == 1.0 { 0.5 } else { (1.0 - self.eccentricity).abs().powi(3) };
+        (gm * shape / self.pericentre.powi(3)).sqrt()
+    }
+
     /// Position and velocity relative to the primary.
     pub fn vectors(&self, gm: f64) -> (DVec3, DVec3) {
         let (e, (sin, cos)) = (self.eccentricity, self.true_anomaly.sin_cos());

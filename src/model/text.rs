@@ -21,6 +21,11 @@ pub fn counted_bodies(count: usize) -> String {
     if count == 1 { "1 body".to_owned() } else { format!("{} bodies", grouped(count as u64)) }
 }
 
+/// Adds `bytes` to a digest, by FNV-1a. Files keep the result, so it must never change.
+pub fn digest(earlier: u64, bytes: &[u8]) -> u64 {
+    bytes.iter().fold(earlier, |sum, &byte| (sum ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3))
+}
+
 /// The known word that `typed` most likely means.
 pub fn nearest<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let typed = typed.to_lowercase();

@@ -3,7 +3,7 @@
 use glam::DVec3;
 
 /// The conserved quantities of a whole system.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Totals {
     /// The energy of motion.
     pub kinetic: f64,

@@ -4,8 +4,9 @@ use super::{brief, choice};
 
 /// SI values: CODATA 2018 for G, IAU 2012 and 2015 for the au and the parsec.
 const G_SI: f64 = 6.6743e-11;
-const AU: f64 = 1.495_978_707e11;
+pub(super) const AU: f64 = 1.495_978_707e11;
 const KILOPARSEC: f64 = 3.085_677_581_491_367e19;
+pub(super) const PARSEC: f64 = KILOPARSEC / 1e3;
 pub(super) const DAY: f64 = 86_400.0;
 pub(super) const YEAR: f64 = 365.25 * DAY;
 
@@ -35,9 +36,18 @@ pub enum Quantity {
 }
 
 impl Quantity {
+    /// Its powers of length, mass and time, and its name.
+    pub(super) fn dimensions(self) -> ([i32; 3], &'static str) {
+        match self {
+            Self::Length => ([1, 0, 0], "length"),
+            Self::Mass => ([0, 1, 0], "mass"),
+            Self::Speed => ([1, 0, -1], "speed"),
+            Self::Acceleration => ([1, 0, -2], "acceleration"),
+            Self::Time => ([0, 0, 1], "time"),
+        }
+    }
     /// Units that people know: the least SI value shown in each, its own SI value, and its name.
     fn everyday(self) -> &'static [(f64, f64, &'static str)] {
-        const PARSEC: f64 = KILOPARSEC / 1e3;
         match self {
             Self::Length => &[
                 (0.0, 1.0, "m"),
@@ -71,7 +81,27 @@ pub struct Scale {
     pub time: f64,
 }
 
+impl Scale {
+    pub fn of(self, quantity: Quantity) -> f64 {
+        match quantity {
+            Quantity::Length => self.length,
+            Quantity::Mass => self.mass,
+            Quantity::Time => self.time,
+            Quantity::Speed => self.length / self.time,
+            Quantity::Acceleration => self.length / (self.time * self.time),
+        }
+    }
+}
+
 impl Units {
+    /// The physical units that suit a file whose unit of length is this many metres.
+    pub(crate) fn near_length(metres: f64) -> Self {
+        match metres {
+            ..1e8 => Self::Si,
+            ..1e15 => Self::Solar,
+            _ => Self::Galactic,
+        }
+    }
     /// The gravitational constant in these units.
     pub fn g(self) -> f64 {
         match self {
@@ -104,15 +134,8 @@ impl Units {
 
     /// The everyday unit for a `value` of this size: its size in these units, and its name.
     pub(crate) fn suiting(self, quantity: Quantity, value: f64) -> (f64, &'static str) {
-        let Some(Scale { length, mass, time }) = self.in_si() else {
+        let Some(own) = self.in_si().map(|scale| scale.of(quantity)) else {
             return (1.0, "");
-        };
-        let own = match quantity {
-            Quantity::Length => length,
-            Quantity::Mass => mass,
-            Quantity::Time => time,
-            Quantity::Speed => length / time,
-            Quantity::Acceleration => length / (time * time),
         };
         let known = quantity.everyday();
         let (_, size, name) = known.iter().rfind(|(least, ..)| value.abs() * own >= *least).unwrap_or(&known[0]);

@@ -1,6 +1,6 @@
 //! What both back ends must agree on about contacts. `docs/contacts.md` has the model.
 
-use crate::model::{Collisions, Extent, FEW, State, World, quantile};
+use crate::model::{Collisions, Error, Extent, FEW, State, World, quantile};
 use serde::{Deserialize, Serialize};
 
 const MOST_SUBSTEPS: u32 = 64;
@@ -31,6 +31,10 @@ pub struct ContactRule {
     pub most_rounds: u32,
     /// An adaptive step shrinks until it needs about this many.
     pub easy_rounds: f64,
+    /// When the searches run out, no body may have further than this share of its radius to go.
+    pub unchecked: f64,
+    /// When its bounces off obstacles run out, a body may be left behind by this share of its radius and its fall.
+    pub left_behind: f64,
 }
 
 pub const CONTACT_RULE: ContactRule = ContactRule {
@@ -46,7 +50,33 @@ pub const CONTACT_RULE: ContactRule = ContactRule {
     curved_step: 0.09,
     most_rounds: 256,
     easy_rounds: 4.0,
+    unchecked: 1.0,
+    left_behind: 0.004,
 };
+
+/// A limit of the contact model, beyond which the result would be wrong.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum ContactLimit {
+    Impacts,
+    Bounces,
+    Overlap,
+}
+
+impl ContactLimit {
+    pub fn error(self, time: f64) -> Error {
+        let cause = match self {
+            Self::Impacts => {
+                "a step has more bounces between bodies than it can follow; shorten `dt`, or make it adaptive"
+            }
+            Self::Bounces => "a body bounces off obstacles more often than one step can follow; shorten `dt`",
+            Self::Overlap => {
+                "two bodies at rest overlap deeply, since one bears hundreds of times its weight or has no room; \
+                 bring their masses closer, or shorten a fixed `dt`"
+            }
+        };
+        Error::Stopped { time, cause: cause.to_owned() }
+    }
+}
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Contacts {
@@ -116,6 +146,11 @@ impl Contacts {
 
     pub fn is_sound(&self) -> bool {
         (1..=MOST_SUBSTEPS).contains(&self.substeps) && self.world.validate().is_ok()
+    }
+
+    /// The share of their size by which a resting pair may overlap. In a crowd, one pair's error hardly shows.
+    pub fn deepest_overlap(&self) -> f64 {
+        if self.slack < 0.01 { 0.2 } else { 0.75 }
     }
 
     /// The most searches in one substep.

@@ -10,7 +10,7 @@ mod scheme;
 mod step_rule;
 
 pub use blocking::{complete, wall_clock};
-pub use contacts::{CONTACT_RULE, Contacts};
+pub use contacts::{CONTACT_RULE, ContactLimit, Contacts};
 pub use guided_tracers::GuidedTracers;
 pub use own_step_rule::{OwnStepRule, Wish};
 pub use scheme::Scheme;

@@ -82,7 +82,10 @@ impl Session {
             });
             scene = scene.with_bodies(bodies.or(fitted).unwrap_or(SCALED_FROM));
         }
-        self.begin(scene.build()?, Some(Box::new(scene)))
+        let (state, notes) = scene.build_with_notes()?;
+        self.begin(state, Some(Box::new(scene)))?;
+        notes.into_iter().for_each(|note| (self.tell)(SessionEvent::Said(note)));
+        Ok(())
     }
 
     /// Replaces the scene. Its unsaved work is put away first, and a failure leaves it as it is.

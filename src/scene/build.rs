@@ -1,74 +1,98 @@
 //! Turns a scene's tables into a state.
 
-use super::include::{self, Dating};
+use super::dating::{self, Dating};
+use super::file::SceneFile;
 use super::sampling::{self, Sampler};
 use super::{Scene, Setting, galaxy, values};
-use crate::io::Loaded;
+use crate::io::{Loaded, Origin};
 use crate::model::{
-    Bodies, Collisions, Error, Pilot, Presentation, Result, Settings, State, TimeSpan, Units, World, check_memory,
+    Bodies, Collisions, Error, Measure, Pilot, Presentation, Quantity, Result, Settings, State, Units, World,
+    check_memory,
 };
 use crate::simulation::settle_softening;
 use toml::Spanned;
 
+/// An included file in the scene's units, with those that it came in.
+type Included = (Loaded, Option<Units>);
+
 impl Scene {
     /// Generates the bodies. The same scene always gives the same ones.
     pub fn build(&self) -> Result<State> {
-        let (mut scene, mut included) = (self.clone(), Vec::new());
+        self.build_with_notes().map(|(state, _)| state)
+    }
+
+    /// With what the user should be told of the included files.
+    pub(crate) fn build_with_notes(&self) -> Result<(State, Vec<String>)> {
+        self.build_dated().map(|(loaded, _)| (loaded.state, loaded.notes))
+    }
+
+    pub(super) fn build_dated(&self) -> Result<(Loaded, Dating)> {
+        let (mut units, mut dating, mut files, mut notes) = (self.file.units, self.dating(), Vec::new(), Vec::new());
         for table in &self.file.include {
-            let (loaded, dating) = self.at(table, table.get_ref().load(&self.within))?;
+            let (mut loaded, theirs) = self.at(table, table.get_ref().load(&self.within))?;
+            loaded.state.settings.units.take_if(|units| *units == Units::Nbody);
             // What the scene leaves unsaid comes from the first file that says it.
-            let (file, theirs) = (&mut scene.file, &loaded.state.settings);
-            file.units = file.units.or(theirs.units.filter(|&units| units != Units::Nbody));
-            (file.epoch, file.frame) = (file.epoch.or(dating.epoch.map(values::Finite)), file.frame.or(dating.plane));
-            included.push(loaded);
+            units = units.or(loaded.state.settings.units);
+            dating = Dating { epoch: dating.epoch.or(theirs.epoch), plane: dating.plane.or(theirs.plane) };
+            notes.extend(loaded.notes.iter().map(|note| format!("{}: {note}", table.get_ref().file.display())));
+            files.push((loaded, theirs));
         }
-        for (table, loaded) in self.file.include.iter().zip(&mut included) {
-            let theirs = &mut loaded.state.settings.units;
-            *theirs = theirs.filter(|&units| units != Units::Nbody);
-            let converted = loaded.state.set_units(scene.file.units.unwrap_or_default());
+        let (epoch, frame, seed) = (dating.epoch.map(values::Finite), dating.plane, self.file.seed);
+        let file = SceneFile { units, epoch, frame, seed, ..self.document.read(units.unwrap_or_default())? };
+        let (mut scene, mut included) = (Self { file, ..self.clone() }, Vec::<Included>::new());
+        for (table, (mut loaded, theirs)) in self.file.include.iter().zip(files) {
+            let their_units = loaded.state.settings.units;
+            let converted = loaded.state.set_units(units.unwrap_or_default());
             self.at(
                 table,
                 converted.map_err(|_| "the file has physical units, and the scene has nbody units".to_owned()),
             )?;
+            if loaded.origin.is_none() {
+                self.at(table, dating.bring(&mut loaded.state, theirs))?;
+            }
+            included.push((loaded, their_units));
         }
         let own_g = self.file.physics.g.map(|g| g.0);
-        scene.g = self.g.or(own_g).or(included.iter().find_map(|loaded| loaded.state.settings.g));
-        scene.assemble(included)
+        scene.g = self.g.or(own_g).or(included.iter().find_map(|(loaded, _)| loaded.state.settings.g));
+        scene.assemble(included).map(|state| (Loaded { state, notes, origin: None }, dating))
     }
 
-    pub(super) fn dating(&self) -> Dating {
+    fn dating(&self) -> Dating {
         Dating { epoch: self.file.epoch.map(|epoch| epoch.0), plane: self.file.frame }
     }
 
-    /// Included bodies come first, so that listed ones can orbit them. Horizons tables need both.
-    fn given_bodies(&self, mut included: Vec<Loaded>, setting: &Setting) -> Result<Bodies> {
-        let (file, mut bodies) = (&self.file, Bodies::default());
-        for Loaded { state, .. } in &mut included {
+    /// Included bodies come first, so that listed ones can orbit them. Tables of ephemerides and of orbits need both.
+    fn given_bodies(&self, mut included: Vec<Included>, setting: &Setting, settings: Settings) -> Result<Bodies> {
+        let (tables, mut bodies, mut arrivals) = (&self.file.include, Bodies::default(), Vec::new());
+        for (index, (Loaded { state, origin, .. }, their_units)) in included.iter_mut().enumerate() {
             let without_own = setting.usual_softening.filter(|_| !state.bodies.are_softened());
             match setting.forced_softening.or(state.settings.softening).or(without_own) {
                 Some(length) => state.bodies.softening.fill(length),
                 None => drop(settle_softening(state)),
             }
+            match origin {
+                Some(origin) => arrivals.extend(
+                    self.at(&tables[index], dating::arrivals(index, state, origin, *their_units, self.dating()))?,
+                ),
+                None => tables[index].get_ref().add_to(&mut bodies, std::mem::take(&mut state.bodies)),
+            }
         }
-        let (plain, dated): (Vec<_>, Vec<_>) =
-            file.include.iter().zip(included).partition(|(_, loaded)| loaded.ephemeris.is_none());
-        for (table, loaded) in plain {
-            table.get_ref().add_to(&mut bodies, loaded.state.bodies);
-        }
-        for table in &file.body {
+        for table in &self.file.body {
             self.at(table, table.get_ref().add_to(&mut bodies, setting))?;
         }
-        for (table, Loaded { mut state, ephemeris, .. }) in dated {
-            let arrive = |from| {
-                include::arrive(&mut state.bodies, &from, &bodies, file.units.unwrap_or_default(), self.dating())
-            };
-            self.at(table, ephemeris.map_or(Ok(()), arrive))?;
-            table.get_ref().add_to(&mut bodies, state.bodies);
+        dating::arrive(&mut arrivals, &bodies, settings)
+            .or_else(|(index, cause)| self.at(&tables[index], Err(cause)))?;
+        for dating::Arrival { from: (index, slot), body, .. } in arrivals {
+            included[index].0.state.bodies.replace(slot, body);
+        }
+        for (table, (Loaded { state, origin, .. }, _)) in tables.iter().zip(included) {
+            let own = state.bodies.len() - usize::from(matches!(origin, Some(Origin::Orbits(_))));
+            table.get_ref().add_to(&mut bodies, state.bodies.select(&Vec::from_iter(0..own)));
         }
         Ok(bodies)
     }
 
-    fn assemble(&self, included: Vec<Loaded>) -> Result<State> {
+    fn assemble(&self, included: Vec<Included>) -> Result<State> {
         let file = &self.file;
         check_memory(self.generated(), Bodies::BYTES_EACH, 0)?;
         let weights: Vec<f64> = self.populations().iter().map(|&count| count as f64).collect();
@@ -84,7 +108,7 @@ impl Scene {
             sampler: Sampler::new(file.seed),
         };
 
-        let mut bodies = self.given_bodies(included, &setting)?;
+        let mut bodies = self.given_bodies(included, &setting, settings)?;
         let mut counts = counts.into_iter();
         let mut count = || counts.next().unwrap_or_default();
         for (table, placement) in file.galaxy.iter().zip(self.placements(setting.g)?) {
@@ -103,10 +127,10 @@ impl Scene {
             self.at(table, table.get_ref().add_to(&mut bodies, count(), &mut setting))?;
         }
         if bodies.is_empty() {
-            return Err(Error::input(&self.name, "the scene has no bodies; add a [[body]] or a [[plummer]]"));
+            return Err(Error::input(&self.document.name, "the scene has no bodies; add a [[body]] or a [[plummer]]"));
         }
         if !bodies.position.iter().chain(&bodies.velocity).all(|vector| vector.is_finite()) {
-            return Err(Error::input(&self.name, "its masses and sizes are too far apart to compute with"));
+            return Err(Error::input(&self.document.name, "its masses and sizes are too far apart to compute with"));
         }
         let (world, presentation) = (self.world(&bodies)?, self.presentation(&bodies)?);
         // A length that all bodies have from the scene also applies to any that are added later.
@@ -124,7 +148,7 @@ impl Scene {
         world.validate()?;
         let mut vectors = bodies.position.iter().chain(&bodies.velocity).chain([&uniform_gravity]);
         match planar && vectors.any(|vector| vector.z != 0.0) {
-            true => Err(Error::input(&self.name, "in a planar scene, every z must be 0")),
+            true => Err(Error::input(&self.document.name, "in a planar scene, every z must be 0")),
             false => Ok(world),
         }
     }
@@ -174,7 +198,7 @@ impl Scene {
     }
 
     fn time(&self, written: &Option<Spanned<values::Duration>>) -> Result<Option<f64>> {
-        let convert = |span: TimeSpan| span.in_units(self.file.units.unwrap_or_default());
+        let convert = |span: Measure| span.in_units(Quantity::Time, self.file.units.unwrap_or_default());
         let positive = |time: &Spanned<values::Duration>| {
             self.at(time, convert(time.get_ref().0).and_then(crate::model::check::positive))
         };

@@ -1,9 +1,9 @@
 //! `[[plummer]]` and `[[cloud]]`: round populations with formulas of their own.
 
 use super::Setting;
-use super::orbit::Elements;
 use super::sampling::{Crowd, Placement, direction, group, normal};
 use super::values::{Count, NotNegative, Positive, Share, Vector, one};
+use crate::model::Elements;
 use crate::model::{Bodies, Colour};
 use glam::DVec3;
 use rand::Rng;

@@ -2,9 +2,9 @@
 
 use super::Flawed;
 use super::galaxy::Galaxy;
-use super::orbit::Elements;
 use super::sampling::Placement;
 use super::values::{NotNegative, Positive};
+use crate::model::Elements;
 use serde::Deserialize;
 use std::f64::consts::PI;
 

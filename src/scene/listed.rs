@@ -1,8 +1,8 @@
 //! `[[body]]`: one body, placed by its vectors or by an orbit.
 
-use super::orbit::Elements;
 use super::values::{Finite, NotNegative, Positive, Share, Vector, one};
 use super::{Flawed, Setting};
+use crate::model::Elements;
 use crate::model::{Bodies, Body, Colour, Look, Material, Skin};
 use serde::Deserialize;
 

@@ -3,7 +3,9 @@
 mod build;
 mod built_in;
 mod clusters;
+mod dating;
 mod disc;
+mod document;
 mod encounter;
 mod export;
 mod file;
@@ -11,7 +13,6 @@ mod galaxy;
 mod include;
 mod listed;
 mod obstacles;
-mod orbit;
 mod ring;
 mod sampling;
 mod scatter;
@@ -22,9 +23,10 @@ pub use built_in::built_in_names;
 pub use export::export;
 
 use crate::model::{Error, Result, Units, nearest};
+use document::Document;
 use file::SceneFile;
 use sampling::Sampler;
-use std::ops::Range;
+use std::io::Read;
 use std::path::{Path, PathBuf};
 use toml::Spanned;
 
@@ -32,9 +34,7 @@ use toml::Spanned;
 #[derive(Clone, Debug)]
 pub struct Scene {
     file: SceneFile,
-    /// What error messages call it.
-    name: String,
-    text: String,
+    document: Document,
     /// The scene files that led to this one, its own last.
     within: Vec<PathBuf>,
     bodies: Option<u64>,
@@ -78,6 +78,7 @@ impl Scene {
     pub(crate) fn is_named_by(input: &Path) -> bool {
         crate::io::has_extension(input, "toml")
             || (input.extension().is_none() && !input.is_file() && input.components().count() < 2)
+            || (input.is_file() && holds_scene(input))
     }
 
     /// A built-in scene by name, or a TOML file.
@@ -91,29 +92,30 @@ impl Scene {
             let guess = nearest(&name, built_in_names()).unwrap_or_default();
             return Err(Error::input(name, format!("there is no such file or scene; the nearest scene is {guess:?}")));
         }
-        Self::parse(&std::fs::read_to_string(path).map_err(Error::file(path))?, &name)
+        Self::parse(&crate::io::read_text(path)?, &name)
     }
 
     /// Reads a scene's TOML. Messages call it `name`.
     pub fn parse(text: &str, name: &str) -> Result<Self> {
-        let file = toml::from_str(text).map_err(|error: toml::de::Error| {
-            let span = error.span().unwrap_or_default();
-            Error::input(place(name, text, &span), values::explain(error.message(), text, span))
-        })?;
-        Ok(Self {
-            file,
-            name: name.to_owned(),
-            text: text.to_owned(),
-            within: vec![name.into()],
-            bodies: None,
-            g: None,
-            softening: None,
-        })
+        let document = Document { name: name.to_owned(), text: text.to_owned(), overrides: Vec::new() };
+        Self { file: SceneFile::default(), document, within: vec![name.into()], bodies: None, g: None, softening: None }
+            .checked()
+    }
+
+    /// Overrides a key such as `plummer.0.mass` or `body.Earth.radius` with a value in TOML. Follow with [`Self::checked`].
+    pub(crate) fn with_key(mut self, key: &str, value: &str) -> Self {
+        self.document.overrides.push((key.to_owned(), value.to_owned()));
+        self
+    }
+
+    /// Reads the keys. Until the scene's units are known, any physical ones serve for the amounts that carry one.
+    pub(crate) fn checked(self) -> Result<Self> {
+        Ok(Self { file: self.document.read(Units::Si)?, ..self })
     }
 
     /// Its own title, or else its name.
     pub fn title(&self) -> &str {
-        self.file.title.as_deref().unwrap_or(&self.name)
+        self.file.title.as_deref().unwrap_or(&self.document.name)
     }
 
     /// May be empty.
@@ -183,11 +185,18 @@ impl Scene {
 
     /// Blames a failure on the line of `table`.
     fn at<T, U>(&self, table: &Spanned<T>, outcome: Flawed<U>) -> Result<U> {
-        outcome.map_err(|cause| Error::input(place(&self.name, &self.text, &table.span()), cause))
+        outcome.map_err(|cause| Error::input(self.document.place(&table.span()), cause))
     }
 }
 
-fn place(name: &str, text: &str, span: &Range<usize>) -> String {
-    let line = text.bytes().take(span.start).filter(|&byte| byte == b'\n').count() + 1;
-    format!("{name}, line {line}")
+/// Whether a file has a line that starts a list of bodies in TOML, as no table does.
+fn holds_scene(path: &Path) -> bool {
+    const LISTS: [&str; 8] = ["body", "include", "galaxy", "plummer", "king", "cloud", "ring", "scatter"];
+    let mut start = Vec::new();
+    std::fs::File::open(path).and_then(|file| crate::io::decoded(file).take(1 << 16).read_to_end(&mut start)).ok();
+    let starts_list = |line: String| {
+        LISTS.iter().any(|list| line.starts_with(&format!("[[{list}]]")) || line.starts_with(&format!("{list}=[")))
+    };
+    !start.contains(&0)
+        && String::from_utf8_lossy(&start).lines().map(|line| line.replace([' ', '\t'], "")).any(starts_list)
 }

@@ -1,10 +1,10 @@
 //! `[[ring]]`: a ring, belt or disc of small bodies on Keplerian orbits around one body.
 
 use super::listed::primary;
-use super::orbit::Elements;
 use super::sampling::{Crowd, Placement, group, normal};
 use super::values::{Count, Direction, Finite, NotNegative, Positive};
 use super::{Flawed, Setting};
+use crate::model::Elements;
 use crate::model::{Bodies, Colour, pair_softening};
 use glam::{DQuat, DVec3};
 use rand::Rng;

@@ -1,6 +1,6 @@
 //! Values that check themselves as they are read, so that an error knows its line.
 
-use crate::model::{MAX_BODIES, TimeSpan, check, nearest};
+use crate::model::{MAX_BODIES, Measure, check, nearest};
 use glam::DVec3;
 use serde::Deserialize;
 
@@ -107,7 +107,7 @@ impl TryFrom<Vector> for Direction {
 
 #[derive(Clone, Copy, Debug, Deserialize)]
 #[serde(try_from = "toml::Value")]
-pub struct Duration(pub TimeSpan);
+pub struct Duration(pub Measure);
 
 impl TryFrom<toml::Value> for Duration {
     type Error = String;

@@ -2,7 +2,7 @@
 
 use super::start::with_count_that_fits;
 use super::{ExactSample, ForceError, Hardware, Phase, Simulation, Target, Task};
-use crate::model::{Collision, Result, State, Totals};
+use crate::model::{Checkpoint, Collision, Result, State, Totals};
 use crate::physics::{Observation, Progress, Reply, Request, complete, wall_clock};
 use glam::DVec4;
 use std::sync::Arc;
@@ -98,6 +98,11 @@ impl Simulation {
 
     /// The state with a checkpoint, from which a new simulation goes on bit for bit.
     pub fn resumable_state(&mut self) -> Result<&State> {
+        self.resumable_state_with(|_| {})
+    }
+
+    /// `add` puts the caller's own fields in the checkpoint.
+    pub(crate) fn resumable_state_with(&mut self, add: impl FnOnce(&mut Checkpoint)) -> Result<&State> {
         self.settle()?;
         self.state()?;
         let mut saved = Default::default();
@@ -106,6 +111,7 @@ impl Simulation {
                 saved = checkpoint;
             }
         })?;
+        add(&mut saved);
         self.state.checkpoint = Some(Arc::new(self.running.label(saved, &self.state)));
         Ok(&self.state)
     }

@@ -4,7 +4,7 @@
 
 use super::softening::MOST_STARS;
 use crate::gpu::Gpu;
-use crate::model::{Backend, Error, Extent, FEW, Gravity, Integrator, Result, Settings, State};
+use crate::model::{Backend, Collisions, Error, Extent, FEW, Gravity, Integrator, Result, Settings, State};
 use crate::physics::gpu::DeviceContext;
 use crate::physics::{Contacts, Method};
 
@@ -52,6 +52,10 @@ impl Hardware {
             return Err(Error::input(place, cause));
         }
         let (count, acting) = (bodies.len(), bodies.acting());
+        if !needs_cpu && outranges_f32(state) {
+            let cause = "one that bounces is under a millionth of another's size, which the GPU cannot resolve; use `backend = cpu`";
+            return if needs_gpu { Err(Error::input("the bodies", cause)) } else { Ok(None) };
+        }
         if needs_cpu || count == 0 || (acting <= FEW && count <= 2 * FEW && !needs_gpu) {
             return Ok(None);
         }
@@ -76,6 +80,13 @@ impl Hardware {
         }
         Ok(self.device.clone())
     }
+}
+
+/// Whether a small body's bounce off a large one would be lost in rounding.
+fn outranges_f32(state: &State) -> bool {
+    let radii = || state.bodies.radius.iter().copied().filter(|&radius| radius > 0.0);
+    state.settings.collisions == Collisions::Bounce
+        && radii().fold(f64::INFINITY, f64::min) < 1e-6 * radii().fold(0.0, f64::max)
 }
 
 pub fn uses_tree(settings: &Settings, count: usize, device: Option<&DeviceContext>) -> bool {

@@ -55,6 +55,8 @@ pub struct Simulation {
     /// The bodies' motion is as it was at `state.time`, which may be before `time`. All else is current.
     state: State,
     time: f64,
+    /// The latest time that it was asked to reach.
+    goal: f64,
     hardware: Hardware,
     running: start::Running,
     /// Edits that the engine has yet to be told of.
@@ -74,7 +76,18 @@ impl Simulation {
         let running = start::start(&mut state, &mut hardware)?;
         let (time, resumed_steps, departed) = (state.time, running.engine.clock().steps, Default::default());
         let (pending, phase) = (Pending::default(), Phase::Idle);
-        Ok(Self { state, time, hardware, running, pending, phase, earlier_steps: 0, resumed_steps, departed })
+        Ok(Self {
+            state,
+            time,
+            goal: time,
+            hardware,
+            running,
+            pending,
+            phase,
+            earlier_steps: 0,
+            resumed_steps,
+            departed,
+        })
     }
 
     /// The present time, which may lie between two steps.
@@ -90,6 +103,16 @@ impl Simulation {
     /// Whole steps since this simulation was made. On own steps, each moment at which any body gets a force is one.
     pub fn steps(&self) -> u64 {
         self.earlier_steps + (self.running.engine.clock().steps - self.resumed_steps)
+    }
+
+    /// For a run that is resumed, and had taken `steps` before.
+    pub(crate) fn count_steps_from(&mut self, steps: u64) {
+        self.earlier_steps = steps;
+    }
+
+    /// `target`, or `time` if that comes first.
+    pub(crate) fn sooner(&self, target: Target, time: f64) -> Target {
+        target.or_time(time)
     }
 
     /// How many bodies there were at the last whole step, or after the last edit.
@@ -174,6 +197,7 @@ impl Simulation {
         let request;
         (self.phase, request) = match task {
             Task::Advance(target) => {
+                self.goal = if self.time >= self.goal { target.time() } else { self.goal.max(target.time()) };
                 let steps = target.steps().saturating_sub(self.earlier_steps).saturating_add(self.resumed_steps);
                 (Phase::Advancing(target), Request::Advance(Goal { time: target.time(), steps }))
             }
@@ -215,10 +239,11 @@ impl Simulation {
         Ok(progress)
     }
 
-    /// Steps that were in flight may have passed the present time. A fixed one may end within rounding of it.
+    /// Steps that were in flight may have passed the present time. One may end within rounding of it, or of the goal.
     fn catch_up_with_clock(&mut self) {
         let clock = self.running.engine.clock();
-        self.time = if clock.time > self.time + 1e-9 * clock.dt { clock.time } else { self.time };
+        self.time =
+            if clock.time > self.time + 1e-9 * clock.dt { clock.time.min(self.goal).max(self.time) } else { self.time };
     }
 
     fn finish_reading(&mut self, update: Update) {

@@ -13,7 +13,12 @@ fn velocity_of(slot: u32) -> vec3f {
 
 // A body that will go far from `time` on needs another search.
 fn search_again(slot: u32, time: f32) {
-    if magnitude(velocity_of(slot)) * (substep_span() - time) > {{ slack }} * max(traits_of(slot).radius, surroundings.typical_radius) {
+    let radii_left = magnitude(velocity_of(slot)) * (substep_span() - time) / max(traits_of(slot).radius, surroundings.typical_radius);
+    // An adaptive step is taken again, shorter.
+    if {{ fixed | lower }} && radii_left > {{ contact.unchecked }} && args.can_add_rounds == 0u && args.round + 1u == args.rounds {
+        raise(TOO_MANY_IMPACTS);
+    }
+    if radii_left > {{ slack }} {
         atomicMax(&signals.round_wanted, round_number(args.round + 1u));
         if args.round >= 1u {
             allow_step(clock.span * {{ contact.easy_rounds }} / f32(args.round + 2u));

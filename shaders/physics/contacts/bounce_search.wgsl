@@ -49,6 +49,10 @@ fn meet(first: u32, second: u32, impact: Impact) {
         spring = change * nominal * (nominal / step);
         if abs(parting) <= resting_speed {
             allow_step(resting_step);
+            let age = f32(clock.steps - surroundings.edited_at) * f32(surroundings.substeps);
+            if age > {{ 2 * contact.warming }} && overlap > {{ deepest_overlap }} * size {
+                raise(DEEP_OVERLAP);
+            }
         }
     }
     let push = {{ contact.push }} * (overlap - sprung);

@@ -181,7 +181,7 @@ fn coast(acceleration: vec3f, time: f32) {
 // Flies for `span`, or with `halting` only as far as the next bounce. Gives the time flown.
 fn fly(span: f32, halting: bool) -> f32 {
     var left = span;
-    // Two flights fit in the 65,535 loop passes that some drivers allow. One that needs more ends where it is.
+    // Two flights fit in the 65,535 loop passes that some drivers allow. 
     let most_pieces = 30000u / (2u * surroundings.obstacles + 48u);
     for (var piece = 0u; piece < most_pieces; piece++) {
         resting_count = 0u;
@@ -207,6 +207,9 @@ fn fly(span: f32, halting: bool) -> f32 {
         }
         coast(steady.xyz, wait);
         left -= wait;
+    }
+    if magnitude(current_velocity()) * left > {{ contact.left_behind }} * (motion.radius + 0.5 * magnitude(motion.acceleration) * span * span) {
+        {{ "raise(TOO_MANY_BOUNCES);" if fixed else "allow_step(0.25 * clock.span);" }}
     }
     return span;
 }

@@ -1,51 +1,74 @@
 //! The checkpoint that a long run keeps up to date, so that a kill or a crash costs minutes at most.
 
+use super::record::Record;
 use crate::io;
-use crate::model::Result;
-use crate::simulation::Simulation;
+use crate::model::{Error, Result, State, digest};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-pub struct PeriodicCheckpoint {
-    /// Folders to try, in order.
-    folders: Vec<PathBuf>,
+pub struct Checkpoints {
+    /// The names that this command may use, in order. They follow from the command, so that it finds them again.
+    names: Vec<PathBuf>,
     path: Option<PathBuf>,
     interval: Duration,
     last: Instant,
+    is_announced: bool,
 }
 
-impl PeriodicCheckpoint {
-    pub fn new(output: Option<&Path>, interval: Duration) -> Self {
-        let beside = output.and_then(Path::parent).map(Path::to_owned);
-        let folders = [beside, Some(PathBuf::new()), dirs::home_dir(), Some(std::env::temp_dir())];
-        Self { folders: folders.into_iter().flatten().collect(), path: None, interval, last: Instant::now() }
+impl Checkpoints {
+    pub fn new<'a>(record: &Record, outputs: impl Iterator<Item = &'a Path> + Clone, minutes: f64) -> Self {
+        let add = |sum: u64, path: &Path| digest(sum, path.as_os_str().as_encoded_bytes());
+        let number = outputs.clone().fold(record.plan.identity, add) % 1_000_000_000;
+        let beside = outputs.filter(|path| !super::is_device(path)).find_map(Path::parent).map(Path::to_owned);
+        let mut folders: Vec<PathBuf> =
+            [beside, Some(PathBuf::new()), dirs::home_dir()].into_iter().flatten().collect();
+        folders.dedup();
+        // A start without --resume leaves the checkpoint of an earlier one alone.
+        let names = folders.iter().flat_map(|folder| {
+            (0..10).map(move |start| folder.join(format!("holmberg-checkpoint-{number}{start}.hdf5")))
+        });
+        let interval = Duration::try_from_secs_f64(60.0 * minutes).unwrap_or(Duration::MAX);
+        Self { names: names.collect(), path: None, interval, last: Instant::now(), is_announced: false }
+    }
+
+    pub fn existing(&self) -> Vec<PathBuf> {
+        self.names.iter().filter(|path| path.exists()).cloned().collect()
+    }
+
+    /// The run goes on from this one, and so keeps it up to date.
+    pub fn adopt(&mut self, path: PathBuf) {
+        self.path = Some(path);
+    }
+
+    /// Gives the notice the first time only.
+    pub fn announce(&mut self, command: &str) -> Option<String> {
+        (!std::mem::replace(&mut self.is_announced, true))
+            .then(|| format!("If this run dies, go on with:\n  {command}"))
     }
 
     pub fn is_due(&self) -> bool {
         !self.interval.is_zero() && self.last.elapsed() > self.interval
     }
 
-    /// Gives the file's path, and whether it is a new one. A folder that is full or closed is passed over.
-    pub fn save(&mut self, simulation: &mut Simulation) -> Result<(PathBuf, bool)> {
-        self.last = Instant::now();
-        let state = simulation.resumable_state()?;
-        let unused = |folder: &PathBuf| {
-            let names = (std::process::id()..).map(|number| folder.join(format!("holmberg-checkpoint-{number}.hdf5")));
-            names.take(1000).find(|path| !path.exists())
-        };
-        let mut outcome = Err(crate::model::Error::input("the checkpoint", "there is no folder to save it in"));
-        for path in self.path.clone().into_iter().chain(self.folders.iter().filter_map(unused)) {
-            outcome = io::write(&path, state).map(|()| (path.clone(), self.path.as_ref() != Some(&path)));
+    /// A folder that is full or closed is passed over.
+    pub fn save(&mut self, state: &State) -> Result<PathBuf> {
+        let unused =
+            self.names.chunks(10).filter_map(|names| names.iter().find(|path| !path.exists()).or(names.last()));
+        let mut outcome = Err(Error::input("the checkpoint", "there is no folder to save it in"));
+        for path in self.path.iter().chain(unused) {
+            io::remove_drafts(path);
+            outcome = io::write(path, state).map(|()| path.clone());
             if outcome.is_ok() {
-                self.path = Some(path);
                 break;
             }
         }
+        (self.path, self.last) = (outcome.as_ref().ok().cloned().or(self.path.take()), Instant::now());
         outcome
     }
 
-    /// The run has ended well, and needs it no more.
+    /// The run has ended well, and needs none of them.
     pub fn remove(self) {
-        self.path.map(std::fs::remove_file);
+        self.names.iter().take(10).for_each(|path| io::remove_drafts(path));
+        self.existing().into_iter().for_each(|path| drop(std::fs::remove_file(path)));
     }
 }

@@ -1,19 +1,28 @@
 //! `holmberg run`
 
+mod checkpoints;
+mod outputs;
+mod receipt;
+mod record;
+mod series;
+mod shell;
+
 use super::input::{End, INPUT_HELP, Physics, check_distinct, check_output, number};
 use super::notice;
-use super::periodic_checkpoint::PeriodicCheckpoint;
 use super::progress::{Progress, announce};
-use super::series::Series;
 use super::signals::Signals;
 use super::summary::Summary;
-use crate::io::{self, Format, TotalsLog};
-use crate::model::{Error, Result, State, TimeSpan, check};
+use crate::io::{self, Format, Lock};
+use crate::model::{Error, Measure, Quantity, Result, State, check};
 use crate::simulation::{Simulation, Target};
+use checkpoints::Checkpoints;
+use outputs::Outputs;
+use receipt::Receipt;
+use record::Record;
+use series::{Found, Series};
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
-
-const LOG_ROWS: u64 = 100;
 
 #[derive(clap::Args)]
 pub struct Run {
@@ -29,13 +38,16 @@ pub struct Run {
     log: Option<PathBuf>,
     /// Save a snapshot at the start and at each multiple of this time
     #[arg(long, value_name = "DT", requires = "snapshots")]
-    every: Option<TimeSpan>,
+    every: Option<Measure>,
     /// The folder for the snapshots
     #[arg(long, value_name = "DIR", requires = "every")]
     snapshots: Option<PathBuf>,
     /// Delete the snapshots that are in that folder already
     #[arg(long, requires = "snapshots")]
     overwrite: bool,
+    /// Go on from whatever this same command left, or do nothing if it finished
+    #[arg(long)]
+    resume: bool,
     /// Minutes between the checkpoints that guard against a crash; 0 saves none
     #[arg(long, value_name = "M", default_value_t = 5.0, value_parser = number(check::not_negative))]
     checkpoint_minutes: f64,
@@ -46,6 +58,204 @@ pub struct Run {
     physics: Physics,
 }
 
+/// A folder that this run made. It is taken away again if the run leaves it empty.
+struct NewFolder<'a>(&'a Path);
+
+impl Drop for NewFolder<'_> {
+    fn drop(&mut self) {
+        std::fs::remove_dir(self.0).ok();
+    }
+}
+
+fn interval(flag: &str, written: Option<Measure>, state: &State) -> Result<Option<f64>> {
+    let convert = |span: Measure| span.in_units(Quantity::Time, state.units()).and_then(check::positive);
+    written.map(convert).transpose().map_err(|cause| Error::input(flag, cause))
+}
+
+impl Run {
+    /// `words` are the program's arguments.
+    pub fn execute(self, words: &[OsString]) -> Result<()> {
+        let _folder = self.make_folder()?;
+        self.check_outputs()?;
+        let _locks = self.lock_outputs()?;
+        let mut state = self.physics.load(&self.input)?;
+        let target = self.end.target(&mut state)?;
+        let every = interval("--every", self.every, &state)?;
+        let series =
+            every.zip(self.snapshots.as_deref()).map(|(every, folder)| Series::new(folder, every, &state, target));
+        let (series, fresh) = (series.transpose()?, Record::new(&state, target, &(every, self.log.is_some())));
+        let receipt = Receipt::new(self.files().map(|(_, path)| path), self.snapshots.as_deref());
+        if let Some(report) = receipt.read(&fresh).filter(|_| self.resume) {
+            notice("This run has finished already.");
+            return super::print(report.show(self.json));
+        }
+        let mut checkpoints = Checkpoints::new(
+            &fresh,
+            self.files().map(|(_, path)| path).chain(self.snapshots.as_deref()),
+            self.checkpoint_minutes,
+        );
+        let (state, record, obsolete) = self.starting_point(state, fresh, series.as_ref(), &mut checkpoints)?;
+        let signals = Signals::catch()?;
+        let mut simulation = Simulation::new(state, self.physics.hardware())?;
+        simulation.count_steps_from(record.tally.steps);
+        announce(&simulation);
+        let summary = Summary::begin(&mut simulation, record.tally)?;
+        // Every check has passed, and only now is anything deleted.
+        obsolete.iter().rev().try_for_each(|path| std::fs::remove_file(path).map_err(Error::file(path)))?;
+        self.files().for_each(|(_, path)| io::remove_drafts(path));
+        let command = shell::resuming(words);
+        if self.files().next().is_some() || series.is_some() {
+            checkpoints.announce(&command).into_iter().for_each(notice);
+        }
+        let mut outputs = Outputs::open(&self, series, record, summary)?;
+        let outcome = self.simulate(&mut simulation, &mut outputs, (&mut checkpoints, &command), &signals);
+        if let Err(error @ (Error::Interrupted { .. } | Error::File { .. } | Error::Stopped { .. })) = &outcome {
+            match (outputs.resumable(&mut simulation).and_then(|state| checkpoints.save(state)), error) {
+                (Ok(path), Error::Stopped { .. }) => {
+                    notice(format!("The state is saved in {}, to run with other flags.", path.display()))
+                }
+                (Ok(path), _) => notice(format!("The run is saved in {}. To go on:\n  {command}", path.display())),
+                (Err(Error::Stopped { .. }), _) => {}
+                (Err(error), _) => notice(format!("the run could not be saved: {error}")),
+            }
+        }
+        let report = outcome?;
+        if self.resume {
+            receipt.write(&outputs.record, &report)?;
+        }
+        checkpoints.remove();
+        super::print(report.show(self.json))
+    }
+
+    /// The state and the record to go on from, and the snapshots to delete first.
+    fn starting_point(
+        &self,
+        input: State,
+        mut fresh: Record,
+        series: Option<&Series>,
+        checkpoints: &mut Checkpoints,
+    ) -> Result<(State, Record, Vec<PathBuf>)> {
+        let mut furthest = None;
+        let is_usable = |state: &State, record: &Record| {
+            record.leads_to(&fresh.plan, state, self.log.is_some())
+                && self.log.as_deref().is_none_or(|log| record.log.holds(log))
+                && series.is_none_or(|series| series.has_all(record.snapshots))
+        };
+        let mut snapshots = fresh.snapshots;
+        match series.map(|series| series.look(self, &input, &fresh.plan)).transpose()? {
+            Some(Found::Obsolete(paths)) => return Ok((input, fresh, paths)),
+            Some(Found::Own(saved)) => {
+                let (state, record) = *saved;
+                snapshots = record.snapshots.start_over();
+                furthest = is_usable(&state, &record).then_some((state, record));
+            }
+            Some(Found::Earlier(place)) => snapshots = place,
+            Some(Found::Nothing) | None => {}
+        }
+        for path in checkpoints.existing() {
+            if !self.resume {
+                notice(format!(
+                    "An earlier start of this run left {}. With --resume it would go on from there.",
+                    path.display()
+                ));
+                continue;
+            }
+            let saved = io::read(&path).inspect_err(|error| notice(format!("{error}; it is passed over"))).ok();
+            let saved = saved.and_then(|state| Record::within(&state).map(|record| (state, record)));
+            if let Some((state, record)) = saved.filter(|(state, record)| is_usable(state, record)) {
+                checkpoints.adopt(path);
+                if furthest.as_ref().is_none_or(|(_, known)| record.tally.steps > known.tally.steps) {
+                    furthest = Some((state, record));
+                }
+            }
+        }
+        fresh.snapshots = snapshots;
+        Ok(match furthest {
+            Some((state, record)) => {
+                notice(format!("Going on from t = {}.", state.units().show_time(state.time)));
+                (state, Record { plan: fresh.plan, ..record }, Vec::new())
+            }
+            None => (input, fresh, Vec::new()),
+        })
+    }
+
+    fn simulate(
+        &self,
+        simulation: &mut Simulation,
+        outputs: &mut Outputs,
+        (checkpoints, command): (&mut Checkpoints, &str),
+        signals: &Signals,
+    ) -> Result<super::summary::Report> {
+        let (start, target, progress) = (outputs.record.plan.start, outputs.record.plan.target(), Progress::new());
+        loop {
+            if simulation.advance(outputs.next_stop(simulation), Instant::now() + Duration::from_millis(100))? {
+                outputs.write_due(simulation)?;
+                if simulation.has_reached(target) {
+                    break;
+                }
+            }
+            progress.follow(simulation, start, target);
+            signals.caught()?;
+            outputs.summary.watch(simulation)?;
+            if checkpoints.is_due() {
+                checkpoints.announce(command).into_iter().for_each(|text| progress.say(text));
+                if let Err(error) = checkpoints.save(outputs.resumable(simulation)?) {
+                    progress.say(format!("no checkpoint was saved: {error}"));
+                }
+            }
+        }
+        drop(progress);
+        let report = outputs.summary.finish(simulation)?;
+        match &self.out {
+            Some(path) if Format::of(path)? == Format::Snapshot => io::write(path, outputs.resumable(simulation)?)?,
+            Some(path) => super::input::write(path, simulation.state()?)?,
+            None => {}
+        }
+        Ok(report)
+    }
+
+    /// Each output file with its flag.
+    fn files(&self) -> impl Iterator<Item = (&'static str, &Path)> + Clone {
+        [("--out", &self.out), ("--log", &self.log)]
+            .into_iter()
+            .filter_map(|(flag, path)| Some((flag, path.as_deref()?)))
+    }
+
+    /// The other outputs may be inside it.
+    fn make_folder(&self) -> Result<Option<NewFolder<'_>>> {
+        let make = |folder| std::fs::create_dir_all(folder).map(|()| NewFolder(folder)).map_err(Error::file(folder));
+        self.snapshots.as_deref().filter(|folder| !folder.is_dir()).map(make).transpose()
+    }
+
+    fn check_outputs(&self) -> Result<()> {
+        self.out.iter().try_for_each(|out| check_output(&self.input, out))?;
+        for (index, (flag, path)) in self.files().enumerate() {
+            let is_same = |other: &Path| {
+                std::path::absolute(other).ok() == std::path::absolute(path).ok()
+                    || same_file::is_same_file(other, path).unwrap_or(false)
+            };
+            if let Some((other, _)) = self.files().take(index).find(|(_, other)| is_same(other)) {
+                return Err(Error::input(flag, format!("it names the same file as {other}")));
+            }
+            check_distinct(&self.input, path)?;
+            if !is_device(path) {
+                io::check_writable(path)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn lock_outputs(&self) -> Result<Vec<Lock>> {
+        let files = self.files().filter(|(_, path)| !is_device(path)).map(|(_, path)| Lock::on(path, path));
+        files.chain(self.snapshots.iter().map(|folder| Lock::on(&folder.join("snapshots"), folder))).collect()
+    }
+}
+
+/// Such as a terminal or a pipe, which a log may go to.
+fn is_device(path: &Path) -> bool {
+    path.metadata().is_ok_and(|file| !file.is_file() && !file.is_dir())
+}
+
 /// The end of the `part`-th of `parts` equal parts of a run.
 pub fn waypoint(start: f64, target: Target, part: u64, parts: u64) -> Target {
     match target {
@@ -54,127 +264,5 @@ pub fn waypoint(start: f64, target: Target, part: u64, parts: u64) -> Target {
             Target::Steps((u128::from(steps) * u128::from(part) / u128::from(parts)) as u64)
         }
         _ => target,
-    }
-}
-
-impl Run {
-    pub fn execute(self) -> Result<()> {
-        self.check_outputs()?;
-        let state = self.physics.load(&self.input)?;
-        let target = self.end.target(&state)?;
-        let series = self.series(&state, target)?;
-        let mut simulation = Simulation::new(state, self.physics.hardware())?;
-        announce(&simulation);
-
-        let interval = Duration::try_from_secs_f64(60.0 * self.checkpoint_minutes).unwrap_or(Duration::MAX);
-        let mut checkpoint = PeriodicCheckpoint::new(self.out.as_deref().or(self.snapshots.as_deref()), interval);
-        let (mut summary, signals) = (Summary::begin(&mut simulation)?, Signals::catch()?);
-        let watch = |simulation: &mut Simulation| signals.caught().and_then(|()| summary.watch(simulation));
-        let outcome = self.simulate(&mut simulation, target, series, &mut checkpoint, watch).and_then(|()| {
-            let summary = summary.finish(&mut simulation, self.json)?;
-            self.save(&mut simulation).map(|()| summary)
-        });
-        if let Err(Error::Interrupted { .. } | Error::File { .. } | Error::Stopped { .. }) = outcome {
-            match checkpoint.save(&mut simulation) {
-                Ok((path, _)) => {
-                    notice(format!("The run is saved. To go on:\n  {}", self.resuming(&path, &simulation, target)))
-                }
-                Err(Error::Stopped { .. }) => {}
-                Err(error) => notice(format!("the run could not be saved: {error}")),
-            }
-        }
-        let summary = outcome?;
-        checkpoint.remove();
-        super::print(summary)
-    }
-
-    fn simulate(
-        &self,
-        simulation: &mut Simulation,
-        target: Target,
-        mut series: Option<Series>,
-        checkpoint: &mut PeriodicCheckpoint,
-        mut watch: impl FnMut(&mut Simulation) -> Result<()>,
-    ) -> Result<()> {
-        let mut log = self.log.as_deref().map(TotalsLog::create).transpose()?;
-        let (start, progress, parts) = (simulation.time(), Progress::new(), if log.is_some() { LOG_ROWS } else { 1 });
-        for part in 0..=parts {
-            let waypoint = waypoint(start, target, part, parts);
-            loop {
-                let stop = series.as_ref().map_or(waypoint, |series| waypoint.or_time(series.due()));
-                let arrived = simulation.advance(stop, Instant::now() + Duration::from_millis(100))?;
-                if let Some(series) = series.as_mut().filter(|_| arrived) {
-                    series.save_if_due(simulation)?;
-                }
-                if arrived && simulation.has_reached(waypoint) {
-                    break;
-                }
-                progress.follow(simulation, start, target);
-                watch(simulation)?;
-                match checkpoint.is_due().then(|| checkpoint.save(simulation)) {
-                    Some(Ok((path, true))) if matches!(target, Target::Steps(_)) => {
-                        progress.say(format!("Keeping a checkpoint in {}", path.display()))
-                    }
-                    Some(Ok((path, true))) => progress
-                        .say(format!("If this run dies, go on with:\n  {}", self.resuming(&path, simulation, target))),
-                    Some(Err(error)) => progress.say(format!("no checkpoint was saved: {error}")),
-                    _ => {}
-                }
-            }
-            if let Some(log) = &mut log {
-                log.record(simulation.totals()?, simulation.time(), simulation.steps())?;
-            }
-        }
-        Ok(())
-    }
-
-    fn save(&self, simulation: &mut Simulation) -> Result<()> {
-        match &self.out {
-            Some(path) if Format::of(path)? == Format::Snapshot => io::write(path, simulation.resumable_state()?),
-            Some(path) => super::input::write(path, simulation.state()?),
-            None => Ok(()),
-        }
-    }
-
-    fn series(&self, state: &State, target: Target) -> Result<Option<Series>> {
-        let Some((every, folder)) = self.every.zip(self.snapshots.as_deref()) else { return Ok(None) };
-        let every =
-            every.in_units(state.units()).and_then(check::positive).map_err(|cause| Error::input("--every", cause))?;
-        Series::open(folder, every, (&self.input, state), target, self.overwrite).map(Some)
-    }
-
-    /// The command that finishes this run from a checkpoint of its present state.
-    fn resuming(&self, checkpoint: &Path, simulation: &Simulation, target: Target) -> String {
-        let text = |path: &Path| path.display().to_string();
-        let every = self.every.and_then(|every| every.in_units(simulation.last_state().units()).ok());
-        let flags = [
-            ("--until", Some(target.time()).filter(|time| time.is_finite()).map(|time| time.to_string())),
-            (
-                "--steps",
-                Some(target.steps())
-                    .filter(|&steps| steps < u64::MAX)
-                    .map(|steps| (steps - simulation.steps()).to_string()),
-            ),
-            ("--out", self.out.as_deref().map(text)),
-            ("--every", every.map(|every| every.to_string())),
-            ("--snapshots", self.snapshots.as_deref().map(text)),
-            ("--adapter", self.physics.adapter.clone()),
-        ];
-        let quoted = |word: &str| shlex::try_quote(word).unwrap_or_default().into_owned();
-        let flags =
-            flags.into_iter().filter_map(|(flag, value)| value.map(|value| format!(" {flag}={}", quoted(&value))));
-        format!("holmberg run {}{}", quoted(&text(&Path::new(".").join(checkpoint))), flags.collect::<String>())
-    }
-
-    fn check_outputs(&self) -> Result<()> {
-        if let Some(out) = &self.out {
-            check_output(&self.input, out)?;
-        }
-        let Some(log) = &self.log else { return Ok(()) };
-        if self.out.as_ref().is_some_and(|out| std::path::absolute(out).ok() == std::path::absolute(log).ok()) {
-            return Err(Error::input("--log", "it names the same file as --out"));
-        }
-        check_distinct(&self.input, log)?;
-        io::check_writable(log)
     }
 }

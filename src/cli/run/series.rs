@@ -1,90 +1,117 @@
-//! The snapshots that a run saves at even times.
+//! The folder of snapshots that a run saves at even times.
 
-use super::input::check_distinct;
+use super::Run;
+use super::record::{Plan, Record};
+use crate::cli::input::check_distinct;
 use crate::io;
 use crate::model::{Error, Result, State};
-use crate::simulation::{Simulation, Target, lineage};
+use crate::simulation::{Target, lineage};
+use serde::{Deserialize, Serialize};
 use std::path::{Path, PathBuf};
 
 /// Numbers of a fixed width sort by time.
 const MOST_SNAPSHOTS: f64 = 1e6;
 
+/// A run's place in its series: the number and time of its next snapshot, and of its first.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Place {
+    pub next: u64,
+    pub due: f64,
+    first: (u64, f64),
+}
+
+impl Place {
+    pub fn first(next: u64, due: f64) -> Self {
+        Self { next, due, first: (next, due) }
+    }
+
+    pub fn start_over(self) -> Self {
+        Self::first(self.first.0, self.first.1)
+    }
+}
+
+/// What is in the folder before a run starts.
+pub enum Found {
+    Nothing,
+    /// The last snapshot that this same command saved.
+    Own(Box<(State, Record)>),
+    /// Snapshots of the run that the input came from, up to its time. This one adds to them.
+    Earlier(Place),
+    /// Snapshots that are to be deleted.
+    Obsolete(Vec<PathBuf>),
+}
+
 pub struct Series {
     folder: PathBuf,
     every: f64,
     end: f64,
-    /// The next snapshot's number, and its time.
-    number: u64,
-    due: f64,
 }
 
-fn number_of(path: &Path) -> Option<u64> {
-    path.file_name()?.to_str()?.strip_prefix("snapshot-")?.strip_suffix(".hdf5")?.parse().ok()
+/// The snapshots in a folder with their numbers, in order.
+pub fn saved_in(folder: &Path) -> Result<Vec<(u64, PathBuf)>> {
+    let number_of =
+        |path: &Path| path.file_name()?.to_str()?.strip_prefix("snapshot-")?.strip_suffix(".hdf5")?.parse().ok();
+    let entries = folder.read_dir().map_err(Error::file(folder))?.flatten().map(|entry| entry.path());
+    let mut saved: Vec<(u64, PathBuf)> = entries.filter_map(|path| Some((number_of(&path)?, path))).collect();
+    saved.sort();
+    Ok(saved)
 }
 
 impl Series {
-    /// A run may add to the snapshots that it left before it was stopped. Others need `overwrite`.
-    pub fn open(
-        folder: &Path,
-        every: f64,
-        (input, state): (&Path, &State),
-        target: Target,
-        overwrite: bool,
-    ) -> Result<Self> {
+    pub fn new(folder: &Path, every: f64, state: &State, target: Target) -> Result<Self> {
         let end = target.time();
-        if (end.is_finite() && (end - state.time) / every >= MOST_SNAPSHOTS) || state.time.abs() / every > 1e14 {
+        if (end.is_finite() && (end - state.time).abs() / every >= MOST_SNAPSHOTS) || state.time.abs() / every > 1e14 {
             return Err(Error::input("--every", "it is so short that the run would save over a million snapshots"));
         }
-        std::fs::create_dir_all(folder).map_err(Error::file(folder))?;
-        let entries = folder.read_dir().map_err(Error::file(folder))?.flatten().map(|entry| entry.path());
-        let mut old: Vec<(u64, PathBuf)> = entries.filter_map(|path| Some((number_of(&path)?, path))).collect();
-        old.sort();
-        let mut series = Self { folder: folder.to_owned(), every, end, number: 0, due: state.time };
-        io::check_writable(&series.path())?;
-        let Some((last, path)) = old.last() else { return Ok(series) };
-        if overwrite {
-            old.iter().try_for_each(|(_, path)| check_distinct(input, path))?;
-            return old
-                .iter()
-                .try_for_each(|(_, path)| std::fs::remove_file(path).map_err(Error::file(path)))
-                .map(|()| series);
-        }
-        match io::read(path) {
-            Ok(saved) if lineage(&saved).is_some() && lineage(&saved) == lineage(state) && saved.time <= state.time => {
-                series.number = last + 1;
-                series.due = series.after(state.time);
-                Ok(series)
+        let series = Self { folder: folder.to_owned(), every, end };
+        io::check_writable(&series.path(0)).map(|()| series)
+    }
+
+    /// Refuses a folder whose snapshots the run may neither add to nor delete.
+    pub fn look(&self, run: &Run, input: &State, plan: &Plan) -> Result<Found> {
+        let old = saved_in(&self.folder)?;
+        let Some((last, path)) = old.last() else { return Ok(Found::Nothing) };
+        let refuse = |cause: &str| Err(Error::input(self.folder.display(), cause));
+        let saved = if run.overwrite && !run.resume { None } else { io::read(path).ok() };
+        let record = saved.as_ref().and_then(Record::within).filter(|record| record.plan.identity == plan.identity);
+        let holds_input = old.iter().any(|(_, path)| check_distinct(&run.input, path).is_err());
+        match (saved, record) {
+            (Some(saved), Some(record)) if run.resume && record.leads_to(plan, &saved, run.log.is_some()) => {
+                Ok(Found::Own(Box::new((saved, record))))
             }
-            _ if old.iter().any(|(_, path)| check_distinct(input, path).is_err()) => Err(Error::input(
-                folder.display(),
-                "it holds later snapshots than the input; go on from the last, or choose another folder",
-            )),
-            _ => Err(Error::input(
-                folder.display(),
-                "it holds other snapshots; choose another folder, or give --overwrite to delete them",
-            )),
+            _ if run.overwrite && holds_input => refuse("it holds the input, which --overwrite would delete"),
+            _ if run.overwrite => Ok(Found::Obsolete(old.into_iter().map(|(_, path)| path).collect())),
+            (Some(saved), _)
+                if lineage(&saved).is_some() && lineage(&saved) == lineage(input) && saved.time <= input.time =>
+            {
+                Ok(Found::Earlier(Place::first(last + 1, self.after(Place::first(0, 0.0), input.time).due)))
+            }
+            (_, Some(_)) if run.resume => {
+                refuse("it holds this run with another end; give that end again, or go on from its last snapshot")
+            }
+            (_, Some(_)) => {
+                refuse("it holds snapshots of this same run; give --resume to go on, or --overwrite to delete them")
+            }
+            _ if holds_input => {
+                refuse("it holds later snapshots than the input; go on from the last, or choose another folder")
+            }
+            _ => refuse("it holds other snapshots; choose another folder, or give --overwrite to delete them"),
         }
     }
 
-    fn path(&self) -> PathBuf {
-        self.folder.join(format!("snapshot-{:06}.hdf5", self.number))
+    pub fn path(&self, number: u64) -> PathBuf {
+        self.folder.join(format!("snapshot-{number:06}.hdf5"))
     }
 
-    /// The next multiple of the interval. One within rounding of the end is the end.
-    fn after(&self, time: f64) -> f64 {
+    /// Whether the last snapshot that a run had saved by `place` is still there.
+    pub fn has_all(&self, place: Place) -> bool {
+        place.next == place.first.0 || self.path(place.next.saturating_sub(1)).is_file()
+    }
+
+    /// The place after a snapshot at `time`: the next multiple of the interval. One within rounding of the end is the end.
+    pub fn after(&self, place: Place, time: f64) -> Place {
         let next = ((time / self.every + 1e-6).floor() + 1.0) * self.every;
-        if (next - self.end).abs() < 1e-6 * self.every && time < self.end { self.end } else { next }
-    }
-
-    pub fn due(&self) -> f64 {
-        self.due
-    }
-
-    pub fn save_if_due(&mut self, simulation: &mut Simulation) -> Result<()> {
-        if simulation.time() >= self.due {
-            io::write(self.path(), simulation.resumable_state()?)?;
-            (self.number, self.due) = (self.number + 1, self.after(simulation.time()));
-        }
-        Ok(())
+        let due = if (next - self.end).abs() < 1e-6 * self.every && time != self.end { self.end } else { next };
+        Place { next: place.next + 1, due, ..place }
     }
 }

@@ -4,7 +4,7 @@ use super::pairs::{Path, meetings};
 use super::swept_motion::SweptMotion;
 use super::system::{Outcome, System};
 use crate::model::{Collision, Collisions, Impact};
-use crate::physics::{CONTACT_RULE as RULE, Contacts};
+use crate::physics::{CONTACT_RULE as RULE, ContactLimit, Contacts};
 use glam::DVec3;
 
 pub struct Flights<'a> {
@@ -18,6 +18,8 @@ pub struct Flights<'a> {
     nominal: f64,
     /// Substeps since the run began.
     age: f64,
+    /// The farthest that a body which the last round left unchecked has to go, in its radii.
+    unchecked: f64,
     pub outcome: Outcome,
     /// The longest adaptive step that the contacts allow.
     pub allowed: f64,
@@ -41,6 +43,7 @@ impl<'a> Flights<'a> {
             bodies,
             times,
             began: 0.0,
+            unchecked: 0.0,
             nominal,
             age: system.steps as f64 * substeps,
             outcome,
@@ -48,6 +51,9 @@ impl<'a> Flights<'a> {
         };
         for _ in 0..contacts.substeps {
             flights.substep(span / substeps);
+        }
+        if flights.bodies.iter().any(|body| body.is_left_behind) {
+            (flights.outcome.limit, flights.allowed) = (Some(ContactLimit::Bounces), flights.allowed.min(0.25 * span));
         }
         flights.outcome.spent +=
             flights.bodies.iter().zip(&system.mass).map(|(body, mass)| mass * body.spent).sum::<f64>();
@@ -61,9 +67,13 @@ impl<'a> Flights<'a> {
             if round > 1 {
                 self.allowed = self.allowed.min(span * RULE.easy_rounds / f64::from(round + 1));
             }
-            if !self.round(span, (round == 0).then_some(&mut supports)) {
+            self.round(span, (round == 0).then_some(&mut supports));
+            if self.unchecked <= self.contacts.slack {
                 break;
             }
+        }
+        if self.unchecked > RULE.unchecked {
+            self.outcome.limit = Some(ContactLimit::Impacts);
         }
         for (slot, Support { acceleration, push }) in supports.into_iter().enumerate() {
             let (body, push) = (&mut self.bodies[slot], push * (span / self.nominal));
@@ -112,8 +122,8 @@ impl<'a> Flights<'a> {
         }
     }
 
-    /// Takes each body to its next impact, if that is its partner's next too. Says whether to search again.
-    fn round(&mut self, span: f64, mut supports: Option<&mut Vec<Support>>) -> bool {
+    /// Takes each body to its next impact, if that is its partner's next too.
+    fn round(&mut self, span: f64, mut supports: Option<&mut Vec<Support>>) {
         let paths: Vec<Path> = (0..self.bodies.len()).map(|slot| self.path(slot, span)).collect();
         let bounce = |(slot, path): (usize, &Path)| (path.until < span).then_some((path.until, slot));
         let mut next: Vec<Option<(f64, usize)>> = paths.iter().enumerate().map(bounce).collect();
@@ -138,23 +148,25 @@ impl<'a> Flights<'a> {
                 self.rest(a, b, normal, resting_speed, supports);
             }
         });
-        let mut again = false;
+        self.unchecked = 0.0;
         for (slot, (time, partner)) in next.iter().enumerate().filter_map(|(slot, next)| Some((slot, (*next)?))) {
             if next[partner] != Some((time, slot)) {
-                again |= self.goes_far(slot, span - time);
+                self.leave_unchecked(slot, span - time);
             } else if slot <= partner {
                 self.fly_to(slot, time);
                 self.fly_to(partner, time);
-                let deflected = slot == partner || self.collide(slot, partner, time);
-                again |= deflected && (self.goes_far(slot, span - time) || self.goes_far(partner, span - time));
+                if slot == partner || self.collide(slot, partner, time) {
+                    self.leave_unchecked(slot, span - time);
+                    self.leave_unchecked(partner, span - time);
+                }
             }
         }
-        again
     }
 
-    fn goes_far(&self, slot: usize, time: f64) -> bool {
+    fn leave_unchecked(&mut self, slot: usize, time: f64) {
         let body = &self.bodies[slot];
-        body.velocity.length() * time > self.contacts.slack * body.radius.max(self.contacts.typical_radius)
+        self.unchecked =
+            self.unchecked.max(body.velocity.length() * time / body.radius.max(self.contacts.typical_radius));
     }
 
     /// The pair's typical radius, and the acceleration that presses it together.
@@ -194,6 +206,9 @@ impl<'a> Flights<'a> {
             acceleration = (RULE.spring * squeeze - RULE.damper * parting.max(-resting_speed)).max(0.0) / step;
             if parting.abs() <= resting_speed {
                 self.allowed = self.allowed.min(resting_step);
+                if self.age > 2.0 * RULE.warming && overlap > self.contacts.deepest_overlap() * size {
+                    self.outcome.limit = Some(ContactLimit::Overlap);
+                }
             }
         }
         for (slot, outward) in [(a, -normal * share_a), (b, normal * share_b)] {

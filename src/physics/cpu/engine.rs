@@ -90,6 +90,7 @@ impl<S: Stepper> CpuEngine<S> {
         let longest = longest_step.max(aging * (time - start));
         match self.stepper.attempt(&mut self.system, dt) {
             Verdict::NotFinite { slot } => return Err(self.not_finite(slot)),
+            Verdict::Beyond(limit) => return Err(limit.error(time)),
             _ if self.pace.fixed => self.pace.waiting = Some(dt),
             Verdict::Accept { next } => self.pace.waiting = Some(next.min(longest)),
             Verdict::Retry { shorter } => self.pace.clock.dt = shorter,
@@ -129,6 +130,9 @@ impl<S: Stepper> CpuEngine<S> {
             true => self.stepper.partial(&system, span, pace.clock.dt),
             false => (self.stepper.motion(), self.stepper.accelerations().to_vec(), Outcome::default()),
         };
+        if let Some(limit) = outcome.limit.filter(|_| pace.fixed) {
+            return Err(limit.error(pace.clock.time));
+        }
         if span > 0.0 && merges(&system) {
             merge::<S>(&mut system, &self.stepper.motion(), &mut motion, span, &mut outcome);
         }

@@ -69,6 +69,7 @@ impl Leapfrog {
                 drag: drag.unwrap_or(world.drag),
                 restitution,
                 spent: 0.0,
+                is_left_behind: false,
             }
         };
         let flights = Flights::run(system, contacts, (0..system.id.len()).map(flight).collect(), span, dt);
@@ -135,8 +136,10 @@ impl Stepper for Leapfrog {
             allowed = allowed.min(self.rule.allowed(size, typical, before.distance(*after), dt, softening));
         }
         match allowed < self.rule.rejection * dt {
-            true => Verdict::Retry { shorter: allowed },
-            false => Verdict::Accept { next: allowed },
+            true if system.contacts.as_ref().is_none_or(|contacts| contacts.adaptive) => {
+                Verdict::Retry { shorter: allowed }
+            }
+            _ => self.outcome.limit.map_or(Verdict::Accept { next: allowed }, Verdict::Beyond),
         }
     }
 

@@ -58,6 +58,7 @@ enum Verdict {
     Accept { next: f64 },
     Retry { shorter: f64 },
     NotFinite { slot: usize },
+    Beyond(super::ContactLimit),
 }
 
 fn takes_block_steps(method: &Method) -> bool {

@@ -2,9 +2,10 @@
 //! `shaders/physics/contacts/swept_motion.wgsl` is its twin.
 
 use crate::model::{Obstacle, Shape};
+use crate::physics::CONTACT_RULE;
 use glam::DVec3;
 
-/// A flight that needs more pieces than this ends where it is.
+/// A flight that needs more pieces than this ends where it is, and says so if that matters.
 const MOST_PIECES: usize = 5000;
 
 #[derive(Clone, Copy, Debug)]
@@ -18,6 +19,8 @@ pub struct SweptMotion {
     pub restitution: Option<f64>,
     /// Energy for each unit of mass, lost to drag, friction and bounces.
     pub spent: f64,
+    /// Whether a flight ran out of pieces with far to go.
+    pub is_left_behind: bool,
 }
 
 pub struct Bounce {
@@ -64,6 +67,8 @@ impl SweptMotion {
             self.coast(acceleration, wait);
             left -= wait;
         }
+        let harmless = CONTACT_RULE.left_behind * (self.radius + 0.5 * self.acceleration.length() * span * span);
+        self.is_left_behind |= self.velocity.length() * left > harmless;
         span
     }
 

@@ -2,7 +2,7 @@
 
 use super::DirectSum;
 use crate::model::{Bodies, BodyId, Checkpoint, Collision, Result, Values};
-use crate::physics::{Contacts, Method};
+use crate::physics::{ContactLimit, Contacts, Method};
 use glam::DVec3;
 
 #[derive(Clone, Debug, Default)]
@@ -16,6 +16,8 @@ pub struct Motion {
 pub struct Outcome {
     pub spent: f64,
     pub collisions: Vec<Collision>,
+    /// One that the step went beyond.
+    pub limit: Option<ContactLimit>,
 }
 
 #[derive(Clone)]

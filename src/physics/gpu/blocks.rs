@@ -136,6 +136,10 @@ pub mod halt {
         CROWDED = 1 << 9;
         /// Half the slots are dead.
         COMPACTION_DUE = 1 << 10;
+        /// The kinds of `ContactLimit`.
+        TOO_MANY_IMPACTS = 1 << 11;
+        TOO_MANY_BOUNCES = 1 << 12;
+        DEEP_OVERLAP = 1 << 13;
     }
 }
 

@@ -74,6 +74,7 @@ impl GpuEngine {
                 .for_each(|word| counts[(word & blocks::LEVEL_MASK) as usize] += 1);
             engine.levels.level_counts.write_bytes(&device.gpu, 0, bytemuck::cast_slice(&counts));
         }
+        engine.contacts.iter_mut().for_each(|contacts| contacts.edited_at = clock.steps);
         (engine.steps, engine.origin) = (steps, origin);
         Ok(engine)
     }

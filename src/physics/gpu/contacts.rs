@@ -37,7 +37,8 @@ shared_struct! {
         /// The low bits of a contact's key, which hold a slot.
         slot_bits: u32,
         merger_room: u32,
-        unused: u32,
+        /// The step at which the bodies were last edited.
+        edited_at: u32,
     }
 
     /// The columns of the same names, for the trial.
@@ -55,7 +56,7 @@ shared_struct! {
         unused: u32,
     }
 
-    struct RoundArgs { substep: u32, round: u32, can_add_rounds: u32 }
+    struct RoundArgs { substep: u32, round: u32, can_add_rounds: u32, rounds: u32 }
 }
 
 resources! {
@@ -98,6 +99,7 @@ pub struct ContactSolver {
     /// Searches in each substep, and room for mergers in a step. Both grow, and no result depends on them.
     rounds: u32,
     merger_room: usize,
+    pub edited_at: u32,
     fixed: Fixed,
     trial: Trial,
     search: Search,
@@ -150,6 +152,7 @@ impl ContactSolver {
             setup: setup.clone(),
             units,
             rounds: 1,
+            edited_at: 0,
             merger_room,
             fixed: Fixed { surroundings: Block::new(gpu)?, obstacles, events },
             trial: Trial::new(gpu, capacity)?,
@@ -182,7 +185,8 @@ impl ContactSolver {
     pub fn add_to(&self, scope: &Scope) -> Scope {
         let Contacts { collisions, softness, flights, slack, .. } = self.setup;
         let (merge, bounce) = (collisions == Collisions::Merge, collisions == Collisions::Bounce);
-        let values = context! { contacts => true, contact => CONTACT_RULE, flights, slack, merge, bounce, softness };
+        let deepest_overlap = self.setup.deepest_overlap();
+        let values = context! { deepest_overlap, contacts => true, contact => CONTACT_RULE, flights, slack, merge, bounce, softness };
         scope.with(&self.fixed).with(&self.trial).with(&self.search).with_values(values).declaring(&wgsl())
     }
 
@@ -198,7 +202,7 @@ impl ContactSolver {
             substeps: setup.substeps,
             slot_bits: (bodies.max(1).ilog2() + 1).max(10),
             merger_room: self.merger_room as u32,
-            unused: 0,
+            edited_at: self.edited_at,
         };
         self.fixed.surroundings.write(gpu, block);
     }
@@ -232,7 +236,7 @@ impl ContactSolver {
                 let searches = [search(false)?, search(true)?];
                 let can_add_rounds = (self.rounds < self.setup.most_rounds()).into();
                 for substep in 0..self.setup.substeps {
-                    let args = |round: u32| RoundArgs { substep, round, can_add_rounds };
+                    let args = |round: u32| RoundArgs { substep, round, can_add_rounds, rounds: self.rounds };
                     let each = |round: u32| {
                         [
                             (&insert, STREAM_WORK),

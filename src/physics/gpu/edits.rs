@@ -100,6 +100,7 @@ impl GpuEngine {
         if slots > self.store.capacity || features != self.store.features {
             self.replace_store(self.store.grown(&gpu, features, self.store.capacity.max(slots + slots / 8), count)?)?;
         }
+        self.contacts.iter_mut().for_each(|contacts| contacts.edited_at = self.status.clock.steps);
         if let Some((method, params)) = softened {
             (self.method, self.params) = (method.clone(), *params);
             self.blocks.params.write(&gpu, *params);

@@ -5,7 +5,7 @@ use super::program::Gravity;
 use super::{GpuEngine, Round};
 use crate::gpu::Fence;
 use crate::model::{Error, Result};
-use crate::physics::Engine;
+use crate::physics::{ContactLimit, Engine};
 
 impl GpuEngine {
     /// Nothing may be in flight. It must be called again after any fence that it gives.
@@ -18,6 +18,14 @@ impl GpuEngine {
         } else if faults & halt::CROWDED != 0 {
             let cause = "tens of thousands of bodies are within one step's reach of another; try a shorter `dt`";
             return Err(Error::Stopped { time, cause: cause.to_owned() });
+        }
+        let limits = [
+            (halt::TOO_MANY_IMPACTS, ContactLimit::Impacts),
+            (halt::TOO_MANY_BOUNCES, ContactLimit::Bounces),
+            (halt::DEEP_OVERLAP, ContactLimit::Overlap),
+        ];
+        if let Some((_, limit)) = limits.into_iter().find(|(bit, _)| faults & bit != 0) {
+            return Err(limit.error(time));
         }
         match (&mut self.contacts, &mut self.gravity) {
             _ if faults & halt::COMPACTION_DUE != 0 => self.agenda.push_front(Round::Compact),

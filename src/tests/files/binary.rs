@@ -137,6 +137,33 @@ fn another_codes_snapshot_comes_whole_and_in_our_units() {
 }
 
 #[test]
+fn a_virtual_dataset_needs_its_parts() {
+    use rust_hdf5::Selection::All;
+    let folder = tempfile::tempdir().unwrap();
+    let (whole, part) = (folder.path().join("whole.hdf5"), folder.path().join("part.hdf5"));
+    let file = H5File::create(&whole).unwrap();
+    let (header, gas) = (file.create_group("Header").unwrap(), file.create_group("PartType0").unwrap());
+    header
+        .set_attr_array_numeric("NumPart_ThisFile", &[1i64])
+        .and(header.set_attr_array_numeric("MassTable", &[1f64]))
+        .unwrap();
+    for name in ["Coordinates", "Velocities"] {
+        let mapped = gas.new_dataset::<f32>().shape([1, 3]).virtual_mapping(
+            All,
+            "part.hdf5",
+            &format!("PartType0/{name}"),
+            [1, 3],
+            All,
+        );
+        mapped.create(name).unwrap();
+    }
+    file.close().unwrap();
+    assert!(io::read(&whole).unwrap_err().to_string().contains("part.hdf5, which is missing"));
+    write_swift_part(&part, 1, 0);
+    assert_eq!(io::read(&whole).unwrap().bodies.position[0].x, 0.5);
+}
+
+#[test]
 fn a_newer_snapshot_is_refused_by_its_version() {
     let file = tempfile::NamedTempFile::new().unwrap();
     let newer = H5File::create(file.path()).unwrap();

@@ -69,3 +69,25 @@ fn a_body_joins_the_solar_system_from_another_date_frame_and_centre() {
     assert!(build(table("AU-D", "Titan (606)", "ICRF", &rows)).unwrap_err().to_string().contains("Titan"));
     assert!(build(table("AU-D", "Sun (10)", "FK4/B1950", &rows)).unwrap_err().to_string().contains("B1950"));
 }
+
+#[test]
+fn barycentric_tables_make_a_system_of_their_own() {
+    let folder = tempfile::tempdir().unwrap();
+    let speed = crate::Units::Solar.g().sqrt();
+    // The planet's table is of a quarter of an orbit later than the Sun's.
+    let quarter = 2_451_545.0 + std::f64::consts::FRAC_PI_2 / speed;
+    for (file, name, rows) in [
+        ("sun.txt", "Sun (10)", csv_rows(2_451_545.0, DVec3::Z, DVec3::ZERO)),
+        ("earth.txt", "Earth (399)", csv_rows(quarter, DVec3::Z + DVec3::Y, -speed * DVec3::X)),
+    ] {
+        let text = table("AU-D", "Solar System Barycenter (0)", "ICRF", &rows).replace("Visitor (99)", name);
+        std::fs::write(folder.path().join(file), text).unwrap();
+    }
+    let path = folder.path().join("scene.txt");
+    std::fs::write(&path, "include = [{ file = 'sun.txt' }, { file = 'earth.txt' }]").unwrap();
+    assert!(Scene::is_named_by(&path));
+    let bodies = Scene::load(&path).unwrap().build().unwrap().bodies;
+    assert_eq!((bodies.mass[0], bodies.position[0]), (1.0, DVec3::Z));
+    near(bodies.mass[1], 3.0035e-6, 1e-10);
+    near(bodies.position[1].distance(DVec3::Z + DVec3::X), 0.0, 1e-4);
+}

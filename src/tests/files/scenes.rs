@@ -87,3 +87,49 @@ fn an_exported_scene_builds_the_same_state() {
         );
     }
 }
+
+#[test]
+fn keys_are_set_from_outside_and_amounts_carry_units() {
+    let text = "units = 'galactic'\nbody = [{ name = 'Hole', position = ['10pc', 0] }]\nplummer = [{ bodies = 10 }]";
+    let with = |key: &str, value: &str| Scene::parse(text, "a.toml")?.with_key(key, value).checked()?.build();
+    near(with("seed", "1").unwrap().bodies.position[0].x, 0.01, 1e-15);
+    near(with("plummer.0.mass", "4").unwrap().bodies.total_mass(), 5.0, 1e-12);
+    near(with("body.Hole.mass", "4e6Msun").unwrap().bodies.mass[0], 4e-4, 1e-9);
+    assert_eq!(with("physics.collisions", "merge").unwrap().settings.collisions, crate::Collisions::Merge);
+    for (key, value, words) in [
+        ("plummer.0.mas", "4", "plummer.0.mas: unknown key \"mas\"; the nearest is \"mass\""),
+        ("plumer.0.mass", "4", "the nearest is \"plummer\""),
+        ("plummer.1.mass", "4", "from 0 to 0"),
+        ("plummer.0.mass", "-4", "above zero"),
+        ("plummer.0.mass", "4km", "not one of mass"),
+        ("units", "nbody", "line 2: position: N-body units have no real length"),
+    ] {
+        let message = with(key, value).unwrap_err().to_string();
+        assert!(message.contains(words), "{message}");
+    }
+}
+
+#[test]
+fn an_included_scene_is_brought_to_the_epoch_and_the_frame() {
+    let later = scene("epoch = 2451645.0\nframe = 'icrf'\ninclude = [{ file = 'solar-system' }]");
+    let mut simulation =
+        crate::tests::common::start(&Scene::load("solar-system").unwrap().build().unwrap(), crate::Backend::Cpu);
+    simulation.run_until(100.0).unwrap();
+    let turned =
+        glam::DQuat::from_rotation_x(23.439_291_1_f64.to_radians()) * simulation.state().unwrap().bodies.position[3];
+    near(later.bodies.position[3].distance(turned), 0.0, 1e-8);
+}
+
+#[test]
+fn nbody_units_are_exported_so_that_orbits_close() {
+    let folder = tempfile::tempdir().unwrap();
+    for g in [1.0, 4.0f64] {
+        let path = folder.path().join("pair.gadget");
+        io::write(
+            &path,
+            &scene(&format!("physics = {{ G = {g} }}\nbody = [{{}}, {{ mass = 0, orbit = {{ pericentre = 1 }} }}]")),
+        )
+        .unwrap();
+        near(io::read(&path).unwrap().bodies.velocity[1].y, 207.386, 1e-2);
+    }
+}

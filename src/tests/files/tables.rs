@@ -1,5 +1,5 @@
 use super::{read, survives_damage};
-use crate::tests::common::random;
+use crate::tests::common::{near, random, start};
 use crate::{Body, State, io};
 use rand::Rng;
 use rand::seq::IndexedRandom;
@@ -41,9 +41,18 @@ fn tables_as_people_save_them_read_like_the_clean_one() {
         CLEAN.replace(',', ", ").replace("mass", "Mass").replace('-', "\u{2212}"),
         format!("The mass, x and y of my system\n\n{CLEAN},,,,,,,\n\n# the end\n"),
         format!("# {CLEAN}"),
+        format!("# Columns: {}", CLEAN.replace(',', " ")),
+        format!("# mass, x, y and vx are in N-body units\n{CLEAN}# then, \"more\n#Pluto,1,1,1,1,1,1,1\n"),
+        format!(",{}", CLEAN.replace("\nС", "\n0,С").replace("\nÉ", "\n1,É")),
+        "\"name\" \"mass\" \"x\" \"y\" \"vx\" \"vy\"\n\"1\" \"Солнце\" 1.5 0 0 0 0\n\"2\" \"Éris\" 1e-3 -1.25 0 0 1.1\n".to_owned(),
+        "id name m X_pos Y_pos v_x v_y note\n-- ---- -\n0.0e0 Солнце 1.5D+00 0 0 0 0 a # the star\n1.0e0 Éris 1.0d-3 -1.25 0 0 1.1 b\n".to_owned(),
+        "| name | mass | x | y | vx | vy |\n|--|--|--|--|--|--|\n| Солнце | 1.5 | 0 | 0 | 0 | 0 |\n| Éris | .001 | -1.25 | 0 | 0 | 1.1 |".to_owned(),
+        CLEAN.replace(",0\n", ",0  # a comment, with a comma\n"),
         "vy,x,y,name,mass,vx,\n0,0,0,Солнце,1.5,0,\n1.1,-1.25,0,Éris,1E-3,0,\n".to_owned(),
     ] {
         assert_eq!(read(&text), read(CLEAN), "{text}");
+        let wide = format!("\u{feff}{}", text.trim_start_matches('\u{feff}'));
+        assert_eq!(read(wide.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<u8>>()), read(CLEAN), "{text}");
     }
 }
 
@@ -73,7 +82,19 @@ fn a_bad_table_is_refused_by_place_and_cause() {
         (CLEAN.replace("mass", "mas"), "the nearest known one is \"mass\""),
         (CLEAN.replace(",0,1.1,0", ""), "the number is missing"),
         ("id,mass,x,y,vx,vy\n4,1,0,0,0,0\n4,1,1,0,0,0".to_owned(), "two rows have the id 4"),
-        ("px py pz u v w m\n1 2 3 4 5 6 7".to_owned(), "titles above this row are not known"),
+        ("px py pz u v w m\n1 2 3 4 5 6 7".to_owned(), "line 1: \"px py pz u v w m\" may be a header"),
+        ("# position, velocity\n# and then the mass\n1 2 3 4 5 6 7".to_owned(), "line 2"),
+        ("1 2 3 4 5 6\n1 2 3 4 5 6 7".to_owned(), "line 1: this row has 6 cells"),
+        ("mass x y vx vy z\n1 2 3 4 5".to_owned(), "line 2: this row has 5 cells"),
+        (CLEAN.replace("Сол", "\"Сол"), "line 2: a quote is never closed"),
+        (CLEAN.replace("Сол", "\"Сол").replace("Éris", "\"Éris"), "line 2: a quote is never closed"),
+        (CLEAN.replace("1.1", "#DIV/0!"), "is not a number"),
+        (CLEAN.replace("vz", "vz,raduis"), "\"raduis\""),
+        ("mass,x (cubit),y,vx,vy\n1,0,0,0,0".to_owned(), "unknown unit \"cubit\""),
+        ("mass,x (km),y,vx (km/s),vy\n1,0,0,0,0".to_owned(), "\"mass\" has no unit"),
+        ("mass (kg),x (km),y,vx (km),vy\n1,0,0,0,0".to_owned(), "not one of speed"),
+        ("t,mass,x,y,vx,vy\n0,1,0,0,0,0\n1,1,0,0,0,0".to_owned(), "different times"),
+        ("3\n1e11\n0 0 0 0 2e30 sun.gif\n".to_owned(), "says 3 bodies"),
         (String::new(), "no header row"),
     ] {
         let message = read(&text).unwrap_err();
@@ -82,8 +103,53 @@ fn a_bad_table_is_refused_by_place_and_cause() {
     assert!(read(CLEAN.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<u8>>()).unwrap_err().contains("UTF-8"));
 }
 
+const ECSV: &str = "# %ECSV 1.0\n# ---\n# datatype:\n# - {name: mass, unit: earthMass}\n# - name: x\n#   unit: AU\n\
+    # - {name: vx, unit: km / s}\n# meta: !!omap\n# - {a: 1}\nmass x y vx vy\n1 1 0 0 29.78\n";
+
+#[test]
+fn declared_units_are_used() {
+    for text in [
+        ECSV,
+        "Mass (10^24 kg),X Position (km),Y Position (km),X Velocity (m/s),Y Velocity (m/s)\n5.9722,149597870.7,0,0,29780",
+        "# vx [km s-1] vy [km s-1] x [au] y [au] m [Msun]\n0 29.78 1 0 3.0035e-6",
+        "mass_kg;x_au;y_au;vx_km_s;vy_km_s\n5,9722e24;1;0;0;29,78",
+        "name,mass,x,y,vx,vy\n,kg,au,au,km/s,km/s\nEarth,5.9722e24,1,0,0,29.78",
+        "1\n2.5e11\n1.495978707e11 0 0 2.978e4 5.9722e24 earth.gif\n\nThe Earth, 1 of 8 planets.",
+    ] {
+        let mut state = read(text).unwrap();
+        state.set_units(crate::Units::Si).unwrap();
+        let found = [
+            state.bodies.mass[0] / 5.9722e24,
+            state.bodies.position[0].x / 1.495_978_707e11,
+            state.bodies.velocity[0].y / 29_780.0,
+        ];
+        assert!(found.iter().all(|ratio| (ratio - 1.0).abs() < 1e-4), "{text}: {found:?}");
+    }
+}
+
+const ORBITS: &str = "full_name,a,e,i,q,Q,om,w,ma,epoch,diameter\n  1 One,2,0.5,90,1,3,0,0,180,2451545.0,\n\
+    C/Two,,1,0,0.5,,0,90,0,2451945.0,10\n";
+
+#[test]
+fn rows_of_elements_go_round_the_heaviest_body_at_their_own_dates() {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("orbits.csv"), ORBITS).unwrap();
+    let path = folder.path().join("scene.toml");
+    std::fs::write(&path, "include = [{ file = 'solar-system' }, { file = 'orbits.csv' }]").unwrap();
+    let mut simulation = start(&crate::Scene::load(&path).unwrap().build().unwrap(), crate::Backend::Cpu);
+    for (time, slot, place) in [(0.0, 11, [-3.0, 0.0, 0.0]), (400.0, 12, [0.0, 0.5, 0.0])] {
+        simulation.run_until(time).unwrap();
+        let bodies = &simulation.state().unwrap().bodies;
+        assert_eq!(bodies.len(), 13);
+        near((bodies.position[slot] - bodies.position[0]).distance(place.into()), 0.0, 1e-8);
+    }
+    assert_eq!(read(ORBITS).unwrap().bodies.mass, [0.0, 0.0, 1.0]);
+}
+
 #[test]
 fn damaged_tables_are_refused_or_sound() {
     survives_damage(CLEAN.as_bytes(), 1500);
+    survives_damage(ECSV.as_bytes(), 500);
+    survives_damage(ORBITS.as_bytes(), 500);
     survives_damage(b"-1 2 1 0 0 0 0 0\n-1 3 0 0 0 0 0 4\n", 500);
 }

@@ -275,3 +275,26 @@ fn an_elastic_gas_under_gravity_does_not_heat_up() {
         near(gains[2], 1.0, 3e-4);
     }
 }
+
+#[test]
+fn a_run_past_a_limit_of_the_contacts_stops_and_names_it() {
+    let walls = "wall = [{ normal = [1, 0] }, { point = [9, 0], normal = [-1, 0] }]";
+    for (text, words) in [
+        (
+            "physics = { G = 0, collisions = 'bounce', dt = 0.1 }
+            body = [{ radius = 0.1, position = [1, 0] }, { mass = 1e6, radius = 0.1, position = [2, 0], velocity = [-1, 0] }]",
+            "more bounces between bodies",
+        ),
+        ("physics = { G = 0, dt = 0.1 }\nbody = [{ position = [1, 0], velocity = [1e7, 1] }]", "bounces off obstacles"),
+        (
+            "physics = { G = 0, collisions = 'bounce', restitution = 0, uniform_gravity = [-9.8, 0] }
+            body = [{ mass = 1e-3, radius = 0.02, position = [0.02, 0] }, { mass = 7, radius = 0.1, position = [0.14, 0] }]",
+            "overlap deeply",
+        ),
+    ] {
+        for backend in BOTH {
+            let message = start(&scene(&format!("{text}\n{walls}")), backend).run_until(3.0).unwrap_err().to_string();
+            assert!(message.contains(words), "{backend:?}: {message}");
+        }
+    }
+}

@@ -1,6 +1,7 @@
 //! How much room the tree has. All of it can grow, and no result depends on it.
 
 use super::{MOST_LEVELS, SHARDS};
+use crate::model::{Error, Result};
 use crate::physics::gpu::Tuning;
 
 /// Signs, exponent and 32 bits an axis, rounded up to bytes.
@@ -55,6 +56,17 @@ impl Capacity {
                 *room = needed as usize * 9 / 8;
             }
         }
+    }
+
+    /// The lists are the first to run out of 32-bit indices.
+    pub fn check_indices(&self, bodies: usize, segment: usize) -> Result<()> {
+        let share = f64::from(u32::MAX) / self.list_words(segment) as f64;
+        let memory = "the 32-bit indices of one tree, at this accuracy".to_owned();
+        (share >= 1.0).then_some(()).ok_or(Error::TooManyBodies {
+            asked: bodies as u64,
+            fit: (0.98 * share * bodies as f64) as u64,
+            memory,
+        })
     }
 
     /// The shards follow one segment that takes the lists that do not fit. The links borrow two words a cell.

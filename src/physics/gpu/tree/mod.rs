@@ -182,6 +182,7 @@ impl Tree {
         features: Features,
     ) -> Result<Self> {
         let capacity = Capacity::guess(bodies, &tuning, accuracy);
+        capacity.check_indices(bodies, tuning.segment())?;
         let tree = Self {
             bodies,
             accuracy,
@@ -215,6 +216,7 @@ impl Tree {
             gpu.flush()
         }
         let (capacity, tuning) = (&self.capacity, &self.tuning);
+        capacity.check_indices(self.bodies, tuning.segment())?;
         let groups = room / tuning.near_targets + capacity.cells[0];
         if self.of_bodies.sorted.len() < room || self.of_bodies.target_groups.len() < groups {
             release(&self.of_bodies, gpu)?;

@@ -1,0 +1,15 @@
+//! Tables of bodies, as programs write them and as people save them. `docs/formats.md` has the rules.
+
+mod cells;
+mod columns;
+mod elements;
+mod header;
+mod layout;
+mod lines;
+mod number;
+mod reader;
+mod writer;
+
+pub use elements::DatedOrbit;
+pub use reader::read;
+pub use writer::{protect, write_table};
