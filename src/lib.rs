@@ -48,8 +48,8 @@ pub use glam::{DVec3, DVec4};
 pub use io::{read, write};
 pub use model::{
     Backend, Bodies, Body, BodyId, Camera, Checkpoint, Collision, Collisions, Colour, Drift, Edit, Error, Gravity,
-    Group, Identity, Impact, Integrator, Look, Material, Obstacle, Pilot, Presentation, Result, Settings, Shape, Skin,
-    State, Totals, Units, World,
+    Group, Identity, Impact, Integrator, Look, Material, Obstacle, Orbit, Pilot, Potential, Presentation, Profile,
+    Result, Settings, Shape, Skin, State, Totals, Units, World,
 };
 pub use scene::Scene;
 pub use simulation::{ForceError, Hardware, Simulation, Target, Task};

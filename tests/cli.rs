@@ -81,6 +81,36 @@ fn snapshots_of_another_run_are_kept_and_ones_own_are_continued() {
 }
 
 #[test]
+fn tracks_have_exact_times_in_either_direction_and_mergers_are_listed() {
+    let folder = tempdir().unwrap();
+    let rows = |name: &str| {
+        csv::Reader::from_path(folder.path().join(name)).unwrap().into_records().map(Result::unwrap).collect::<Vec<_>>()
+    };
+    run(
+        folder.path(),
+        "run solar-system --until -1yr --track Earth --track Mars --track-every 0.25yr --track-out t.csv",
+    );
+    let earth: Vec<_> = rows("t.csv").into_iter().filter(|row| &row[2] == "Earth").collect();
+    assert_eq!(
+        earth.iter().map(|row| &row[0]).collect::<Vec<_>>(),
+        ["0.0", "-91.3125", "-182.625", "-273.9375", "-365.25"]
+    );
+    assert!(earth.iter().all(|row| &row[10] == "0" && (row[11].parse::<f64>().unwrap() - 1.0).abs() < 2e-3));
+    let (summary, _) = run(folder.path(), "run accretion --bodies 300 --until 300 --mergers m.csv --json");
+    let left = serde_json::from_str::<serde_json::Value>(&summary).unwrap()["bodies"].as_u64().unwrap();
+    assert!(left < 300 && left + rows("m.csv").len() as u64 == 301);
+}
+
+#[test]
+fn a_folder_of_snapshots_becomes_a_film() {
+    let folder = tempdir().unwrap();
+    run(folder.path(), "run figure-eight --until 2 --every 1 --snapshots shots");
+    run(folder.path(), "render shots --size 64x48 --frames 5 --bare --out frame.png");
+    let frame = |number: u32| std::fs::read(folder.path().join(format!("frame-{number:05}.png"))).unwrap();
+    assert_eq!((0..5).map(frame).collect::<std::collections::BTreeSet<_>>().len(), 5);
+}
+
+#[test]
 fn a_film_needs_ffmpeg_or_becomes_numbered_pictures() {
     let (folder, words) = (tempdir().unwrap(), "render figure-eight --size 64x48 --frames 3 --until 1 --turn 20 --out");
     let name = if cfg!(windows) { "-film.mp4" } else { "-film:1.mp4" };

@@ -12,11 +12,11 @@ use tempfile::tempdir;
 const OUTPUTS: &str = "--snapshots shots --log shots/log.csv --out end.csv --resume";
 
 /// The snapshots, the log and the output.
-fn outputs(folder: &Path) -> (Vec<(f64, holmberg::Bodies)>, [String; 2]) {
+fn outputs(folder: &Path) -> (Vec<(f64, holmberg::Bodies)>, [Option<String>; 3]) {
     let path = |number: usize| folder.join(format!("shots/snapshot-{number:06}.hdf5"));
     let states = (0..).map(path).take_while(|path| path.exists()).map(|path| holmberg::read(path).unwrap());
-    let text = |name: &str| std::fs::read_to_string(folder.join(name)).unwrap();
-    (states.map(|state| (state.time, state.bodies)).collect(), ["shots/log.csv", "end.csv"].map(text))
+    let text = |name: &str| std::fs::read_to_string(folder.join(name)).ok();
+    (states.map(|state| (state.time, state.bodies)).collect(), ["shots/log.csv", "shots/more.csv", "end.csv"].map(text))
 }
 
 #[test]
@@ -25,8 +25,8 @@ fn a_run_that_is_killed_at_random_moments_ends_as_an_unbroken_one() {
     for physics in [
         "plummer --bodies 600 --backend cpu --until 20 --every 3",
         "plummer --bodies 600 --backend gpu --steps 1500 --every 2",
-        "accretion --bodies 300 --backend cpu --steps 3000 --every 300",
-        "solar-system --until 400yr --every 70yr",
+        "accretion --bodies 300 --backend cpu --steps 3000 --every 300 --mergers shots/more.csv",
+        "solar-system --until 400yr --every 70yr --track Mars --track-every 1yr --track-out shots/more.csv",
     ] {
         let (unbroken, broken) = (tempdir().unwrap(), tempdir().unwrap());
         let (words, began) = (format!("run {physics} {OUTPUTS} --checkpoint-minutes 1e-3"), Instant::now());

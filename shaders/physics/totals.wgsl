@@ -1,6 +1,10 @@
 // Sums the trial's conserved quantities over TOTALS_SLOTS bodies a workgroup. The host adds those sums in f64.
 {% include "physics/common.wgsl" %}
 {% include "physics/step/end_velocity.wgsl" %}
+{% if potentials is defined %}
+{% include "physics/extra/external.wgsl" %}
+{% if dominant_count > 0 %} {% include "physics/extra/relativity.wgsl" %} {% endif %}
+{% endif %}
 {{ write(partial_totals) }} {{ entry(64) }}
 
 var<workgroup> lane_sums: array<PartialTotals, WIDTH>;
@@ -14,6 +18,15 @@ fn totals_of(slot: u32) -> PartialTotals {
     let motion = end_velocity(slot, body.pinned).high;
     let speed = magnitude(motion);
     var own = PartialTotals(body.mass * motion, body.mass * speed, body.mass * 0.5 * speed * speed, body.mass * 0.5 * field_at(slot).w, 0.0, body.mass);
+{% if potentials is defined %}
+    // The field has the external potential too, and half of that is counted above.
+    own.potential += 0.5 * body.mass * external_field(body.position, motion).potential;
+{% if dominant_count > 0 %}
+    // A pair of dominant masses is met twice.
+    let terms = relativistic(slot, body.position, motion, body.mass);
+    own.potential += body.mass * select(1.0, 0.5, terms.is_dominant) * terms.energy;
+{% endif %}
+{% endif %}
 {% if contacts %}
     {{ read(surroundings, trial_bulk) }}
     own.potential -= body.mass * dot(surroundings.gravity, body.position.high);

@@ -58,13 +58,13 @@ fn tools(editor: &mut Editor, ui: &mut Ui, report: &Report, wide: bool) {
 }
 
 fn time(editor: &mut Editor, ui: &mut Ui, report: &Report, wide: bool) {
-    let (units, now) = (report.frame_data.scene.units, report.sample.time);
+    let (units, now) = (report.frame_data.scene.units, report.settings.direction() * report.sample.time);
     editor.button(ui, report, Action::Reset, "Reset");
     ui.allocate_ui_with_layout(egui::vec2(64.0, 24.0), Layout::top_down_justified(Align::Center), |ui| {
         editor.button(ui, report, Action::Play, if editor.playback.playing { "Pause" } else { "Play" })
     });
     editor.button(ui, report, Action::Step, "Step");
-    ui.add_sized([86.0, 24.0], egui::Label::new(units.show_time(now)).truncate());
+    ui.add_sized([86.0, 24.0], egui::Label::new(units.show_time(report.sample.time)).truncate());
 
     let (speed_width, text_width) = if wide { (150.0, 230.0) } else { (90.0, 190.0) };
     ui.spacing_mut().slider_width = (ui.available_size_before_wrap().x - speed_width - text_width - 70.0).max(60.0);

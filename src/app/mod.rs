@@ -145,7 +145,10 @@ impl App {
 
     fn take_report(&mut self, report: Arc<Report>) {
         match self.report.replace(report.clone()).filter(|earlier| earlier.opened == report.opened) {
-            Some(earlier) => self.editor.playback.count_time(report.sample.time - earlier.sample.time),
+            Some(earlier) => self
+                .editor
+                .playback
+                .count_time(report.settings.direction() * (report.sample.time - earlier.sample.time)),
             None => self.editor.begin(&report),
         }
         self.editor.view.keep_up(&report);

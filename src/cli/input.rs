@@ -20,6 +20,19 @@ pub fn number(rule: check::Rule) -> impl Fn(&str) -> std::result::Result<f64, St
     move |text| rule(text.trim().parse().map_err(|_| "it is not a number")?)
 }
 
+/// The same for a number that may carry a unit.
+pub fn measure(rule: check::Rule) -> impl Fn(&str) -> std::result::Result<Measure, String> + Clone {
+    move |text| text.parse().and_then(|measure: Measure| rule(measure.amount).map(|_| measure))
+}
+
+/// The value of `flag`, which is a length.
+pub fn length(flag: &str, written: Option<Measure>, units: Units) -> Result<Option<f64>> {
+    written
+        .map(|length| length.in_units(Quantity::Length, units))
+        .transpose()
+        .map_err(|cause| Error::input(flag, cause))
+}
+
 /// Offers an enum's words as a flag's values.
 pub fn choice<T: Choice + Send + Sync>() -> impl TypedValueParser<Value = T> {
     let words =
@@ -55,9 +68,9 @@ pub struct Physics {
     /// Bound on the tree's median relative force error, 1e-5 to 1e-2 [default: 1e-3]
     #[arg(long, value_name = "E", value_parser = number(check::accuracy))]
     pub accuracy: Option<f64>,
-    /// One Plummer softening length for all [default: each body's own]
-    #[arg(long, value_name = "L", value_parser = number(check::not_negative))]
-    softening: Option<f64>,
+    /// One Plummer softening length for all, such as 0.01 or 10pc [default: each body's own]
+    #[arg(long, value_name = "L", value_parser = measure(check::not_negative))]
+    softening: Option<Measure>,
     /// How to take a step [default: radau for a few masses, hermite for unsoftened stars, else leapfrog]
     #[arg(long, value_parser = choice::<Integrator>())]
     integrator: Option<Integrator>,
@@ -70,6 +83,9 @@ pub struct Physics {
     /// The share of their closing speed that bouncing bodies keep [default: 1]
     #[arg(long, value_name = "E", value_parser = number(check::share))]
     restitution: Option<f64>,
+    /// Add the first post-Newtonian terms of the heaviest bodies
+    #[arg(long)]
+    relativity: bool,
     /// Labels an input without units, and converts one that has them
     #[arg(long, value_parser = choice::<Units>())]
     units: Option<Units>,
@@ -95,7 +111,6 @@ impl Physics {
         Hardware { adapter: self.adapter.clone(), ..self.backend.into() }
     }
 
-    #[cfg(feature = "window")]
     pub fn changes_nothing(&self) -> bool {
         *self == Self { adapter: self.adapter.clone(), ..Self::default() }
     }
@@ -127,10 +142,12 @@ impl Physics {
         let mut scene = self.set.iter().fold(scene, |scene, (key, value)| scene.with_key(key, value)).checked()?;
         // Flags are in the units asked for, and generators work in the scene's own.
         let scales = self.units.and_then(Units::in_si).zip(scene.units().and_then(Units::in_si));
-        let length = scales.map_or(1.0, |(asked, own)| asked.length / own.length);
+        let stretch = scales.map_or(1.0, |(asked, own)| asked.length / own.length);
+        // A scene that takes its units from its files gets a length with a unit only once it is built.
+        let softening =
+            length("--softening", self.softening, self.units.or(scene.units()).unwrap_or_default()).unwrap_or(None);
         let g = scales.and(self.units.zip(scene.units())).map_or(1.0, |(asked, own)| own.g() / asked.g());
-        scene =
-            scene.with_physics(self.units, self.g.map(|value| value * g), self.softening.map(|value| value * length));
+        scene = scene.with_physics(self.units, self.g.map(|value| value * g), softening.map(|value| value * stretch));
         if let Some(bodies) = self.bodies {
             scene = scene.with_bodies(bodies);
         }
@@ -147,7 +164,9 @@ impl Physics {
         let settings = &mut state.settings;
         self.dt.map_or(Ok(()), |step| step.apply(settings)).map_err(|cause| Error::input("--dt", cause))?;
         settings.g = self.g.or(settings.g);
-        settings.softening = self.softening.or(settings.softening);
+        settings.softening =
+            length("--softening", self.softening, settings.units.unwrap_or_default())?.or(settings.softening);
+        settings.relativity |= self.relativity;
         settings.integrator = self.integrator.or(settings.integrator);
         settings.collisions = self.collisions.unwrap_or(settings.collisions);
         settings.restitution = self.restitution.unwrap_or(settings.restitution);
@@ -159,8 +178,8 @@ impl Physics {
 
 #[derive(Args, Clone, Default)]
 pub struct End {
-    /// The time to stop at, such as 10 or 500Myr [default: the scene's duration]
-    #[arg(long, value_name = "T", conflicts_with = "steps")]
+    /// The time to stop at, such as 10 or 500Myr; an earlier one runs backwards [default: the scene's duration]
+    #[arg(long, value_name = "T", conflicts_with = "steps", allow_hyphen_values = true)]
     until: Option<Measure>,
     /// The number of steps to take
     #[arg(long, value_name = "K", value_parser = steps)]
@@ -168,15 +187,31 @@ pub struct End {
 }
 
 impl End {
-    /// The end that the flags ask for, if they do.
+    /// The end that the flags ask for, if they do. A time also sets the state's direction.
     pub fn asked(&self, state: &mut State) -> Result<Option<Target>> {
         let Some(until) = self.until else {
             return Ok(self.steps.map(Target::Steps));
         };
         let time = until.in_units(Quantity::Time, state.units()).map_err(|cause| Error::input("--until", cause))?;
-        match time >= state.time {
-            true => Ok(Some(Target::Time(time))),
-            false => Err(Error::input("--until", format!("{time} is before the input's time, {}", state.time))),
+        if time != state.time {
+            state.settings.backwards = time < state.time;
+        }
+        Ok(Some(Target::Time(time)))
+    }
+
+    /// The end that the flags ask for, for snapshots that reach from `start` to `end`.
+    pub fn within(&self, [start, end]: [f64; 2], units: Units) -> Result<f64> {
+        let until = self
+            .until
+            .map(|until| until.in_units(Quantity::Time, units))
+            .transpose()
+            .map_err(|cause| Error::input("--until", cause))?;
+        match until.unwrap_or(end) {
+            _ if self.steps.is_some() => Err(Error::input("--steps", "saved snapshots have no steps; give --until")),
+            time if (time - start) * (time - end) > 0.0 => {
+                Err(Error::input("--until", format!("the snapshots reach from {start} to {end}")))
+            }
+            time => Ok(time),
         }
     }
 
@@ -185,6 +220,7 @@ impl End {
         let duration = state.presentation.duration.filter(|&end| end >= state.time);
         let missing =
             || Error::input(&state.presentation.title, "it has no duration to run for; give --until or --steps");
+        state.settings.backwards &= asked.is_some();
         asked.or(duration.map(Target::Time)).ok_or_else(missing)
     }
 }
@@ -202,7 +238,10 @@ pub fn check_distinct(input: &Path, output: &Path) -> Result<()> {
 
 /// Writes a state, and says what its format leaves out or changes.
 pub fn write(path: &Path, state: &State) -> Result<()> {
-    io::write(path, state)?;
+    io::write(path, state).and_then(|()| say_what_is_lost(path, state))
+}
+
+pub fn say_what_is_lost(path: &Path, state: &State) -> Result<()> {
     let (format, name) = (Format::of(path)?, path.display());
     let dropped = format.drops(state);
     if !dropped.is_empty() {

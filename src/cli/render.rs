@@ -1,15 +1,15 @@
 //! `holmberg render`
 
-use super::input::{End, Physics, check_distinct, count, number};
+use super::input::{End, Physics, check_distinct, count, length, measure, number};
 use super::progress::{Progress, announce};
 use super::run::waypoint;
 use super::signals::Signals;
 use super::summary::Summary;
-use crate::film::{OffscreenRenderer, SimulationView, VideoWriter};
+use crate::film::{OffscreenRenderer, Replay, SimulationView, VideoWriter};
 use crate::gpu::Gpu;
 use crate::io;
-use crate::model::{Error, Result, State, check};
-use crate::render::{Colouring, Shot, Style};
+use crate::model::{Error, Measure, Result, State, check};
+use crate::render::{Colouring, FrameData, Sample, Shot, Style};
 use crate::simulation::{Hardware, Simulation, Target};
 use glam::{DVec3, UVec2};
 use std::path::PathBuf;
@@ -23,7 +23,7 @@ const EASING: f64 = 0.08;
 #[derive(clap::Args)]
 #[command(allow_negative_numbers = true)]
 pub struct Render {
-    #[arg(help = super::input::INPUT_HELP)]
+    /// A built-in scene's name, a scene file, a table, a snapshot, or a folder of a run's snapshots
     input: PathBuf,
     /// A .png or .mp4 file
     #[arg(long, value_name = "FILE")]
@@ -61,8 +61,8 @@ struct View {
     #[arg(long, value_name = "BODY")]
     follow: Option<String>,
     /// Distance from what the camera looks at
-    #[arg(long, value_name = "L", value_parser = number(check::positive))]
-    distance: Option<f64>,
+    #[arg(long, value_name = "L", value_parser = measure(check::positive))]
+    distance: Option<Measure>,
     /// Angle about the z axis
     #[arg(long, value_name = "DEGREES", value_parser = number(check::finite))]
     azimuth: Option<f64>,
@@ -83,42 +83,98 @@ fn size(text: &str) -> std::result::Result<UVec2, String> {
     sides.map(UVec2::from).ok_or_else(|| format!("must be like 1920x1080, with sides from 16 to {LARGEST_SIDE}"))
 }
 
+/// Where the frames come from.
+enum Footage {
+    /// With the watch on its energy, unless it takes no step.
+    Live(Box<SimulationView>, Option<Box<Summary>>),
+    Saved(Box<Replay>),
+}
+
+impl Footage {
+    fn state(&self) -> &State {
+        match self {
+            Self::Live(view, _) => view.simulation.last_state(),
+            Self::Saved(replay) => &replay.now,
+        }
+    }
+
+    /// `meanwhile` is called while a simulation is on its way to `stop`.
+    fn frame(
+        &mut self,
+        stop: Target,
+        first: &Shot,
+        meanwhile: impl Fn(&Simulation) -> Result<()>,
+    ) -> Result<(FrameData, Sample)> {
+        match self {
+            Self::Saved(replay) => replay.present(stop.time(), first.follow.as_slice()),
+            Self::Live(view, summary) => loop {
+                let arrived = view.advance(stop, Instant::now() + Duration::from_millis(100))?;
+                summary.iter_mut().try_for_each(|summary| summary.watch(&mut view.simulation))?;
+                if arrived {
+                    return view.present(first.follow.as_slice());
+                }
+                meanwhile(&view.simulation)?;
+            },
+        }
+    }
+}
+
 impl Render {
-    pub fn execute(self) -> Result<()> {
-        let frames = self.frames.unwrap_or(if io::has_extension(&self.out, "mp4") { USUAL_FRAMES } else { 1 });
-        check_distinct(&self.input, &self.out)?;
-        let mut video = VideoWriter::open(&self.out, self.size, frames > 1)?;
+    fn footage(&self, frames: u64) -> Result<(Gpu, Footage, Target)> {
+        let open = || Gpu::open(self.physics.adapter.as_deref());
+        // A built-in scene keeps its name, even beside a folder of the same.
+        if self.input.is_dir() && !crate::scene::built_in_names().iter().any(|name| self.input.as_os_str() == *name) {
+            if !self.physics.changes_nothing() {
+                return Err(Error::input(
+                    self.input.display(),
+                    "saved snapshots are drawn as they are; leave out the flags for physics",
+                ));
+            }
+            let gpu = open()?;
+            let replay = Replay::open(&self.input, &gpu)?;
+            let end = self.end.within([replay.now.time, replay.end], replay.now.units())?;
+            return Ok((gpu, Footage::Saved(Box::new(replay)), Target::Time(end)));
+        }
         let mut state = self.physics.load(&self.input)?;
-        let (start, first) = (state.time, self.first_shot(&state)?);
         let target = match frames {
             1 => self.end.asked(&mut state)?.unwrap_or(Target::Steps(0)),
             _ => self.end.target(&mut state)?,
         };
-        let gpu = Gpu::open(self.physics.adapter.as_deref())?;
-        let mut renderer = OffscreenRenderer::new(&gpu, self.size)?;
+        let gpu = open()?;
         let hardware =
             Hardware { device: Some(crate::simulation::TuningFile::of(&gpu).device()), ..self.physics.hardware() };
         let mut view = SimulationView::new(Simulation::new(state, hardware)?, &gpu)?;
         announce(&view.simulation);
-
-        let (progress, signals, mut range) = (Progress::new(), Signals::catch()?, None::<[f64; 2]>);
-        let mut summary = (target != Target::Steps(0))
+        let summary = (target != Target::Steps(0))
             .then(|| Summary::begin(&mut view.simulation, Default::default()))
             .transpose()?;
-        let mut lost_energy = Ok(());
+        Ok((gpu, Footage::Live(Box::new(view), summary.map(Box::new)), target))
+    }
+
+    pub fn execute(self) -> Result<()> {
+        let frames = self.frames.unwrap_or(if io::has_extension(&self.out, "mp4") { USUAL_FRAMES } else { 1 });
+        check_distinct(&self.input, &self.out)?;
+        let mut video = VideoWriter::open(&self.out, self.size, frames > 1)?;
+        let outcome = self.film(&mut video, frames);
+        // A film that is cut short keeps the frames that it has.
+        if video.frames() > 0 && matches!(outcome, Ok(()) | Err(Error::Interrupted { .. } | Error::Stopped { .. })) {
+            video.finish()?;
+        }
+        outcome
+    }
+
+    fn film(&self, video: &mut VideoWriter, frames: u64) -> Result<()> {
+        let (gpu, mut footage, target) = self.footage(frames)?;
+        let (start, first, mut renderer) =
+            (footage.state().time, self.first_shot(footage.state())?, OffscreenRenderer::new(&gpu, self.size)?);
+        let (progress, signals, mut range) = (Progress::new(), Signals::catch()?, None::<[f64; 2]>);
         for frame in 0..frames {
-            let stop = waypoint(start, target, frame, frames - 1);
-            while signals.caught().is_ok() && !view.advance(stop, Instant::now() + Duration::from_millis(100))? {
-                progress.follow(&view.simulation, start, target);
-            }
-            if signals.caught().is_err() {
-                break;
-            }
-            lost_energy = summary.as_mut().map_or(Ok(()), |summary| summary.watch(&mut view.simulation));
-            if lost_energy.is_err() {
-                break;
-            }
-            let (frame_data, sample) = view.present(first.follow.as_slice())?;
+            signals.caught()?;
+            let meanwhile = |simulation: &Simulation| {
+                progress.follow(simulation, start, target);
+                signals.caught()
+            };
+            let (frame_data, sample) = footage.frame(waypoint(start, target, frame, frames - 1), &first, meanwhile)?;
             let wanted = sample.range(self.colour, self.dark_matter);
             let eased = |range: [f64; 2]| [0, 1].map(|end| range[end] * (wanted[end] / range[end]).powf(EASING));
             let mut shot = Shot { time: sample.time, range: *range.insert(range.map_or(wanted, eased)), ..first };
@@ -128,10 +184,7 @@ impl Render {
             video.add(&renderer.take(&frame_data, &sample, &shot)?)?;
             progress.show(share, format!("frame {} of {frames}", frame + 1));
         }
-        if video.frames() > 0 {
-            video.finish()?;
-        }
-        lost_energy.and(signals.caught())
+        Ok(())
     }
 
     fn first_shot(&self, state: &State) -> Result<Shot> {
@@ -140,7 +193,7 @@ impl Render {
         let named = named.map_err(|cause| Error::input("--follow", cause))?;
         let follow = named.map(|slot| state.bodies.id[slot]).or(state.presentation.follow);
         camera.target = if follow.is_some() { DVec3::ZERO } else { camera.target };
-        camera.distance = view.distance.unwrap_or(camera.distance);
+        camera.distance = length("--distance", view.distance, state.units())?.unwrap_or(camera.distance);
         camera.azimuth = view.azimuth.unwrap_or(camera.azimuth);
         camera.elevation = view.elevation.unwrap_or(camera.elevation);
         let style = Style {

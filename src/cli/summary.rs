@@ -48,13 +48,14 @@ pub fn solver(method: &Method) -> String {
     }
 }
 
-pub fn stepping(method: &Method) -> &'static str {
+pub fn stepping(method: &Method) -> String {
     match method.dt {
-        Some(_) => "a fixed step",
+        Some(dt) => return format!("a fixed step of {}", brief(dt)),
         None if !method.own_steps => "a shared step",
         None if method.integrator == Integrator::Radau => "a shared step, with tracers on their own",
         None => "own steps",
     }
+    .to_owned()
 }
 
 pub fn softening(state: &State) -> String {
@@ -93,7 +94,7 @@ impl Summary {
 
     fn checked_totals(&mut self, simulation: &mut Simulation) -> Result<Totals> {
         match self.guard.check(simulation)? {
-            (totals, Err(Error::Stopped { cause, .. })) if simulation.method().dt.is_some() => {
+            (totals, Err(Error::Stopped { cause, .. })) if simulation.last_state().settings.dt.is_some() => {
                 if !std::mem::replace(&mut self.has_warned, true) {
                     notice(format!("warning: {}", super::with_flags(&cause)));
                 }
@@ -111,7 +112,8 @@ impl Summary {
         let error = method.tree_accuracy.map(|_| simulation.force_error(ERROR_SAMPLE)).transpose()?;
         let bodies = if method.contacts.is_some() { simulation.state()?.bodies.len() } else { simulation.count() };
         let state = simulation.last_state();
-        let keeps_momentum = !state.bodies.pinned.contains(&true) && !state.world.acts();
+        let keeps_momentum =
+            !state.bodies.pinned.contains(&true) && !state.world.acts() && state.world.potentials.is_empty();
         let json = json!({
             "time": simulation.time(), "bodies": bodies, "steps": steps, "force_evaluations": evaluations,
             "seconds": seconds, "energy_drift": drift.energy, "energy_dissipated": spent,

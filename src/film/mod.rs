@@ -1,9 +1,12 @@
 //! Pictures and films, made without a window.
 
+mod hosted;
 mod lettering;
+mod replay;
 mod video;
 mod view;
 
+pub use replay::Replay;
 pub use video::{FRAMES_A_SECOND, VideoWriter, write_png};
 pub use view::SimulationView;
 

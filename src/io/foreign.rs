@@ -1,7 +1,7 @@
 //! What other codes' files have in common: particle types, units of their own, and sets of files.
 
 use super::Loaded;
-use crate::model::{Bodies, Error, Group, Result, Scale, State, Units, check_memory};
+use crate::model::{Bodies, Error, Group, Result, Scale, Skin, State, Units, check_memory};
 use std::path::{Path, PathBuf};
 
 /// GADGET's particle types.
@@ -14,9 +14,21 @@ pub fn group_of_type(kind: usize) -> Group {
     TYPES.get(kind).map_or_else(|| Group::named(&format!("type {kind}")), |name| Group::named(name))
 }
 
-/// Gas has lost its pressure, so it is not written as gas.
-pub fn type_of_group(group: &Group) -> usize {
-    TYPES.iter().position(|&name| name == group.name).filter(|&kind| kind > 0).unwrap_or(if group.dark { 1 } else { 4 })
+pub const BLACK_HOLES: usize = 5;
+
+/// Each body's type: the one that it was read with, or that suits it. Gas has lost its pressure, so it is not written as gas.
+pub fn types(bodies: &Bodies) -> Vec<u8> {
+    let of_group = |group: &Group| match TYPES.iter().position(|&name| name == group.name) {
+        Some(kind @ 1..) => kind,
+        _ if group.name == "black_hole" => BLACK_HOLES,
+        _ if group.dark => 1,
+        _ => 4,
+    };
+    let by_group: Vec<usize> = bodies.groups.iter().map(of_group).collect();
+    let mut types: Vec<u8> = bodies.group.iter().map(|&group| by_group[group as usize] as u8).collect();
+    let holes = bodies.identities.iter().filter(|(_, identity)| identity.look.skin == Some(Skin::BlackHole));
+    holes.filter_map(|(&id, _)| bodies.slot(id)).for_each(|slot| types[slot] = BLACK_HOLES as u8);
+    types
 }
 
 /// A header says so in an expanding, periodic box.

@@ -111,9 +111,8 @@ pub fn read(path: &Path) -> Result<Loaded> {
 pub fn write(path: &Path, state: &State) -> Result<()> {
     let (bodies, own, galactic) = (&state.bodies, foreign::scale_of(state), Units::Galactic.scale());
     let (length, mass, time) = (own.length / galactic.length, own.mass / galactic.mass, own.time / galactic.time);
-    let kinds: Vec<usize> = bodies.groups.iter().map(foreign::type_of_group).collect();
-    let kinds = &kinds;
-    let of_type = |kind: usize| (0..bodies.len()).filter(move |&slot| kinds[bodies.group[slot] as usize] == kind);
+    let kinds = &foreign::types(bodies);
+    let of_type = |kind: u8| (0..bodies.len()).filter(move |&slot| kinds[slot] == kind);
     let slots = || (0..6).flat_map(of_type);
     let counts = [0, 1, 2, 3, 4, 5].map(|kind| (of_type(kind).count() as u32).to_le_bytes());
     let mut header = [0u8; HEADER_BYTES as usize];

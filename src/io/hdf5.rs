@@ -131,9 +131,9 @@ impl<'a> Source<'a> {
                 let dataset = ["DynamicalMasses", "Mass"].into_iter().find(has).unwrap_or("Masses");
                 self.read_into(&name(dataset), 1, &mut bodies.mass[slots.clone()])?;
             }
-            match has(&"Softenings") {
-                true => self.read_into(&name("Softenings"), 1, &mut bodies.softening[slots.clone()])?,
-                false => bodies.softening[slots.clone()].fill(self.softening(kind).unwrap_or(0.0)),
+            match ["Softenings", "eps"].into_iter().find(has) {
+                Some(dataset) => self.read_into(&name(dataset), 1, &mut bodies.softening[slots.clone()])?,
+                None => bodies.softening[slots.clone()].fill(self.softening(kind).unwrap_or(0.0)),
             }
             if has(&"ParticleIDs") {
                 self.read_into(&name("ParticleIDs"), 1, &mut bodies.id[slots])?;

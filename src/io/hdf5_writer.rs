@@ -7,12 +7,19 @@ use bytemuck::cast_slice;
 use rust_hdf5::types::{H5Type, VarLenUnicode};
 use rust_hdf5::{H5File, H5Group};
 
-/// Writes `/Header`, `/Units` and the particles. Dark matter is type 1, and all else type 4, the stars.
-pub fn write_standard(file: &H5File, state: &State) -> rust_hdf5::Result<()> {
+/// Writes `/Header`, `/Units` and the particles. Dark matter is type 1, black holes type 5, and all else type 4, the stars.
+pub fn write_standard(file: &H5File, state: &State, potential: Option<&[f64]>) -> rust_hdf5::Result<()> {
     let (bodies, scale) = (&state.bodies, foreign::scale_of(state));
     let (centimetres, grams) = (100.0 * scale.length, 1000.0 * scale.mass);
-    let family = |dark: bool| (0..bodies.len()).filter(move |&slot| bodies.group_of(slot).dark == dark);
-    let counts = [0, family(true).count() as u32, 0, 0, family(false).count() as u32, 0];
+    let types = &foreign::types(bodies);
+    let kind_of = move |slot: usize| match usize::from(types[slot]) {
+        foreign::BLACK_HOLES => foreign::BLACK_HOLES,
+        _ if bodies.group_of(slot).dark => 1,
+        _ => 4,
+    };
+    let family = |kind: usize| (0..bodies.len()).filter(move |&slot| kind_of(slot) == kind);
+    let mut counts = [0u32; 6];
+    (0..bodies.len()).for_each(|slot| counts[kind_of(slot)] += 1);
     let reach = bodies.position.iter().map(|place| place.abs().max_element()).fold(0.0, f64::max);
 
     let header = file.create_group("Header")?;
@@ -36,33 +43,35 @@ pub fn write_standard(file: &H5File, state: &State) -> rust_hdf5::Result<()> {
     units.set_attr_numeric("UnitMass_in_g", &grams)?;
     units.set_attr_numeric("UnitVelocity_in_cm_per_s", &(centimetres / scale.time))?;
 
-    for (kind, dark) in [(1, true), (4, false)].into_iter().filter(|&(kind, _)| counts[kind] > 0) {
-        let (group, slots) = (file.create_group(&format!("PartType{kind}"))?, family(dark).collect::<Vec<usize>>());
-        column(&group, &slots, ("Coordinates", "U_L", centimetres), cast_slice::<_, f64>(&bodies.position), 3)?;
-        column(
-            &group,
-            &slots,
-            ("Velocities", "U_V", centimetres / scale.time),
-            cast_slice::<_, f64>(&bodies.velocity),
-            3,
-        )?;
-        column(&group, &slots, ("Masses", "U_M", grams), &bodies.mass, 1)?;
-        column(&group, &slots, ("ParticleIDs", "id", 1.0), &bodies.id, 1)?;
+    let speed = centimetres / scale.time;
+    let (positions, velocities) = (cast_slice::<_, f64>(&bodies.position), cast_slice::<_, f64>(&bodies.velocity));
+    for kind in (0..6).filter(|&kind| counts[kind] > 0) {
+        let (group, slots) = (file.create_group(&format!("PartType{kind}"))?, family(kind).collect::<Vec<usize>>());
+        column(&group, &slots, ("Coordinates", "U_L", centimetres), |index| positions[index], 3)?;
+        column(&group, &slots, ("Velocities", "U_V", speed), |index| velocities[index], 3)?;
+        column(&group, &slots, ("Masses", "U_M", grams), |slot| bodies.mass[slot], 1)?;
+        column(&group, &slots, ("ParticleIDs", "id", 1.0), |slot| bodies.id[slot], 1)?;
+        // pynbody reads the softening under this name only.
+        column(&group, &slots, ("eps", "U_L", centimetres), |slot| state.softening(slot), 1)?;
+        if let Some(potential) = potential {
+            column(&group, &slots, ("Potential", "U_V^2 for unit mass", speed * speed), |slot| potential[slot], 1)?;
+        }
     }
     Ok(())
 }
 
+/// `value` gives the numbers of all bodies by index, `width` of them for each.
 fn column<T: H5Type + Copy>(
     group: &H5Group,
     slots: &[usize],
     (name, description, in_cgs): (&str, &str, f64),
-    values: &[T],
+    value: impl Fn(usize) -> T,
     width: usize,
 ) -> rust_hdf5::Result<()> {
     let rank = width.min(2);
     let dataset = group.new_dataset::<T>().shape(&[slots.len() as u64, width as u64][..rank]).create(name)?;
     for (batch, slots) in slots.chunks(BATCH).enumerate() {
-        let rows: Vec<T> = slots.iter().flat_map(|slot| &values[width * slot..][..width]).copied().collect();
+        let rows: Vec<T> = slots.iter().flat_map(|slot| width * slot..width * (slot + 1)).map(&value).collect();
         dataset.write_slice(
             &[(batch * BATCH) as u64, 0][..rank],
             &[slots.len() as u64, width as u64][..rank],

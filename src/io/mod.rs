@@ -22,7 +22,7 @@ pub use replace::{check_writable, hidden_name, remove_drafts, replace_file};
 pub use table::{DatedOrbit, protect};
 pub use text::{decoded, read_text};
 
-use crate::model::{Error, Result, Settings, State, World};
+use crate::model::{Error, Result, Settings, State};
 use glam::DVec4;
 use std::fs::File;
 use std::io::{Cursor, Read};
@@ -119,7 +119,8 @@ impl Format {
             (self == Self::Table && state.time != 0.0, "the time"),
             (self == Self::Gadget && state.softening_range()[1] > 0.0, "the softening"),
             (lossy && settings != plain, "physical settings"),
-            (lossy && state.world != World::default(), "walls, boxes, drag and uniform gravity"),
+            (lossy && (state.world.acts() || state.world.planar), "walls, boxes, drag and uniform gravity"),
+            (lossy && !state.world.potentials.is_empty(), "the external potentials"),
             (lossy && identities().any(|own| own.material != Default::default()), "bodies' own drag and restitution"),
             (lossy && identities().any(|own| own.look != Default::default()), "looks"),
             (lossy && state.presentation.camera.is_some(), "the camera"),
@@ -140,10 +141,15 @@ pub fn write(path: impl AsRef<Path>, state: &State) -> Result<()> {
     check_writable(path)?;
     match Format::of(path)? {
         Format::Table => replace_file(path, |file| table::write_table(file, state, None)),
-        Format::Snapshot => snapshot::write(path, state),
+        Format::Snapshot => snapshot::write(path, state, None),
         Format::Tipsy => tipsy::write(path, state),
         Format::Gadget => gadget::write(path, state),
     }
+}
+
+/// As [`write`], with each body's potential if it is known.
+pub fn write_snapshot(path: &Path, state: &State, potential: Option<&[f64]>) -> Result<()> {
+    check_writable(path).and_then(|()| snapshot::write(path, state, potential))
 }
 
 /// Writes a table. `field` holds each body's acceleration and, in `w`, its potential.

@@ -87,7 +87,7 @@ impl RestartBlock {
     }
 }
 
-pub fn write(path: &Path, state: &State) -> Result<()> {
+pub fn write(path: &Path, state: &State, potential: Option<&[f64]>) -> Result<()> {
     let bodies = &state.bodies;
     let description = Description {
         time: state.time,
@@ -101,11 +101,11 @@ pub fn write(path: &Path, state: &State) -> Result<()> {
         checkpoint: state.checkpoint.as_deref().map(RestartBlock::describing),
     };
     replace_by_path(path, |draft| {
-        write_file(draft, state, &serde_json::to_vec(&description)?).map_err(std::io::Error::other)
+        write_file(draft, state, potential, &serde_json::to_vec(&description)?).map_err(std::io::Error::other)
     })
 }
 
-fn write_file(path: &Path, state: &State, description: &[u8]) -> rust_hdf5::Result<()> {
+fn write_file(path: &Path, state: &State, potential: Option<&[f64]>, description: &[u8]) -> rust_hdf5::Result<()> {
     fn rows<T: H5Type>(group: &H5Group, name: &str, width: usize, values: &[T]) -> rust_hdf5::Result<()> {
         let shape = [(values.len() / width) as u64, width as u64];
         group.new_dataset::<T>().shape(&shape[..width.min(2)]).create(name)?.write_raw(values)
@@ -114,7 +114,7 @@ fn write_file(path: &Path, state: &State, description: &[u8]) -> rust_hdf5::Resu
         rows(group, name, 1, values)
     }
     let (file, bodies) = (H5File::options().no_locking().create(path)?, &state.bodies);
-    write_standard(&file, state)?;
+    write_standard(&file, state, potential)?;
     let own = file.create_group("Holmberg")?;
     own.set_attr_numeric("Version", &VERSION)?;
     list(&own, "Description", description)?;
@@ -178,6 +178,8 @@ fn read_own(source: &Source) -> Result<State> {
     bodies.sort_by_id();
     source.read_into("Holmberg/Group", 1, &mut bodies.group)?;
     source.read_into("Holmberg/Radius", 1, &mut bodies.radius)?;
+    // The lengths beside the particles are those in force, which the settings may have overridden.
+    bodies.softening.fill(0.0);
     if source.file.dataset("Holmberg/Softening").is_ok() {
         source.read_into("Holmberg/Softening", 1, &mut bodies.softening)?;
     }

@@ -85,6 +85,14 @@ impl Error {
         move |source| Self::File { path: path.to_owned(), source }
     }
 
+    /// An engine's time is the opposite of the user's in a run that goes backwards.
+    pub(crate) fn directed(self, direction: f64) -> Self {
+        match self {
+            Self::Stopped { time, cause } => Self::Stopped { time: direction * time + 0.0, cause },
+            other => other,
+        }
+    }
+
     pub(crate) fn not_finite(time: f64, body: impl Display) -> Self {
         Self::Stopped {
             time,

@@ -1,6 +1,6 @@
 //! Amounts written with a unit, such as `10pc` or `220 km/s`.
 
-use super::units::{AU, DAY, PARSEC, YEAR};
+use super::units::{AU, DAY, LIGHT_SPEED, PARSEC, YEAR};
 use super::{Quantity, Units, nearest};
 use std::str::FromStr;
 
@@ -17,7 +17,7 @@ fn named_units() -> [(&'static [&'static str], Dimensions, f64); 30] {
         (&["cm"], length, 1e-2),
         (&["km", "kilometre", "kilometer"], length, 1e3),
         (&["au"], length, AU),
-        (&["ly", "lyr"], length, 299_792_458.0 * YEAR),
+        (&["ly", "lyr"], length, LIGHT_SPEED * YEAR),
         (&["pc", "parsec"], length, PARSEC),
         (&["kpc"], length, 1e3 * PARSEC),
         (&["Mpc"], length, 1e6 * PARSEC),

@@ -1,5 +1,6 @@
 //! Keplerian orbits (Murray & Dermott 1999, chapter 2).
 
+use super::{BodyId, State};
 use glam::{DQuat, DVec3};
 use std::f64::consts::{PI, TAU};
 
@@ -12,6 +13,62 @@ pub struct Elements {
     pub ascending_node: f64,
     pub argument_of_pericentre: f64,
     pub true_anomaly: f64,
+}
+
+/// A body's osculating orbit about another, under the names that scenes use. Angles are in degrees.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Orbit {
+    /// The primary.
+    pub around: BodyId,
+    /// Negative if the orbit is open.
+    pub semi_major_axis: f64,
+    /// The least distance.
+    pub pericentre: f64,
+    /// 1 or more if the orbit is open.
+    pub eccentricity: f64,
+    /// From the xy plane.
+    pub inclination: f64,
+    /// From the x axis. It is 0 for an orbit in the xy plane.
+    pub ascending_node: f64,
+    /// From the node. It is 0 for a circle.
+    pub argument_of_pericentre: f64,
+    /// From 0 to 360 if the orbit is closed.
+    pub mean_anomaly: f64,
+    /// Infinite if the orbit is open.
+    pub period: f64,
+}
+
+impl State {
+    /// The orbit of the body in `slot` about the one in `around`, or else the one that pulls it hardest. `None` if nothing does.
+    pub fn orbit(&self, slot: usize, around: Option<usize>) -> Option<Orbit> {
+        let bodies = &self.bodies;
+        let pull =
+            |other: &usize| bodies.mass[*other] / bodies.position[*other].distance_squared(bodies.position[slot]);
+        let others = (0..bodies.len()).filter(|&other| other != slot && bodies.mass[other] > 0.0);
+        let primary = around.or_else(|| others.max_by(|a, b| pull(a).total_cmp(&pull(b))))?;
+        let own_mass = if bodies.pinned[primary] { 0.0 } else { bodies.mass[slot] };
+        let gm = self.settings.gravitational_constant() * (bodies.mass[primary] + own_mass);
+        let (offset, motion) =
+            (bodies.position[slot] - bodies.position[primary], bodies.velocity[slot] - bodies.velocity[primary]);
+        let (elements, axis) =
+            (Elements::of(offset, motion, gm), (2.0 / offset.length() - motion.length_squared() / gm).recip());
+        let degrees = |angle: f64| angle.to_degrees().rem_euclid(360.0) % 360.0;
+        (gm > 0.0 && offset != DVec3::ZERO).then(|| Orbit {
+            around: bodies.id[primary],
+            semi_major_axis: axis,
+            pericentre: elements.pericentre,
+            eccentricity: elements.eccentricity,
+            inclination: elements.inclination.to_degrees(),
+            ascending_node: degrees(elements.ascending_node),
+            argument_of_pericentre: degrees(elements.argument_of_pericentre),
+            mean_anomaly: if elements.eccentricity < 1.0 {
+                degrees(elements.mean_anomaly())
+            } else {
+                elements.mean_anomaly().to_degrees()
+            },
+            period: if axis > 0.0 { TAU * axis * (axis / gm).sqrt() } else { f64::INFINITY },
+        })
+    }
 }
 
 /// Newton's method, from a start on the side where the function curves away from its root.
@@ -41,6 +98,33 @@ impl Elements {
             2.0 * ((1.5 * size).asinh() / 3.0).sinh()
         };
         2.0 * half_tangent.atan().copysign(mean)
+    }
+
+    /// From the position and velocity relative to the primary.
+    pub fn of(offset: DVec3, motion: DVec3, gm: f64) -> Self {
+        let (spin, outward) = (offset.cross(motion), offset.normalize_or(DVec3::X));
+        let (pole, shape) = (spin.normalize_or(outward.any_orthonormal_vector()), motion.cross(spin) / gm - outward);
+        let node = DVec3::Z.cross(pole).normalize_or(DVec3::X);
+        let towards = if shape.length() > 1e-14 { shape } else { node };
+        let angle = |from: DVec3, to: DVec3| from.cross(to).dot(pole).atan2(from.dot(to));
+        Self {
+            pericentre: spin.length_squared() / gm / (1.0 + shape.length()),
+            eccentricity: shape.length(),
+            inclination: pole.truncate().length().atan2(pole.z),
+            ascending_node: node.y.atan2(node.x),
+            argument_of_pericentre: angle(node, towards),
+            true_anomaly: angle(towards, outward),
+        }
+    }
+
+    pub fn mean_anomaly(&self) -> f64 {
+        let (e, half_tangent) = (self.eccentricity, (0.5 * self.true_anomaly).tan());
+        let scaled = ((1.0 - e) / (1.0 + e)).abs().sqrt() * half_tangent;
+        match e {
+            1.0 => half_tangent + half_tangent.powi(3) / 3.0,
+            ..1.0 => 2.0 * scaled.atan() - e * (2.0 * scaled.atan()).sin(),
+            _ => e * (2.0 * scaled.atanh()).sinh() - 2.0 * scaled.atanh(),
+        }
     }
 
     /// The rate of the mean anomaly, in radians.
@@ -87,6 +171,8 @@ mod tests {
             let (sine, cosine) = (x.dot(v) / (3.0 * axis.abs()).sqrt(), 1.0 - x.length() / axis);
             let found = if e < 1.0 { sine.atan2(cosine) - sine } else { sine - (sine / e).asinh() };
             assert!((found - mean).abs() < 1e-6, "{e} {mean} {found}");
+            let back = Elements::of(x, v, 3.0);
+            assert!(back.vectors(3.0).0.distance(x) < 1e-8 * x.length() && (back.mean_anomaly() - mean).abs() < 1e-6);
         }
     }
 }

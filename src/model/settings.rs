@@ -48,6 +48,8 @@ choice! {
         SemiImplicit = "semi-implicit",
         /// Fourth-order Hermite with a direct sum, for real stars
         Hermite = "hermite",
+        /// Keplerian drifts and kicks on a fixed step, for long runs about one dominant mass
+        WisdomHolman = "wisdom-holman",
     }
 }
 
@@ -89,6 +91,12 @@ pub struct Settings {
     pub collisions: Collisions,
     /// Between bodies.
     pub restitution: f64,
+    /// Adds the first post-Newtonian terms of the heaviest bodies. It needs physical units.
+    #[serde(default)]
+    pub relativity: bool,
+    /// Time runs towards the past.
+    #[serde(default)]
+    pub backwards: bool,
 }
 
 impl Default for Settings {
@@ -104,6 +112,8 @@ impl Default for Settings {
             shared_step: false,
             collisions: Collisions::None,
             restitution: 1.0,
+            relativity: false,
+            backwards: false,
         }
     }
 }
@@ -114,8 +124,16 @@ impl Settings {
         self.g.unwrap_or(self.units.unwrap_or_default().g())
     }
 
+    /// 1, or −1 if time runs backwards.
+    pub fn direction(&self) -> f64 {
+        if self.backwards { -1.0 } else { 1.0 }
+    }
+
     /// Refuses a value that is out of range.
     pub fn validate(&self) -> Result<()> {
+        if self.relativity && self.units.and_then(Units::in_si).is_none() {
+            return Err(Error::input("`relativity`", "N-body units have no speed of light; name physical `units`"));
+        }
         let rules: [(&str, Option<f64>, check::Rule); 5] = [
             ("G", self.g, check::not_negative),
             ("softening", self.softening, check::not_negative),

@@ -1,6 +1,8 @@
 //! Everything that describes a system at one time.
 
-use super::{Bodies, Body, BodyId, Camera, Checkpoint, Error, Extent, Result, Settings, Units, World};
+use super::{
+    Bodies, Body, BodyId, Camera, Checkpoint, Collisions, Error, Extent, ExternalField, Result, Settings, Units, World,
+};
 use std::sync::Arc;
 
 /// How the keyboard steers one body.
@@ -83,7 +85,37 @@ impl State {
     /// Refuses settings or a world that no run can take.
     pub fn validate(&self) -> Result<()> {
         self.settings.validate()?;
+        if !self.world.potentials.is_empty() && self.settings.gravitational_constant() == 0.0 {
+            return Err(Error::input("the potentials", "they need a `G` above zero"));
+        }
         self.world.validate()
+    }
+
+    /// Refuses to run backwards what loses energy or bodies.
+    pub(crate) fn check_reversible(&self) -> Result<()> {
+        let (settings, world, bodies) = (&self.settings, &self.world, &self.bodies);
+        let collisions =
+            if bodies.radius.iter().any(|&radius| radius > 0.0) { settings.collisions } else { Collisions::None };
+        let own = || bodies.identities.values().map(|identity| identity.material);
+        let bounces = collisions == Collisions::Bounce || !world.obstacles.is_empty();
+        let cause = match () {
+            _ if !settings.backwards => return Ok(()),
+            _ if !matches!(collisions, Collisions::None | Collisions::Bounce) => {
+                "bodies that merge cannot be told apart again"
+            }
+            _ if world.drag > 0.0 || own().any(|material| material.drag > Some(0.0)) => "drag takes out energy",
+            _ if world.obstacles.iter().any(|obstacle| obstacle.restitution < 1.0 || obstacle.friction > 0.0) => {
+                "its obstacles take out energy"
+            }
+            _ if bounces
+                && (settings.restitution < 1.0
+                    || own().any(|material| material.restitution.is_some_and(|share| share < 1.0))) =>
+            {
+                "bounces with a restitution under 1 take out energy"
+            }
+            _ => return Ok(()),
+        };
+        Err(Error::input("running backwards", format!("this is not reversible, since {cause}")))
     }
 
     /// Refuses a body that is inside one obstacle, and would be pushed from it into another.
@@ -121,13 +153,19 @@ impl State {
             bytemuck::cast_slice(&bodies.position),
             bytemuck::cast_slice(&bodies.velocity),
         ];
-        let numbers =
-            (scalars.into_iter().chain(optional).chain(choices.map(f64::from)).chain(world.uniform_gravity.to_array()))
-                .chain(obstacles)
-                .chain(materials.filter(|&own| own >= 0.0))
-                .chain(columns.into_iter().flatten().copied())
-                .chain(bodies.softening.iter().copied().take(if bodies.are_softened() { usize::MAX } else { 0 }))
-                .chain(settings.shared_step.then_some(1.0));
+        let numbers = (scalars
+            .into_iter()
+            .chain(optional)
+            .chain(choices.map(f64::from))
+            .chain(world.uniform_gravity.to_array()))
+        .chain(obstacles)
+        .chain(materials.filter(|&own| own >= 0.0))
+        .chain(columns.into_iter().flatten().copied())
+        .chain(bodies.softening.iter().copied().take(if bodies.are_softened() { usize::MAX } else { 0 }))
+        .chain(settings.shared_step.then_some(1.0))
+        .chain(settings.relativity.then_some(2.0))
+        .chain(settings.backwards.then_some(3.0))
+        .chain(world.potentials.iter().flat_map(|each| each.parameters().into_iter().chain(each.position.to_array())));
         let ids = bodies.id.iter().zip(&bodies.pinned).map(|(id, &pinned)| id ^ u64::from(pinned) << 63);
         let mix = |digest: u64, word: u64| (digest.rotate_left(23) ^ word).wrapping_mul(0x9e37_79b9_7f4a_7c15);
         numbers.map(f64::to_bits).chain(ids).fold(0, mix)
@@ -146,7 +184,12 @@ impl State {
         let size = self.world.obstacles.iter().map(|obstacle| obstacle.shape.gap(centre).0).fold(size, f64::max);
         let binding = self.settings.gravitational_constant() * bodies.total_mass() / size;
         let falling = (binding + self.world.uniform_gravity.length() * size).sqrt();
-        let time = size / falling.max(speed);
+        let external =
+            ExternalField::typical_rate(&self.world.potentials, self.settings.gravitational_constant(), bodies);
+        let time = Some(size / falling.max(speed))
+            .filter(|time| time.is_normal())
+            .unwrap_or(f64::INFINITY)
+            .min(external.sqrt().recip());
         if time.is_normal() { time } else { 1.0 }
     }
 
@@ -179,7 +222,7 @@ impl State {
         bodies.position.iter_mut().for_each(|value| *value *= length);
         bodies.velocity.iter_mut().for_each(|value| *value *= length / time);
         self.time *= time;
-        self.world.rescale(length, time);
+        self.world.rescale(length, mass, time);
         for (value, factor) in [
             (&mut settings.g, length.powi(3) / (mass * time * time)),
             (&mut settings.softening, length),

@@ -6,6 +6,7 @@ use super::{brief, choice};
 const G_SI: f64 = 6.6743e-11;
 pub(super) const AU: f64 = 1.495_978_707e11;
 const KILOPARSEC: f64 = 3.085_677_581_491_367e19;
+pub(super) const LIGHT_SPEED: f64 = 299_792_458.0;
 pub(super) const PARSEC: f64 = KILOPARSEC / 1e3;
 pub(super) const DAY: f64 = 86_400.0;
 pub(super) const YEAR: f64 = 365.25 * DAY;
@@ -23,6 +24,8 @@ choice! {
         Solar = "solar",
         /// Kiloparsecs, 1e10 solar masses, km/s
         Galactic = "galactic",
+        /// Parsecs, solar masses, millions of years
+        Cluster = "cluster",
     }
 }
 
@@ -110,6 +113,7 @@ impl Units {
             // The Sun's GM in JPL's DE440.
             Self::Solar => 2.959_122_082_841_195_6e-4,
             Self::Galactic => 43_009.17,
+            Self::Cluster => Self::Solar.g() * (AU / PARSEC).powi(3) * (1e6 * YEAR / DAY).powi(2),
         }
     }
 
@@ -123,8 +127,13 @@ impl Units {
             Self::Nbody | Self::Si => (1.0, 1.0),
             Self::Solar => (AU, DAY),
             Self::Galactic => (KILOPARSEC, KILOPARSEC / 1e3),
+            Self::Cluster => (PARSEC, 1e6 * YEAR),
         };
         Scale { length, mass: self.g() / G_SI * length.powi(3) / (time * time), time }
+    }
+
+    pub(crate) fn light_speed(self) -> f64 {
+        LIGHT_SPEED / self.scale().of(Quantity::Speed)
     }
 
     /// A time in an everyday unit, such as "2.5 Myr".
@@ -155,6 +164,7 @@ impl Units {
             Self::Si => "m",
             Self::Solar => "au",
             Self::Galactic => "kpc",
+            Self::Cluster => "pc",
         }
     }
 }

@@ -1,6 +1,6 @@
-//! What surrounds the bodies: uniform gravity, air, walls and boxes.
+//! What surrounds the bodies: external potentials, uniform gravity, air, walls and boxes.
 
-use super::{Body, Error, Result, check};
+use super::{Body, Error, MAX_POTENTIALS, Potential, Result, check};
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
 
@@ -49,6 +49,9 @@ pub struct World {
     pub planar: bool,
     /// At most 256.
     pub obstacles: Vec<Obstacle>,
+    /// At most 32. They add up.
+    #[serde(default)]
+    pub potentials: Vec<Potential>,
 }
 
 impl Shape {
@@ -71,7 +74,7 @@ impl Shape {
 }
 
 impl World {
-    /// Whether it changes any body's motion.
+    /// Whether it has uniform gravity, air or obstacles.
     pub fn acts(&self) -> bool {
         self.uniform_gravity != DVec3::ZERO || self.drag > 0.0 || !self.obstacles.is_empty()
     }
@@ -95,6 +98,10 @@ impl World {
         if self.obstacles.len() > MAX_OBSTACLES {
             return Err(Error::input("the scene", format!("it may have at most {MAX_OBSTACLES} walls and boxes")));
         }
+        if self.potentials.len() > MAX_POTENTIALS {
+            return Err(Error::input("the scene", format!("it may have at most {MAX_POTENTIALS} potentials")));
+        }
+        self.potentials.iter().try_for_each(Potential::check).map_err(refuse("a potential's mass or scale"))?;
         for obstacle in &self.obstacles {
             check::share(obstacle.restitution).map_err(refuse("restitution"))?;
             check::not_negative(obstacle.friction).map_err(refuse("friction"))?;
@@ -109,7 +116,8 @@ impl World {
         Ok(())
     }
 
-    pub(super) fn rescale(&mut self, length: f64, time: f64) {
+    pub(super) fn rescale(&mut self, length: f64, mass: f64, time: f64) {
+        self.potentials.iter_mut().for_each(|potential| *potential = potential.rescaled(length, mass, time));
         self.uniform_gravity *= length / (time * time);
         self.drag /= time;
         for obstacle in &mut self.obstacles {

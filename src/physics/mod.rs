@@ -6,18 +6,23 @@ pub mod cpu;
 pub mod gpu;
 mod guided_tracers;
 mod own_step_rule;
+mod relativity;
 mod scheme;
 mod step_rule;
+pub mod wisdom_holman;
 
 pub use blocking::{complete, wall_clock};
 pub use contacts::{CONTACT_RULE, ContactLimit, Contacts};
 pub use guided_tracers::GuidedTracers;
 pub use own_step_rule::{OwnStepRule, Wish};
+pub use relativity::Relativity;
 pub use scheme::Scheme;
 pub use step_rule::StepRule;
 
 use crate::gpu::Fence;
-use crate::model::{Bodies, BodyId, Checkpoint, Collision, Integrator, Result, Totals, check};
+use crate::model::{
+    Bodies, BodyId, Checkpoint, Collision, Integrator, MAX_POTENTIALS, Potential, Result, Totals, check,
+};
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
 use std::time::Duration;
@@ -46,6 +51,10 @@ pub struct Method {
     /// The accuracy asked of the tree; `None` sums every pair.
     pub tree_accuracy: Option<f64>,
     pub contacts: Option<Contacts>,
+    #[serde(default)]
+    pub potentials: Vec<Potential>,
+    #[serde(default)]
+    pub relativity: Option<Relativity>,
 }
 
 impl Method {
@@ -65,6 +74,8 @@ impl Method {
             && !(self.own_steps && (self.dt.is_some() || self.contacts.is_some()))
             && (!self.uses_jerk() || (self.contacts.is_none() && self.tree_accuracy.is_none()))
             && self.contacts.as_ref().is_none_or(Contacts::is_sound)
+            && self.potentials.len() <= MAX_POTENTIALS
+            && self.relativity.as_ref().is_none_or(|relativity| relativity.check().is_ok())
     }
 }
 

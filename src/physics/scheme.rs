@@ -14,7 +14,7 @@ impl Scheme {
     /// `None` for an integrator that needs several evaluations a step, or the jerk.
     pub fn of(integrator: Integrator) -> Option<Self> {
         let (lead, catch_up) = match integrator {
-            Integrator::Radau | Integrator::Hermite => return None,
+            Integrator::Radau | Integrator::Hermite | Integrator::WisdomHolman => return None,
             Integrator::Leapfrog => (0.5, 0.5),
             Integrator::Euler => (0.0, 0.0),
             Integrator::SemiImplicit => (1.0, 0.0),

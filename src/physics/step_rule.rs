@@ -4,7 +4,7 @@
 //! hardly adds to that total cannot stall the run, and softening bounds the step from below.
 
 use super::Method;
-use crate::model::{Bodies, Extent};
+use crate::model::{Bodies, Extent, ExternalField};
 use serde::Serialize;
 
 #[derive(Clone, Copy, Debug, Serialize)]
@@ -34,7 +34,9 @@ impl StepRule {
         } else {
             0.0
         };
-        Self { change: noise.max(0.02), floor: 0.1, softened: 0.2, rejection: 0.4, growth: 2.0, longest: 1e9, aging }
+        // An external pull can hide a weaker one that turns much faster, as a galaxy's hides that of a cluster.
+        let change = noise.max(0.02) * if method.potentials.is_empty() { 1.0 } else { 0.25 };
+        Self { change, floor: 0.1, softened: 0.2, rejection: 0.4, growth: 2.0, longest: 1e9, aging }
     }
 
     /// The step that one body allows, given that its acceleration changed by `change` over `dt`.
@@ -58,6 +60,7 @@ impl StepRule {
         let Extent { size, speed, .. } = Extent::of(bodies);
         let size = size.max(method.softening);
         let step = 2e-3 * size / ((method.g * bodies.total_mass() / size).sqrt() + speed);
-        if step.is_normal() { step } else { 1e-3 }
+        let external = 2e-3 / ExternalField::typical_rate(&method.potentials, method.g, bodies).sqrt();
+        [step, external].into_iter().filter(|step| step.is_normal()).reduce(f64::min).unwrap_or(1e-3)
     }
 }

@@ -125,7 +125,7 @@ impl Renderer {
         frame_data.trails.describe(&frame_data.scene, shot.time, shot.follow, &mut block);
         self.camera.frame.write(&self.gpu, block);
         self.buffers.sphere_draw.write(&self.gpu, Draw { vertices: 4, ..Draw::default() });
-        let leads = frame_data.upload.is_none() && shot.time > frame_data.stepped_to;
+        let leads = frame_data.upload.is_none() && shot.time != frame_data.stepped_to;
         let splat = &rig.splats[usize::from(shot.style.colouring == Colouring::Group)][usize::from(leads)];
         let wanted: Vec<_> =
             frame_data.scene.landmarks(shot.follow).into_iter().chain(frame_data.trails.ids()).collect();

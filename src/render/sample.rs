@@ -160,7 +160,7 @@ impl SampleReader {
             mass: f64::from(record.mass) * units.mass,
             radius: f64::from(record.radius) * units.length,
             position: units.user_position(record.position, record.position_low),
-            velocity: vector(record.velocity) * units.speed(),
+            velocity: vector(record.velocity) * (units.speed() * scene.view.direction),
             acceleration: vector(record.acceleration) * units.acceleration(),
             dark: record.is_dark != 0,
         };

@@ -51,6 +51,8 @@ pub struct Trails {
     frame: CodeUnits,
     samples: u32,
     interval: f64,
+    /// The samples' times and velocities are the user's times this.
+    direction: f64,
     newest: Option<i64>,
     straight: bool,
     pub(super) buffers: Buffers,
@@ -76,7 +78,11 @@ impl Trails {
         let ids = chosen(state);
         let (room, samples) = if ids.len() <= FEW { (FEW, 256) } else { (ids.len().next_power_of_two(), 48) };
         let (interval, asked) = (state.trail_time() / f64::from(samples), state.presentation.trail_time.is_some());
-        let kept = earlier.filter(|earlier| earlier.rows.len() == room && (!asked || earlier.interval == interval));
+        let kept = earlier.filter(|earlier| {
+            earlier.rows.len() == room
+                && earlier.direction == scene.view.direction
+                && (!asked || earlier.interval == interval)
+        });
         let mut trails = match kept {
             Some(earlier) => earlier.clone(),
             None => Self {
@@ -85,6 +91,7 @@ impl Trails {
                 frame: scene.view.units,
                 samples,
                 interval,
+                direction: scene.view.direction,
                 newest: None,
                 straight: false,
                 buffers: Buffers {
@@ -111,6 +118,12 @@ impl Trails {
         }
     }
 
+    /// For a run that has gone back to an earlier state.
+    pub fn start_over(&mut self) {
+        self.forget(|_| true);
+        self.newest = None;
+    }
+
     /// The trails made from this one start afresh for the bodies that `jumped`.
     pub fn forget(&mut self, jumped: impl Fn(BodyId) -> bool) {
         Arc::make_mut(&mut self.rows).iter_mut().for_each(|row| *row = row.filter(|row| !jumped(row.id)));
@@ -131,11 +144,12 @@ impl Trails {
 
     /// The number and time of the next sample after `now` that will still show at `goal`.
     pub fn next_sample(&self, now: f64, goal: f64) -> Option<(i64, f64)> {
+        let (now, goal) = (self.direction * now, if goal.is_finite() { self.direction * goal } else { goal });
         let number = |time: f64| (time - self.frame.epoch) / self.interval;
         let first_shown = if goal.is_finite() { number(goal) as i64 - i64::from(self.samples) } else { i64::MIN };
         let next = (number(now).ceil() as i64).max(first_shown).max(self.newest.map_or(i64::MIN, |last| last + 1));
         let time = (self.frame.epoch + next as f64 * self.interval).max(now);
-        (self.used_rows() > 0 && time <= goal).then_some((next, time))
+        (self.used_rows() > 0 && time <= goal).then_some((next, self.direction * time))
     }
 
     fn first_of(&self, number: i64) -> usize {
@@ -148,7 +162,7 @@ impl Trails {
             let (position, velocity) = find(row.id)?;
             let mark = row.salt.wrapping_add(number as u32);
             let (position, velocity) =
-                (self.frame.position(position).as_vec3(), (velocity / self.frame.speed()).as_vec3());
+                (self.frame.position(position).as_vec3(), (velocity * self.direction / self.frame.speed()).as_vec3());
             Some(TrailSample { position: position.into(), mark, velocity: velocity.into(), unused: 0 })
         };
         let rows = self.rows.iter().take(self.used_rows() as usize);
@@ -176,7 +190,7 @@ impl Trails {
         block.trail_newest = newest as u32;
         block.trail_newest_index = newest.rem_euclid(self.samples.into()) as u32;
         block.trail_follow = followed.map_or(NONE, |row| row as u32);
-        block.trail_age = ((time - self.frame.epoch) / self.interval - newest as f64).max(0.0) as f32;
+        block.trail_age = ((self.direction * time - self.frame.epoch) / self.interval - newest as f64).max(0.0) as f32;
         block.trail_interval = (self.interval / frame.time) as f32;
         block.trail_alpha = (0.85 * (40.0 / self.used_rows().max(40) as f32).powf(0.3)).max(0.15);
     }

@@ -1,6 +1,6 @@
 //! What the tools do to a session. Each goes through one edit path, and can be undone.
 
-use super::history::Undo;
+use super::history::{Timeline, Undo, along};
 use super::report::SELECTION_SAMPLE;
 use super::{OrbitPlan, Recipe, Session};
 use crate::model::{Bodies, Body, BodyId, Edit, Error, Identity, Result, Settings, State, World};
@@ -107,7 +107,9 @@ impl Session {
         };
         let mut moved: Vec<BodyId> = edits.iter().flat_map(moved).collect();
         moved.sort_unstable();
+        let direction = self.view.simulation.direction();
         self.simulation().edit(edits)?;
+        self.note_direction(direction);
         self.view.refresh(|id| moved.binary_search(&id).is_ok())?;
         self.challenge.iter_mut().for_each(|challenge| challenge.disturb(|id| moved.binary_search(&id).is_ok()));
         if moves {
@@ -120,11 +122,20 @@ impl Session {
         Ok(())
     }
 
+    /// The timeline runs one way, so it starts afresh if time has turned round since it went in `direction`.
+    fn note_direction(&mut self, direction: f64) {
+        if self.view.simulation.direction() != direction {
+            self.timeline = Timeline::default();
+            self.playhead.pause();
+        }
+    }
+
     /// Goes to another state, and stops there.
     pub(super) fn restore(&mut self, mut state: State) -> Result<()> {
         state.bodies.reserve_ids(self.view.simulation.last_state().bodies.next_id());
-        self.view.simulation = Simulation::new(state, self.hardware.clone())?;
-        self.view.refresh(|_| true)?;
+        let direction = self.view.simulation.direction();
+        self.view.replace(Simulation::new(state, self.hardware.clone())?)?;
+        self.note_direction(direction);
         self.challenge.iter_mut().for_each(|challenge| challenge.disturb(|_| true));
         self.monitor.restart();
         self.pause()
@@ -159,7 +170,7 @@ impl Session {
 
     /// Goes to the checkpoint nearest `time`. Minus infinity is the start.
     pub fn rewind(&mut self, time: f64, gesture: Gesture) -> Result<()> {
-        let away = |state: &Arc<State>| (state.time - time.max(-1e300)).abs();
+        let away = |state: &Arc<State>| (along(state) - time.max(-1e300)).abs();
         let Some(state) = self.timeline.states.iter().min_by(|a, b| away(a).total_cmp(&away(b))).cloned() else {
             return self.pause();
         };

@@ -9,6 +9,11 @@ use std::time::{Duration, Instant};
 const BUDGET_BYTES: u64 = 1 << 30;
 const MOST_ENTRIES: usize = 400;
 
+/// A state's place on the timeline, on which a run that goes backwards moves on too.
+pub fn along(state: &State) -> f64 {
+    state.settings.direction() * state.time
+}
+
 fn bytes(state: &State) -> u64 {
     state.bodies.len() as u64 * Bodies::BYTES_EACH
         + state.checkpoint.as_ref().map_or(0, |checkpoint| checkpoint.bytes())
@@ -77,19 +82,21 @@ pub struct Timeline {
 
 impl Timeline {
     pub fn times(&self) -> Vec<f64> {
-        self.states.iter().map(|state| state.time).collect()
+        self.states.iter().map(|state| along(state)).collect()
     }
 
     /// The future has changed from `time` on.
     pub fn cut(&mut self, time: f64) {
-        self.states.retain(|state| state.time < time);
+        self.states.retain(|state| along(state) < time);
         self.chore = Chore::default();
     }
 
     /// Call before time moves on.
     pub fn keep_up(&mut self, simulation: &mut Simulation) -> Result<()> {
         let began = Instant::now();
-        if !self.chore.is_due() || self.states.last().is_some_and(|last| last.time >= simulation.time()) {
+        if !self.chore.is_due()
+            || self.states.last().is_some_and(|last| along(last) >= simulation.direction() * simulation.time())
+        {
             return Ok(());
         }
         let state = Arc::new(simulation.resumable_state()?.clone());
@@ -97,7 +104,7 @@ impl Timeline {
         self.states.push(state);
         while self.states.len() > room {
             // Dropping the one between the closest neighbours keeps the rest evenly spread.
-            let gap = |&index: &usize| self.states[index + 1].time - self.states[index - 1].time;
+            let gap = |&index: &usize| along(&self.states[index + 1]) - along(&self.states[index - 1]);
             let closest = (1..self.states.len() - 1).min_by(|a, b| gap(a).total_cmp(&gap(b)));
             self.states.remove(closest.unwrap_or(1));
         }

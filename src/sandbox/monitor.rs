@@ -77,7 +77,7 @@ impl Monitor {
         if !resting && !self.chore.is_due() {
             return Ok(None);
         }
-        if self.readings.last().is_none_or(|last| last.time < simulation.time()) {
+        if self.readings.last().is_none_or(|last| last.time != simulation.time()) {
             let (totals, readings) = (simulation.totals()?, Arc::make_mut(&mut self.readings));
             let first = readings.first().map_or(totals, |first| first.totals);
             let drift = totals.drift_since(&first);

@@ -90,7 +90,7 @@ impl Recipe {
             _ if settings.gravitational_constant() == 0.0 => heaviest.max(total * 0.01).max(1e-30) / mass.max(1e-9),
             Units::Si if total > 0.0 => total,
             Units::Si => Units::Solar.scale().mass,
-            Units::Galactic | Units::Solar => 1.0,
+            Units::Galactic | Units::Solar | Units::Cluster => 1.0,
             Units::Nbody => {
                 if heaviest > 0.0 {
                     heaviest.min(1.0)

@@ -47,6 +47,8 @@ impl ReducedModel {
         major.sort_by(|a, b| b.mass.total_cmp(&a.mass));
         let mut model = State { settings: state.settings, world: state.world.clone(), ..State::default() };
         (model.settings.gravity, model.softening_is_settled) = (Gravity::Direct, true);
+        (model.settings.backwards, model.settings.relativity) = (false, false);
+        model.settings.integrator.take_if(|integrator| *integrator == crate::model::Integrator::WisdomHolman);
         for &SampledBody { id, mass, radius, position, velocity, .. } in &major {
             let known = state.bodies.slot(id).map(|slot| state.bodies.body(slot)).unwrap_or_default();
             model.bodies.push_as(id, Body { mass, radius, position, velocity, ..known });

@@ -77,8 +77,9 @@ impl Session {
         &mut self.view.simulation
     }
 
+    /// It always grows, so in a run that goes backwards it is the opposite of the user's.
     pub(super) fn time(&self) -> f64 {
-        self.view.simulation.time()
+        self.view.simulation.direction() * self.view.simulation.time()
     }
 
     /// Asks for `seconds` more of play at `speed`. Steps are as short as accuracy needs, whatever is asked.
@@ -176,7 +177,7 @@ impl Session {
                 }
                 self.time() >= stop
             }
-            None => self.view.advance(Target::Time(stop), Instant::now() + TURN)?,
+            None => self.view.advance(Target::Time(self.view.simulation.direction() * stop), Instant::now() + TURN)?,
         };
         self.stale |= self.time() > before;
         if arrived {

@@ -49,6 +49,11 @@ impl Scene {
             )?;
             if loaded.origin.is_none() {
                 self.at(table, dating.bring(&mut loaded.state, theirs))?;
+                let lost = "its external potentials are not included; add them to this scene as [[potential]]";
+                notes.extend(
+                    (!loaded.state.world.potentials.is_empty())
+                        .then(|| format!("{}: {lost}", table.get_ref().file.display())),
+                );
             }
             included.push((loaded, their_units));
         }
@@ -115,7 +120,10 @@ impl Scene {
             self.at(table, table.get_ref().add_to(&mut bodies, count(), placement, &mut setting))?;
         }
         for table in &file.plummer {
-            table.get_ref().add_to(&mut bodies, count(), &mut setting);
+            self.at(table, table.get_ref().add_to(&mut bodies, count(), &mut setting))?;
+        }
+        for table in &file.king {
+            self.at(table, table.get_ref().add_to(&mut bodies, count(), &mut setting))?;
         }
         for table in &file.cloud {
             table.get_ref().add_to(&mut bodies, count(), &mut setting);
@@ -144,10 +152,18 @@ impl Scene {
         let walls = file.wall.iter().map(|table| self.at(table, table.get_ref().obstacle(planar)));
         let boxes = file.solid.iter().map(|table| self.at(table, table.get_ref().obstacle(planar)));
         let (uniform_gravity, drag) = (file.physics.uniform_gravity.0, file.physics.drag.0);
-        let world = World { uniform_gravity, drag, planar, obstacles: walls.chain(boxes).collect::<Result<_>>()? };
+        let potentials = file
+            .potential
+            .iter()
+            .map(|table| self.at(table, table.get_ref().potentials(file.units.unwrap_or_default())));
+        let potentials = potentials.collect::<Result<Vec<_>>>()?.concat();
+        let world =
+            World { potentials, uniform_gravity, drag, planar, obstacles: walls.chain(boxes).collect::<Result<_>>()? };
         world.validate()?;
         let mut vectors = bodies.position.iter().chain(&bodies.velocity).chain([&uniform_gravity]);
-        match planar && vectors.any(|vector| vector.z != 0.0) {
+        let is_flat =
+            vectors.all(|vector| vector.z == 0.0) && world.potentials.iter().all(|each| each.position.z == 0.0);
+        match planar && !is_flat {
             true => Err(Error::input(&self.document.name, "in a planar scene, every z must be 0")),
             false => Ok(world),
         }
@@ -162,6 +178,7 @@ impl Scene {
             accuracy: physics.accuracy.map_or(Settings::default().accuracy, |accuracy| accuracy.0),
             integrator: physics.integrator,
             collisions: physics.collisions,
+            relativity: physics.relativity,
             restitution: physics.restitution.map_or(1.0, |share| share.0),
             ..Settings::default()
         };

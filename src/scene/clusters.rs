@@ -1,8 +1,9 @@
 //! `[[plummer]]` and `[[cloud]]`: round populations with formulas of their own.
 
-use super::Setting;
+use super::mass_function::MassFunction;
 use super::sampling::{Crowd, Placement, direction, group, normal};
 use super::values::{Count, NotNegative, Positive, Share, Vector, one};
+use super::{Flawed, Setting};
 use crate::model::Elements;
 use crate::model::{Bodies, Colour};
 use glam::DVec3;
@@ -17,6 +18,7 @@ pub struct Plummer {
     pub bodies: Count,
     mass: Option<Positive>,
     scale_radius: Option<Positive>,
+    mass_function: Option<MassFunction>,
     binaries: Option<Binaries>,
     softening: Option<NotNegative>,
     position: Vector,
@@ -28,7 +30,7 @@ pub struct Plummer {
 
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Binaries {
+pub struct Binaries {
     /// Of the bodies that are in a pair.
     share: Share,
     semi_major_axis: Positive,
@@ -50,18 +52,33 @@ impl Binaries {
                 argument_of_pericentre: TAU * argument,
                 true_anomaly: Elements::true_anomaly(TAU * phase, eccentricity),
             };
-            let (apart, motion) = orbit.vectors(2.0 * setting.g * bodies.mass[slot]);
+            let total = bodies.mass[slot] + bodies.mass[slot + 1];
+            let (apart, motion) = orbit.vectors(setting.g * total);
             let (centre, drift) = (bodies.position[slot], bodies.velocity[slot]);
-            for (slot, side) in [(slot, -0.5), (slot + 1, 0.5)] {
+            for (slot, side) in [(slot, -bodies.mass[slot + 1] / total), (slot + 1, bodies.mass[slot] / total)] {
                 (bodies.position[slot], bodies.velocity[slot]) = (centre + side * apart, drift + side * motion);
             }
         }
     }
 }
 
+/// Gives the last `count` bodies their own masses, and pairs some up.
+pub(super) fn make_stars(
+    bodies: &mut Bodies,
+    count: usize,
+    masses: Option<&MassFunction>,
+    binaries: Option<&Binaries>,
+    setting: &mut Setting,
+) -> Flawed<()> {
+    let slots = bodies.len() - count..bodies.len();
+    masses.map_or(Ok(()), |masses| masses.apply(bodies, slots.clone(), &mut setting.sampler.stream()))?;
+    binaries.iter().for_each(|binaries| binaries.pair(bodies, slots.clone(), setting));
+    Ok(())
+}
+
 impl Plummer {
     /// In equilibrium (Aarseth, Hénon & Wielen 1974), out to the 99.9% of the mass within 39 scale radii.
-    pub(super) fn add_to(&self, bodies: &mut Bodies, count: usize, setting: &mut Setting) {
+    pub(super) fn add_to(&self, bodies: &mut Bodies, count: usize, setting: &mut Setting) -> Flawed<()> {
         let (mass, scale) = (self.mass.unwrap_or_else(one).0, self.scale_radius.unwrap_or_else(one).0);
         let crowd = Crowd {
             count,
@@ -85,8 +102,7 @@ impl Plummer {
             let speed = of_escape * central_escape * (1.0 + radius * radius).powf(-0.25);
             (direction(random) * radius * scale, direction(random) * speed)
         });
-        let slots = bodies.len() - count..bodies.len();
-        self.binaries.iter().for_each(|binaries| binaries.pair(bodies, slots.clone(), setting));
+        make_stars(bodies, count, self.mass_function.as_ref(), self.binaries.as_ref(), setting)
     }
 }
 

@@ -200,24 +200,17 @@ fn bring_together(batch: &mut [Arrival], others: &Bodies, settings: Settings) ->
 }
 
 /// `span` may be negative.
-fn evolved(mut bodies: Bodies, settings: Settings, span: f64) -> Flawed<Bodies> {
+fn evolved(bodies: Bodies, settings: Settings, span: f64) -> Flawed<Bodies> {
     if span == 0.0 || bodies.is_empty() {
         return Ok(bodies);
     }
-    let face = |bodies: &mut Bodies| bodies.velocity.iter_mut().for_each(|velocity| *velocity *= span.signum());
-    face(&mut bodies);
-    let Settings { units, g, .. } = settings;
-    let state = State {
-        settings: Settings { units, g, ..Settings::default() },
-        softening_is_settled: true,
-        ..State::new(bodies)
-    };
+    let Settings { units, g, relativity, .. } = settings;
+    let settings = Settings { units, g, relativity, backwards: span < 0.0, ..Settings::default() };
     let run = || {
-        let mut simulation = Simulation::new(state, Backend::Cpu)?;
-        simulation.run_until(span.abs())?;
+        let mut simulation =
+            Simulation::new(State { settings, softening_is_settled: true, ..State::new(bodies) }, Backend::Cpu)?;
+        simulation.run_until(span)?;
         simulation.state().map(|state| state.bodies.clone())
     };
-    let mut bodies = run().map_err(|cause| format!("on the way between the two dates, the run {cause}"))?;
-    face(&mut bodies);
-    Ok(bodies)
+    run().map_err(|cause| format!("on the way between the two dates, the run {cause}"))
 }

@@ -143,6 +143,7 @@ impl Document {
                 items.iter_mut().try_for_each(|item| self.convert(item, [parent, key], units, numbers))
             }
             (DeValue::String(text), Some(quantity)) => {
+                let units = if parent == "mass_function" { Units::Solar } else { units };
                 let amount = text.parse::<Measure>().and_then(|measure| measure.in_units(quantity, units));
                 let amount = amount.map_err(|cause| Error::input(self.place(&span), format!("{key}: {cause}")))?;
                 let number =

@@ -72,7 +72,7 @@ fn describe(state: &State) -> Value {
         "physics": {
             "G": settings.g, "softening": settings.softening, "gravity": settings.gravity, "accuracy": settings.accuracy,
             "integrator": settings.integrator, "dt": dt, "collisions": settings.collisions,
-            "restitution": settings.restitution, "uniform_gravity": world.uniform_gravity, "drag": world.drag,
+            "relativity": settings.relativity, "restitution": settings.restitution, "uniform_gravity": world.uniform_gravity, "drag": world.drag,
         },
         "camera": {
             "target": camera.target, "distance": camera.distance, "azimuth": camera.azimuth,
@@ -80,6 +80,7 @@ fn describe(state: &State) -> Value {
         },
         "pilot": shown.pilot.and_then(|pilot| Some(json!({ "body": reference(pilot.body)?, "thrust": pilot.thrust, "walk": pilot.walk, "jump": pilot.jump }))),
         "body": (0..bodies.len()).map(body).collect::<Vec<Value>>(),
+        "potential": world.potentials.iter().map(super::potential::External::describing).collect::<Vec<Value>>(),
         "wall": obstacles(false),
         "box": obstacles(true),
     })

@@ -4,8 +4,10 @@ use super::clusters::{Cloud, Plummer};
 use super::encounter::Encounter;
 use super::galaxy::Galaxy;
 use super::include::Include;
+use super::king::King;
 use super::listed::Listed;
 use super::obstacles::{Solid, Wall};
+use super::potential::External;
 use super::ring::Ring;
 use super::scatter::Scatter;
 use super::values::{Accuracy, Duration, Finite, NotNegative, Positive, Share, Step, Vector};
@@ -36,6 +38,8 @@ pub struct SceneFile {
     pub body: Vec<Spanned<Listed>>,
     pub galaxy: Vec<Spanned<Galaxy>>,
     pub plummer: Vec<Spanned<Plummer>>,
+    pub king: Vec<Spanned<King>>,
+    pub potential: Vec<Spanned<External>>,
     pub cloud: Vec<Spanned<Cloud>>,
     pub ring: Vec<Spanned<Ring>>,
     pub scatter: Vec<Spanned<Scatter>>,
@@ -68,6 +72,7 @@ pub struct Physics {
     pub dt: Option<Spanned<Step>>,
     pub collisions: Collisions,
     pub restitution: Option<Share>,
+    pub relativity: bool,
     pub uniform_gravity: Vector,
     pub drag: NotNegative,
 }

@@ -29,7 +29,7 @@ pub struct Listed {
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 struct Orbit {
-    around: Option<String>,
+    around: Option<Around>,
     semi_major_axis: Option<Positive>,
     pericentre: Option<Positive>,
     eccentricity: NotNegative,
@@ -37,6 +37,37 @@ struct Orbit {
     ascending_node: Finite,
     argument_of_pericentre: Finite,
     mean_anomaly: Finite,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(untagged, expecting = "must be a name, or a list of names")]
+enum Around {
+    One(String),
+    /// Their centre of mass.
+    Several(Vec<String>),
+}
+
+/// What an orbit goes round, as one body.
+fn centre(bodies: &Bodies, around: Option<&Around>) -> Flawed<Body> {
+    let mut slots = match around {
+        None => return primary(bodies, None).map(|slot| bodies.body(slot)),
+        Some(Around::One(name)) => return bodies.find(name).map(|slot| bodies.body(slot)),
+        Some(Around::Several(names)) => names.iter().map(|name| bodies.find(name)).collect::<Flawed<Vec<usize>>>()?,
+    };
+    slots.sort_unstable();
+    slots.dedup();
+    let group = bodies.select(&slots);
+    let (mass, momentum) = (
+        group.total_mass(),
+        group.velocity.iter().zip(&group.mass).map(|(velocity, mass)| velocity * *mass).sum::<glam::DVec3>(),
+    );
+    match mass > 0.0 {
+        true => Ok(Body {
+            pinned: group.pinned.contains(&true),
+            ..Body::new(mass).at(group.centre_of_mass()).moving(momentum / mass)
+        }),
+        false => Err("the bodies that it goes around have no mass".to_owned()),
+    }
 }
 
 /// The body named, or else the heaviest so far.
@@ -71,14 +102,14 @@ impl Listed {
             if self.position.is_some() || self.velocity.is_some() {
                 return Err("a body has an orbit, or a position and velocity, but not both".to_owned());
             }
-            let slot = primary(bodies, orbit.around.as_deref())?;
+            let centre = centre(bodies, orbit.around.as_ref())?;
             // A pinned primary does not fall towards the body.
-            let gm = setting.g * (bodies.mass[slot] + if bodies.pinned[slot] { 0.0 } else { body.mass });
+            let gm = setting.g * (centre.mass + if centre.pinned { 0.0 } else { body.mass });
             if gm == 0.0 {
                 return Err("there is no gravity to orbit by".to_owned());
             }
             let (position, velocity) = orbit.elements()?.vectors(gm);
-            (body.position, body.velocity) = (bodies.position[slot] + position, bodies.velocity[slot] + velocity);
+            (body.position, body.velocity) = (centre.position + position, centre.velocity + velocity);
         }
         body.flaw().map_or(Ok(()), |flaw| Err(flaw.to_owned()))?;
         bodies.push(body);

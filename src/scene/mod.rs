@@ -11,8 +11,11 @@ mod export;
 mod file;
 mod galaxy;
 mod include;
+mod king;
 mod listed;
+mod mass_function;
 mod obstacles;
+mod potential;
 mod ring;
 mod sampling;
 mod scatter;
@@ -127,7 +130,7 @@ impl Scene {
         match &self.file {
             file if file.pilot.is_some() => Theme::Games,
             file if !file.wall.is_empty() => Theme::Balls,
-            file if !file.body.is_empty() => Theme::Planets,
+            file if !file.body.is_empty() && file.potential.is_empty() => Theme::Planets,
             _ => Theme::Galaxies,
         }
     }
@@ -167,10 +170,11 @@ impl Scene {
         let file = &self.file;
         let galaxies = file.galaxy.iter().map(|table| table.get_ref().bodies.0);
         let spheres = file.plummer.iter().map(|table| table.get_ref().bodies.0);
+        let kings = file.king.iter().map(|table| table.get_ref().bodies.0);
         let clouds = file.cloud.iter().map(|table| table.get_ref().bodies.0);
         let rings = file.ring.iter().map(|table| table.get_ref().bodies.0);
         let scatters = file.scatter.iter().map(|table| table.get_ref().bodies.0);
-        galaxies.chain(spheres).chain(clouds).chain(rings).chain(scatters).collect()
+        galaxies.chain(spheres).chain(kings).chain(clouds).chain(rings).chain(scatters).collect()
     }
 
     /// How many bodies the generators make.

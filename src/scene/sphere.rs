@@ -1,4 +1,4 @@
-//! Hernquist spheres, with speeds from their distribution function in the whole galaxy's
+//! Hernquist and NFW spheres, with speeds from their distribution function in the whole galaxy's
 //! softened potential. A local Maxwellian would lose the cusp (Kazantzidis et al. 2004).
 
 use super::Flawed;
@@ -11,9 +11,25 @@ use serde::Deserialize;
 
 const SHELLS: usize = 700;
 
+#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Shape {
+    #[default]
+    Hernquist,
+    /// Navarro, Frenk & White (1997).
+    Nfw,
+}
+
+/// The mass of an endless NFW sphere within `x` scale radii, up to a factor.
+fn nfw_mass(x: f64) -> f64 {
+    if x < 1e-4 { 0.5 * x * x } else { x.ln_1p() - x / (1.0 + x) }
+}
+
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Sphere {
+    #[serde(default)]
+    profile: Shape,
     pub mass: Positive,
     pub scale_radius: Positive,
     /// The radius at which it fades out. Its mass is then all within a few times this.
@@ -31,12 +47,28 @@ impl Sphere {
         (cutoff * x.sinh(), x.cosh())
     }
 
+    /// The same for an NFW sphere, in scale radii. Its whole mass is that of the endless one within the cutoff, which comes last.
+    fn shrunk(&self, radius: f64) -> (f64, f64, f64) {
+        let scale = self.scale_radius.0;
+        let cutoff = self.cutoff.map_or(10.0 * scale, |cutoff| cutoff.0);
+        let factor = (1.0 + (radius / cutoff).powi(4)).powf(-0.25);
+        (factor * radius / scale, factor.powi(5), cutoff / scale)
+    }
+
     pub fn mass_within(&self, radius: f64) -> f64 {
+        if self.profile == Shape::Nfw {
+            let (x, _, edge) = self.shrunk(radius);
+            return self.mass.0 * nfw_mass(x) / nfw_mass(edge);
+        }
         self.mass.0 / (1.0 + self.scale_radius.0 / self.stretched(radius).0).powi(2)
     }
 
     /// Up to a factor.
     fn density(&self, radius: f64) -> f64 {
+        if self.profile == Shape::Nfw {
+            let (x, slope, _) = self.shrunk(radius);
+            return slope * x / ((1.0 + x) * radius / self.scale_radius.0).powi(2);
+        }
         let (scale, (far, slope)) = (self.scale_radius.0, self.stretched(radius));
         let share = far / (far + scale);
         share * (slope / (far + scale)) * (scale / (far + scale)) * scale.powi(3) / (radius * radius)

@@ -1,6 +1,6 @@
 //! Force errors, measured on a sample of bodies against exact sums in f64.
 
-use crate::model::{Bodies, BodyId, Result};
+use crate::model::{Bodies, BodyId, ExternalField, Result};
 use crate::physics::cpu::exact_field;
 use crate::physics::{Engine, Method, Reply, Request, complete};
 use glam::DVec4;
@@ -23,6 +23,8 @@ pub struct ExactSample {
     /// In rising order.
     ids: Vec<BodyId>,
     field: Vec<DVec4>,
+    /// The external potentials' share of the engine's forces. The errors are of the rest.
+    external: Vec<DVec4>,
 }
 
 impl ExactSample {
@@ -40,7 +42,15 @@ impl ExactSample {
     pub fn new(bodies: &Bodies, method: &Method, size: usize) -> Self {
         let slots = Self::slots(bodies.len(), size);
         let field = exact_field(bodies, &slots, method);
-        Self { ids: slots.into_iter().map(|slot| bodies.id[slot]).collect(), field }
+        let external = |&slot: &usize| {
+            let field = ExternalField::of(&method.potentials, method.g, bodies.position[slot], bodies.velocity[slot]);
+            field.acceleration.extend(field.potential)
+        };
+        Self {
+            external: slots.iter().map(external).collect(),
+            ids: slots.into_iter().map(|slot| bodies.id[slot]).collect(),
+            field,
+        }
     }
 
     /// Those of `engine`'s forces at `time`. It waits for them.
@@ -49,7 +59,7 @@ impl ExactSample {
         complete(engine, Request::Observe { time, forces: true }, |reply| {
             let Reply::Bodies(seen) = reply else { return };
             for (rank, body) in seen.iter().filter_map(|body| Some((self.ids.binary_search(&body.id).ok()?, body))) {
-                found[rank] = body.acceleration.extend(body.potential);
+                found[rank] = body.acceleration.extend(body.potential) - self.external[rank];
             }
         })?;
         let sorted = |size: fn(DVec4) -> f64| {

@@ -2,7 +2,7 @@
 
 use super::start::with_count_that_fits;
 use super::{ExactSample, ForceError, Hardware, Phase, Simulation, Target, Task};
-use crate::model::{Checkpoint, Collision, Result, State, Totals};
+use crate::model::{Checkpoint, Collision, Edit, Result, Settings, State, Totals};
 use crate::physics::{Observation, Progress, Reply, Request, complete, wall_clock};
 use glam::DVec4;
 use std::sync::Arc;
@@ -49,9 +49,15 @@ impl Simulation {
         self.finish(Task::Advance(target), None).map(drop)
     }
 
-    /// Runs to exactly this time.
+    /// Runs to exactly this time, backwards if it is in the past.
     pub fn run_until(&mut self, time: f64) -> Result<()> {
-        self.run_to(Target::Time(time))
+        self.head_for(time).and_then(|()| self.run_to(Target::Time(time)))
+    }
+
+    /// Turns the direction of time round, if `time` lies behind. What loses energy or bodies cannot run backwards.
+    pub fn head_for(&mut self, time: f64) -> Result<()> {
+        let settings = Settings { backwards: !self.state.settings.backwards, ..self.state.settings };
+        self.edit((time.is_finite() && self.direction() * time < self.time).then_some(Edit::Settings(settings)))
     }
 
     /// Takes this many more steps.
@@ -70,7 +76,7 @@ impl Simulation {
     /// Drops any task that was submitted and is unfinished.
     fn ask(&mut self, request: Request, take: impl FnMut(Reply)) -> Result<()> {
         self.phase = Phase::Idle;
-        complete(self.running.engine.as_mut(), request, take)?;
+        complete(self.running.engine.as_mut(), request, take).map_err(|error| error.directed(self.direction()))?;
         self.running.engine.submit(Request::Settle);
         Ok(())
     }
@@ -84,13 +90,13 @@ impl Simulation {
                 found = totals;
             }
         })?;
-        Ok(found)
+        Ok(Totals { momentum: self.direction() * found.momentum, ..found })
     }
 
     /// The state now. It evaluates no force.
     pub fn state(&mut self) -> Result<&State> {
         // The host has applied the edits to its own copy.
-        if !self.pending.is_empty() && self.time <= self.state.time {
+        if !self.pending.is_empty() && !self.is_ahead_of_state() {
             return Ok(&self.state);
         }
         self.finish(Task::ReadState, None).map(|_| &self.state)
@@ -125,6 +131,7 @@ impl Simulation {
             }
         })?;
         collisions.sort_by(|a, b| a.time.total_cmp(&b.time).then((a.body, a.impact).cmp(&(b.body, b.impact))));
+        collisions.iter_mut().for_each(|collision| collision.time *= self.direction());
         Ok(collisions)
     }
 
@@ -147,6 +154,21 @@ impl Simulation {
         let mut field = vec![DVec4::ZERO; self.state()?.bodies.len()];
         self.observe(true, |slot, body| field[slot] = body.acceleration.extend(body.potential))?;
         Ok((&self.state, field))
+    }
+
+    /// Writes the present state in the format that the extension names. A snapshot has the potentials, and resumes exactly.
+    pub fn save(&mut self, path: impl AsRef<std::path::Path>) -> Result<()> {
+        self.save_with(path.as_ref(), |_| {})
+    }
+
+    /// `add` puts the caller's own fields in a snapshot's checkpoint.
+    pub(crate) fn save_with(&mut self, path: &std::path::Path, add: impl FnOnce(&mut Checkpoint)) -> Result<()> {
+        if crate::io::Format::of(path)? != crate::io::Format::Snapshot {
+            return crate::io::write(path, self.state()?);
+        }
+        let mut potential = vec![0.0; self.state()?.bodies.len()];
+        self.observe(true, |slot, body| potential[slot] = body.potential)?;
+        crate::io::write_snapshot(path, self.resumable_state_with(add)?, Some(&potential))
     }
 
     /// Compares the present forces on about `sample` bodies with exact sums.

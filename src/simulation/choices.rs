@@ -6,7 +6,7 @@ use super::softening::MOST_STARS;
 use crate::gpu::Gpu;
 use crate::model::{Backend, Collisions, Error, Extent, FEW, Gravity, Integrator, Result, Settings, State};
 use crate::physics::gpu::DeviceContext;
-use crate::physics::{Contacts, Method};
+use crate::physics::{Contacts, Method, Relativity, wisdom_holman};
 
 /// With more pairs than this in a step, a GPU outruns the CPU's Hermite integrator in spite of its latency.
 const CPU_PAIRS: usize = 4096 * 4096;
@@ -62,8 +62,8 @@ impl Hardware {
         // The integrators of high order are quicker on the CPU itself than on a software adapter.
         let suits_hardware = match integrator(state, Contacts::of(state).as_ref(), false) {
             _ if needs_gpu => return self.open(true),
-            Integrator::Radau => count > CPU_TRACERS,
-            Integrator::Hermite => count * acting > CPU_PAIRS,
+            Integrator::Radau | Integrator::WisdomHolman => count > CPU_TRACERS,
+            Integrator::Hermite => count * acting > CPU_PAIRS || count > CPU_TRACERS,
             _ => return self.open(false),
         };
         let device = if suits_hardware { self.open(false)? } else { None };
@@ -108,12 +108,14 @@ fn integrator(state: &State, contacts: Option<&Contacts>, on_gpu: bool) -> Integ
     let massive = || (0..bodies.len()).filter(|&slot| bodies.mass[slot] > 0.0);
     let (masses, points) = (massive().count(), massive().filter(|&slot| state.softening(slot) == 0.0).count());
     let is_free = contacts.is_none() && settings.gravitational_constant() > 0.0 && masses > 0;
+    let are_tracers_in_potential = masses == 0 && contacts.is_none() && !state.world.potentials.is_empty();
     let is_few = bodies.acting() <= FEW && bodies.len() <= 2 * FEW;
     match settings.integrator {
         Some(given) => given,
         None if settings.dt.is_some() || settings.gravity == Gravity::Tree => Integrator::Leapfrog,
         None if is_free && masses <= FEW && has_crowd_of_tracers(state) => Integrator::Radau,
         None if is_few && !on_gpu && contacts.is_none_or(|contacts| !contacts.flights) => Integrator::Radau,
+        None if are_tracers_in_potential => Integrator::Hermite,
         None if is_free && points > 0 && masses <= if points == masses { MOST_STARS } else { MOST_MIXED } => {
             Integrator::Hermite
         }
@@ -142,10 +144,11 @@ fn method_with(
     let may_step_alone = settings.dt.is_none() && !settings.shared_step && contacts.is_none() && g > 0.0;
     let own_steps = match integrator {
         Integrator::Radau => settings.integrator.is_none() && has_crowd_of_tracers(state),
-        Integrator::Leapfrog | Integrator::Hermite => bodies.total_mass() > 0.0,
-        Integrator::Euler | Integrator::SemiImplicit => false,
+        Integrator::Leapfrog | Integrator::Hermite => bodies.total_mass() > 0.0 || !state.world.potentials.is_empty(),
+        Integrator::Euler | Integrator::SemiImplicit | Integrator::WisdomHolman => false,
     };
-    let is_direct = matches!(integrator, Integrator::Radau | Integrator::Hermite) || g == 0.0;
+    let is_direct =
+        matches!(integrator, Integrator::Radau | Integrator::Hermite | Integrator::WisdomHolman) || g == 0.0;
     let Extent { size, speed, .. } = Extent::of(bodies);
     let ([least, greatest], total) = (state.softening_range(), bodies.total_mass());
     let (softening, has_points) = least_softening(state);
@@ -164,10 +167,14 @@ fn method_with(
         },
         is_cold,
         integrator,
-        dt: settings.dt,
+        dt: settings
+            .dt
+            .or_else(|| (integrator == Integrator::WisdomHolman).then(|| wisdom_holman::default_step(bodies, g))),
         own_steps: own_steps && may_step_alone && !prefers_shared,
         tree_accuracy: (!is_direct && uses_tree(settings, bodies.len(), device)).then_some(settings.accuracy),
         contacts,
+        potentials: state.world.potentials.clone(),
+        relativity: Relativity::of(state),
     }
 }
 
@@ -179,8 +186,9 @@ pub fn least_softening(state: &State) -> (f64, bool) {
     (least, least <= 0.01 * bodies.quantile(0.5, |slot| state.softening(slot)))
 }
 
-/// Refuses an integrator that was asked for and cannot do the job.
-pub fn check_integrator(state: &State, method: &Method) -> Result<()> {
+/// Refuses an integrator or a force that was asked for and cannot do the job.
+pub fn check_method(state: &State, method: &Method) -> Result<()> {
+    method.relativity.iter().try_for_each(Relativity::check)?;
     let flights = method.contacts.as_ref().map(|contacts| contacts.flights);
     let cause = match (method.integrator, flights) {
         (Integrator::Radau, Some(true)) => "radau has no bounces, walls, drag or uniform gravity; use leapfrog",
@@ -188,6 +196,13 @@ pub fn check_integrator(state: &State, method: &Method) -> Result<()> {
         (Integrator::Hermite, _) if state.settings.gravity == Gravity::Tree => {
             "hermite needs a direct sum; add `gravity = direct`, or use leapfrog"
         }
+        (Integrator::WisdomHolman, Some(_)) => {
+            "wisdom-holman has no collisions, walls, drag or uniform gravity; use leapfrog"
+        }
+        (Integrator::WisdomHolman, _) if state.settings.gravity == Gravity::Tree => {
+            "wisdom-holman needs a direct sum; add `gravity = direct`"
+        }
+        (Integrator::WisdomHolman, _) => return wisdom_holman::check(state),
         _ => return Ok(()),
     };
     Err(Error::input("`integrator`", cause))

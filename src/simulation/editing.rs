@@ -108,11 +108,15 @@ impl Simulation {
     /// Whether a new engine might refuse the state after this edit. Such an edit is tried on a copy.
     fn may_be_refused(&self, edit: &Edit) -> bool {
         let state = &self.state;
+        let settings = &state.settings;
+        let is_particular =
+            settings.backwards || settings.relativity || settings.integrator == Some(Integrator::WisdomHolman);
         let is_odd = |body: &Body| {
             let beyond_f32 = body.position.length().max(body.velocity.length()) > 1e30;
             beyond_f32
                 || state.world.traps(body)
                 || (self.changes_contacts(body) && state.settings.integrator.is_some())
+                || (is_particular && (body.mass > 0.0 || body.radius > 0.0 || body.softening > 0.0 || body.pinned))
         };
         match edit {
             Edit::Settings(_) | Edit::World(_) => true,
@@ -122,7 +126,8 @@ impl Simulation {
                 position.length().max(velocity.length()) > 1e30
                     || (*position != DVec3::ZERO && state.world.obstacles.len() > 1)
             }
-            Edit::Remove(_) | Edit::Restyle(..) => false,
+            Edit::Remove(_) => is_particular,
+            Edit::Restyle(..) => false,
         }
     }
 
@@ -173,6 +178,7 @@ impl Simulation {
         let some_stay = self.running.engine.clock().bodies as usize > first_count.saturating_sub(count);
         all_suit
             && method.integrator != Integrator::Radau
+            && !self.state.settings.backwards
             && same_solver
             && is_crowd
             && some_stay

@@ -23,6 +23,7 @@ impl Simulation {
             return Ok(());
         }
         let advice = match (method.dt, method.tree_accuracy) {
+            (Some(_), _) if method.integrator == Integrator::WisdomHolman => "try a shorter `dt`, or radau",
             (Some(_), _) => "the fixed `dt` is too long for the closest passes; shorten it, or add `softening`",
             _ if method.integrator != Integrator::Leapfrog => {
                 "bodies pass too closely for this precision; add `softening`"

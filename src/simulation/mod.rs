@@ -52,8 +52,9 @@ enum Phase {
 /// [`submit`](Self::submit) and [`poll`](Self::poll) never wait, for callers with an event loop.
 /// The other methods that do work are built on them, and wait until it is done.
 pub struct Simulation {
-    /// The bodies' motion is as it was at `state.time`, which may be before `time`. All else is current.
+    /// The bodies' motion is as it was at `state.time`, which may be before the present. All else is current.
     state: State,
+    /// As the engine counts it. It always grows, so in a run that goes backwards it is the opposite of the user's.
     time: f64,
     /// The latest time that it was asked to reach.
     goal: f64,
@@ -74,7 +75,8 @@ impl Simulation {
     pub fn begin(mut state: State, hardware: impl Into<Hardware>) -> Result<Self> {
         let mut hardware = hardware.into();
         let running = start::start(&mut state, &mut hardware)?;
-        let (time, resumed_steps, departed) = (state.time, running.engine.clock().steps, Default::default());
+        let (time, resumed_steps, departed) =
+            (state.settings.direction() * state.time, running.engine.clock().steps, Default::default());
         let (pending, phase) = (Pending::default(), Phase::Idle);
         Ok(Self {
             state,
@@ -92,7 +94,17 @@ impl Simulation {
 
     /// The present time, which may lie between two steps.
     pub fn time(&self) -> f64 {
-        self.time
+        self.direction() * self.time + 0.0
+    }
+
+    /// 1, or −1 if time runs backwards.
+    pub fn direction(&self) -> f64 {
+        self.state.settings.direction()
+    }
+
+    /// Whether the bodies have moved since the state was last read.
+    fn is_ahead_of_state(&self) -> bool {
+        self.time() != self.state.time
     }
 
     /// Forces on one body each, in the whole steps since the engine last started or was resumed.
@@ -112,7 +124,8 @@ impl Simulation {
 
     /// `target`, or `time` if that comes first.
     pub(crate) fn sooner(&self, target: Target, time: f64) -> Target {
-        target.or_time(time)
+        let is_sooner = self.direction() * time < target.along(self.direction());
+        Target::Either { time: if is_sooner { time } else { target.time() }, steps: target.steps() }
     }
 
     /// How many bodies there were at the last whole step, or after the last edit.
@@ -137,7 +150,7 @@ impl Simulation {
 
     /// The time of the last whole step.
     pub(crate) fn stepped_to(&self) -> f64 {
-        self.running.engine.clock().time
+        self.direction() * self.running.engine.clock().time
     }
 
     pub(crate) fn method(&self) -> &Method {
@@ -160,20 +173,23 @@ impl Simulation {
 
     /// The bodies, if they live on the device. Edits show in it once the simulation has settled.
     pub(crate) fn view(&self) -> Option<BodyView> {
-        self.on_gpu().map(GpuEngine::view)
+        self.on_gpu().map(|engine| BodyView { direction: self.direction(), ..engine.view() })
     }
 
     /// Whether the time or the count of steps has come to the target.
     pub fn has_reached(&self, target: Target) -> bool {
-        self.time >= target.time() || self.steps() >= target.steps()
+        self.time >= target.along(self.direction()) || self.steps() >= target.steps()
     }
 
     /// Sets the task that [`Self::poll`] works on, in place of any unfinished one.
     pub fn submit(&mut self, task: Task) -> Result<()> {
         if let Task::Advance(target) = task {
-            let time = target.time();
+            let time = target.along(self.direction());
             if time < self.time || time.is_nan() || (time.is_infinite() && target.steps() == u64::MAX) {
-                return Err(Error::input("`until`", format!("{time} is not after the present time, {}", self.time)));
+                return Err(Error::input(
+                    "`until`",
+                    format!("{} does not lie ahead of the present time, {}", target.time(), self.time()),
+                ));
             }
             // A new goal need not wait for the steps in flight.
             if self.pending.is_empty() && !matches!(self.phase, Phase::Settling(_)) {
@@ -197,14 +213,15 @@ impl Simulation {
         let request;
         (self.phase, request) = match task {
             Task::Advance(target) => {
-                self.goal = if self.time >= self.goal { target.time() } else { self.goal.max(target.time()) };
+                let time = target.along(self.direction());
+                self.goal = if self.time >= self.goal { time } else { self.goal.max(time) };
                 let steps = target.steps().saturating_sub(self.earlier_steps).saturating_add(self.resumed_steps);
-                (Phase::Advancing(target), Request::Advance(Goal { time: target.time(), steps }))
+                (Phase::Advancing(target), Request::Advance(Goal { time, steps }))
             }
             // Bodies that have not moved keep every digit that they came with.
-            Task::ReadState if self.time <= self.state.time => (Phase::Idle, Request::Settle),
+            Task::ReadState if !self.is_ahead_of_state() => (Phase::Idle, Request::Settle),
             Task::ReadState => {
-                let update = Update::new(&self.state.bodies, self.running.method.contacts.is_some());
+                let update = Update::new(&self.state.bodies, self.running.method.contacts.is_some(), self.direction());
                 (Phase::Reading(update), Request::Observe { time: self.time, forces: false })
             }
         };
@@ -212,7 +229,8 @@ impl Simulation {
     }
 
     fn work(&mut self, now: Duration) -> Result<Progress> {
-        let progress = self.running.engine.poll(now)?;
+        let direction = self.direction();
+        let progress = self.running.engine.poll(now).map_err(|error| error.directed(direction))?;
         let is_done = matches!(progress, Progress::Done(_));
         if let (Phase::Reading(update), Progress::Part(Reply::Bodies(seen)) | Progress::Done(Reply::Bodies(seen))) =
             (&mut self.phase, &progress)
@@ -221,8 +239,8 @@ impl Simulation {
         }
         if let Phase::Advancing(target) = self.phase {
             self.time = match is_done && self.steps() < target.steps() {
-                true => target.time(),
-                false => self.time.max(self.running.engine.clock().time.min(target.time())),
+                true => target.along(direction),
+                false => self.time.max(self.running.engine.clock().time.min(target.along(direction))),
             };
         }
         if is_done {
@@ -252,7 +270,7 @@ impl Simulation {
             self.departed = (steps, Departed::new());
         }
         update.finish(&mut self.state.bodies, &mut self.departed.1);
-        (self.state.time, self.state.checkpoint) = (self.time, None);
+        (self.state.time, self.state.checkpoint) = (self.time(), None);
         self.running.engine.submit(Request::Settle);
     }
 }

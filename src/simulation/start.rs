@@ -1,10 +1,11 @@
 //! Starts an engine for a state, or says how many bodies would have fitted.
 
-use super::choices::{Hardware, check_integrator, method};
+use super::choices::{Hardware, check_method, method};
 use super::settle_softening;
 use crate::gpu::{Array, Gpu};
 use crate::model::{Backend, Bodies, Checkpoint, Error, Integrator, Result, State, check_memory};
 use crate::physics::gpu::{DeviceContext, GpuEngine};
+use crate::physics::wisdom_holman::WisdomHolman;
 use crate::physics::{Engine, GuidedTracers, Method, Request, complete, cpu};
 
 /// The CPU's integrator and its scratch copy, in bytes for one body.
@@ -53,23 +54,18 @@ pub fn start(state: &mut State, hardware: &mut Hardware) -> Result<Running> {
         Some(Err(error)) => return Err(error),
         None => None,
     };
-    state.check_room_to_move()?;
+    state.check_room_to_move().and(state.check_reversible())?;
     settle_softening(state);
     let device = hardware.choose(state)?;
-    let (method, bodies) = (method(state, device.as_ref()), &state.bodies);
-    check_integrator(state, &method)?;
-    let engine: Box<dyn Engine> = match &device {
-        Some(device) if method.integrator == Integrator::Radau => {
-            Box::new(with_room(device, bodies, &method, || GuidedTracers::new(device, bodies, state.time, &method))?)
-        }
-        Some(device) => {
-            Box::new(with_room(device, bodies, &method, || GpuEngine::new(device, bodies, state.time, &method))?)
-        }
-        None => {
-            check_room(bodies, CPU_BYTES_EACH)?;
-            cpu::engine(bodies, state.time, &method)?
-        }
-    };
+    let method = method(state, device.as_ref());
+    check_method(state, &method)?;
+    // An engine knows only forward time. Backwards, it gets the opposite of the time and of each velocity.
+    let direction = state.settings.direction();
+    let turn = |bodies: &mut Bodies| bodies.velocity.iter_mut().for_each(|velocity| *velocity *= direction);
+    turn(&mut state.bodies);
+    let engine = new_engine(device.as_ref(), &state.bodies, direction * state.time, &method);
+    turn(&mut state.bodies);
+    let engine = engine.map_err(|error| error.directed(direction))?;
     Ok(Running {
         engine,
         method,
@@ -78,6 +74,24 @@ pub fn start(state: &mut State, hardware: &mut Hardware) -> Result<Running> {
         chosen_for,
         not_resumed,
         first_evaluations: 0,
+    })
+}
+
+fn new_engine(device: Option<&DeviceContext>, bodies: &Bodies, time: f64, method: &Method) -> Result<Box<dyn Engine>> {
+    Ok(match (device, method.integrator) {
+        (_, Integrator::WisdomHolman) => {
+            Box::new(WisdomHolman::new(device.map(|device| &device.gpu), bodies, time, method)?)
+        }
+        (Some(device), Integrator::Radau) => {
+            Box::new(with_room(device, bodies, method, || GuidedTracers::new(device, bodies, time, method))?)
+        }
+        (Some(device), _) => {
+            Box::new(with_room(device, bodies, method, || GpuEngine::new(device, bodies, time, method))?)
+        }
+        (None, _) => {
+            check_room(bodies, CPU_BYTES_EACH)?;
+            cpu::engine(bodies, time, method)?
+        }
     })
 }
 
@@ -100,13 +114,18 @@ fn resume(
     if hardware.backend == if on_gpu { Backend::Cpu } else { Backend::Gpu } {
         return Ok(elsewhere);
     }
-    if !on_gpu {
+    if !on_gpu && method.integrator == Integrator::WisdomHolman {
+        return Ok(Ok((Box::new(WisdomHolman::resume(None, &state.bodies, checkpoint, &method)?), method, None)));
+    } else if !on_gpu {
         return Ok(Ok((cpu::resume(checkpoint, &method)?, method, None)));
     }
     let Some(device) = hardware.open(false)? else { return Ok(elsewhere) };
     let engine = with_room(&device, &state.bodies, &method, || -> Result<Box<dyn Engine>> {
         Ok(match method.integrator {
             Integrator::Radau => Box::new(GuidedTracers::resume(&device, &state.bodies, checkpoint, &method)?),
+            Integrator::WisdomHolman => {
+                Box::new(WisdomHolman::resume(Some(&device.gpu), &state.bodies, checkpoint, &method)?)
+            }
             _ => Box::new(GpuEngine::resume(&device, checkpoint, &method)?),
         })
     })?;

@@ -33,8 +33,8 @@ impl Target {
         }
     }
 
-    /// This target, or `time` if that comes first.
-    pub(crate) fn or_time(self, time: f64) -> Self {
-        Self::Either { time: time.min(self.time()), steps: self.steps() }
+    /// How far along its time is in a run of this direction, in which later is greater. Infinite if only steps count.
+    pub(crate) fn along(self, direction: f64) -> f64 {
+        if self.time() == f64::INFINITY { f64::INFINITY } else { direction * self.time() }
     }
 }

@@ -10,14 +10,15 @@ pub type Departed = BTreeMap<BodyId, Body>;
 pub struct Update {
     /// Whether the engine knows masses and radii in full.
     sized: bool,
+    direction: f64,
     /// For each slot, whether the engine still has its body.
     present: Vec<bool>,
     back: Vec<Observation>,
 }
 
 impl Update {
-    pub fn new(bodies: &Bodies, sized: bool) -> Self {
-        Self { sized, present: vec![false; bodies.len()], back: Vec::new() }
+    pub fn new(bodies: &Bodies, sized: bool, direction: f64) -> Self {
+        Self { sized, direction, present: vec![false; bodies.len()], back: Vec::new() }
     }
 
     /// Bodies may come in any order.
@@ -25,7 +26,7 @@ impl Update {
         let Some(slot) = bodies.slot(seen.id) else { return self.back.push(*seen) };
         self.present[slot] = true;
         if !bodies.pinned[slot] {
-            (bodies.position[slot], bodies.velocity[slot]) = (seen.position, seen.velocity);
+            (bodies.position[slot], bodies.velocity[slot]) = (seen.position, self.direction * seen.velocity);
         }
         if self.sized {
             // The device holds fewer digits than a body that has not merged came with.

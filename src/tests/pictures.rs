@@ -127,7 +127,7 @@ fn every_shader_translates_to_metal_and_hlsl() {
             report: &mut |check| assert!(check.passed(), "{check:?}"),
         };
         verifier.repeatability().and(verifier.contacts()).and(verifier.drawing()).unwrap();
-        verifier.own_steps().unwrap();
+        verifier.own_steps().and(verifier.edits()).and(verifier.extra_terms()).and(verifier.wisdom_holman()).unwrap();
         verifier.integrators().unwrap();
         let state = crate::benchmark::standard_system(crate::model::Gravity::Tree, 3000).unwrap();
         crate::benchmark::Case::new(&state, &device).unwrap().measure(&device).unwrap();

@@ -1,14 +1,16 @@
 //! Checks an adapter's kernels against the CPU reference.
 
 mod contacts;
+mod forces;
 mod scales;
 mod systems;
 
 pub use systems::{HARD_SYSTEMS, hard_system};
 
-use crate::model::{Backend, Gravity, Integrator, Result, State};
+use crate::model::{Backend, Body, Edit, Gravity, Integrator, Result, State};
 use crate::physics::gpu::DeviceContext;
 use crate::simulation::{Hardware, Simulation, gpu_engine, method_for_whole_steps};
+use glam::DVec3;
 use std::time::Duration;
 
 /// One figure, which must be below its limit.
@@ -47,7 +49,10 @@ impl Verifier<'_> {
         self.own_softening()?;
         self.own_steps()?;
         self.tracers()?;
+        self.extra_terms()?;
+        self.wisdom_holman()?;
         self.repeatability()?;
+        self.edits()?;
         self.contacts()?;
         self.drawing()
     }
@@ -86,7 +91,7 @@ impl Verifier<'_> {
             [(Leapfrog, "shared", 2e-5), (Hermite, "shared", 2e-5), (Leapfrog, "own", 2e-3), (Hermite, "own", 1e-4)];
         for (integrator, steps, limit) in fixed.into_iter().chain(adaptive) {
             let mut start = state("sphere", 500, Gravity::Direct, 0.05)?;
-            (start.bodies.pinned[7], start.bodies.velocity[7]) = (true, glam::DVec3::ZERO);
+            (start.bodies.pinned[7], start.bodies.velocity[7]) = (true, DVec3::ZERO);
             (start.settings.integrator, start.settings.dt) = (Some(integrator), (steps == "fixed").then_some(0.01));
             start.settings.shared_step = steps == "shared";
             let (mut gpu, mut cpu) = (self.start(start.clone())?, Simulation::new(start, Backend::Cpu)?);
@@ -132,6 +137,24 @@ impl Verifier<'_> {
                 self.check(format!("tree, {name} at accuracy {accuracy:e}: median error"), error.median, accuracy);
             }
         }
+        Ok(())
+    }
+
+    /// Bodies that are added, moved and removed on the device must end as the CPU's do.
+    pub fn edits(&mut self) -> Result<()> {
+        let mut start = state("sphere", 1000, Gravity::Direct, 0.05)?;
+        start.settings.dt = Some(0.01);
+        let (ids, copy) = (start.bodies.id.clone(), Body { position: DVec3::X, ..start.bodies.body(0) });
+        let mut ends = Vec::new();
+        for mut simulation in [self.start(start.clone())?, Simulation::new(start, Backend::Cpu)?] {
+            simulation.run_steps(3)?;
+            let shift = Edit::Shift { ids: ids[500..520].to_vec(), position: DVec3::Y, velocity: DVec3::Z };
+            simulation.edit([Edit::Add(copy.clone()), shift, Edit::Remove(ids[100..200].to_vec())])?;
+            simulation.run_steps(3)?;
+            ends.push(simulation.state()?.bodies.position.clone());
+        }
+        let gap = ends[0].iter().zip(&ends[1]).map(|(a, b)| a.distance(*b)).fold(0.0, f64::max);
+        self.check("edits in place: gap from the CPU".into(), gap + ends[0].len().abs_diff(ends[1].len()) as f64, 2e-5);
         Ok(())
     }
 

@@ -5,7 +5,7 @@ use crate::app::actions::Action;
 use crate::app::{Editor, Tool};
 use crate::audio;
 use crate::model::Choice;
-use crate::model::{Collisions, Quantity};
+use crate::model::{Collisions, Quantity, Units};
 use crate::render::Colouring;
 use crate::sandbox::Report;
 use egui::{Grid, RichText, Slider, Ui};
@@ -60,6 +60,16 @@ fn physics(editor: &mut Editor, ui: &mut Ui, report: &Report) {
     if settings.collisions == Collisions::Bounce {
         let label = ui.label("Restitution");
         ui.add(Slider::new(&mut settings.restitution, 0.0..=1.0)).labelled_by(label.id);
+        ui.end_row();
+    }
+    if report.presentation.pilot.is_none() {
+        ui.label("Time");
+        ui.checkbox(&mut settings.backwards, "Backwards");
+        ui.end_row();
+    }
+    if units != Units::Nbody && !report.world.acts() {
+        ui.label("Gravity");
+        ui.checkbox(&mut settings.relativity, "Relativity");
         ui.end_row();
     }
     ui.label("Softening");

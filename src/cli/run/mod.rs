@@ -6,13 +6,14 @@ mod receipt;
 mod record;
 mod series;
 mod shell;
+mod tracks;
 
 use super::input::{End, INPUT_HELP, Physics, check_distinct, check_output, number};
 use super::notice;
 use super::progress::{Progress, announce};
 use super::signals::Signals;
 use super::summary::Summary;
-use crate::io::{self, Format, Lock};
+use crate::io::{self, Lock};
 use crate::model::{Error, Measure, Quantity, Result, State, check};
 use crate::simulation::{Simulation, Target};
 use checkpoints::Checkpoints;
@@ -36,6 +37,18 @@ pub struct Run {
     /// Write the conserved totals at 100 even intervals, as CSV
     #[arg(long, value_name = "FILE")]
     log: Option<PathBuf>,
+    /// Write the time, ids, place and speed of each merger, as CSV
+    #[arg(long, value_name = "FILE")]
+    mergers: Option<PathBuf>,
+    /// Write the state and orbit of the body with this name or id; may be repeated
+    #[arg(long, value_name = "BODY", requires_all = ["track_every", "track_out"])]
+    track: Vec<String>,
+    /// The time between the rows of the tracks
+    #[arg(long, value_name = "DT", requires = "track")]
+    track_every: Option<Measure>,
+    /// The CSV file for the tracks
+    #[arg(long, value_name = "FILE", requires = "track")]
+    track_out: Option<PathBuf>,
     /// Save a snapshot at the start and at each multiple of this time
     #[arg(long, value_name = "DT", requires = "snapshots")]
     every: Option<Measure>,
@@ -81,9 +94,15 @@ impl Run {
         let mut state = self.physics.load(&self.input)?;
         let target = self.end.target(&mut state)?;
         let every = interval("--every", self.every, &state)?;
+        let tracks = interval("--track-every", self.track_every, &state)?
+            .map(|every| tracks::Tracks::new(&self.track, every, &state, target))
+            .transpose()?;
         let series =
             every.zip(self.snapshots.as_deref()).map(|(every, folder)| Series::new(folder, every, &state, target));
-        let (series, fresh) = (series.transpose()?, Record::new(&state, target, &(every, self.log.is_some())));
+        let (series, fresh) = (
+            series.transpose()?,
+            Record::new(&state, target, &(every, &tracks, self.journals().map(|path| path.is_some()))),
+        );
         let receipt = Receipt::new(self.files().map(|(_, path)| path), self.snapshots.as_deref());
         if let Some(report) = receipt.read(&fresh).filter(|_| self.resume) {
             notice("This run has finished already.");
@@ -107,7 +126,7 @@ impl Run {
         if self.files().next().is_some() || series.is_some() {
             checkpoints.announce(&command).into_iter().for_each(notice);
         }
-        let mut outputs = Outputs::open(&self, series, record, summary)?;
+        let mut outputs = Outputs::open(&self, series, tracks, record, summary)?;
         let outcome = self.simulate(&mut simulation, &mut outputs, (&mut checkpoints, &command), &signals);
         if let Err(error @ (Error::Interrupted { .. } | Error::File { .. } | Error::Stopped { .. })) = &outcome {
             match (outputs.resumable(&mut simulation).and_then(|state| checkpoints.save(state)), error) {
@@ -138,7 +157,11 @@ impl Run {
         let mut furthest = None;
         let is_usable = |state: &State, record: &Record| {
             record.leads_to(&fresh.plan, state, self.log.is_some())
-                && self.log.as_deref().is_none_or(|log| record.log.holds(log))
+                && self
+                    .journals()
+                    .into_iter()
+                    .zip(record.marks)
+                    .all(|(path, mark)| path.is_none_or(|path| mark.holds(path)))
                 && series.is_none_or(|series| series.has_all(record.snapshots))
         };
         let mut snapshots = fresh.snapshots;
@@ -194,6 +217,7 @@ impl Run {
                     break;
                 }
             }
+            outputs.write_mergers(simulation, None)?;
             progress.follow(simulation, start, target);
             signals.caught()?;
             outputs.summary.watch(simulation)?;
@@ -206,19 +230,23 @@ impl Run {
         }
         drop(progress);
         let report = outputs.summary.finish(simulation)?;
-        match &self.out {
-            Some(path) if Format::of(path)? == Format::Snapshot => io::write(path, outputs.resumable(simulation)?)?,
-            Some(path) => super::input::write(path, simulation.state()?)?,
-            None => {}
+        if let Some(path) = &self.out {
+            outputs.save(simulation, path)?;
+            super::input::say_what_is_lost(path, simulation.last_state())?;
         }
-        Ok(report)
+        outputs.finish(simulation).map(|()| report)
     }
 
     /// Each output file with its flag.
     fn files(&self) -> impl Iterator<Item = (&'static str, &Path)> + Clone {
-        [("--out", &self.out), ("--log", &self.log)]
+        [("--out", &self.out), ("--log", &self.log), ("--track-out", &self.track_out), ("--mergers", &self.mergers)]
             .into_iter()
             .filter_map(|(flag, path)| Some((flag, path.as_deref()?)))
+    }
+
+    /// The files that grow as the run goes.
+    fn journals(&self) -> [Option<&Path>; 3] {
+        [&self.log, &self.track_out, &self.mergers].map(Option::as_deref)
     }
 
     /// The other outputs may be inside it.

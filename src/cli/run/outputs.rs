@@ -2,27 +2,49 @@
 
 use super::record::{FIELD, Record};
 use super::series::Series;
+use super::tracks::{self, Tracks};
 use super::{Run, waypoint};
 use crate::cli::summary::Summary;
 use crate::io::{self, Journal};
-use crate::model::{Result, State};
+use crate::model::{Collision, Impact, Result, State};
+use crate::physics::KEPT_COLLISIONS;
 use crate::simulation::{Simulation, Target};
+use std::path::Path;
 
 const LOG_INTERVALS: u64 = 100;
 const LOG_HEADER: &str = "time,steps,energy,kinetic,potential,spent,px,py,pz,energy_drift,momentum_drift";
+
+const MERGERS_HEADER: &str = "time,id,into,x,y,z,speed";
 
 pub struct Outputs {
     pub record: Record,
     pub summary: Summary,
     series: Option<Series>,
     log: Option<Journal>,
+    tracks: Option<(Tracks, Journal)>,
+    mergers: Option<Journal>,
 }
 
 impl Outputs {
     /// Cuts each file back to where `record` has it.
-    pub fn open(run: &Run, series: Option<Series>, record: Record, summary: Summary) -> Result<Self> {
-        let log = run.log.as_deref().map(|path| Journal::open(path, record.log, LOG_HEADER)).transpose()?;
-        Ok(Self { record, summary, series, log })
+    pub fn open(
+        run: &Run,
+        series: Option<Series>,
+        tracks: Option<Tracks>,
+        record: Record,
+        summary: Summary,
+    ) -> Result<Self> {
+        let open = |index: usize, header| {
+            run.journals()[index].map(|path| Journal::open(path, record.marks[index], header)).transpose()
+        };
+        let (log, tracks, mergers) =
+            (open(0, LOG_HEADER)?, tracks.zip(open(1, tracks::HEADER)?), open(2, MERGERS_HEADER)?);
+        Ok(Self { record, summary, series, log, tracks, mergers })
+    }
+
+    fn next_track(&self) -> Option<f64> {
+        let Record { plan, tracked, .. } = self.record;
+        self.tracks.as_ref().map(|(tracks, _)| tracks.time(plan.start, tracked, plan.target().time()))
     }
 
     fn next_row(&self) -> Target {
@@ -33,7 +55,7 @@ impl Outputs {
     /// Where the next output is due, or the run ends.
     pub fn next_stop(&self, simulation: &Simulation) -> Target {
         let times = self.series.as_ref().map(|_| self.record.snapshots.due);
-        times.into_iter().fold(self.next_row(), |stop, time| simulation.sooner(stop, time))
+        times.into_iter().chain(self.next_track()).fold(self.next_row(), |stop, time| simulation.sooner(stop, time))
     }
 
     /// The snapshot comes last, so that its record counts the rows of the same time.
@@ -41,13 +63,18 @@ impl Outputs {
         while self.log.is_some() && self.record.logged.0 <= LOG_INTERVALS && simulation.has_reached(self.next_row()) {
             self.write_row(simulation)?;
         }
+        if let (Some(true), Some((tracks, file))) =
+            (self.next_track().map(|time| simulation.has_reached(Target::Time(time))), &mut self.tracks)
+        {
+            file.add(&tracks.rows(simulation.state()?))?;
+            self.record.tracked += 1;
+        }
         let before = self.record.snapshots;
         if let Some(series) = self.series.as_ref().filter(|_| simulation.has_reached(Target::Time(before.due))) {
             let path = series.path(before.next);
             self.record.snapshots = series.after(before, simulation.time());
             io::remove_drafts(&path);
-            let saved = self.resumable(simulation).and_then(|state| io::write(&path, state));
-            saved.inspect_err(|_| self.record.snapshots = before)?;
+            self.save(simulation, &path).inspect_err(|_| self.record.snapshots = before)?;
         }
         Ok(())
     }
@@ -78,14 +105,52 @@ impl Outputs {
         Ok(())
     }
 
+    /// Those of the whole steps so far, or with `until` only up to then.
+    pub fn write_mergers(&mut self, simulation: &mut Simulation, until: Option<f64>) -> Result<()> {
+        let Some(file) = &mut self.mergers else { return Ok(()) };
+        let collisions = simulation.take_collisions()?;
+        if collisions.len() >= KEPT_COLLISIONS {
+            crate::cli::notice(format!(
+                "warning: so many bodies collided near t = {} that --mergers may lack some",
+                simulation.time()
+            ));
+        }
+        let row = |&Collision { time, body, impact, place, speed, .. }: &Collision| {
+            let Impact::MergedInto(into) = impact else { return None };
+            until
+                .is_none_or(|end| time <= end)
+                .then(|| format!("{time:?},{body},{into},{:?},{:?},{:?},{speed:?}\n", place.x, place.y, place.z))
+        };
+        file.add(&collisions.iter().filter_map(row).collect::<String>())
+    }
+
+    /// Call once the end state is saved. The step that the end falls in may hold mergers from before it.
+    pub fn finish(&mut self, simulation: &mut Simulation) -> Result<()> {
+        let end = simulation.time();
+        if self.mergers.is_some() && end != simulation.stepped_to() {
+            simulation.run_steps(1)?;
+        }
+        self.write_mergers(simulation, Some(end))
+    }
+
+    fn update_record(&mut self, simulation: &mut Simulation) -> Result<()> {
+        simulation.settle()?;
+        self.write_mergers(simulation, None)?;
+        self.record.tally = self.summary.tally(simulation);
+        let files = [self.log.as_ref(), self.tracks.as_ref().map(|(_, file)| file), self.mergers.as_ref()];
+        self.record.marks =
+            files.map(|file| file.inspect(|file| file.sync()).map(|file| file.mark).unwrap_or_default());
+        Ok(())
+    }
+
     /// The present state, with all that is needed to go on with the outputs.
     pub fn resumable<'a>(&mut self, simulation: &'a mut Simulation) -> Result<&'a State> {
-        simulation.settle()?;
-        self.record.tally = self.summary.tally(simulation);
-        if let Some(log) = &self.log {
-            log.sync();
-            self.record.log = log.mark;
-        }
+        self.update_record(simulation)?;
         simulation.resumable_state_with(|checkpoint| checkpoint.put(FIELD, &self.record))
+    }
+
+    pub fn save(&mut self, simulation: &mut Simulation, path: &Path) -> Result<()> {
+        self.update_record(simulation)?;
+        simulation.save_with(path, |checkpoint| checkpoint.put(FIELD, &self.record))
     }
 }

@@ -31,7 +31,10 @@ pub struct Record {
     pub plan: Plan,
     pub tally: Tally,
     pub snapshots: Place,
-    pub log: Mark,
+    /// Of the log, the tracks and the mergers.
+    pub marks: [Mark; 3],
+    /// The times that the tracks have rows for.
+    pub tracked: u64,
     /// The waypoints that the log has passed, and the time of its last row.
     pub logged: (u64, Option<f64>),
 }
@@ -45,7 +48,8 @@ impl Record {
             plan: Plan { identity, start: state.time, until, steps: target.steps() },
             tally: Tally::default(),
             snapshots: Place::first(0, state.time),
-            log: Mark::default(),
+            marks: Default::default(),
+            tracked: 0,
             logged: (0, None),
         }
     }

@@ -45,6 +45,7 @@ pub struct Series {
     folder: PathBuf,
     every: f64,
     end: f64,
+    direction: f64,
 }
 
 /// The snapshots in a folder with their numbers, in order.
@@ -63,7 +64,7 @@ impl Series {
         if (end.is_finite() && (end - state.time).abs() / every >= MOST_SNAPSHOTS) || state.time.abs() / every > 1e14 {
             return Err(Error::input("--every", "it is so short that the run would save over a million snapshots"));
         }
-        let series = Self { folder: folder.to_owned(), every, end };
+        let series = Self { folder: folder.to_owned(), every, end, direction: state.settings.direction() };
         io::check_writable(&series.path(0)).map(|()| series)
     }
 
@@ -82,7 +83,9 @@ impl Series {
             _ if run.overwrite && holds_input => refuse("it holds the input, which --overwrite would delete"),
             _ if run.overwrite => Ok(Found::Obsolete(old.into_iter().map(|(_, path)| path).collect())),
             (Some(saved), _)
-                if lineage(&saved).is_some() && lineage(&saved) == lineage(input) && saved.time <= input.time =>
+                if lineage(&saved).is_some()
+                    && lineage(&saved) == lineage(input)
+                    && self.direction * (input.time - saved.time) >= 0.0 =>
             {
                 Ok(Found::Earlier(Place::first(last + 1, self.after(Place::first(0, 0.0), input.time).due)))
             }
@@ -110,7 +113,7 @@ impl Series {
 
     /// The place after a snapshot at `time`: the next multiple of the interval. One within rounding of the end is the end.
     pub fn after(&self, place: Place, time: f64) -> Place {
-        let next = ((time / self.every + 1e-6).floor() + 1.0) * self.every;
+        let next = self.direction * ((self.direction * time / self.every + 1e-6).floor() + 1.0) * self.every + 0.0;
         let due = if (next - self.end).abs() < 1e-6 * self.every && time != self.end { self.end } else { next };
         Place { next: place.next + 1, due, ..place }
     }

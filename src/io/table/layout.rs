@@ -113,7 +113,10 @@ impl Layout {
         // JPL's own short titles go with au.
         let is_jpl = kind == Kind::Orbits
             && self.titles.iter().any(|title| ["om", "node"].contains(&&*title.written.to_lowercase()));
-        self.units = of_places.map(|unit| Units::near_length(unit.in_si)).or(is_jpl.then_some(Units::Solar));
+        let suiting = |unit: Unit| {
+            if (1e15..1e18).contains(&unit.in_si) { Units::Cluster } else { Units::near_length(unit.in_si) }
+        };
+        self.units = of_places.map(suiting).or(is_jpl.then_some(Units::Solar));
         let declares = measured.iter().any(|(.., unit)| unit.is_some());
         if let Some((index, ..)) =
             measured.iter().find(|(index, _, unit)| unit.is_none() && declares && !(is_jpl && is_place(*index)))

@@ -44,7 +44,8 @@ impl BlockEngine {
         let tracks = (0..bodies.len()).map(track).collect();
         let mut engine = Self::assemble(System::new(bodies, method), tracks, ticks, masses, method);
         engine.steps.predict_sources(0.0);
-        engine.failure = engine.steps.start().err();
+        engine.locate_dominant();
+        engine.failure = engine.steps.start(&engine.system.extra).err();
         engine.check().map(|()| engine)
     }
 
@@ -88,6 +89,14 @@ impl BlockEngine {
         Self { system, steps: BlockSteps::new(tracks, ticks, scheme), masses, failure: None, request: Request::Settle }
     }
 
+    /// Call once the sources are where a substep ends.
+    fn locate_dominant(&mut self) {
+        let (System { id: ids, extra, .. }, steps) = (&mut self.system, &self.steps);
+        extra.locate(|id| {
+            steps.massive.binary_search(&ids.binary_search(&id).ok()?).ok().map(|index| steps.sources.get(index))
+        });
+    }
+
     fn check(&self) -> Result<()> {
         match (self.failure, self.steps.ticks.time()) {
             (None, _) => Ok(()),
@@ -126,7 +135,8 @@ impl BlockEngine {
                     }
                 }
             }
-            match self.steps.substep() {
+            self.locate_dominant();
+            match self.steps.substep(&self.system.extra) {
                 Ok(work) => pairs += work,
                 Err(failure) => self.failure = Some(failure),
             }
@@ -136,9 +146,7 @@ impl BlockEngine {
     }
 
     fn observations(&mut self, time: f64, forces: bool) -> Result<Vec<Observation>> {
-        let (system, ticks) = (&mut self.system, &self.steps.ticks);
-        let span = (time - ticks.time()).max(0.0);
-        let elapsed: [f64; 128] = std::array::from_fn(|level| ticks.elapsed(level as u32) + span);
+        let (system, elapsed) = (&mut self.system, self.steps.elapsed((time - self.steps.ticks.time()).max(0.0)));
         let observe = |(slot, track): (usize, &Track)| {
             let elapsed = elapsed[track.level as usize];
             let Particle { position, velocity, .. } = track.predicted::<TERMS>(elapsed);
@@ -162,6 +170,7 @@ impl BlockEngine {
             for (body, field) in seen.iter_mut().zip(field) {
                 (body.acceleration, body.potential) = (field.truncate(), field.w);
             }
+            system.extra.add_to(&mut seen);
         }
         Ok(seen)
     }
@@ -169,7 +178,7 @@ impl BlockEngine {
     fn totals(&mut self, time: f64) -> Result<Totals> {
         match &mut self.masses {
             Some(masses) => masses.totals(time),
-            None => Ok(totals_of(&self.observations(time, true)?, DVec3::ZERO)),
+            None => Ok(totals_of(&self.observations(time, true)?, DVec3::ZERO, &mut self.system.extra)),
         }
     }
 

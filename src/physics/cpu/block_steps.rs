@@ -1,6 +1,7 @@
 //! Hierarchical block steps on all cores. A substep is a moment at which some bodies get a force. It costs a
 //! prediction of each source, and a sum for each of those bodies.
 
+use super::ExtraTerms;
 use super::jerk_sum::{Force, Particle, Sources};
 use super::track::{TERMS, Track};
 use crate::physics::OwnStepRule;
@@ -46,11 +47,6 @@ impl Ticks {
 
     pub fn time(&self) -> f64 {
         self.start + self.count() as f64 * self.length
-    }
-
-    /// The time since the last step of a body on `level`.
-    pub fn elapsed(&self, level: u32) -> f64 {
-        (self.count() & ((1 << level) - 1)) as f64 * self.length
     }
 }
 
@@ -111,7 +107,7 @@ impl BlockSteps {
     }
 
     /// The time since its last step, for a body on each level from the lowest, `span` from now.
-    fn elapsed(&self, span: f64) -> [f64; 128] {
+    pub fn elapsed(&self, span: f64) -> [f64; 128] {
         let (mut elapsed, count) = ([0.0; 128], self.ticks.count());
         let mut sum = span;
         for level in self.lowest..STILL {
@@ -137,15 +133,15 @@ impl BlockSteps {
     }
 
     /// Gives every body its first force and level. The sources must be at the present time.
-    pub fn start(&mut self) -> Result<(), Failure> {
-        self.run(None).map(|_| self.find_lowest_levels())
+    pub fn start(&mut self, extra: &ExtraTerms) -> Result<(), Failure> {
+        self.run(None, extra).map(|_| self.find_lowest_levels())
     }
 
     /// Takes a substep, and gives its cost in pairs. The sources must be at [`Self::next_time`].
-    pub fn substep(&mut self) -> Result<usize, Failure> {
+    pub fn substep(&mut self, extra: &ExtraTerms) -> Result<usize, Failure> {
         let next = self.ticks.count() + (1 << self.lowest);
         let highest = if self.ticks.pacing == Pacing::Fixed { 0 } else { next.trailing_zeros().min(HIGHEST_LEVEL) };
-        let active = self.run(Some(highest))?;
+        let active = self.run(Some(highest), extra)?;
         self.ticks.now = [next as u64, (next >> 64) as u64];
         self.ticks.steps += 1;
         self.ticks.evaluations += active as u64;
@@ -157,13 +153,14 @@ impl BlockSteps {
     }
 
     /// Ends the steps of the bodies on levels up to `highest`, or with `None` starts them all. Gives their number.
-    fn run(&mut self, highest: Option<u32>) -> Result<usize, Failure> {
+    fn run(&mut self, highest: Option<u32>, extra: &ExtraTerms) -> Result<usize, Failure> {
         let (sources, scheme, ticks, arch) = (&self.sources, &self.scheme, &self.ticks, self.arch);
         let is_active = |level: u32| level <= highest.unwrap_or(HIGHEST_LEVEL);
         let chunks = self.tracks.chunks_mut(CHUNK).zip(&mut self.chunk_levels).enumerate();
         let mut active: Vec<_> = chunks.filter(|(_, (_, lowest))| is_active(**lowest)).collect();
         let work = |(index, (tracks, lowest)): &mut (usize, (&mut [Track], &mut u32))| {
-            let outcome = arch.dispatch(Chunk { tracks, first_slot: *index * CHUNK, sources, scheme, ticks, highest });
+            let outcome =
+                arch.dispatch(Chunk { tracks, first_slot: *index * CHUNK, sources, extra, scheme, ticks, highest });
             **lowest = lowest_level(tracks);
             outcome
         };
@@ -194,6 +191,7 @@ struct Chunk<'a> {
     tracks: &'a mut [Track],
     first_slot: usize,
     sources: &'a Sources,
+    extra: &'a ExtraTerms,
     scheme: &'a Scheme,
     ticks: &'a Ticks,
     highest: Option<u32>,
@@ -204,17 +202,25 @@ impl WithSimd for Chunk<'_> {
 
     #[inline(always)]
     fn with_simd<S: Simd>(self, simd: S) -> Self::Output {
-        let (Self { tracks, first_slot, sources, scheme, ticks, highest }, mut active) = (self, 0);
+        let (Self { tracks, first_slot, sources, extra, scheme, ticks, highest }, mut active) = (self, 0);
         let in_ticks = |step: f64| (step / ticks.length).log2().min(f64::from(HIGHEST_LEVEL) + 1.0);
         for (slot, track) in
             (first_slot..).zip(tracks).filter(|(_, track)| track.level <= highest.unwrap_or(HIGHEST_LEVEL))
         {
             let h = highest.map_or(0.0, |_| f64::from_bits(u64::from(1023 + track.level) << 52) * ticks.length);
             let target = scheme.predicted(track, h);
-            let force: Force = match scheme.is_hermite {
+            let mut force: Force = match scheme.is_hermite {
                 true => sources.force_on::<S, true>(simd, &target),
                 false => sources.force_on::<S, false>(simd, &target),
             };
+            if !extra.is_empty() {
+                let Force { acceleration, jerk, rate } = extra.force_on(&target, scheme.is_hermite);
+                force = Force {
+                    acceleration: force.acceleration + acceleration,
+                    jerk: force.jerk + jerk,
+                    rate: force.rate.max(rate),
+                };
+            }
             if !(force.acceleration + target.position).is_finite() {
                 return Err(Failure::NotFinite { slot });
             }

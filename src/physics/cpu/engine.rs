@@ -2,7 +2,7 @@
 
 use super::merge::Mergers;
 use super::system::{Motion, Outcome, System};
-use super::{Stepper, Verdict, add_compensated};
+use super::{ExtraTerms, Stepper, Verdict, add_compensated};
 use crate::model::{Checkpoint, Collision, Collisions, Error, Result, Totals, Values};
 use crate::physics::{Clock, Engine, Goal, KEPT_COLLISIONS, Observation, Progress, Reply, Request};
 use glam::{DVec3, DVec4};
@@ -37,8 +37,8 @@ pub struct CpuEngine<S> {
 }
 
 /// `down` is the uniform gravity.
-pub fn totals_of(bodies: &[Observation], down: DVec3) -> Totals {
-    let mut totals = Totals::default();
+pub fn totals_of(bodies: &[Observation], down: DVec3, extra: &mut ExtraTerms) -> Totals {
+    let mut totals = Totals { potential: extra.further_energy(bodies), ..Totals::default() };
     for &Observation { mass, position, velocity, potential, .. } in bodies {
         totals.kinetic += 0.5 * mass * velocity.length_squared();
         totals.potential += mass * (0.5 * potential - down.dot(position));
@@ -151,7 +151,11 @@ impl<S: Stepper> CpuEngine<S> {
             acceleration: field[slot].truncate(),
             potential: field[slot].w,
         };
-        Ok(((0..field.len()).map(observe).collect(), pace.spent))
+        let mut seen: Vec<Observation> = (0..field.len()).map(observe).collect();
+        if forces {
+            system.extra.add_to(&mut seen);
+        }
+        Ok((seen, pace.spent))
     }
     /// Says whether the goal is reached.
     fn advance(&mut self, goal: Goal) -> Result<bool> {
@@ -178,7 +182,7 @@ impl<S: Stepper> CpuEngine<S> {
 
     fn totals(&mut self, time: f64) -> Result<Totals> {
         let ((bodies, spent), down) = (self.observations(time, true)?, self.system.uniform_gravity());
-        Ok(Totals { spent, ..totals_of(&bodies, down) })
+        Ok(Totals { spent, ..totals_of(&bodies, down, &mut self.system.extra) })
     }
 
     fn save(&mut self) -> Checkpoint {

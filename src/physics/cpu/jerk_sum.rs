@@ -44,6 +44,11 @@ impl Sources {
         }
     }
 
+    pub fn get(&self, index: usize) -> Particle {
+        let [x, y, z, vx, vy, vz, gm, half_square] = self.0[index / LANES].map(|row| row[index % LANES]);
+        Particle { position: DVec3::new(x, y, z), velocity: DVec3::new(vx, vy, vz), gm, half_square }
+    }
+
     /// A source at the target's very position is taken to be the target itself.
     #[inline(always)]
     pub fn force_on<S: Simd, const JERK: bool>(&self, simd: S, target: &Particle) -> Force {

@@ -94,7 +94,7 @@ impl Columns {
     fn new(Motion { position, velocity }: Motion, system: &mut System) -> Self {
         let position_residue = vec![DVec3::ZERO; position.len()];
         let mut acceleration = position_residue.clone();
-        system.gravity.accelerate(&position, &mut acceleration);
+        system.accelerate(&position, &velocity, &mut acceleration);
         Self { position, jerk: position_residue.clone(), position_residue, velocity, acceleration }
     }
 }
@@ -122,7 +122,13 @@ impl Stepper for Leapfrog {
         (self.trial, self.outcome) = (trial, outcome);
         let mut allowed = by_contacts.min(self.rule.growth * dt);
         let (typical, trial) = (self.typical_acceleration(system), &mut self.trial);
-        system.gravity.accelerate(&trial.position, &mut trial.acceleration);
+        // A force that depends on the velocity gets a prediction of it.
+        let predict = |(velocity, before): (&DVec3, &DVec3)| velocity + before * (self.scheme.catch_up * dt);
+        let predicted: Option<Vec<DVec3>> = system
+            .extra
+            .needs_velocities()
+            .then(|| trial.velocity.iter().zip(&self.state.acceleration).map(predict).collect());
+        system.accelerate(&trial.position, predicted.as_ref().unwrap_or(&trial.velocity), &mut trial.acceleration);
         let softness = system.contacts.as_ref().map_or(0.0, |contacts| contacts.softness);
         for (slot, (before, after)) in self.state.acceleration.iter().zip(&trial.acceleration).enumerate() {
             trial.velocity[slot] += after * (self.scheme.catch_up * dt);

@@ -5,6 +5,7 @@ mod block_steps;
 mod bounce;
 mod direct;
 mod engine;
+mod extra_terms;
 mod jerk_sum;
 mod leapfrog;
 mod masses;
@@ -17,6 +18,8 @@ mod system;
 mod track;
 
 pub use direct::{DirectSum, exact_field};
+pub use engine::totals_of;
+pub use extra_terms::ExtraTerms;
 pub use masses::Masses;
 
 use super::{Clock, Engine, Method, Request, Scheme, StepRule};

@@ -7,7 +7,7 @@
 
 use super::radau_constants::{NEWTON_TO_POWER, NODES, TERMS, choose};
 use super::system::{Motion, Outcome, System};
-use super::{DirectSum, Stepper, Verdict, add_compensated};
+use super::{Stepper, Verdict, add_compensated};
 use bytemuck::{cast_slice, cast_slice_mut};
 use glam::DVec3;
 
@@ -31,6 +31,7 @@ pub struct Radau {
     /// The step that `b` is scaled to.
     span: f64,
     node_position: Vec<f64>,
+    node_velocity: Vec<f64>,
     node_acceleration: Vec<f64>,
 }
 
@@ -38,7 +39,7 @@ impl Radau {
     pub fn new(bodies: &Motion, system: &mut System) -> Self {
         let zeros = vec![0.0; 3 * bodies.position.len()];
         let mut acceleration = zeros.clone();
-        system.gravity.accelerate(&bodies.position, cast_slice_mut(&mut acceleration));
+        system.accelerate(&bodies.position, &bodies.velocity, cast_slice_mut(&mut acceleration));
         Self {
             position: cast_slice(&bodies.position).to_vec(),
             position_residue: zeros.clone(),
@@ -49,6 +50,7 @@ impl Radau {
             g: std::array::from_fn(|_| zeros.clone()),
             span: f64::INFINITY,
             node_position: zeros.clone(),
+            node_velocity: zeros.clone(),
             node_acceleration: zeros,
         }
     }
@@ -80,6 +82,16 @@ impl Radau {
         add_scaled(moved, &self.velocity, elapsed);
     }
 
+    /// The velocities after the share `s` of the step.
+    fn velocity_at(&self, s: f64, span: f64, velocity: &mut [f64]) {
+        velocity.copy_from_slice(&self.velocity_residue);
+        for (k, b) in self.b.iter().enumerate().rev() {
+            add_scaled(velocity, b, span * s.powi(k as i32 + 1) / (k + 2) as f64);
+        }
+        add_scaled(velocity, &self.acceleration, span);
+        add_scaled(velocity, &self.velocity, 1.0);
+    }
+
     fn displace_nodes(&mut self, s: f64, dt: f64) {
         let mut moved = std::mem::take(&mut self.node_position);
         self.displace(s, dt, &mut moved);
@@ -87,13 +99,18 @@ impl Radau {
     }
 
     /// One pass over the nodes. Returns the change in the last term, relative to the force.
-    fn sweep(&mut self, gravity: &mut DirectSum, dt: f64) -> f64 {
+    fn sweep(&mut self, system: &mut System, dt: f64) -> f64 {
         for (n, &s) in NODES.iter().enumerate() {
             self.displace_nodes(s, dt);
             add_scaled(&mut self.node_position, &self.position_residue, 1.0);
             add_scaled(&mut self.node_position, &self.position, 1.0);
+            if system.extra.needs_velocities() {
+                let mut velocity = std::mem::take(&mut self.node_velocity);
+                self.velocity_at(s, s * dt, &mut velocity);
+                self.node_velocity = velocity;
+            }
             let change = &mut self.node_acceleration;
-            gravity.accelerate(cast_slice(&self.node_position), cast_slice_mut(change));
+            system.accelerate(cast_slice(&self.node_position), cast_slice(&self.node_velocity), cast_slice_mut(change));
 
             // Divided differences turn the force into the change of g[n].
             subtract_and_scale(change, &self.acceleration, 1.0 / s);
@@ -138,11 +155,9 @@ impl Stepper for Radau {
         add_scaled(&mut position, &self.position_residue, 1.0);
         add_scaled(&mut position, &self.position, 1.0);
         for (k, b) in self.b.iter().enumerate().rev() {
-            add_scaled(&mut velocity, b, span * s.powi(k as i32 + 1) / (k + 2) as f64);
             add_scaled(&mut acceleration, b, s.powi(k as i32 + 1));
         }
-        add_scaled(&mut velocity, &self.acceleration, span);
-        add_scaled(&mut velocity, &self.velocity, 1.0);
+        self.velocity_at(s, span, &mut velocity);
         let [position, velocity, acceleration] =
             [position, velocity, acceleration].map(|all| cast_slice(&all).to_vec());
         (Motion { position, velocity }, acceleration, Outcome::default())
@@ -152,7 +167,7 @@ impl Stepper for Radau {
         self.rescale(dt);
         let mut previous = f64::INFINITY;
         for sweep in 0..MAX_SWEEPS {
-            let change = self.sweep(&mut system.gravity, dt);
+            let change = self.sweep(system, dt);
             if change < 1e-16 || (sweep > 1 && change >= previous) {
                 break;
             }
@@ -179,7 +194,11 @@ impl Stepper for Radau {
             add_compensated(&mut self.position[i], &mut self.position_residue[i], self.node_position[i]);
             add_compensated(&mut self.velocity[i], &mut self.velocity_residue[i], kick);
         }
-        system.gravity.accelerate(cast_slice(&self.position), cast_slice_mut(&mut self.acceleration));
+        system.accelerate(
+            cast_slice(&self.position),
+            cast_slice(&self.velocity),
+            cast_slice_mut(&mut self.acceleration),
+        );
 
         // The same polynomial about the end of this step is the first guess for the next.
         for k in 0..TERMS {

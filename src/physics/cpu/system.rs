@@ -1,6 +1,7 @@
 //! What an integrator needs of the bodies besides their motion.
 
-use super::DirectSum;
+use super::jerk_sum::Particle;
+use super::{DirectSum, ExtraTerms};
 use crate::model::{Bodies, BodyId, Checkpoint, Collision, Result, Values};
 use crate::physics::{ContactLimit, Contacts, Method};
 use glam::DVec3;
@@ -34,6 +35,7 @@ pub struct System {
     pub least_softening: f64,
     pub contacts: Option<Contacts>,
     pub gravity: DirectSum,
+    pub extra: ExtraTerms,
     pub steps: u64,
 }
 
@@ -55,6 +57,7 @@ impl System {
             least_softening: method.softening,
             contacts: method.contacts.clone(),
             gravity: DirectSum::new(&[], &[], &[], 0.0),
+            extra: ExtraTerms::new(method),
             steps: 0,
         }
     }
@@ -70,6 +73,23 @@ impl System {
             (bodies.id.clone(), bodies.mass.clone(), bodies.radius.clone(), bodies.pinned.clone());
         let softening = (0..bodies.len()).map(|slot| method.softening_of(bodies, slot)).collect();
         Self { id, mass, radius, softening, pinned, material, ..Self::empty(method) }.weighed()
+    }
+
+    /// The sum of the force terms: zero for pinned bodies. `velocity` may be stale unless the extra terms need it.
+    pub fn accelerate(&mut self, position: &[DVec3], velocity: &[DVec3], acceleration: &mut [DVec3]) {
+        self.gravity.accelerate(position, acceleration);
+        if !self.extra.is_empty() {
+            let particle = |slot: usize| Particle {
+                position: position[slot],
+                velocity: velocity[slot],
+                gm: self.g * self.mass[slot],
+                half_square: 0.0,
+            };
+            self.extra.locate(|id| self.id.binary_search(&id).ok().map(particle));
+            for slot in (0..position.len()).filter(|&slot| !self.pinned[slot]) {
+                acceleration[slot] += self.extra.force_on(&particle(slot), false).acceleration;
+            }
+        }
     }
 
     pub fn pair_softening(&self, a: usize, b: usize) -> f64 {

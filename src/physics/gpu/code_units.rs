@@ -39,6 +39,11 @@ impl CodeUnits {
         Self { origin, length, mass, time, epoch }
     }
 
+    /// For a pull that moves the bodies faster than they do each other.
+    pub fn shorten_time_to(&mut self, time: f64) {
+        self.time = power_of_two([time.min(self.time)]);
+    }
+
     pub fn speed(&self) -> f64 {
         self.length / self.time
     }

@@ -7,6 +7,7 @@ mod columns;
 mod contacts;
 mod direct;
 mod edits;
+mod extra_terms;
 mod listed_sum;
 mod observe;
 mod packing;
@@ -113,6 +114,7 @@ pub struct GpuEngine {
     /// Stands in for the tree in substeps that are nearly empty.
     for_few: Option<listed_sum::ListedSum>,
     contacts: Option<ContactSolver>,
+    extra: Option<extra_terms::ExtraTerms>,
     /// The passes of each kind of trial that has been needed since the buffers or the count last changed.
     programs: HashMap<Trial, Arc<[Pass]>>,
     export_kernel: Option<crate::gpu::Kernel<observe::ExportArgs>>,
@@ -170,6 +172,7 @@ impl GpuEngine {
                 own_steps => self.method.own_steps, own_softening => self.method.own_softening, hermite => self.method.uses_jerk(),
             })
             .declaring(&[blocks::wgsl(), blocks::halt::wgsl(), packing::wgsl()].concat());
+        let scope = self.extra.iter().fold(scope, |scope, extra| extra.add_to(&scope));
         self.contacts.iter().fold(scope, |scope, contacts| contacts.add_to(&scope))
     }
 

@@ -66,7 +66,7 @@ impl GpuEngine {
             Ok(rows) => rows,
             Err(waiting) => return Ok(waiting),
         };
-        let units = self.units;
+        let (units, offset) = (self.units, if forces { self.potential_offset() } else { 0.0 });
         let observation = |row: &ExportedBody| Observation {
             id: id_of(row.id),
             mass: joined([row.mass, row.mass_low]) * units.mass,
@@ -74,7 +74,7 @@ impl GpuEngine {
             position: units.user_position(row.position, row.position_low),
             velocity: (vector(row.velocity) + vector(row.velocity_low)) * units.speed(),
             acceleration: glam::Vec4::from(row.field).truncate().as_dvec3() * units.acceleration(),
-            potential: f64::from(row.field[3]) * units.speed().powi(2),
+            potential: f64::from(row.field[3]) * units.speed().powi(2) + offset,
         };
         let bodies = Reply::Bodies(rows.iter().filter(|row| row.radius >= 0.0).map(observation).collect());
         self.parts += 1;
@@ -93,11 +93,15 @@ impl GpuEngine {
         Ok(rows.map_or_else(|waiting| waiting, |rows| Progress::Done(Reply::Totals(self.totals_of(&rows)))))
     }
 
+    fn potential_offset(&self) -> f64 {
+        self.extra.as_ref().map_or(0.0, |extra| extra.potential_offset)
+    }
+
     fn totals_of(&self, rows: &[PartialTotals]) -> Totals {
         let (units, momentum) = (&self.units, rows.iter().map(|row| vector(row.momentum)).sum::<DVec3>());
         let sum = |part: fn(&PartialTotals) -> f32| rows.iter().map(|row| f64::from(part(row))).sum::<f64>();
         let down = self.method.contacts.as_ref().map_or(DVec3::ZERO, |contacts| contacts.world.uniform_gravity);
-        let of_origin = -sum(|row| row.mass) * units.mass * down.dot(units.origin);
+        let of_origin = sum(|row| row.mass) * units.mass * (self.potential_offset() - down.dot(units.origin));
         Totals {
             kinetic: sum(|row| row.kinetic) * units.energy(),
             potential: sum(|row| row.potential) * units.energy() + of_origin,

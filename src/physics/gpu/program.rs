@@ -17,7 +17,7 @@ const LAUNCH_WORK: usize = 200_000;
 /// Rounds of probes that set the tree's tolerance at once.
 const CALIBRATION_ROUNDS: u32 = 128;
 
-/// The force term between the bodies. It writes `field`, and any other term would add to that.
+/// The force term between the bodies. It writes `field`, and the extra terms add to that.
 pub enum Gravity {
     None,
     Direct(DirectSum),
@@ -98,6 +98,9 @@ impl GpuEngine {
                 Some(listed) => listed.passes(&scope, false)?,
                 None => self.gravity.passes(&scope, potential, is_for_all, probe_rounds)?,
             });
+            passes.extend(
+                self.extra.iter().map(|extra| extra.passes(&scope, bodies)).next().transpose()?.into_iter().flatten(),
+            );
             let threads = bodies.div_ceil(blocks::CRITERION_SLOTS as usize);
             passes.push(pass("physics/step/criterion", threads)?.costing(60 * bodies));
         }

@@ -11,7 +11,7 @@ use super::store::Store;
 use super::tree::Tree;
 use super::{CodeUnits, DeviceContext, GpuEngine, Levels, Round, WorkBuffers, observe};
 use crate::gpu::{Array, Gpu};
-use crate::model::{Bodies, Error, Result};
+use crate::model::{Bodies, Error, ExternalField, Result};
 use crate::physics::{Method, OwnStepRule, Scheme, StepRule};
 use std::sync::Arc;
 
@@ -49,7 +49,8 @@ impl GpuEngine {
     /// `bodies` must not be empty. Their first forces are evaluated at the first poll.
     pub fn new(device: &DeviceContext, bodies: &Bodies, time: f64, method: &Method) -> Result<Self> {
         let falling = method.contacts.as_ref().map_or(0.0, |contacts| contacts.world.uniform_gravity.length());
-        let units = CodeUnits::fitting(bodies, (method.g, falling), method.softening, time);
+        let mut units = CodeUnits::fitting(bodies, (method.g, falling), method.softening, time);
+        units.shorten_time_to(ExternalField::typical_rate(&method.potentials, method.g, bodies).sqrt().recip());
         let (dt, longest_step) = StepRule::first_and_longest(bodies, method);
         let massive = bodies.mass.iter().filter(|&&mass| mass > 0.0).count();
         // The sums over sources end early if the masses come first. The tree has its own order.
@@ -106,6 +107,7 @@ impl GpuEngine {
             sending: Arc::new([]),
             gravity: Gravity::None,
             contacts: contacts.transpose()?,
+            extra: super::extra_terms::ExtraTerms::new(gpu, method, &units)?,
             programs: Default::default(),
             export_kernel: None,
             queue: SubmissionQueue::new(gpu, &blocks, device.slice),

@@ -22,6 +22,8 @@ pub struct BodyView {
     /// No slot from this one on may be read. Fewer may be in use.
     pub slots: usize,
     pub has_radii: bool,
+    /// −1 in a run that goes backwards. The device then holds the opposite of each time and velocity.
+    pub direction: f64,
 }
 
 impl BodyView {
@@ -30,12 +32,12 @@ impl BodyView {
             .with(store)
             .with(&Timing { clock: clock.clone() })
             .declaring(&(packing::wgsl() + &super::blocks::wgsl()));
-        Self { scope, units, slots, has_radii: store.features.radii }
+        Self { scope, units, slots, has_radii: store.features.radii, direction: 1.0 }
     }
 
     /// A time as the view's functions take it.
     pub fn time(&self, time: f64) -> [f32; 2] {
-        split(self.units.clock(time))
+        split(self.units.clock(self.direction * time))
     }
 }
 
@@ -54,10 +56,12 @@ impl DeviceCopy {
         let clock = Block::holding(gpu, Clock { bodies: count as u32, ..Clock::default() })?;
         let (g, falling) = (state.settings.gravitational_constant(), state.world.uniform_gravity.length());
         let units = CodeUnits::fitting(&state.bodies, (g, falling), 0.0, state.time);
-        Ok(Self { view: BodyView::new(gpu, &store, &clock, units, count), store })
+        let view =
+            BodyView { direction: state.settings.direction(), ..BodyView::new(gpu, &store, &clock, units, count) };
+        Ok(Self { view, store })
     }
 
-    /// `bodies` must be those that it was made for. `accelerations` may be empty.
+    /// `bodies` must be those that it was made for, with their velocities times the view's direction. `accelerations` may be empty.
     pub fn write(&self, bodies: &Bodies, accelerations: &[DVec3]) -> Result<()> {
         let source = Source { bodies, accelerations, units: &self.view.units };
         self.store.write(self.view.scope.gpu(), 0, &source, 0..self.view.slots)

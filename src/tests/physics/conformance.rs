@@ -38,10 +38,16 @@ fn many_scales() {
 }
 
 #[test]
+fn potentials_relativity_and_wisdom_holman() {
+    conform(Default::default(), None, |verifier| verifier.extra_terms().and(verifier.wisdom_holman()));
+}
+
+#[test]
 fn contacts_with_own_softening_fit_the_default_limits() {
     for collisions in ["merge", "bounce"] {
         let state = crate::tests::common::scene(&format!(
-            "physics = {{ gravity = 'tree', collisions = '{collisions}' }}
+            "physics = {{ gravity = 'tree', collisions = '{collisions}', relativity = true }}
+            units = 'solar'\npotential = [{{ kind = 'plummer', mass = 1, scale_radius = 1 }}]
             plummer = [{{ bodies = 300 }}]\nbody = [{{ radius = 0.2 }}]"
         ));
         conform(Default::default(), None, |verifier| {

@@ -5,6 +5,7 @@ mod galaxies;
 mod orbits;
 mod restart;
 mod scales;
+mod science;
 
 use crate::Backend;
 

@@ -13,9 +13,14 @@ fn every_solver_resumes_bit_for_bit() {
     let tracers = "body = [{}, { mass = 1e-3, orbit = { semi_major_axis = 1 } }]
         ring = [{ bodies = 600, inner_radius = 2, outer_radius = 9 }]";
     let mixed = "plummer = [{ bodies = 900 }, { bodies = 20, binaries = { share = 0.5, semi_major_axis = 0.2 } }]";
+    let crossing = tracers
+        .replace("inner_radius = 2, outer_radius = 9", "inner_radius = 0.7, outer_radius = 2, eccentricity = 0.3");
     let cases = [
         (Backend::Cpu, tracers, "", ""),
         (Backend::Gpu, tracers, "", ""),
+        (Backend::Cpu, &crossing, "integrator = 'wisdom-holman'", ""),
+        (Backend::Gpu, &crossing, "integrator = 'wisdom-holman'", ""),
+        (Backend::Gpu, CROWD, "", "potential = [{ kind = 'nfw', mass = 9, scale_radius = 1 }]"),
         (Backend::Cpu, mixed, "", ""),
         (Backend::Gpu, mixed, "", ""),
         (Backend::Gpu, mixed, "gravity = 'tree'", ""),

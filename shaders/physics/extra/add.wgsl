@@ -1,0 +1,35 @@
+// Adds the external potentials and relativity to the field of each active body.
+{% include "physics/common.wgsl" %}
+{% include "physics/step/active.wgsl" %}
+{% include "physics/extra/predicted_velocity.wgsl" %}
+{% include "physics/extra/external.wgsl" %}
+{% if dominant_count > 0 %}
+{% include "physics/extra/relativity.wgsl" %}
+{% include "gpu/hash.wgsl" %}
+{% endif %}
+{{ write(field) }} {{ entry(256) }}
+
+fn run(slot: u32, group: u32, lane: u32) {
+    if slot >= clock.bodies || halted() || !is_active(slot) {
+        return;
+    }
+    let body = drifted(slot);
+    let motion = predicted_velocity(slot, body.pinned);
+    var extra = external_field(body.position, motion);
+    var sum = get_field(slot);
+    sum = vec4f(sum.xyz + extra.acceleration, {{ "max(sum.w, extra.rate)" if rates else "sum.w + extra.potential" }});
+{% if dominant_count > 0 %}
+    let terms = relativistic(slot, body.position, motion, body.mass);
+    // The term may be under half of the sum's last bit. Rounding at random keeps its mean.
+    let bits = bitcast<vec3u>(sum.xyz);
+    let last_bit = bitcast<vec3f>(bits & vec3u(0x7f800000u)) / 8388608.0;
+    let noise = vec3f(vec3u(hash(bits.x), hash(bits.y), hash(bits.z))) / 4294967296.0 - 0.5;
+    sum = vec4f(opaque(sum.xyz) + opaque(terms.acceleration + noise * last_bit), sum.w);
+    extra.jerk += terms.jerk;
+{% endif %}
+    set_field(slot, sum);
+{% if hermite %}
+    {{ write(field_jerk) }}
+    set_field_jerk(slot, get_field_jerk(slot) + vec4f(extra.jerk, 0.0));
+{% endif %}
+}

@@ -1,0 +1,124 @@
+//! Tracers on all cores of the CPU. A chunk of them takes a whole batch of steps while it is in the cache.
+
+use super::encounter;
+use super::kepler::drift;
+use super::planets::{Record, nearness};
+use glam::DVec3;
+use pulp::Arch;
+use rayon::prelude::*;
+
+/// Enough for several vectors, whose divisions then overlap.
+const CHUNK: usize = 32;
+
+/// Its position is from the central body, and its velocity from the barycentre.
+#[derive(Clone, Copy, Debug, Default, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
+pub struct Tracer {
+    pub position: DVec3,
+    pub velocity: DVec3,
+}
+
+/// A vector for each tracer of a chunk, axis by axis.
+#[derive(Clone, Copy, Default)]
+struct Lanes([[f64; CHUNK]; 3]);
+
+impl Lanes {
+    #[inline(always)]
+    fn get(&self, lane: usize) -> DVec3 {
+        DVec3::new(self.0[0][lane], self.0[1][lane], self.0[2][lane])
+    }
+
+    #[inline(always)]
+    fn set(&mut self, lane: usize, vector: DVec3) {
+        (self.0[0][lane], self.0[1][lane], self.0[2][lane]) = (vector.x, vector.y, vector.z);
+    }
+}
+
+/// The kicks of half a step, at the record's moment `step`.
+#[inline(always)]
+fn kicks(position: &Lanes, record: &Record, step: usize) -> Lanes {
+    let (mut sum, half) = (Lanes::default(), 0.5 * record.span);
+    for planet in record.at(step) {
+        for lane in 0..CHUNK {
+            let apart = planet.position - position.get(lane);
+            sum.set(lane, sum.get(lane) + apart * (half * planet.gm / (apart.length_squared() * apart.length())));
+        }
+    }
+    if record.centre.relativistic > 0.0 {
+        for lane in 0..CHUNK {
+            sum.set(lane, sum.get(lane) + record.centre.extra_pull(position.get(lane)) * half);
+        }
+    }
+    sum
+}
+
+/// 1 for each tracer that is in an encounter at that moment, and 0 for the others.
+#[inline(always)]
+fn encounters(position: &Lanes, velocity: &Lanes, record: &Record, step: usize) -> [f64; CHUNK] {
+    let mut flags = [0.0; CHUNK];
+    for planet in record.at(step) {
+        for (lane, flag) in flags.iter_mut().enumerate() {
+            let (squared, motion) =
+                (planet.position.distance_squared(position.get(lane)), planet.velocity - velocity.get(lane));
+            *flag = if nearness(squared, motion, planet.reach_squared, record.span) > 0.0 { 1.0 } else { *flag };
+        }
+    }
+    flags
+}
+
+/// Gives the index of a tracer that hit a body, if one did.
+#[inline(always)]
+fn advance_chunk(tracers: &mut [Tracer], record: &Record) -> Option<usize> {
+    let (mut position, mut velocity, last) = (Lanes::default(), Lanes::default(), tracers.len() - 1);
+    for lane in 0..CHUNK {
+        position.set(lane, tracers[lane.min(last)].position);
+        velocity.set(lane, tracers[lane.min(last)].velocity);
+    }
+    let (mut half, mut is_direct) = (kicks(&position, record, 0), encounters(&position, &velocity, record, 0));
+    for (step, &[first_jump, second_jump]) in record.jumps.iter().enumerate() {
+        let (start, speed) = (position, velocity);
+        for (lane, is_direct) in is_direct.iter_mut().enumerate() {
+            let (moved, turned, is_short) =
+                drift(start.get(lane) + first_jump, speed.get(lane) + half.get(lane), record.centre.gm, record.span);
+            position.set(lane, moved + second_jump);
+            velocity.set(lane, turned);
+            *is_direct = if is_short { *is_direct } else { 1.0 };
+        }
+        half = kicks(&position, record, step + 1);
+        for lane in 0..CHUNK {
+            velocity.set(lane, velocity.get(lane) + half.get(lane));
+        }
+        let mut near = encounters(&position, &velocity, record, step + 1);
+        // Both ends of a step count, so that it would be taken the same way backwards.
+        if is_direct.iter().zip(near).any(|(before, after)| before + after > 0.0) {
+            for lane in (0..=last).filter(|&lane| is_direct[lane] + near[lane] > 0.0) {
+                let Some(tracer) =
+                    encounter::integrate(Tracer { position: start.get(lane), velocity: speed.get(lane) }, record, step)
+                else {
+                    return Some(lane);
+                };
+                position.set(lane, tracer.position);
+                velocity.set(lane, tracer.velocity);
+            }
+            (half, near) = (kicks(&position, record, step + 1), encounters(&position, &velocity, record, step + 1));
+        }
+        is_direct = near;
+    }
+    for (lane, tracer) in tracers.iter_mut().enumerate() {
+        *tracer = Tracer { position: position.get(lane), velocity: velocity.get(lane) };
+    }
+    None
+}
+
+/// Takes every step of the record. The error is the index of a tracer that hit a body.
+pub fn advance(tracers: &mut [Tracer], record: &Record) -> Result<(), usize> {
+    let arch = Arch::new();
+    let advance = |(index, chunk): (usize, &mut [Tracer])| {
+        let hit = arch.dispatch(
+            #[inline(always)]
+            || advance_chunk(chunk, record),
+        );
+        hit.map(|lane| index * CHUNK + lane)
+    };
+    tracers.par_chunks_mut(CHUNK).enumerate().filter_map(advance).min().map_or(Ok(()), Err)
+}
