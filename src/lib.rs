@@ -43,13 +43,15 @@ mod simulation;
 mod tests;
 mod verify;
 
-pub use cli::main as command_line;
+pub use cli::{Options, main as command_line, run_command};
+pub use film::Framing;
 pub use glam::{DVec3, DVec4};
 pub use io::{read, write};
 pub use model::{
     Backend, Bodies, Body, BodyId, Camera, Checkpoint, Collision, Collisions, Colour, Drift, Edit, Error, Gravity,
     Group, Identity, Impact, Integrator, Look, Material, Obstacle, Orbit, Pilot, Potential, Presentation, Profile,
-    Result, Settings, Shape, Skin, State, Totals, Units, World,
+    Quantity, Result, Scale, Settings, Shape, Skin, State, Totals, Units, World,
 };
-pub use scene::Scene;
-pub use simulation::{ForceError, Hardware, Simulation, Target, Task};
+pub use render::{Colouring, Picture};
+pub use scene::{BodyKeys, Scene};
+pub use simulation::{EnergyGuard, ForceError, Hardware, Simulation, Target, Task};

@@ -40,6 +40,16 @@ jobs:
           cargo build --release --locked
           mkdir packed
           tar -czf "packed/holmberg-${{ matrix.name }}.tar.gz" README.md -C target/release "${{ matrix.program }}"
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.12"
+      - name: Build the wheel, and try it outside the checkout
+        run: |
+          pip install maturin
+          maturin build --release --out packed
+          pip install packed/*.whl
+          cd "$RUNNER_TEMP"
+          python -c "import holmberg; holmberg.Simulation('figure-eight').run(until=1)"
       - uses: actions/upload-artifact@v4
         with:
           name: ${{ matrix.name }}

@@ -116,26 +116,43 @@ impl Physics {
     }
 
     pub fn load(&self, input: &Path) -> Result<State> {
-        let (mut state, notes) = if Scene::is_named_by(input) {
+        let (state, notes) = self.load_with_notes(input)?;
+        notes.iter().for_each(|note| notice(super::with_flags(note)));
+        Ok(state)
+    }
+
+    pub fn load_with_notes(&self, input: &Path) -> Result<(State, Vec<String>)> {
+        let (mut state, mut notes) = if Scene::is_named_by(input) {
             self.build(Scene::load(input)?)?
-        } else if self.set.is_empty() {
-            io::load(input).map(|loaded| (loaded.state, loaded.notes))?
         } else {
-            return Err(Error::input("--set", format!("{} is not a scene, and has no keys", input.display())));
+            self.refuse_scene_flags(input.display())?;
+            io::load(input).map(|loaded| (loaded.state, loaded.notes))?
         };
-        notes.iter().for_each(|note| notice(format!("{}: {note}", input.display())));
+        notes.iter_mut().for_each(|note| *note = format!("{}: {note}", input.display()));
         if state.presentation.title.is_empty() {
             state.presentation.title = input.display().to_string();
         }
-        self.apply(&mut state)?;
-        if settle_softening(&mut state) {
-            let (stars, lengths) = (grouped(MOST_STARS as u64), super::summary::softening(&state));
-            notice(format!(
-                "The input has no softening and over {stars} massive bodies, so each gets a length from its \
-                 surroundings: {lengths}. --softening sets one for all."
-            ));
+        notes.extend(self.settle(&mut state)?);
+        Ok((state, notes))
+    }
+
+    pub fn refuse_scene_flags(&self, input: impl std::fmt::Display) -> Result<()> {
+        match self.set.is_empty() {
+            true => Ok(()),
+            false => Err(Error::input("`set`", format!("{input} is not a scene, and has no keys"))),
         }
-        Ok(state)
+    }
+
+    /// Applies the flags, and gives a note if softening lengths had to be chosen.
+    pub fn settle(&self, state: &mut State) -> Result<Option<String>> {
+        self.apply(state)?;
+        Ok(settle_softening(state).then(|| {
+            let (stars, lengths) = (grouped(MOST_STARS as u64), super::summary::softening(state));
+            format!(
+                "The input has no softening and over {stars} massive bodies, so each gets a length from its \
+                 surroundings: {lengths}. `softening` sets one for all."
+            )
+        }))
     }
 
     fn build(&self, scene: Scene) -> Result<(State, Vec<String>)> {
@@ -145,7 +162,7 @@ impl Physics {
         let stretch = scales.map_or(1.0, |(asked, own)| asked.length / own.length);
         // A scene that takes its units from its files gets a length with a unit only once it is built.
         let softening =
-            length("--softening", self.softening, self.units.or(scene.units()).unwrap_or_default()).unwrap_or(None);
+            length("`softening`", self.softening, self.units.or(scene.units()).unwrap_or_default()).unwrap_or(None);
         let g = scales.and(self.units.zip(scene.units())).map_or(1.0, |(asked, own)| own.g() / asked.g());
         scene = scene.with_physics(self.units, self.g.map(|value| value * g), softening.map(|value| value * stretch));
         if let Some(bodies) = self.bodies {
@@ -162,10 +179,10 @@ impl Physics {
             state.set_units(units)?;
         }
         let settings = &mut state.settings;
-        self.dt.map_or(Ok(()), |step| step.apply(settings)).map_err(|cause| Error::input("--dt", cause))?;
+        self.dt.map_or(Ok(()), |step| step.apply(settings)).map_err(|cause| Error::input("`dt`", cause))?;
         settings.g = self.g.or(settings.g);
         settings.softening =
-            length("--softening", self.softening, settings.units.unwrap_or_default())?.or(settings.softening);
+            length("`softening`", self.softening, settings.units.unwrap_or_default())?.or(settings.softening);
         settings.relativity |= self.relativity;
         settings.integrator = self.integrator.or(settings.integrator);
         settings.collisions = self.collisions.unwrap_or(settings.collisions);

@@ -6,6 +6,7 @@ mod convert;
 mod forces;
 mod info;
 mod input;
+mod options;
 mod progress;
 mod render;
 mod run;
@@ -15,6 +16,8 @@ mod summary;
 mod tune;
 mod verify;
 mod window;
+
+pub use options::Options;
 
 use crate::model::{Error, Result};
 use clap::{CommandFactory, Parser, Subcommand};
@@ -68,7 +71,11 @@ enum Command {
 
 /// Runs the `holmberg` command with this process's arguments.
 pub fn main() -> ExitCode {
-    let words: Vec<OsString> = std::env::args_os().collect();
+    run_command(std::env::args_os().collect()).into()
+}
+
+/// Runs the `holmberg` command, whose name is the first of `words`, and gives its exit status. Wrong usage ends the process.
+pub fn run_command(words: Vec<OsString>) -> u8 {
     let cli = Cli::try_parse_from(&words).unwrap_or_else(|error| with_suggestion(error, &words).exit());
     let outcome = match cli.command {
         None => cli.window.execute(),
@@ -89,11 +96,11 @@ pub fn main() -> ExitCode {
         Some(Command::Verify(command)) => command.execute(),
     };
     match outcome {
-        Ok(()) => ExitCode::SUCCESS,
-        Err(Error::Interrupted { signal }) => ExitCode::from(128 + signal),
+        Ok(()) => 0,
+        Err(Error::Interrupted { signal }) => 128 + signal,
         Err(error) => {
             notice(format!("error: {}", with_flags(&error.to_string())));
-            ExitCode::FAILURE
+            1
         }
     }
 }

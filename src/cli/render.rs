@@ -5,18 +5,17 @@ use super::progress::{Progress, announce};
 use super::run::waypoint;
 use super::signals::Signals;
 use super::summary::Summary;
-use crate::film::{OffscreenRenderer, Replay, SimulationView, VideoWriter};
+use crate::film::{Framing, OffscreenRenderer, Replay, SIDES, SimulationView, VideoWriter};
 use crate::gpu::Gpu;
 use crate::io;
 use crate::model::{Error, Measure, Result, State, check};
-use crate::render::{Colouring, FrameData, Sample, Shot, Style};
+use crate::render::{Colouring, FrameData, Sample, Shot};
 use crate::simulation::{Hardware, Simulation, Target};
-use glam::{DVec3, UVec2};
+use glam::UVec2;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 const USUAL_FRAMES: u64 = 300;
-const LARGEST_SIDE: u32 = 8192;
 /// How far the exposure and the colour ramp move in a frame of a film.
 const EASING: f64 = 0.08;
 
@@ -78,9 +77,11 @@ struct View {
 }
 
 fn size(text: &str) -> std::result::Result<UVec2, String> {
-    let side = |text: &str| text.trim().parse().ok().filter(|side| (16..=LARGEST_SIDE).contains(side));
+    let side = |text: &str| text.trim().parse().ok().filter(|side| SIDES.contains(side));
     let sides = text.split_once(['x', 'X', '×']).and_then(|(width, height)| side(width).zip(side(height)));
-    sides.map(UVec2::from).ok_or_else(|| format!("must be like 1920x1080, with sides from 16 to {LARGEST_SIDE}"))
+    sides
+        .map(UVec2::from)
+        .ok_or_else(|| format!("must be like 1920x1080, with sides from {} to {}", SIDES.start(), SIDES.end()))
 }
 
 /// Where the frames come from.
@@ -188,22 +189,9 @@ impl Render {
     }
 
     fn first_shot(&self, state: &State) -> Result<Shot> {
-        let (mut camera, view) = (state.camera(), &self.view);
-        let named = view.follow.as_deref().map(|name| state.bodies.find(name)).transpose();
-        let named = named.map_err(|cause| Error::input("--follow", cause))?;
-        let follow = named.map(|slot| state.bodies.id[slot]).or(state.presentation.follow);
-        camera.target = if follow.is_some() { DVec3::ZERO } else { camera.target };
-        camera.distance = length("--distance", view.distance, state.units())?.unwrap_or(camera.distance);
-        camera.azimuth = view.azimuth.unwrap_or(camera.azimuth);
-        camera.elevation = view.elevation.unwrap_or(camera.elevation);
-        let style = Style {
-            colouring: self.colour,
-            dark_matter: self.dark_matter,
-            starfield: !self.bare && state.world.obstacles.is_empty(),
-            labels: !self.bare,
-            exposure: self.exposure,
-            ..Style::default()
-        };
-        Ok(Shot { follow, style, adapt: EASING as f32, ..Shot::new(self.size, camera, state.time) })
+        let Self { bare, colour, dark_matter, exposure, view: View { azimuth, elevation, .. }, .. } = *self;
+        let (follow, distance) = (self.view.follow.clone(), length("--distance", self.view.distance, state.units())?);
+        let framing = Framing { follow, distance, azimuth, elevation, bare, colour, dark_matter, exposure };
+        Ok(Shot { adapt: EASING as f32, ..framing.shot(state, self.size)? })
     }
 }

@@ -1,7 +1,7 @@
 //! What a run prints at its end.
 
 use super::notice;
-use crate::model::{Choice, Error, Integrator, Result, State, Totals, brief, grouped};
+use crate::model::{Choice, Integrator, Result, State, Totals, brief, grouped};
 use crate::physics::Method;
 use crate::simulation::{EnergyGuard, Simulation};
 use serde::{Deserialize, Serialize};
@@ -13,7 +13,6 @@ const ERROR_SAMPLE: usize = 200;
 
 pub struct Summary {
     guard: EnergyGuard,
-    has_warned: bool,
     began: Instant,
     /// From before the run was resumed.
     earlier: Tally,
@@ -68,7 +67,7 @@ impl Summary {
     pub fn begin(simulation: &mut Simulation, earlier: Tally) -> Result<Self> {
         let mut guard = EnergyGuard::new(simulation)?;
         guard.start = earlier.first_totals.unwrap_or(guard.start);
-        Ok(Self { guard, has_warned: false, began: Instant::now(), earlier })
+        Ok(Self { guard, began: Instant::now(), earlier })
     }
 
     pub fn first_totals(&self) -> Totals {
@@ -86,22 +85,16 @@ impl Summary {
 
     /// Call often. Lost energy stops an adaptive run, and earns one with a fixed step a warning.
     pub fn watch(&mut self, simulation: &mut Simulation) -> Result<()> {
-        if self.guard.is_due(simulation) && !self.has_warned {
+        if self.guard.is_due(simulation) {
             self.checked_totals(simulation)?;
         }
         Ok(())
     }
 
     fn checked_totals(&mut self, simulation: &mut Simulation) -> Result<Totals> {
-        match self.guard.check(simulation)? {
-            (totals, Err(Error::Stopped { cause, .. })) if simulation.last_state().settings.dt.is_some() => {
-                if !std::mem::replace(&mut self.has_warned, true) {
-                    notice(format!("warning: {}", super::with_flags(&cause)));
-                }
-                Ok(totals)
-            }
-            (totals, verdict) => verdict.map(|()| totals),
-        }
+        let (totals, warning) = self.guard.check(simulation)?;
+        warning.iter().for_each(|cause| notice(format!("warning: {}", super::with_flags(cause))));
+        Ok(totals)
     }
 
     pub fn finish(&mut self, simulation: &mut Simulation) -> Result<Report> {

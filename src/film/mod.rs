@@ -1,11 +1,13 @@
 //! Pictures and films, made without a window.
 
+mod framing;
 mod hosted;
 mod lettering;
 mod replay;
 mod video;
 mod view;
 
+pub use framing::{Framing, SIDES};
 pub use replay::Replay;
 pub use video::{FRAMES_A_SECOND, VideoWriter, write_png};
 pub use view::SimulationView;

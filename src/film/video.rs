@@ -10,16 +10,25 @@ use std::process::{Child, Command, Stdio};
 
 pub const FRAMES_A_SECOND: u64 = 30;
 
-pub fn write_png(path: &Path, picture: &Picture) -> Result<()> {
-    let rgb: Vec<u8> = picture.pixels.iter().flat_map(|&[red, green, blue, _]| [red, green, blue]).collect();
-    io::replace_file(path, |file| {
-        let mut encoder = png::Encoder::new(file, picture.size.x, picture.size.y);
+impl Picture {
+    /// Red, green and blue for each pixel, row by row from the top.
+    pub fn rgb(&self) -> Vec<u8> {
+        self.pixels.iter().flat_map(|&[red, green, blue, _]| [red, green, blue]).collect()
+    }
+
+    /// Writes it as a PNG.
+    pub fn encode(&self, file: impl std::io::Write) -> std::io::Result<()> {
+        let mut encoder = png::Encoder::new(file, self.size.x, self.size.y);
         encoder.set_color(png::ColorType::Rgb);
         encoder.set_source_srgb(png::SrgbRenderingIntent::Perceptual);
         let mut writer = encoder.write_header()?;
-        writer.write_image_data(&rgb)?;
+        writer.write_image_data(&self.rgb())?;
         Ok(writer.finish()?)
-    })
+    }
+}
+
+pub fn write_png(path: &Path, picture: &Picture) -> Result<()> {
+    io::replace_file(path, |file| picture.encode(file))
 }
 
 pub struct VideoWriter {

@@ -6,6 +6,7 @@ use crate::model::{BodyId, Result};
 use crate::render::{FrameData, RenderScene, Sample, SampleReader, TrailRecorder, Trails};
 use crate::simulation::{Simulation, Target};
 use glam::DVec3;
+use std::borrow::BorrowMut;
 use std::sync::Arc;
 use std::time::Instant;
 
@@ -15,17 +16,18 @@ enum Home {
     Host(Hosted),
 }
 
-pub struct SimulationView {
-    pub simulation: Simulation,
+/// It owns its simulation, or borrows one for a single picture.
+pub struct SimulationView<S = Simulation> {
+    pub simulation: S,
     gpu: Gpu,
     frame_data: FrameData,
     home: Home,
 }
 
-impl SimulationView {
+impl<S: BorrowMut<Simulation>> SimulationView<S> {
     /// If a device moves the bodies, `gpu` must be that one.
-    pub fn new(mut simulation: Simulation, gpu: &Gpu) -> Result<Self> {
-        let (frame_data, home) = Self::prepare(&mut simulation, gpu, None)?;
+    pub fn new(mut simulation: S, gpu: &Gpu) -> Result<Self> {
+        let (frame_data, home) = Self::prepare(simulation.borrow_mut(), gpu, None)?;
         Ok(Self { simulation, gpu: gpu.clone(), frame_data, home })
     }
 
@@ -44,10 +46,42 @@ impl SimulationView {
     /// Call after an edit. Bodies keep their trails, but for those that `jumped`.
     pub fn refresh(&mut self, jumped: impl Fn(BodyId) -> bool) -> Result<()> {
         self.frame_data.trails.forget(jumped);
-        (self.frame_data, self.home) = Self::prepare(&mut self.simulation, &self.gpu, Some(&self.frame_data.trails))?;
+        (self.frame_data, self.home) =
+            Self::prepare(self.simulation.borrow_mut(), &self.gpu, Some(&self.frame_data.trails))?;
         Ok(())
     }
 
+    /// What to draw now. The sample has the named bodies, those `wanted`, and an even share of the rest.
+    pub fn present(&mut self, wanted: &[BodyId]) -> Result<(FrameData, Sample)> {
+        let mut accelerations = Vec::new();
+        if let Home::Host(hosted) = &self.home {
+            accelerations = vec![DVec3::ZERO; self.simulation.borrow_mut().state()?.bodies.len()];
+            if !hosted.holds(
+                &self
+                    .simulation
+                    .borrow_mut()
+                    .observe(false, |slot, body| accelerations[slot] = body.acceleration)?
+                    .bodies,
+            ) {
+                self.refresh(|_| false)?;
+            }
+        }
+        let (scene, bodies, time) =
+            (&self.frame_data.scene, &self.simulation.borrow().last_state().bodies, self.simulation.borrow().time());
+        match &mut self.home {
+            Home::Host(hosted) => Ok(hosted.present(&self.frame_data, (bodies, time), accelerations, wanted)),
+            Home::Device(readers) => {
+                let ids = Sample::ids(&bodies.id, scene.notable.iter().chain(wanted).copied());
+                Ok((
+                    FrameData { stepped_to: self.simulation.borrow().stepped_to(), ..self.frame_data.clone() },
+                    readers.0.take(scene, &ids, time)?,
+                ))
+            }
+        }
+    }
+}
+
+impl SimulationView {
     /// Shows another run in place of this one. Every trail starts afresh.
     pub fn replace(&mut self, simulation: Simulation) -> Result<()> {
         self.simulation = simulation;
@@ -83,31 +117,6 @@ impl SimulationView {
             Home::Device(readers) => readers.1.record(scene, trails, number, time),
             Home::Host(_) => {
                 self.simulation.state().map(|state| Hosted::sample_trails(&self.gpu, trails, number, &state.bodies))
-            }
-        }
-    }
-
-    /// What to draw now. The sample has the named bodies, those `wanted`, and an even share of the rest.
-    pub fn present(&mut self, wanted: &[BodyId]) -> Result<(FrameData, Sample)> {
-        let mut accelerations = Vec::new();
-        if let Home::Host(hosted) = &self.home {
-            accelerations = vec![DVec3::ZERO; self.simulation.state()?.bodies.len()];
-            if !hosted
-                .holds(&self.simulation.observe(false, |slot, body| accelerations[slot] = body.acceleration)?.bodies)
-            {
-                self.refresh(|_| false)?;
-            }
-        }
-        let (scene, bodies, time) =
-            (&self.frame_data.scene, &self.simulation.last_state().bodies, self.simulation.time());
-        match &mut self.home {
-            Home::Host(hosted) => Ok(hosted.present(&self.frame_data, (bodies, time), accelerations, wanted)),
-            Home::Device(readers) => {
-                let ids = Sample::ids(&bodies.id, scene.notable.iter().chain(wanted).copied());
-                Ok((
-                    FrameData { stepped_to: self.simulation.stepped_to(), ..self.frame_data.clone() },
-                    readers.0.take(scene, &ids, time)?,
-                ))
             }
         }
     }

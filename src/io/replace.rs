@@ -37,7 +37,7 @@ pub fn check_writable(path: &Path) -> Result<()> {
     match draft_beside(&behind_links(path)) {
         Ok(_) => Ok(()),
         Err(error) if error.kind() == ErrorKind::NotFound => {
-            Err(Error::input(path.display(), "its folder does not exist"))
+            Err(Error::file(path)(std::io::Error::new(ErrorKind::NotFound, "its folder does not exist")))
         }
         Err(error) => Err(Error::file(path)(error.kind().into())),
     }

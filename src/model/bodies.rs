@@ -69,6 +69,23 @@ impl Bodies {
     /// Host memory for one body, in bytes.
     pub(crate) const BYTES_EACH: u64 = 85;
 
+    /// Unnamed points, with ids from 0. Other columns may then be set in place.
+    pub fn from_columns(mass: Vec<f64>, position: Vec<DVec3>, velocity: Vec<DVec3>) -> super::Result<Self> {
+        if position.len() != mass.len() || velocity.len() != mass.len() {
+            return Err(super::Error::input("the bodies", "each needs one mass, one position and one velocity"));
+        }
+        let mut bodies = Self::default();
+        bodies.push_crowd(mass.len(), 0.0, Group::named(""));
+        let bodies = Self { mass, position, velocity, ..bodies };
+        bodies.check().map(|()| bodies)
+    }
+
+    /// Refuses the first body that no simulation can hold.
+    pub(crate) fn check(&self) -> super::Result<()> {
+        self.first_flaw()
+            .map_or(Ok(()), |(slot, flaw)| Err(super::Error::input(format!("body {}", self.id[slot]), flaw)))
+    }
+
     /// The number of bodies.
     pub fn len(&self) -> usize {
         self.id.len()

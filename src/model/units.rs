@@ -29,7 +29,10 @@ choice! {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// What an amount measures.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[expect(missing_docs, reason = "the names say it all")]
 pub enum Quantity {
     Length,
     Mass,
@@ -79,12 +82,16 @@ impl Quantity {
 /// Factors for length, mass and time.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Scale {
+    /// In metres, for a system of units.
     pub length: f64,
+    /// In kilograms.
     pub mass: f64,
+    /// In seconds.
     pub time: f64,
 }
 
 impl Scale {
+    /// The factor for any quantity.
     pub fn of(self, quantity: Quantity) -> f64 {
         match quantity {
             Quantity::Length => self.length,
@@ -117,7 +124,13 @@ impl Units {
         }
     }
 
-    pub(crate) fn in_si(self) -> Option<Scale> {
+    /// Reads a bare number, or an amount with a unit such as `500Myr`. The error is the cause.
+    pub fn read(self, quantity: Quantity, text: &str) -> Result<f64, String> {
+        text.parse::<super::Measure>()?.in_units(quantity, self)
+    }
+
+    /// Their sizes in SI, unless they are N-body units.
+    pub fn in_si(self) -> Option<Scale> {
         (self != Self::Nbody).then(|| self.scale())
     }
 

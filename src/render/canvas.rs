@@ -7,7 +7,9 @@ use glam::UVec2;
 /// Rows of sRGB pixels with alpha, from the top.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Picture {
+    /// The width and the height.
     pub size: UVec2,
+    /// Red, green, blue and alpha.
     pub pixels: Vec<[u8; 4]>,
 }
 

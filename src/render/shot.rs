@@ -14,6 +14,7 @@ pub const RAMP: [Colour; 5] = [
 ];
 
 choice! {
+    /// What the colours of a picture show.
     #[derive(Default)]
     pub enum Colouring {
         /// Each body's own colour, or its group's

@@ -5,7 +5,7 @@ use super::encounter::Encounter;
 use super::galaxy::Galaxy;
 use super::include::Include;
 use super::king::King;
-use super::listed::Listed;
+use super::listed::BodyKeys;
 use super::obstacles::{Solid, Wall};
 use super::potential::External;
 use super::ring::Ring;
@@ -35,7 +35,7 @@ pub struct SceneFile {
     pub physics: Physics,
     pub camera: Option<View>,
     pub encounter: Option<Spanned<Encounter>>,
-    pub body: Vec<Spanned<Listed>>,
+    pub body: Vec<Spanned<BodyKeys>>,
     pub galaxy: Vec<Spanned<Galaxy>>,
     pub plummer: Vec<Spanned<Plummer>>,
     pub king: Vec<Spanned<King>>,

@@ -2,13 +2,13 @@
 
 use super::values::{Finite, NotNegative, Positive, Share, Vector, one};
 use super::{Flawed, Setting};
-use crate::model::Elements;
-use crate::model::{Bodies, Body, Colour, Look, Material, Skin};
+use crate::model::{Bodies, Body, Colour, Elements, Error, Look, Material, Result, Skin, State};
 use serde::Deserialize;
 
+/// The keys of a scene's `[[body]]`, to be filled in by serde.
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-pub struct Listed {
+pub struct BodyKeys {
     name: String,
     group: String,
     mass: Option<NotNegative>,
@@ -81,14 +81,26 @@ pub fn primary(bodies: &Bodies, name: Option<&str>) -> Flawed<usize> {
     }
 }
 
-impl Listed {
+impl BodyKeys {
+    /// The body that they describe, with any orbit about the bodies of `state`.
+    pub fn body(&self, state: &State) -> Result<Body> {
+        let placed =
+            self.placed(&state.bodies, state.settings.gravitational_constant(), self.softening.unwrap_or_default().0);
+        placed.map_err(|cause| Error::input("the body", cause))
+    }
+
     pub(super) fn add_to(&self, bodies: &mut Bodies, setting: &Setting) -> Flawed<()> {
+        bodies.push(self.placed(bodies, setting.g, setting.softening(self.softening, 0.0))?);
+        Ok(())
+    }
+
+    fn placed(&self, bodies: &Bodies, g: f64, softening: f64) -> Flawed<Body> {
         let mut body = Body {
             mass: self.mass.map_or(one().0, |mass| mass.0),
             position: self.position.unwrap_or_default().0,
             velocity: self.velocity.unwrap_or_default().0,
             radius: self.radius.0,
-            softening: setting.softening(self.softening, 0.0),
+            softening,
             pinned: self.pinned,
             name: self.name.clone(),
             group: self.group.clone(),
@@ -104,16 +116,14 @@ impl Listed {
             }
             let centre = centre(bodies, orbit.around.as_ref())?;
             // A pinned primary does not fall towards the body.
-            let gm = setting.g * (centre.mass + if centre.pinned { 0.0 } else { body.mass });
+            let gm = g * (centre.mass + if centre.pinned { 0.0 } else { body.mass });
             if gm == 0.0 {
                 return Err("there is no gravity to orbit by".to_owned());
             }
             let (position, velocity) = orbit.elements()?.vectors(gm);
             (body.position, body.velocity) = (centre.position + position, centre.velocity + velocity);
         }
-        body.flaw().map_or(Ok(()), |flaw| Err(flaw.to_owned()))?;
-        bodies.push(body);
-        Ok(())
+        body.flaw().map_or(Ok(body), |flaw| Err(flaw.to_owned()))
     }
 }
 

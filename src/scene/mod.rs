@@ -24,6 +24,7 @@ mod values;
 
 pub use built_in::built_in_names;
 pub use export::export;
+pub use listed::BodyKeys;
 
 use crate::model::{Error, Result, Units, nearest};
 use document::Document;

@@ -9,7 +9,7 @@ use crate::physics::gpu::DeviceContext;
 use crate::physics::{Contacts, Method, Relativity, wisdom_holman};
 
 /// With more pairs than this in a step, a GPU outruns the CPU's Hermite integrator in spite of its latency.
-const CPU_PAIRS: usize = 4096 * 4096;
+pub(super) const CPU_PAIRS: usize = 4096 * 4096;
 /// The same for the count of tracers about a few masses.
 const CPU_TRACERS: usize = 50_000;
 /// Softened bodies with a real one among them get the Hermite integrator up to this count.
@@ -27,6 +27,7 @@ pub struct Hardware {
     pub adapter: Option<String>,
     /// A device that is open already.
     pub(crate) device: Option<DeviceContext>,
+    pub(crate) lacks_adapter: bool,
 }
 
 impl From<Backend> for Hardware {
@@ -36,6 +37,15 @@ impl From<Backend> for Hardware {
 }
 
 impl Hardware {
+    /// Whether a GPU was looked for and none was found, so that the CPU took its work.
+    pub fn lacks_adapter(&self) -> bool {
+        self.lacks_adapter
+    }
+
+    /// Whether an adapter has been looked for. If so, clones need not look again.
+    pub fn has_looked(&self) -> bool {
+        self.lacks_adapter || self.device.is_some()
+    }
     /// The device to simulate on, opened if need be, or `None` for the CPU.
     pub(super) fn choose(&mut self, state: &State) -> Result<Option<DeviceContext>> {
         let (settings, bodies) = (&state.settings, &state.bodies);
@@ -72,9 +82,9 @@ impl Hardware {
 
     /// `None` if there is no adapter and none is `needed`.
     pub(super) fn open(&mut self, needed: bool) -> Result<Option<DeviceContext>> {
-        if self.device.is_none() {
+        if self.device.is_none() && (needed || !self.lacks_adapter) {
             match Gpu::open(self.adapter.as_deref()) {
-                Err(Error::NoAdapter(_)) if !needed && self.adapter.is_none() => {}
+                Err(Error::NoAdapter(_)) if !needed && self.adapter.is_none() => self.lacks_adapter = true,
                 opened => self.device = Some(super::TuningFile::of(&opened?).device()),
             }
         }

@@ -43,24 +43,40 @@ impl Simulation {
 
 /// Checks a run's energy now and then. Checks never change the trajectory.
 pub struct EnergyGuard {
-    pub start: Totals,
+    pub(crate) start: Totals,
     checked_at: u64,
+    has_warned: bool,
 }
 
 impl EnergyGuard {
+    /// Counts from the present energy. An edit calls for a new guard.
     pub fn new(simulation: &mut Simulation) -> Result<Self> {
-        Ok(Self { start: simulation.totals()?, checked_at: simulation.force_evaluations() })
+        Ok(Self { start: simulation.totals()?, checked_at: simulation.force_evaluations(), has_warned: false })
     }
 
+    /// Whether enough work has been done since the last check to pay for another.
     pub fn is_due(&self, simulation: &Simulation) -> bool {
-        let apart = EVALUATIONS_APART * FEWEST_COUNTED.max(simulation.count() as u64);
-        simulation.force_evaluations() >= self.checked_at + apart
+        self.has_waited(simulation, EVALUATIONS_APART * FEWEST_COUNTED.max(simulation.count() as u64))
     }
 
-    /// Gives the totals now, and the verdict on them.
-    pub fn check(&mut self, simulation: &mut Simulation) -> Result<(Totals, Result<()>)> {
+    /// The same, where a result is about to be used.
+    pub fn is_due_at_a_stop(&self, simulation: &Simulation) -> bool {
+        self.has_waited(simulation, EVALUATIONS_APART / 10 * simulation.count() as u64)
+    }
+
+    fn has_waited(&self, simulation: &Simulation, evaluations: u64) -> bool {
+        !self.has_warned && simulation.force_evaluations() >= self.checked_at + evaluations
+    }
+
+    /// Gives the totals now. Lost energy is an error in an adaptive run, and earns one with a fixed step one warning.
+    pub fn check(&mut self, simulation: &mut Simulation) -> Result<(Totals, Option<String>)> {
         let now = simulation.totals()?;
         self.checked_at = simulation.force_evaluations();
-        Ok((now, simulation.check_energy(&self.start, &now)))
+        match simulation.check_energy(&self.start, &now) {
+            Err(Error::Stopped { cause, .. }) if simulation.last_state().settings.dt.is_some() => {
+                Ok((now, (!std::mem::replace(&mut self.has_warned, true)).then_some(cause)))
+            }
+            verdict => verdict.map(|()| (now, None)),
+        }
     }
 }

@@ -5,6 +5,7 @@ mod blocking;
 mod choices;
 mod editing;
 mod energy_guard;
+mod field;
 mod softening;
 mod start;
 mod stored_tuning;
@@ -151,6 +152,17 @@ impl Simulation {
     /// The time of the last whole step.
     pub(crate) fn stepped_to(&self) -> f64 {
         self.direction() * self.running.engine.clock().time
+    }
+
+    /// Where it runs. A clone shares any device that it has opened, with the compiled kernels.
+    pub fn hardware(&self) -> &Hardware {
+        &self.hardware
+    }
+
+    /// The device to draw it with, opened if need be.
+    pub(crate) fn open_gpu(&mut self) -> Result<Gpu> {
+        let device = self.hardware.open(true)?.ok_or_else(|| Error::NoAdapter("there is no adapter".to_owned()));
+        device.map(|device| device.gpu)
     }
 
     pub(crate) fn method(&self) -> &Method {

@@ -4,7 +4,7 @@ use super::BOTH;
 use crate::model::Integrator;
 use crate::simulation::{EnergyGuard, settle_softening};
 use crate::tests::common::{near, scene, start};
-use crate::{Backend, Bodies, Body, DVec3, Error, Scene, State, io};
+use crate::{Backend, Bodies, Body, DVec3, Scene, State, io};
 
 const STAR_AND_PLANET: &str = "[[body]]\nname = 'Star'\n[[body]]\nmass = 1e-3\norbit = { semi_major_axis = 1 }\n";
 
@@ -140,6 +140,6 @@ fn lost_energy_is_caught_and_dissipated_energy_is_not() {
         simulation.run_until(3.0).unwrap();
         guard.check(&mut simulation).unwrap().1
     };
-    assert!(matches!(verdict("dt = 0.01", 0.0), Err(Error::Stopped { cause, .. }) if cause.contains("energy")));
-    assert!(verdict("collisions = 'merge'", 0.3).is_ok());
+    assert!(verdict("dt = 0.01", 0.0).unwrap().contains("energy"));
+    assert!(verdict("collisions = 'merge'", 0.3).is_none());
 }
