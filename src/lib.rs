@@ -49,8 +49,8 @@ pub use glam::{DVec3, DVec4};
 pub use io::{read, write};
 pub use model::{
     Backend, Bodies, Body, BodyId, Camera, Checkpoint, Collision, Collisions, Colour, Drift, Edit, Error, Gravity,
-    Group, Identity, Impact, Integrator, Look, Material, Obstacle, Orbit, Pilot, Potential, Presentation, Profile,
-    Quantity, Result, Scale, Settings, Shape, Skin, State, Totals, Units, World,
+    Group, Heat, Identity, Impact, Integrator, Look, Material, Obstacle, Orbit, Pilot, Potential, Presentation,
+    Profile, Quantity, Result, Scale, Settings, Shape, Skin, State, Totals, Units, World,
 };
 pub use render::{Colouring, Picture};
 pub use scene::{BodyKeys, Scene};

@@ -14,6 +14,13 @@ fn run(index: u32, group: u32, lane: u32) {
     if get_located(SUN) != NONE {
         aim.sun = from_aim(body_position(get_located(SUN), frame.time));
     }
+    aim.lens = vec4f(0.0, 0.0, 1.0, 0.0);
+    if get_located(LENS) != NONE {
+        let view = from_aim(body_position(get_located(LENS), frame.time));
+        if view.z > NEAR {
+            aim.lens = vec4f(view, max(body_radius(get_located(LENS)), 0.0) * frame.inverse_distance);
+        }
+    }
     var count = 0u;
     for (var rank = 0u; rank < OCCLUDERS; rank++) {
         let slot = get_located(FIRST_OCCLUDER + rank);

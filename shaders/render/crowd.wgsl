@@ -13,7 +13,10 @@ fn vertex(@builtin(vertex_index) vertex: u32) -> @builtin(position) vec4f {
 @fragment
 fn fragment(@builtin(position) at: vec4f) -> @location(0) vec4f {
     let pixel = vec2i(at.xy);
-    let light = blended(pixel_light(pixel), enlarged(0u, level_size(1u), pixel), 0u);
+    var light = blended(pixel_light(pixel), enlarged(0u, level_size(1u), pixel), 0u);
+    {% if has_discs %}
+    light *= interpolated(frame.shading_start, 2u, at.xy);
+    {% endif %}
     let level = intensity(light) * frame.brightness * exp2(-exposure.log_level) / frame.knee;
     let stretched = log2(level + sqrt(level * level + 1.0));
     let value = 1.06 * (1.0 - exp2(-stretched * (0.15 + 0.026 * stretched)));

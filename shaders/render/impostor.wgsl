@@ -12,6 +12,20 @@ struct Impostor {
     @location(2) @interpolate(flat) colour: vec3f,
     @location(3) @interpolate(flat) skin: u32,
     @location(4) @interpolate(flat) seed: u32,
+    @location(5) @interpolate(flat) glow: f32,
+    // How far its outline is from a circle.
+    @location(6) @interpolate(flat) roughness: f32,
+}
+
+// Saturn's, in the ecliptic's axes.
+const RING_POLE = vec3f(0.0855, 0.4624, 0.8825);
+
+fn has_air(skin: u32) -> bool {
+    return skin == OCEAN || skin == BANDED || skin == RINGED;
+}
+
+fn glow_in(index: u32) -> f32 {
+    return f32(get_spheres(index).skin_and_seed >> 24u) / 255.0;
 }
 
 fn skin_of(index: u32) -> u32 {
@@ -24,5 +38,6 @@ fn impostor(vertex: u32, index: u32, reach: f32) -> Impostor {
     let sphere = vec4f(listed.centre, listed.pixels);
     let offset = quad_corner(vertex) * reach * (1.0 + 1.0 / sphere.w);
     let at = to_clip(to_pixel(sphere.xyz) + offset * vec2f(1.0, -1.0) * sphere.w, sphere.z);
-    return Impostor(at, offset, sphere, listed.colour, skin_of(index), listed.skin_and_seed / SKINS);
+    let roughness = f32((listed.skin_and_seed >> 23u) & 1u) * 0.1 * (1.0 - smoothstep(25.0, 80.0, sphere.w));
+    return Impostor(at, offset, sphere, listed.colour, skin_of(index), (listed.skin_and_seed & 0x7fffffu) / SKINS, glow_in(index), roughness);
 }

@@ -38,6 +38,16 @@ fn enlarged(start: u32, size: vec2i, cell: vec2i) -> vec3f {
     return (9.0 * level_light(start, size, near) + 3.0 * sides + level_light(start, size, far)) / 16.0;
 }
 
+// The light at any pixel, from the four nearest cells of the level at `start`.
+fn interpolated(start: u32, level: u32, pixel: vec2f) -> vec3f {
+    let size = level_size(level);
+    let at = pixel / f32(1u << level) - 0.5;
+    let cell = vec2i(floor(at));
+    let upper = mix(level_light(start, size, cell), level_light(start, size, cell + vec2i(1, 0)), fract(at.x));
+    let lower = mix(level_light(start, size, cell + vec2i(0, 1)), level_light(start, size, cell + 1), fract(at.x));
+    return mix(upper, lower, fract(at.y));
+}
+
 // A cell is trusted as far as it holds enough bodies to beat their noise.
 fn blended(own: vec3f, coarse: vec3f, level: u32) -> vec3f {
     let bodies = intensity(coarse) * f32(1u << (2u * level));

@@ -91,7 +91,7 @@ fn vertex(@builtin(vertex_index) vertex: u32) -> @builtin(position) vec4f {
 
 @fragment
 fn fragment(@builtin(position) at: vec4f) -> Shaded {
-    let ray = unturned(vec3f((at.xy - 0.5 * frame.size) * vec2f(1.0, -1.0) / frame.focal, 1.0));
+    let ray = unturned(vec3f((at.xy - frame.middle) * vec2f(1.0, -1.0) / frame.focal, 1.0));
     let distance = 1.0 / frame.inverse_distance;
     let eye = aim.high + frame.back.xyz * distance;
     if frame.planar != 0u {

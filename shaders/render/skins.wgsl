@@ -28,16 +28,20 @@ fn rough(point: vec3f) -> f32 {
 
 fn surface(skin: u32, colour: vec3f, normal: vec3f, seed: f32) -> vec3f {
     let broad = rough(normal * 2.2 + seed);
-    let fine = rough(normal * select(vec3f(7.0), vec3f(0.25, 0.25, 8.0), skin == BANDED) + 0.35 * broad + seed + 9.0);
+    let grain = select(select(vec3f(7.0), vec3f(22.0), skin == STAR), vec3f(0.25, 0.25, 8.0), skin == BANDED || skin == RINGED);
+    let fine = rough(normal * grain + select(0.35, 0.08, skin == RINGED) * broad + seed + 9.0);
     switch skin {
         case STAR: {
-            return colour * (0.7 + 0.6 * fine);
+            return colour * (0.62 + 0.76 * fine) * (1.0 - 0.7 * smoothstep(0.9, 0.98, noise(normal * 11.0 + seed)) * smoothstep(0.55, 0.62, broad));
         }
         case ROCKY: {
             return colour * mix(0.5, 1.0, smoothstep(0.38, 0.56, broad)) * (0.55 + 0.9 * fine);
         }
         case BANDED: {
             return mix(colour * colour * 0.8, sqrt(colour) * 0.95, smoothstep(0.2, 0.8, fine));
+        }
+        case RINGED: {
+            return mix(colour * 0.65, sqrt(colour) * 0.9, smoothstep(0.15, 0.85, fine));
         }
         case ICY: {
             let crack = 1.0 - smoothstep(0.0, 0.02, min(abs(broad - 0.5), 1.6 * abs(fine - 0.42)));

@@ -2,22 +2,25 @@
 // This is the one kernel that sees every body, so what a scene cannot need is compiled out.
 {% include "render/body.wgsl" %}
 {% include "render/look.wgsl" %}
+{% include "render/heat.wgsl" %}
+{% if has_lens %} {% include "render/lens.wgsl" %} {% endif %}
 {{ write(spheres) }} {{ atomic(sphere_draw, light) }} {{ entry(256) }}
 
 // A star's glow reaches this many radii.
 const REACH = 9.0;
 
-fn list_sphere(view: vec3f, pixels: f32, colour: vec3f, skin: u32, seed: u32) {
+fn list_sphere(view: vec3f, pixels: f32, colour: vec3f, look: Look, seed: u32, glow: f32) {
     let index = atomicAdd(&sphere_draw.instances, 1u);
     if index >= frame.sphere_room {
         atomicSub(&sphere_draw.instances, 1u);
         return;
     }
-    set_spheres(index, ListedSphere(view, pixels, colour, skin + SKINS * seed));
+    let is_fragment = look.least_radius == 0.0 && look.cooling > 0.0;
+    set_spheres(index, ListedSphere(view, pixels, colour, look.skin + SKINS * seed + (u32(is_fragment) << 23u) + (u32(255.0 * glow) << 24u)));
 }
 
-// 0 behind a large sphere, and a little in its shadow.
-fn visibility(view: vec3f, pixel: vec2f) -> f32 {
+// 0 behind a large sphere, and a little in its shadow, unless it glows.
+fn visibility(view: vec3f, pixel: vec2f, glow: f32) -> f32 {
     var share = 1.0;
     for (var index = 0u; index < aim.occluder_count; index++) {
         let sphere = aim.occluders[index];
@@ -31,7 +34,7 @@ fn visibility(view: vec3f, pixel: vec2f) -> f32 {
             share *= mix(0.003, 1.0, smoothstep(0.96, 1.03, length(cross(offset, sunward)) / sphere.w));
         }
     }
-    return share;
+    return max(share, glow);
 }
 
 fn add_light(pixel_index: u32, whole: vec3u) {
@@ -105,21 +108,44 @@ fn splat(slot: u32) {
     }
     let chance = chances(seed_of(slot));
     var colour = {{ "look.colour" if by_group else "colour_of(slot, look)" }};
+    // A few stars outshine the rest. The mean of the spread is one.
+    let spread = 0.55 + 2.25 * chance.y * chance.y * chance.y * chance.y;
     if look.least_radius == 0.0 && {{ by_group | lower }} {
-        let warmth = chance.x - 0.5;
-        colour *= 1.0 + warmth * vec3f(0.7, 0.1, -0.6);
+        colour *= 1.0 + (chance.x - 0.5) * vec3f(0.7, 0.1, -0.6);
+        {% if has_discs %}
+        // A disc's faint stars are old and yellow. Its bright ones are young, and a few of those light up pink clouds.
+        let aged = select(select(colour, vec3f(1.0, 0.25, 0.5), chance.x > 0.94), mix(colour, vec3f(0.85, 0.7, 0.5), 0.6), chance.y < 0.6);
+        colour = select(colour, aged, look.is_disc != 0u);
+        {% endif %}
     }
+    let glow = {{ "glow_of(look.kelvin * exp(-look.cooling * frame.age) * select(1.0, 0.16 + 0.8 * chance.z * chance.z * chance.z, look.least_radius == 0.0))" if has_heat and by_group else "0.0" }};
     {% if has_spheres %}
     if pixels > 1.3 {
-        list_sphere(view, pixels, colour, look.skin, seed_of(slot));
+        var seen = view;
+        {% if has_lens %}
+        seen += vec3f((lensed(pixel, view.z, 1.0).pixel - pixel) * vec2f(1.0, -1.0) * view.z / frame.focal, 0.0);
+        {% endif %}
+        list_sphere(seen, pixels, colour, look, seed_of(slot), glow);
         return;
     }
     {% endif %}
-    // A few stars outshine the rest. The mean of the spread is one.
-    let spread = 0.55 + 2.25 * chance.y * chance.y * chance.y * chance.y;
+    {% if has_heat %}
+    colour = mix(colour, 1.5 * glow_colour(glow), saturate(3.0 * glow));
+    {% endif %}
     let nearness = min(1.0 / (view.z * view.z), 4.0);
     let luminosity = min(look.light + look.light_by_mass * body_mass(slot), 8.0);
-    let light = colour * (frame.light_unit * luminosity * spread * nearness{{ " * visibility(view, pixel)" if has_spheres else "" }});
+    let light = colour * (frame.light_unit * luminosity * spread * nearness);
+    {% if has_lens %}
+    for (var side = -1.0; side <= 1.0; side += 2.0) {
+        let image = lensed(pixel, view.z, side);
+        shine(image.pixel, light * (min(image.magnification, 4.0) * visibility(view, image.pixel, glow)), chance);
+    }
+    {% else %}
+    shine(pixel, light{{ " * visibility(view, pixel, glow)" if has_spheres else "" }}, chance);
+    {% endif %}
+}
+
+fn shine(pixel: vec2f, light: vec3f, chance: vec4f) {
     {% if dense %}
     deposit(vec2i(floor(pixel + chance.zw - 0.5)), light, chance.x);
     {% else %}

@@ -16,7 +16,7 @@ fn to_view(offset: vec3f) -> vec3f {
 }
 
 fn to_pixel(view: vec3f) -> vec2f {
-    return 0.5 * frame.size + vec2f(view.x, -view.y) * (frame.focal / view.z);
+    return frame.middle + vec2f(view.x, -view.y) * (frame.focal / view.z);
 }
 
 fn to_clip(pixel: vec2f, depth: f32) -> vec4f {

@@ -28,6 +28,9 @@ pub enum Action {
     Gallery,
     Open,
     Save,
+    SaveAs,
+    Help,
+    Quit,
     Screenshot,
     Record,
     Panel,
@@ -42,8 +45,22 @@ const fn command(key: Key) -> KeyboardShortcut {
     KeyboardShortcut::new(Modifiers::COMMAND, key)
 }
 
+/// It works everywhere, also in dialogs and games.
+pub const QUIT: KeyboardShortcut = command(Key::Q);
+
+/// An action's first key, as this system writes it.
+pub fn key_of(context: &egui::Context, action: Action) -> String {
+    KEYS.iter()
+        .find(|(own, _)| *own == action)
+        .map(|(_, shortcut)| context.format_shortcut(shortcut))
+        .unwrap_or_default()
+}
+
 /// A shortcut with more modifiers comes before one with fewer. An action's first key is the one shown.
-const KEYS: [(Action, KeyboardShortcut); 28] = [
+const KEYS: [(Action, KeyboardShortcut); 31] = [
+    (Action::SaveAs, KeyboardShortcut::new(Modifiers::COMMAND.plus(Modifiers::SHIFT), Key::S)),
+    (Action::Quit, QUIT),
+    (Action::Help, key(Key::F1)),
     (Action::Redo, KeyboardShortcut::new(Modifiers::COMMAND.plus(Modifiers::SHIFT), Key::Z)),
     (Action::Redo, command(Key::Y)),
     (Action::Undo, command(Key::Z)),
@@ -76,7 +93,7 @@ const KEYS: [(Action, KeyboardShortcut); 28] = [
 
 impl Editor {
     pub(super) fn shortcuts(&mut self, ui: &Ui, report: &Report) {
-        if ui.ctx().egui_wants_keyboard_input() {
+        if ui.ctx().text_edit_focused() || egui::Popup::is_any_open(ui.ctx()) {
             return;
         }
         for (action, shortcut) in KEYS {
@@ -110,20 +127,20 @@ impl Editor {
             Action::Mute => self.feedback.muted,
             _ => false,
         };
-        let shortcut =
-            KEYS.iter().find(|(own, _)| *own == action).map(|(_, shortcut)| ui.ctx().format_shortcut(shortcut));
         let response = ui.add_enabled(self.can(action, report), Button::new(label).selected(is_on));
         if response.clicked() {
             self.act(action, report, None);
         }
-        response.on_hover_text(format!("Key: {}", shortcut.unwrap_or_default()))
+        response.on_hover_text(format!("Key: {}", key_of(ui.ctx(), action)))
     }
 
     fn can(&self, action: Action, report: &Report) -> bool {
-        let edits = self.tools.tool != Tool::View;
+        // In the challenge, a throw is the only way to set a body's motion.
+        let edits = self.tools.tool != Tool::View && report.challenge.is_none();
         match action {
-            Action::Undo => report.can_undo && edits,
-            Action::Redo => report.can_redo && edits,
+            Action::Use(Tool::Move | Tool::Launch) => report.challenge.is_none(),
+            Action::Undo => report.can_undo,
+            Action::Redo => report.can_redo,
             Action::Orbit | Action::Duplicate | Action::Delete => edits && report.selected.is_some(),
             Action::Follow => report.only_selected.is_some() || self.view.followed().is_some(),
             _ => true,
@@ -135,7 +152,12 @@ impl Editor {
         self.link.call(Session::pause);
     }
 
-    fn act(&mut self, action: Action, report: &Report, pointer: Option<egui::Pos2>) {
+    pub(super) fn save(&self, path: std::path::PathBuf) {
+        let (camera, follow) = (self.view.still().camera, self.view.followed());
+        self.link.call(move |session| session.save(&path, camera, follow));
+    }
+
+    pub(super) fn act(&mut self, action: Action, report: &Report, pointer: Option<egui::Pos2>) {
         let (shot, plan) = (self.view.shot(report, self.style), self.tools.orbit_plan);
         let picture = |folder: Option<std::path::PathBuf>, extension: &str| {
             unused_name(
@@ -148,7 +170,11 @@ impl Editor {
             self.stop();
         }
         match action {
-            Action::Use(tool) => (self.tools.tool, self.tools.drag) = (tool, None),
+            Action::Use(tool) => {
+                (self.tools.tool, self.tools.drag) = (tool, None);
+                self.info.is_open &=
+                    !(tool == Tool::Add && self.view.size.x as f32 / self.view.pixels_per_point < super::theme::NARROW);
+            }
             Action::Play if self.playback.playing => self.stop(),
             Action::Play => self.playback.playing = true,
             Action::Step => self.link.call_latest("step", Session::step),
@@ -179,7 +205,10 @@ impl Editor {
             Action::ZoomOut => self.view.zoom(1.0 / 1.3, pointer),
             Action::Gallery => self.wanted_dialog = Some(Dialog::Gallery),
             Action::Open => self.wanted_dialog = Some(Dialog::Open),
-            Action::Save => self.wanted_dialog = Some(Dialog::Save),
+            Action::Save if report.file.is_some() => report.file.iter().for_each(|path| self.save(path.clone())),
+            Action::Save | Action::SaveAs => self.wanted_dialog = Some(Dialog::Save),
+            Action::Help => self.wanted_dialog = Some(Dialog::Help),
+            Action::Quit => self.wants_to_quit = true,
             Action::Screenshot => {
                 let path = picture(dirs::picture_dir(), "png");
                 self.link.call(move |session| session.screenshot(&path, shot));
@@ -202,7 +231,7 @@ impl Editor {
         });
     }
 
-    fn follow(&mut self, follow: Follow, report: &Report) {
+    pub(super) fn follow(&mut self, follow: Follow, report: &Report) {
         self.view.start_following(follow);
         self.view.keep_up(report);
         let id = self.view.followed();

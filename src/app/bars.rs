@@ -19,11 +19,21 @@ pub fn bars(editor: &mut Editor, ui: &mut Ui, report: &Report) {
 
 fn tools(editor: &mut Editor, ui: &mut Ui, report: &Report, wide: bool) {
     editor.button(ui, report, Action::Gallery, "Scenes");
-    ui.menu_button("File", |ui| {
+    let narrow = theme::is_narrow(ui.ctx());
+    if narrow {
+        (ui.spacing_mut().item_spacing.x, ui.spacing_mut().button_padding.x) =
+            (3.0, (ui.available_width() - 240.0).clamp(40.0, 150.0) / 12.0);
+    }
+    ui.menu_button(if narrow { "Menu" } else { "File" }, |ui| {
+        let on_a_phone = [(Action::Undo, "Undo"), (Action::Redo, "Redo"), (Action::Help, "Help")];
+        for (action, label) in on_a_phone.into_iter().filter(|_| narrow) {
+            editor.button(ui, report, action, label).clicked().then(|| ui.close());
+        }
         let record = if report.recording { "Stop recording" } else { "Record a film" };
         for (action, label) in [
             (Action::Open, "Open…"),
-            (Action::Save, "Save as…"),
+            (Action::Save, "Save"),
+            (Action::SaveAs, "Save as…"),
             (Action::Screenshot, "Screenshot"),
             (Action::Record, record),
         ] {
@@ -32,10 +42,15 @@ fn tools(editor: &mut Editor, ui: &mut Ui, report: &Report, wide: bool) {
         if ui.button("Benchmark…").clicked() {
             editor.wanted_dialog = Some(Dialog::Benchmark);
         }
+        editor.button(ui, report, Action::Quit, "Quit");
     });
-    ui.separator();
+    (!narrow).then(|| ui.separator());
     for (tool, name) in [(Tool::View, "View"), (Tool::Move, "Edit"), (Tool::Launch, "Launch"), (Tool::Add, "+ Add")] {
         editor.button(ui, report, Action::Use(tool), name);
+    }
+    if narrow {
+        editor.button(ui, report, Action::Panel, "Info");
+        return;
     }
     ui.separator();
     editor.button(ui, report, Action::Undo, "Undo");
@@ -45,10 +60,17 @@ fn tools(editor: &mut Editor, ui: &mut Ui, report: &Report, wide: bool) {
     }
     ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
         editor.button(ui, report, Action::Panel, "Info");
+        editor.button(ui, report, Action::Help, "Help");
+        // Where things are steered, fall or bounce off walls, the energy says nothing of the accuracy.
+        let has_drift = wide && !report.world.acts() && report.presentation.pilot.is_none();
         let mut figures = vec![counted_bodies(report.count)];
         figures.extend(editor.playback.playing.then(|| format!("{:.0} fps", editor.playback.rates.frames)));
         figures.extend(
-            report.readings.last().filter(|_| wide).map(|last| format!("energy drift {:.1e}", last.drift.energy)),
+            report
+                .readings
+                .last()
+                .filter(|last| has_drift && last.drift.energy != 0.0)
+                .map(|last| format!("energy drift {:.1e}", last.drift.energy)),
         );
         ui.add(egui::Label::new(RichText::new(figures.join("  ·  ")).weak()).truncate());
         if editor.link.is_occupied() && !editor.playback.playing {
@@ -60,14 +82,19 @@ fn tools(editor: &mut Editor, ui: &mut Ui, report: &Report, wide: bool) {
 fn time(editor: &mut Editor, ui: &mut Ui, report: &Report, wide: bool) {
     let (units, now) = (report.frame_data.scene.units, report.settings.direction() * report.sample.time);
     editor.button(ui, report, Action::Reset, "Reset");
-    ui.allocate_ui_with_layout(egui::vec2(64.0, 24.0), Layout::top_down_justified(Align::Center), |ui| {
-        editor.button(ui, report, Action::Play, if editor.playback.playing { "Pause" } else { "Play" })
-    });
+    ui.allocate_ui_with_layout(
+        egui::vec2(64.0, ui.spacing().interact_size.y),
+        Layout::top_down_justified(Align::Center),
+        |ui| editor.button(ui, report, Action::Play, if editor.playback.playing { "Pause" } else { "Play" }),
+    );
     editor.button(ui, report, Action::Step, "Step");
-    ui.add_sized([86.0, 24.0], egui::Label::new(units.show_time(report.sample.time)).truncate());
+    let (elapsed, narrow) = (units.show_time(report.sample.time), theme::is_narrow(ui.ctx()));
+    let clock = units.show_date(report.presentation.epoch, report.sample.time).unwrap_or_else(|| elapsed.clone());
+    ui.add_sized([86.0, 24.0], egui::Label::new(clock).truncate()).on_hover_text(format!("t = {elapsed}"));
 
     let (speed_width, text_width) = if wide { (150.0, 230.0) } else { (90.0, 190.0) };
-    ui.spacing_mut().slider_width = (ui.available_size_before_wrap().x - speed_width - text_width - 70.0).max(60.0);
+    let rest = if narrow { 2.0 } else { speed_width + text_width + 70.0 };
+    ui.spacing_mut().slider_width = (ui.available_size_before_wrap().x - rest).max(60.0);
     let (first, last) =
         (report.checkpoints.first().copied().unwrap_or(now), report.checkpoints.last().copied().unwrap_or(now));
     let mut time = now;
@@ -86,7 +113,14 @@ fn time(editor: &mut Editor, ui: &mut Ui, report: &Report, wide: bool) {
         editor.link.call_latest("rewind", move |session| session.rewind(time, gesture));
     }
 
-    ui.spacing_mut().slider_width = speed_width;
+    narrow.then(|| ui.end_row());
+    ui.horizontal(|ui| speed(editor, ui, report, speed_width));
+}
+
+fn speed(editor: &mut Editor, ui: &mut Ui, report: &Report, speed_width: f32) {
+    let (units, narrow) = (report.frame_data.scene.units, theme::is_narrow(ui.ctx()));
+    ui.spacing_mut().slider_width =
+        if narrow { (ui.ctx().content_rect().width() - 270.0).max(60.0) } else { speed_width };
     let rate = |speed: f64| {
         let (unit, _) = units.suiting(Quantity::Time, speed);
         units.show_time(round(speed / unit) * unit)
@@ -94,7 +128,7 @@ fn time(editor: &mut Editor, ui: &mut Ui, report: &Report, wide: bool) {
     let label = ui.label(RichText::new("Speed").weak());
     // The challenge's judge must see each orbit several times.
     let fastest = if report.challenge.is_some() { 4.0 } else { 1000.0 };
-    let speeds = report.usual_speed / 1000.0..=report.usual_speed * fastest;
+    let speeds = (report.usual_speed / 10_000.0).min(editor.playback.speed)..=report.usual_speed * fastest;
     ui.add(Slider::new(&mut editor.playback.speed, speeds).logarithmic(true).show_value(false)).labelled_by(label.id);
     ui.label(format!("{}/s", rate(editor.playback.speed)));
     if editor.playback.playing && editor.playback.rates.speed > 0.0 {

@@ -6,8 +6,8 @@ use super::gestures::Gestures;
 use super::panels::InfoPanel;
 use super::playback::Playback;
 use super::pointer::Drag;
+use super::throwing::{Aim, Impact, Throw};
 use super::viewpoint::Viewpoint;
-use crate::model::Units;
 use crate::render::Style;
 use crate::sandbox::{Kind, Link, OrbitPlan, Recipe, Report};
 
@@ -25,6 +25,10 @@ pub struct Tools {
     pub recipe: Recipe,
     pub orbit_plan: OrbitPlan,
     pub drag: Option<Drag>,
+    pub aim: Aim,
+    /// What letting go would do.
+    pub throw: Option<Throw>,
+    pub impact: Option<Impact>,
 }
 
 pub struct Editor {
@@ -38,11 +42,20 @@ pub struct Editor {
     pub info: InfoPanel,
     /// It opens at the end of this frame.
     pub wanted_dialog: Option<Dialog>,
+    pub wants_to_quit: bool,
 }
 
 impl Tools {
     fn new(tool: Tool, kind: Kind) -> Self {
-        Self { tool, recipe: Recipe::new(kind), orbit_plan: OrbitPlan::default(), drag: None }
+        Self {
+            tool,
+            recipe: Recipe::new(kind),
+            orbit_plan: OrbitPlan::default(),
+            drag: None,
+            aim: Aim::default(),
+            throw: None,
+            impact: None,
+        }
     }
 }
 
@@ -58,6 +71,7 @@ impl Editor {
             feedback: Feedback::default(),
             info: InfoPanel::default(),
             wanted_dialog: None,
+            wants_to_quit: false,
         }
     }
 
@@ -66,8 +80,10 @@ impl Editor {
         self.view.begin(report);
         self.style.starfield = report.world.obstacles.is_empty();
         let tool = if report.count == 0 || report.challenge.is_some() { Tool::Add } else { Tool::View };
-        let first = if report.settings.units == Some(Units::Galactic) { Kind::Galaxy } else { Kind::Star };
-        self.tools = Tools::new(tool, if report.count == 0 { first } else { Kind::Planet });
+        let offered = Kind::offered(&report.settings, &report.world);
+        self.tools =
+            Tools::new(tool, if report.count == 0 && offered.contains(&Kind::Earth) { Kind::Sun } else { offered[0] });
+        self.tools.recipe.orbit.take_if(|_| report.challenge.is_some());
         (self.playback.speed, self.playback.playing) = (report.usual_speed, report.count > 0);
         self.feedback.clear_flashes();
     }

@@ -9,7 +9,7 @@ use std::time::Duration;
 
 /// The flashes that show at once.
 const MOST_FLASHES: usize = 48;
-const FLASH_SECONDS: f64 = 0.55;
+const FLASH_SECONDS: f64 = 0.9;
 
 struct Toast {
     text: String,
@@ -53,9 +53,11 @@ impl Feedback {
             .max_by(|a, b| a.loudness.total_cmp(&b.loudness))
             .into_iter()
             .for_each(|loudest| self.sound(loudest));
-        // A gas would be all flashes, so only mergers show where bounces are many.
+        // A gas or a cloud of debris would be all flashes, so among many collisions only large mergers show.
         let shows = |(collision, sound): &(&Collision, Sound)| {
-            matches!(collision.impact, Impact::MergedInto(_)) || (collisions.len() < 4 && sound.loudness > 0.25)
+            let is_seen = collision.radius > 0.01 * view_height;
+            collisions.len() < 4 && sound.loudness > 0.25
+                || (matches!(collision.impact, Impact::MergedInto(_)) && (is_seen || collisions.len() < 4))
         };
         self.flashes.extend(
             collisions.iter().zip(sounds).filter(shows).take(MOST_FLASHES).map(|(collision, _)| (*collision, self.now)),
@@ -76,8 +78,8 @@ impl Feedback {
         self.flashes.retain(|(_, began)| self.now - began < FLASH_SECONDS);
         for (collision, began) in &self.flashes {
             let Some((centre, scale)) = view.project(collision.place) else { continue };
-            let size = (collision.radius as f32 * scale).clamp(4.0, 30.0);
-            flash(painter, centre, 2.5 * size, ((self.now - began) / FLASH_SECONDS) as f32);
+            let size = (collision.radius as f32 * scale).clamp(2.0, 120.0);
+            flash(painter, centre, 4.0 * size, ((self.now - began) / FLASH_SECONDS) as f32);
         }
     }
 
@@ -101,9 +103,23 @@ impl Feedback {
 /// A burst of light, `age` of the way through its life.
 pub fn flash(painter: &Painter, centre: Pos2, radius: f32, age: f32) {
     let (reach, strength) = (radius * (0.35 + age.sqrt()), (1.0 - age).powi(2));
-    for layer in 1..=6 {
-        let colour = Color32::from_rgb_additive(70, 58 - 5 * layer, 46 - 6 * layer);
-        painter.circle_filled(centre, reach * f32::from(layer) / 6.0, colour.gamma_multiply(strength));
+    const SPOKES: u32 = 32;
+    let mut mesh = egui::Mesh::default();
+    for (ring, (share, [red, green, blue])) in
+        (0..).zip([(0.0, [255, 250, 235]), (0.18, [255, 215, 150]), (0.45, [110, 50, 15]), (1.0, [0; 3])])
+    {
+        for spoke in 0..SPOKES {
+            let outward = egui::Vec2::angled(std::f32::consts::TAU * spoke as f32 / SPOKES as f32);
+            mesh.colored_vertex(
+                centre + outward * reach * share,
+                Color32::from_rgb_additive(red, green, blue).gamma_multiply(strength),
+            );
+            let [own, next] = [spoke, (spoke + 1) % SPOKES].map(|spoke| ring * SPOKES + spoke);
+            if ring > 0 {
+                mesh.indices.extend([own, next, own - SPOKES, next, next - SPOKES, own - SPOKES]);
+            }
+        }
     }
+    painter.add(mesh);
     painter.ctx().request_repaint();
 }

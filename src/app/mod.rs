@@ -13,12 +13,12 @@ mod panels;
 mod playback;
 mod pointer;
 mod theme;
+mod throwing;
 mod viewpoint;
+mod widgets;
 mod window;
 
 pub use editor::{Editor, Tool};
-#[cfg(test)]
-pub use pointer::launch_preview;
 pub use window::run;
 
 use crate::games::artillery::Scenario;
@@ -57,7 +57,7 @@ impl App {
         let gpu = hardware.device.as_ref().map(|device| device.gpu.clone());
         let gpu = gpu.ok_or_else(|| Error::NoAdapter("the window needs a device to draw with".to_owned()))?;
         let notice = hardware.device.as_ref().and_then(|device| device.notice.clone());
-        let (waking, mut artillery) = (context.clone(), None);
+        let (waking, mut artillery, is_asked_for) = (context.clone(), None, !matches!(opening, Opening::Named(_)));
         let link = Link::start(&gpu, hardware, folder.clone(), move || waking.request_repaint())?;
         match opening {
             Opening::Named(name) => link.call(move |session| session.open(&name, None)),
@@ -65,6 +65,8 @@ impl App {
             Opening::Artillery(scenario, seed) => artillery = Some(Artillery::new(scenario, seed)),
         }
         let (panels, mut dialogs, mut editor) = (Default::default(), Dialogs::new(folder), Editor::new(link));
+        // Someone who names a file wants that file. The gallery still lists unsaved work.
+        dialogs.open.take_if(|_| is_asked_for);
         dialogs.offer_tuning(&gpu);
         notice.into_iter().for_each(|notice| editor.feedback.say(notice, true));
         Ok(Self { editor, report: None, gpu, panels, dialogs, artillery })
@@ -93,6 +95,8 @@ impl App {
         self.editor.gestures.keep_up(ui);
         self.handle_events();
         self.editor.view.fit(ui.ctx());
+        theme::fit(ui);
+        self.editor.wants_to_quit |= ui.input_mut(|input| input.consume_shortcut(&actions::QUIT));
         let (editor, has_keys) = (&mut self.editor, self.dialogs.open.is_none());
         match (&mut self.artillery, self.report.clone()) {
             (Some(game), _) => game.ui(editor, ui, &self.gpu, has_keys, elapsed),
@@ -101,6 +105,7 @@ impl App {
                 bars::bars(editor, ui, &report);
                 self.panels.ui(editor, ui, &report);
                 pointer::sky(editor, ui, &report);
+                editor.keep_up_with_impact(&report, elapsed);
                 self.keep_time(ui, &report, elapsed);
             }
             (None, None) => drop(ui.centered_and_justified(|ui| ui.label("Preparing…"))),
@@ -122,6 +127,9 @@ impl App {
             match event {
                 SessionEvent::Report(report) => self.take_report(Arc::from(report)),
                 SessionEvent::Collisions(collisions) => {
+                    if let Some((survivor, report)) = editor.view.successor(&collisions).zip(self.report.as_ref()) {
+                        editor.follow(viewpoint::Follow::Body(survivor), report);
+                    }
                     editor.feedback.notice_collisions(
                         &collisions,
                         editor.view.camera.view_height(),
@@ -145,6 +153,12 @@ impl App {
 
     fn take_report(&mut self, report: Arc<Report>) {
         match self.report.replace(report.clone()).filter(|earlier| earlier.opened == report.opened) {
+            Some(earlier) if earlier.restored != report.restored => {
+                self.editor.tools.impact = None;
+                if self.editor.view.followed().is_some_and(|id| report.sample.body(id).is_none()) {
+                    self.editor.view.begin(&report);
+                }
+            }
             Some(earlier) => self
                 .editor
                 .playback
@@ -161,10 +175,12 @@ impl App {
         let held = editor.tools.drag.as_ref().is_some_and(pointer::Drag::holds_time) || self.dialogs.is_benchmarking();
         if editor.playback.playing
             && !held
+            && !report.pilot_has_won
             && report.challenge.as_ref().is_none_or(|challenge| challenge.ending.is_none())
         {
             let (speed, shot, controls) =
                 (editor.playback.speed, editor.view.shot(report, editor.style), editor.controls(ui, report));
+            editor.playback.stick = controls.stick;
             editor.link.call(move |session| {
                 session.controls = controls;
                 session.recorder.aim(shot);

@@ -1,24 +1,32 @@
 //! What is painted on the sky: names, the selection and its orbit, previews and hints.
 
 use super::actions::Action;
-use super::pointer::{Drag, launch_preview, outline};
+use super::pointer::{Drag, obstacle, outline};
 use super::theme::{self, ACCENT, GOOD, WARNING};
 use super::{Editor, Tool};
 use crate::games::{Challenge, Ending};
-use crate::model::Body;
+use crate::model::{self, Body, Quantity};
 use crate::render::SampledBody;
 use crate::render::annotations::{self, Annotation};
 use crate::sandbox::{Kind, Report};
-use egui::{Align2, Color32, FontId, Galley, Painter, Pos2, Rect, Response, Shape, Stroke, StrokeKind, Ui, pos2, vec2};
+use egui::{Color32, FontId, Galley, Painter, Pos2, Rect, Response, Shape, Stroke, StrokeKind, Ui, pos2, vec2};
 use glam::{DVec2, DVec3};
 use std::sync::Arc;
 
 /// Faint text is lost over a bright crowd without a shade behind it.
 fn paint_shaded(painter: &Painter, at: Pos2, text: Arc<Galley>) {
     if !text.is_empty() {
-        painter.rect_filled(Rect::from_min_size(at, text.size()).expand(3.0), 4.0, Color32::from_black_alpha(150));
+        painter.rect_filled(Rect::from_min_size(at, text.size()).expand(3.0), 4.0, Color32::from_black_alpha(190));
         painter.galley(at, text, theme::FAINT_INK);
     }
+}
+
+/// Text with a dark edge, which can be read over any part of the sky.
+fn paint_edged(painter: &Painter, at: Pos2, text: Arc<Galley>) {
+    for offset in [vec2(-1.0, -1.0), vec2(1.0, -1.0), vec2(-1.0, 1.0), vec2(1.0, 1.0)] {
+        painter.galley_with_override_text_color(at + offset, text.clone(), Color32::from_black_alpha(130));
+    }
+    painter.galley(at, text, theme::INK);
 }
 
 pub fn overlay(editor: &mut Editor, ui: &mut Ui, sky: &Response, report: &Report) {
@@ -30,22 +38,19 @@ pub fn overlay(editor: &mut Editor, ui: &mut Ui, sky: &Response, report: &Report
         paint_tool(editor, &painter, at, report);
     }
     let width = sky.rect.width() - 32.0;
-    let hint = painter.layout(hint(editor, report), FontId::proportional(13.0), theme::FAINT_INK, width);
+    let hint = painter.layout(hint(editor, report), FontId::proportional(13.0), theme::INK, width);
     paint_annotations(editor, &painter, report, hint.size().y + 20.0);
     paint_shaded(&painter, sky.rect.center_bottom() - vec2(0.5 * hint.size().x, hint.size().y + 8.0), hint);
-    let title = painter.text(
-        sky.rect.min + vec2(16.0, 12.0),
-        Align2::LEFT_TOP,
-        &report.presentation.title,
-        FontId::proportional(20.0),
-        theme::INK,
-    );
-    let width = (sky.rect.width() - 150.0).clamp(100.0, 400.0);
-    let about =
-        painter.layout(report.presentation.description.clone(), FontId::proportional(13.0), theme::FAINT_INK, width);
-    paint_shaded(&painter, title.left_bottom() + vec2(0.0, 3.0), about);
+    let (narrow, corner) = (theme::is_narrow(ui.ctx()), sky.rect.min + vec2(16.0, 12.0));
+    let width = (sky.rect.width() - 130.0).clamp(100.0, 400.0);
+    let title = painter.layout(report.presentation.title.clone(), FontId::proportional(20.0), theme::INK, width);
+    let about = painter.layout(report.presentation.description.clone(), FontId::proportional(13.0), theme::INK, width);
+    if !narrow || sky.rect.height() > 480.0 {
+        paint_shaded(&painter, corner + vec2(0.0, title.size().y + 6.0), about);
+    }
+    paint_shaded(&painter, corner, title);
 
-    let corner = Rect::from_min_size(sky.rect.right_top() + vec2(-98.0, 10.0), vec2(88.0, 200.0));
+    let corner = Rect::from_min_size(sky.rect.right_top() + vec2(-98.0, 10.0), vec2(88.0, 240.0));
     let ui = &mut ui.new_child(
         egui::UiBuilder::new().max_rect(corner).layout(egui::Layout::top_down_justified(egui::Align::Center)),
     );
@@ -65,13 +70,16 @@ fn hint(editor: &Editor, report: &Report) -> String {
     let kind = editor.tools.recipe.kind.name().to_lowercase();
     match (&editor.tools.drag, editor.tools.tool) {
         (Some(Drag::Launch(_) | Drag::Add(_)), _) => "Let go to launch along the path. Esc cancels.".to_owned(),
-        (Some(Drag::Move(..)), _) => "Let go to put it here. Esc cancels.".to_owned(),
+        (Some(Drag::Move(..) | Drag::Obstacle(_)), _) => "Let go to put it here. Esc cancels.".to_owned(),
         (Some(Drag::Box(_)), _) => "Let go to select everything in the box.".to_owned(),
         (_, Tool::View) if report.presentation.click_restarts => {
             "Click to throw again. Drag to pan, scroll to zoom.".to_owned()
         }
         (_, Tool::View) if report.world.planar => {
             "Drag to pan, scroll to zoom, click a body to learn about it.".to_owned()
+        }
+        (_, Tool::View) if editor.view.size.x as f32 / editor.view.pixels_per_point < theme::NARROW => {
+            "Drag to turn, pinch to zoom, tap a body.".to_owned()
         }
         (_, Tool::View) => {
             "Drag to turn, right-drag to pan, scroll to zoom, click a body to learn about it.".to_owned()
@@ -81,10 +89,12 @@ fn hint(editor: &Editor, report: &Report) -> String {
         }
         (_, Tool::Launch) => "Pull a body back and let go. To throw a galaxy, first drag a box around it.".to_owned(),
         (_, Tool::Add) if editor.tools.recipe.kind == Kind::Moon => {
-            "Click inside a planet's green circle, where a moon will last. Zoom in for room.".to_owned()
+            "Click near a planet to give it a moon, or pull back and let go to throw one.".to_owned()
         }
+        (_, Tool::Add) if report.challenge.is_some() => "Press, pull back and let go to throw a planet.".to_owned(),
+        (_, Tool::Add) if editor.tools.recipe.kind.is_obstacle() => format!("Drag to draw a {kind}."),
         (_, Tool::Add) if editor.tools.recipe.kind == Kind::Ring => "Click where the ring should pass.".to_owned(),
-        (_, Tool::Add) => format!("Click to place the {kind}, or press, pull back and let go to launch it."),
+        (_, Tool::Add) => "Click to place it, or press, pull back and let go to throw it.".to_owned(),
     }
 }
 
@@ -106,7 +116,7 @@ fn paint_annotations(editor: &Editor, painter: &Painter, report: &Report, above:
             }
             Annotation::Text { text, at, align, size, colour } => {
                 let galley = painter.layout_no_wrap(text, FontId::proportional(size / scale), theme::colour(colour));
-                painter.galley(point(at) - galley.size() * vec2(align, 0.5), galley, theme::INK);
+                paint_edged(painter, point(at) - galley.size() * vec2(align, 0.5), galley);
             }
         }
     }
@@ -153,6 +163,54 @@ fn paint_selection(editor: &Editor, painter: &Painter, report: &Report) {
     }
 }
 
+/// The path with a dark edge, its speed, and the place of any impact.
+fn paint_throw(editor: &Editor, painter: &Painter, at: Pos2, report: &Report) {
+    let Some(throw) = &editor.tools.throw else { return };
+    let (units, path) = (report.frame_data.scene.units, &throw.forecast.path);
+    for stroke in [Stroke::new(4.5, Color32::from_black_alpha(170)), Stroke::new(1.8, GOOD)] {
+        paint_path(editor, painter, path.iter().copied(), stroke);
+    }
+    let caption = |at: Pos2, text: String, colour: Color32| {
+        paint_shaded(painter, at + vec2(16.0, -26.0), painter.layout_no_wrap(text, FontId::proportional(14.0), colour));
+    };
+    caption(at, units.show(Quantity::Speed, throw.speed), theme::INK);
+    if let Some((hit, (end, _))) = throw.forecast.hit().zip(path.last().and_then(|&end| editor.view.project(end))) {
+        for spoke in (0..8).map(|turn| egui::Vec2::angled(turn as f32 * std::f32::consts::FRAC_PI_4)) {
+            painter.line_segment([end + 5.0 * spoke, end + 12.0 * spoke], Stroke::new(2.0, WARNING));
+        }
+        caption(
+            end,
+            format!("Hits {} at {}", report.model.name(hit.id), units.show(Quantity::Speed, hit.speed_at_contact())),
+            WARNING,
+        );
+    }
+}
+
+/// It points along its path, with a flame opposite to its thrust.
+fn paint_ship(editor: &Editor, painter: &Painter, ship: &SampledBody) {
+    let Some((centre, _)) = editor.view.project(ship.position) else { return };
+    let forwards = vec2(ship.velocity.x as f32, -ship.velocity.y as f32).normalized();
+    let shape = |corners: &[[f32; 2]], along: egui::Vec2| {
+        corners.iter().map(|[x, y]| centre + along * *x - along.rot90() * *y).collect::<Vec<Pos2>>()
+    };
+    let stick = editor.playback.stick.as_vec2();
+    if stick != glam::Vec2::ZERO {
+        let thrust = (forwards * stick.y - forwards.rot90() * stick.x).normalized();
+        painter.add(Shape::convex_polygon(
+            shape(&[[-4.0, 4.0], [-24.0, 0.0], [-4.0, -4.0]], thrust),
+            Color32::from_rgb(255, 190, 80),
+            Stroke::NONE,
+        ));
+    }
+    for (corners, colour) in [
+        (&[[1.0, 0.0], [-11.0, 9.0], [-11.0, -9.0]][..], Color32::from_rgb(235, 95, 70)),
+        (&[[14.0, 0.0], [5.0, 4.5], [-9.0, 4.0], [-9.0, -4.0], [5.0, -4.5]], theme::INK),
+    ] {
+        painter.add(Shape::convex_polygon(shape(corners, forwards), colour, Stroke::NONE));
+    }
+    painter.circle_filled(centre + 4.0 * forwards, 2.2, Color32::from_rgb(40, 110, 200));
+}
+
 fn paint_tool(editor: &Editor, painter: &Painter, at: Pos2, report: &Report) {
     match &editor.tools.drag {
         Some(Drag::Box(from)) => {
@@ -177,8 +235,21 @@ fn paint_tool(editor: &Editor, painter: &Painter, at: Pos2, report: &Report) {
                 [body.position, editor.view.place(at, body.position)],
                 Stroke::new(1.5, WARNING),
             );
-            paint_path(editor, painter, launch_preview(editor, at, report), Stroke::new(1.6, GOOD));
+            paint_throw(editor, painter, at, report);
         }
+        Some(Drag::Obstacle(from)) => {
+            let ends = [*from, editor.view.place(at, *from)];
+            let corners = match obstacle(editor, ends, report).shape {
+                model::Shape::Wall { point, normal } => {
+                    [-1.0, 1.0].map(|side| point + normal.cross(DVec3::Z) * side * editor.view.camera.distance).to_vec()
+                }
+                model::Shape::Box { min, max } => {
+                    [min, min.with_x(max.x), max, min.with_y(max.y), min].map(|corner| corner.with_z(from.z)).to_vec()
+                }
+            };
+            paint_path(editor, painter, corners, Stroke::new(2.0, ACCENT));
+        }
+        None if editor.tools.recipe.kind.is_obstacle() || report.challenge.is_some() => {}
         None if editor.tools.tool == Tool::Add => {
             let mut outline = outline(editor, at, report);
             outline.velocity = editor.tools.recipe.velocity(&outline, &report.model);
@@ -204,8 +275,15 @@ fn paint_games(editor: &Editor, painter: &Painter, report: &Report) {
     let pilot = report.presentation.pilot.filter(|_| !report.world.acts());
     if let Some(ship) = pilot.and_then(|pilot| report.sample.body(pilot.body)) {
         let body = Body::new(ship.mass).sized(ship.radius).at(ship.position).moving(ship.velocity);
-        let path = report.model.forecast(body, &[ship.id], 14.0 * report.usual_speed, editor.view.followed());
+        let path =
+            report.model.flight(body, &[ship.id], 14.0 * report.usual_speed, editor.view.followed()).forecast().path;
         paint_path(editor, painter, path, Stroke::new(1.3, GOOD.gamma_multiply(0.7)));
+        paint_ship(editor, painter, ship);
+    }
+    if let Some((goal, reach)) =
+        report.presentation.pilot.and_then(|pilot| Some((report.sample.body(pilot.goal?)?, pilot.reach)))
+    {
+        level_circle(editor, painter, goal.position, reach, Stroke::new(2.0, Color32::from_rgb(255, 210, 90)));
     }
     let Some(challenge) = &report.challenge else { return };
     level_circle(editor, painter, DVec3::ZERO, Challenge::BOUNDARY, Stroke::new(1.5, WARNING.gamma_multiply(0.6)));

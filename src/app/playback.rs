@@ -16,6 +16,8 @@ pub struct Playback {
     pub speed: f64,
     /// The pilot's buttons that are held.
     pub pad: DVec2,
+    /// Those and the keys together.
+    pub stick: DVec2,
     pub rates: Rates,
     /// The frames and the simulated time since the second `since`.
     counted: Rates,

@@ -1,6 +1,7 @@
 //! What clicks, drags, the wheel and fingers do on the sky.
 
 use super::overlay::overlay;
+use super::throwing::Impact;
 use super::{Editor, Tool};
 use crate::model::Body;
 use crate::render::{Area, SampledBody};
@@ -10,8 +11,6 @@ use glam::DVec3;
 
 /// How far in points a press may miss a body.
 const REACH: f32 = 14.0;
-/// A pull of this share of the view's height launches at the speed of a circular orbit.
-const CIRCULAR_PULL: f64 = 0.14;
 
 /// What a drag began on. It changes nothing until it ends.
 #[derive(Clone, Debug)]
@@ -22,6 +21,8 @@ pub enum Drag {
     Move(SampledBody, DVec3),
     Launch(SampledBody),
     Add(SampledBody),
+    /// From this end of a wall, or corner of a box.
+    Obstacle(DVec3),
 }
 
 impl Drag {
@@ -33,6 +34,7 @@ impl Drag {
 pub fn sky(editor: &mut Editor, ui: &mut Ui, report: &Report) {
     let sky = ui.allocate_rect(ui.available_rect_before_wrap(), Sense::CLICK | Sense::DRAG);
     sky.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Canvas, true, "Sky"));
+    editor.view.centre_on(sky.rect);
     zoom_or_resize(editor, ui, &sky, report);
     let (at, origin) = (sky.interact_pointer_pos(), ui.input(|input| input.pointer.press_origin()));
     if let Some(touch) = ui.input(|input| input.multi_touch()) {
@@ -55,6 +57,7 @@ pub fn sky(editor: &mut Editor, ui: &mut Ui, report: &Report) {
             false => editor.view.orbit(sky.drag_delta()),
         }
     }
+    at.into_iter().for_each(|at| editor.aim_throw(at, report));
     if let Some((drag, at)) = sky.drag_stopped().then(|| editor.tools.drag.take()).flatten().zip(at) {
         end_drag(editor, drag, at, report, ui.input(|input| input.modifiers.shift));
     }
@@ -84,9 +87,12 @@ fn zoom_or_resize(editor: &mut Editor, ui: &Ui, sky: &Response, report: &Report)
         return;
     }
     let at = ui.input(|input| input.multi_touch()).map_or(at, |touch| touch.center_pos);
-    match under(editor, at, report)
-        .filter(|&(_, selected)| selected && editor.tools.tool == Tool::Move && report.only_selected.is_some())
-    {
+    // A body that is followed or fills the view is always under the pointer, so the wheel must go on zooming.
+    let is_resized = |&(body, selected): &(SampledBody, bool)| {
+        let is_close = editor.view.followed() == Some(body.id) || body.radius > 0.2 * editor.view.camera.view_height();
+        selected && editor.tools.tool == Tool::Move && report.only_selected.is_some() && !is_close
+    };
+    match under(editor, at, report).filter(is_resized) {
         None => editor.view.zoom(factor, Some(at)),
         Some((body, _)) => {
             let (gesture, growth) = (Some(editor.gestures.count), factor.sqrt());
@@ -103,9 +109,26 @@ pub fn outline(editor: &Editor, at: Pos2, report: &Report) -> SampledBody {
     editor.tools.recipe.outline(&report.settings, &report.model, place, editor.view.camera.view_height())
 }
 
+/// The wall or box that a drag between these points would make.
+pub fn obstacle(editor: &Editor, ends: [DVec3; 2], report: &Report) -> crate::model::Obstacle {
+    let camera = editor.view.still().camera;
+    editor.tools.recipe.obstacle(&report.world, ends, camera.target, camera.view_height())
+}
+
+fn add_obstacle(editor: &Editor, ends: [DVec3; 2], report: &Report) {
+    let obstacle = obstacle(editor, ends, report);
+    editor.link.call(move |session| session.change_world(None, |world| world.obstacles.push(obstacle)));
+}
+
 fn click(editor: &mut Editor, at: Pos2, report: &Report, adding: bool) {
     let (shot, area) = (editor.view.shot(report, editor.style), Area::Near(editor.view.pixel(at)));
     match editor.tools.tool {
+        Tool::Add if report.challenge.is_some() => {
+            editor.feedback.say("Press, pull back and let go to throw a planet.".to_owned(), false)
+        }
+        Tool::Add if editor.tools.recipe.kind.is_obstacle() => {
+            add_obstacle(editor, [outline(editor, at, report).position; 2], report)
+        }
         Tool::Add => add(editor, outline(editor, at, report), None),
         Tool::View if report.presentation.click_restarts => {
             editor.link.call(Session::throw_again);
@@ -118,7 +141,7 @@ fn click(editor: &mut Editor, at: Pos2, report: &Report, adding: bool) {
     }
 }
 
-fn add(editor: &Editor, outline: SampledBody, velocity: Option<DVec3>) {
+fn add(editor: &mut Editor, outline: SampledBody, velocity: Option<DVec3>) {
     let (recipe, view_height) = (editor.tools.recipe, editor.view.camera.view_height());
     editor.link.call(move |session| session.add(recipe, outline.position, velocity, view_height));
 }
@@ -126,6 +149,9 @@ fn add(editor: &Editor, outline: SampledBody, velocity: Option<DVec3>) {
 fn begin_drag(editor: &mut Editor, at: Pos2, report: &Report) -> Drag {
     let drag = match (editor.tools.tool, under(editor, at, report)) {
         (Tool::View, _) => return Drag::Camera,
+        (Tool::Add, _) if editor.tools.recipe.kind.is_obstacle() => {
+            Drag::Obstacle(outline(editor, at, report).position)
+        }
         (Tool::Add, _) => Drag::Add(outline(editor, at, report)),
         (_, None) => Drag::Box(at),
         (tool, Some((body, selected))) => {
@@ -137,22 +163,6 @@ fn begin_drag(editor: &mut Editor, at: Pos2, report: &Report) -> Drag {
     };
     editor.link.call(Session::pause);
     drag
-}
-
-/// The velocity of a body that is pulled back to `at` and let go. It adds to that of a much heavier primary.
-pub fn launch_velocity(editor: &Editor, body: &SampledBody, at: Pos2, report: &Report) -> DVec3 {
-    let (view_height, apart) = (
-        editor.view.camera.view_height(),
-        if editor.tools.tool == Tool::Add { &[][..] } else { &report.selection[..] },
-    );
-    let primary = report.model.primary(body, apart).filter(|primary| primary.mass > 0.1 * body.mass);
-    let usual = primary.and_then(|primary| primary.circular_speed(body)).unwrap_or(match report.world.acts() {
-        true => 0.4 * view_height / report.usual_speed,
-        false => 0.03 * view_height / report.usual_speed,
-    });
-    let pull = (body.position - editor.view.place(at, body.position)) / (CIRCULAR_PULL * view_height);
-    primary.filter(|primary| primary.mass > 10.0 * body.mass).map_or(DVec3::ZERO, |primary| primary.velocity)
-        + pull * usual
 }
 
 fn end_drag(editor: &mut Editor, drag: Drag, at: Pos2, report: &Report, adding: bool) {
@@ -167,30 +177,18 @@ fn end_drag(editor: &mut Editor, drag: Drag, at: Pos2, report: &Report, adding: 
             let offset = editor.view.place(at, body.position) - grasped;
             editor.link.call(move |session| session.move_selection(offset));
         }
-        Drag::Launch(body) => {
-            let velocity = launch_velocity(editor, &body, at, report);
-            editor.link.call(move |session| session.launch_selection(velocity));
+        Drag::Obstacle(from) => add_obstacle(editor, [from, editor.view.place(at, from)], report),
+        Drag::Launch(_) | Drag::Add(_) => {
+            let Some(throw) = editor.tools.throw.take() else { return };
+            let (velocity, hit) = (throw.velocity, throw.forecast.hit().filter(|_| report.challenge.is_none()));
+            editor.tools.impact = hit.map(|hit| Impact::of(hit, report.sample.time));
+            // The offer to watch would be gone before it was read.
+            editor.playback.playing &= hit.is_none_or(|hit| hit.time > 4.0 * editor.playback.speed);
+            match (drag, hit) {
+                (Drag::Add(outline), _) => add(editor, outline, Some(velocity)),
+                (_, Some(_)) => editor.link.call(move |session| session.launch_selection_at_a_body(velocity)),
+                (_, None) => editor.link.call(move |session| session.launch_selection(velocity)),
+            }
         }
-        Drag::Add(outline) => add(editor, outline, Some(launch_velocity(editor, &outline, at, report))),
     }
-}
-
-/// The path that is drawn for the drag in progress.
-pub fn launch_preview(editor: &Editor, at: Pos2, report: &Report) -> Vec<DVec3> {
-    let (body, apart) = match &editor.tools.drag {
-        Some(Drag::Launch(body)) => (body, &report.selection[..]),
-        Some(Drag::Add(body)) => (body, &[][..]),
-        _ => return Vec::new(),
-    };
-    let own = report.only_selected.clone().filter(|_| !apart.is_empty()).unwrap_or_default();
-    let radius = if body.id == u64::MAX && (editor.tools.recipe.kind.is_crowd() || !apart.is_empty()) {
-        0.0
-    } else {
-        body.radius
-    };
-    let probe = Body { mass: body.mass, radius, pinned: false, ..own }
-        .at(body.position)
-        .moving(launch_velocity(editor, body, at, report));
-    let seconds = if report.world.acts() { 2.5 } else { 10.0 };
-    report.model.forecast(probe, apart, seconds * editor.playback.speed, editor.view.followed())
 }

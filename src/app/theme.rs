@@ -23,6 +23,38 @@ pub fn card() -> Frame {
     panel().corner_radius(8).stroke(Stroke::new(1.0, Color32::from_rgb(40, 47, 66)))
 }
 
+/// Below this width in points, the layout is a phone's.
+pub const NARROW: f32 = 700.0;
+
+pub fn is_narrow(context: &egui::Context) -> bool {
+    context.content_rect().width() < NARROW
+}
+
+/// On a phone, every control is large enough for a finger.
+pub fn fit(ui: &mut egui::Ui) {
+    let (height, mark) = if is_narrow(ui.ctx()) { (40.0, 22.0) } else { (24.0, 14.0) };
+    if ui.spacing().interact_size.y != height {
+        ui.ctx().all_styles_mut(|style| (style.spacing.interact_size.y, style.spacing.icon_width) = (height, mark));
+        ui.reset_style();
+    }
+}
+
+/// The screen at the end of a game, in the middle of what is left of `ui`.
+pub fn banner(ui: &egui::Ui, title: &str, colour: Color32, content: impl FnOnce(&mut egui::Ui)) {
+    let area = egui::Area::new(egui::Id::unique("banner"))
+        .pivot(egui::Align2::CENTER_CENTER)
+        .fixed_pos(ui.available_rect_before_wrap().center());
+    area.show(ui.ctx(), |ui| {
+        card().inner_margin(22).stroke(Stroke::new(2.0, colour)).show(ui, |ui| {
+            ui.set_width(280.0);
+            ui.vertical_centered(|ui| {
+                ui.label(egui::RichText::new(title).size(40.0).color(colour));
+                content(ui);
+            })
+        })
+    });
+}
+
 pub fn apply(context: &egui::Context) {
     context.set_theme(egui::Theme::Dark);
     context.all_styles_mut(|style| {

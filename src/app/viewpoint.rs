@@ -1,6 +1,6 @@
 //! The camera, what it follows, and the way between the screen's points and the scene.
 
-use crate::model::{BodyId, Camera};
+use crate::model::{BodyId, Camera, Collision, Impact};
 use crate::render::{Shot, Style};
 use crate::sandbox::Report;
 use egui::{Pos2, Vec2, pos2};
@@ -19,6 +19,12 @@ pub struct Viewpoint {
     pub follow: Follow,
     /// Where that is.
     anchor: DVec3,
+    /// The camera stays this far from it.
+    least_distance: f64,
+    /// A followed body that has vanished, and may turn out to have merged.
+    lost: Option<BodyId>,
+    /// The middle of the sky between the panels, in pixels from the middle of the window.
+    shift: glam::Vec2,
     planar: bool,
     pub size: UVec2,
     pub pixels_per_point: f32,
@@ -27,7 +33,17 @@ pub struct Viewpoint {
 impl Default for Viewpoint {
     fn default() -> Self {
         let (camera, follow) = (Camera::framing(DVec3::ZERO, 1.0), Follow::Nothing);
-        Self { camera, follow, anchor: DVec3::ZERO, planar: false, size: UVec2::ONE, pixels_per_point: 1.0 }
+        Self {
+            camera,
+            follow,
+            anchor: DVec3::ZERO,
+            least_distance: 0.0,
+            lost: None,
+            shift: glam::Vec2::ZERO,
+            planar: false,
+            size: UVec2::ONE,
+            pixels_per_point: 1.0,
+        }
     }
 }
 
@@ -36,6 +52,19 @@ impl Viewpoint {
         self.pixels_per_point = context.pixels_per_point();
         let size = context.viewport_rect().size() * self.pixels_per_point;
         self.size = UVec2::new(size.x.round() as u32, size.y.round() as u32).max(UVec2::ONE);
+    }
+
+    pub fn centre_on(&mut self, sky: egui::Rect) {
+        self.shift = (self.pixel(sky.center()).as_vec2() - 0.5 * self.size.as_vec2()).round();
+    }
+
+    /// What the followed body has merged into, if it is among these.
+    pub fn successor(&self, collisions: &[Collision]) -> Option<BodyId> {
+        let own = self.followed().or(self.lost)?;
+        collisions.iter().filter(|collision| collision.body == own).find_map(|collision| match collision.impact {
+            Impact::MergedInto(other) | Impact::TornBy(other) => Some(other),
+            _ => None,
+        })
     }
 
     pub fn begin(&mut self, report: &Report) {
@@ -47,7 +76,7 @@ impl Viewpoint {
     pub fn start_following(&mut self, follow: Follow) {
         self.camera.target = if follow == Follow::Nothing { self.camera.target + self.anchor } else { DVec3::ZERO };
         self.anchor *= f64::from(follow != Follow::Nothing);
-        self.follow = follow;
+        (self.follow, self.lost, self.least_distance) = (follow, None, 0.0);
     }
 
     pub fn keep_up(&mut self, report: &Report) {
@@ -55,8 +84,11 @@ impl Viewpoint {
             Follow::Nothing => {}
             Follow::CentreOfMass => self.anchor = report.model.centre_of_mass(),
             Follow::Body(id) => match report.sample.body(id) {
-                Some(body) => self.anchor = body.position,
-                None => self.start_following(Follow::Nothing),
+                Some(body) => (self.anchor, self.least_distance) = (body.position, body.radius / Camera::HALF_VIEW),
+                None => {
+                    self.start_following(Follow::Nothing);
+                    self.lost = Some(id);
+                }
             },
         }
     }
@@ -68,7 +100,7 @@ impl Viewpoint {
     /// The camera where it is, following nothing.
     pub fn still(&self) -> Shot {
         let camera = Camera { target: self.camera.target + self.anchor, ..self.camera };
-        Shot { point: self.pixels_per_point, ..Shot::new(self.size, camera, 0.0) }
+        Shot { point: self.pixels_per_point, shift: self.shift, ..Shot::new(self.size, camera, 0.0) }
     }
 
     pub fn shot(&self, report: &Report, style: Style) -> Shot {
@@ -125,7 +157,7 @@ impl Viewpoint {
             let point = self.place(at, self.floor()) - target;
             self.camera.target += point.clamp_length_max(2.0 * self.camera.distance) * (1.0 - 1.0 / factor);
         }
-        self.camera.zoom(factor);
+        self.camera.zoom(factor.min((self.camera.distance / self.least_distance).max(1.0)));
     }
 
     pub fn frame_all(&mut self, report: &Report) {

@@ -77,7 +77,7 @@ impl Screen {
         let attributes = Window::default_attributes()
             .with_title("Holmberg")
             .with_inner_size(size(1280, 720))
-            .with_min_inner_size(size(480, 360));
+            .with_min_inner_size(size(360, 360));
         let window = Arc::new(events.create_window(attributes).map_err(|cause| refuse(&cause))?);
         let display = Box::new(events.owned_display_handle());
         let instance = crate::gpu::instance_with(wgpu::InstanceDescriptor::new_with_display_handle_from_env(display));
@@ -255,6 +255,7 @@ impl ApplicationHandler<Instant> for Shell {
             WindowEvent::RedrawRequested => {
                 self.due = None;
                 let outcome = screen.frame(&self.context);
+                screen.app.editor.wants_to_quit.then(|| events.exit());
                 self.check(events, outcome);
             }
             _ if repaints => {

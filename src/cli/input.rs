@@ -83,6 +83,9 @@ pub struct Physics {
     /// The share of their closing speed that bouncing bodies keep [default: 1]
     #[arg(long, value_name = "E", value_parser = number(check::share))]
     restitution: Option<f64>,
+    /// The most fragments that there may be at once [default: 4000]
+    #[arg(long, value_name = "N", value_parser = number(check::fragments))]
+    fragments: Option<f64>,
     /// Add the first post-Newtonian terms of the heaviest bodies
     #[arg(long)]
     relativity: bool,
@@ -183,6 +186,7 @@ impl Physics {
         settings.g = self.g.or(settings.g);
         settings.softening =
             length("`softening`", self.softening, settings.units.unwrap_or_default())?.or(settings.softening);
+        settings.fragments = self.fragments.map_or(settings.fragments, |count| count as u32);
         settings.relativity |= self.relativity;
         settings.integrator = self.integrator.or(settings.integrator);
         settings.collisions = self.collisions.unwrap_or(settings.collisions);

@@ -36,7 +36,7 @@ impl OffscreenRenderer {
     }
 
     pub fn take(&mut self, frame_data: &FrameData, sample: &Sample, shot: &Shot) -> Result<Picture> {
-        let shot = Shot { size: self.canvas.size(), ..*shot };
+        let shot = Shot { size: self.canvas.size(), shift: glam::Vec2::ZERO, ..*shot };
         self.draw(frame_data, &shot)?;
         let mut picture = self.canvas.read(&self.gpu)?;
         if shot.style.labels {

@@ -22,13 +22,15 @@ pub struct SimulationView<S = Simulation> {
     gpu: Gpu,
     frame_data: FrameData,
     home: Home,
+    /// The simulation's, when the view was made.
+    revision: u64,
 }
 
 impl<S: BorrowMut<Simulation>> SimulationView<S> {
     /// If a device moves the bodies, `gpu` must be that one.
     pub fn new(mut simulation: S, gpu: &Gpu) -> Result<Self> {
         let (frame_data, home) = Self::prepare(simulation.borrow_mut(), gpu, None)?;
-        Ok(Self { simulation, gpu: gpu.clone(), frame_data, home })
+        Ok(Self { revision: simulation.borrow().revision(), simulation, gpu: gpu.clone(), frame_data, home })
     }
 
     fn prepare(simulation: &mut Simulation, gpu: &Gpu, earlier: Option<&Trails>) -> Result<(FrameData, Home)> {
@@ -46,13 +48,19 @@ impl<S: BorrowMut<Simulation>> SimulationView<S> {
     /// Call after an edit. Bodies keep their trails, but for those that `jumped`.
     pub fn refresh(&mut self, jumped: impl Fn(BodyId) -> bool) -> Result<()> {
         self.frame_data.trails.forget(jumped);
+        self.revision = self.simulation.borrow().revision();
         (self.frame_data, self.home) =
             Self::prepare(self.simulation.borrow_mut(), &self.gpu, Some(&self.frame_data.trails))?;
         Ok(())
     }
 
+    fn keep_up(&mut self) -> Result<()> {
+        if self.revision == self.simulation.borrow().revision() { Ok(()) } else { self.refresh(|_| false) }
+    }
+
     /// What to draw now. The sample has the named bodies, those `wanted`, and an even share of the rest.
     pub fn present(&mut self, wanted: &[BodyId]) -> Result<(FrameData, Sample)> {
+        self.keep_up()?;
         let mut accelerations = Vec::new();
         if let Home::Host(hosted) = &self.home {
             accelerations = vec![DVec3::ZERO; self.simulation.borrow_mut().state()?.bodies.len()];
@@ -82,11 +90,12 @@ impl<S: BorrowMut<Simulation>> SimulationView<S> {
 }
 
 impl SimulationView {
-    /// Shows another run in place of this one. Every trail starts afresh.
+    /// Shows the same run from another time. Going back keeps what the trails have from before then.
     pub fn replace(&mut self, simulation: Simulation) -> Result<()> {
+        let goes_back = simulation.direction() * (simulation.time() - self.simulation.time()) <= 0.0;
+        self.frame_data.trails.go_to(simulation.time());
         self.simulation = simulation;
-        self.frame_data.trails.start_over();
-        self.refresh(|_| true)
+        self.refresh(|_| !goes_back)
     }
 
     /// As [`Simulation::advance`], sampling the trails on the way.
@@ -112,6 +121,7 @@ impl SimulationView {
     }
 
     fn sample_trails(&mut self, number: i64, time: f64) -> Result<()> {
+        self.keep_up()?;
         let FrameData { scene, trails, .. } = &mut self.frame_data;
         match &mut self.home {
             Home::Device(readers) => readers.1.record(scene, trails, number, time),

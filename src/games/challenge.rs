@@ -43,7 +43,7 @@ impl Challenge {
         let shown = &mut state.presentation;
         shown.title = "Orbit challenge".to_owned();
         shown.description =
-            "Keep as many bodies in orbit as you can. One collision or escape ends the game.".to_owned();
+            "Throw as many planets into orbit as you can. They pull on each other, and one collision or escape ends the game.".to_owned();
         shown.camera = Some(Camera::overhead(DVec3::ZERO, 7.2));
         (shown.duration, shown.trail_time) = (Some(4500.0), Some(200.0));
         state

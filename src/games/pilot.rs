@@ -37,12 +37,19 @@ pub fn push(state: &State, pilot: Pilot, controls: Controls, tick: f64) -> DVec3
     right * (walk - velocity.dot(right)) + up * jump
 }
 
-/// Runs to `goal`, steering at each tick on the way. Says whether the controls did anything.
+/// Whether the pilot is at its goal.
+pub fn has_won(state: &State) -> bool {
+    let place = |id| state.bodies.slot(id).map(|slot| state.bodies.position[slot]);
+    let is_there = |pilot: Pilot| Some(place(pilot.body)?.distance(place(pilot.goal?)?) <= pilot.reach);
+    state.presentation.pilot.and_then(is_there).unwrap_or(false)
+}
+
+/// Runs to the time `goal`, or until the game is won, steering at each tick on the way. Says whether the controls did anything.
 pub fn fly(view: &mut SimulationView, pilot: Pilot, controls: Controls, goal: f64) -> Result<bool> {
     let mut steered = false;
     let (tick, deadline) =
         (view.simulation.last_state().trail_time() / TICKS_A_TRAIL, Instant::now() + Duration::from_millis(50));
-    while Instant::now() < deadline {
+    while Instant::now() < deadline && !has_won(view.simulation.last_state()) {
         let next = ((view.simulation.time() / tick + 1e-6).floor() + 1.0) * tick;
         if !view.advance(Target::Time(next.min(goal)), deadline)? || next > goal {
             break;

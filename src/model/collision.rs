@@ -10,6 +10,8 @@ pub enum Impact {
     MergedInto(BodyId),
     /// The body rebounded from this one.
     BouncedOff(BodyId),
+    /// The tides of this one pulled the body apart, and it is gone.
+    TornBy(BodyId),
     /// An index into the world's obstacles.
     Obstacle(usize),
 }

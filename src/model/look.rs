@@ -12,6 +12,13 @@ impl Colour {
     /// The warm white of a crowd that names no colour.
     pub const STARLIGHT: Self = Self([255, 222, 184]);
 
+    /// Of a black body, as an eye that takes daylight for white sees it.
+    pub fn of_temperature(kelvin: f64) -> Self {
+        let planck = |nanometres: f64, kelvin: f64| (1.4388e7 / (nanometres * kelvin)).exp_m1().recip();
+        let light = [610.0, 550.0, 460.0].map(|band| planck(band, kelvin.clamp(800.0, 1e5)) / planck(band, 7200.0));
+        Self(light.map(|own| (255.0 * (own / light[0].max(light[2])).powf(1.0 / 1.6)).round() as u8))
+    }
+
     /// Linear light, 0 to 1.
     pub fn linear(self) -> [f32; 3] {
         self.0.map(|level| (f32::from(level) / 255.0).powf(2.2))
@@ -60,12 +67,14 @@ pub enum Skin {
     Ocean,
     /// A glossy ball of one colour.
     Plain,
+    /// A gas giant with Saturn's rings and tilt.
+    Ringed,
 }
 
 impl Skin {
     /// Every skin.
-    pub const ALL: [Self; 7] =
-        [Self::Star, Self::Rocky, Self::Banded, Self::Icy, Self::BlackHole, Self::Ocean, Self::Plain];
+    pub const ALL: [Self; 8] =
+        [Self::Star, Self::Rocky, Self::Banded, Self::Icy, Self::BlackHole, Self::Ocean, Self::Plain, Self::Ringed];
 
     /// The skin that a body of this mass would have in nature.
     pub(crate) fn suiting(settings: &Settings, mass: f64, total_mass: f64) -> Self {
@@ -81,6 +90,27 @@ impl Skin {
     }
 }
 
+/// The glow that an impact leaves.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Heat {
+    /// Of the impact.
+    pub time: f64,
+    /// At that time.
+    pub kelvin: f64,
+    /// In which the temperature falls by a factor of e.
+    pub cooling_time: f64,
+}
+
+impl Heat {
+    /// Below this many kelvin, nothing glows.
+    pub(crate) const DULL: f64 = 700.0;
+
+    /// The temperature at `time`.
+    pub fn kelvin_at(&self, time: f64) -> f64 {
+        self.kelvin.min(8000.0) * ((self.time - time) / self.cooling_time).min(0.0).exp()
+    }
+}
+
 /// The renderer chooses whatever is left out.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Look {
@@ -90,6 +120,9 @@ pub struct Look {
     pub skin: Option<Skin>,
     /// Whether it leaves a trail.
     pub trail: Option<bool>,
+    /// From its last impact.
+    #[serde(default)]
+    pub heat: Option<Heat>,
 }
 
 /// A population that shares a name and a look. Two galaxies' discs are two groups of one name.
@@ -103,6 +136,9 @@ pub struct Group {
     pub dark: bool,
     /// How many of its bodies leave trails.
     pub trails: usize,
+    /// From the impact that made them.
+    #[serde(default)]
+    pub heat: Option<Heat>,
 }
 
 impl Group {
@@ -114,6 +150,6 @@ impl Group {
             "halo" => Colour([150, 110, 255]),
             _ => Colour::STARLIGHT,
         };
-        Self { name: name.to_owned(), colour, dark: name == "halo", trails: 0 }
+        Self { name: name.to_owned(), colour, dark: name == "halo", trails: 0, heat: None }
     }
 }

@@ -64,7 +64,20 @@ choice! {
         Merge = "merge",
         /// Bodies that touch rebound
         Bounce = "bounce",
+        /// Impacts merge, graze or shatter, and tides tear bodies apart
+        Fragment = "fragment",
     }
+}
+
+impl Collisions {
+    /// What an engine does. Bodies are broken on the host, before they touch.
+    pub(crate) fn in_engine(self) -> Self {
+        if self == Self::Fragment { Self::Merge } else { self }
+    }
+}
+
+fn usual_fragments() -> u32 {
+    4000
 }
 
 /// The physical and numerical choices that were given. `None` leaves a choice to the simulation.
@@ -91,6 +104,9 @@ pub struct Settings {
     pub collisions: Collisions,
     /// Between bodies.
     pub restitution: f64,
+    /// The most fragments that there may be at once.
+    #[serde(default = "usual_fragments")]
+    pub fragments: u32,
     /// Adds the first post-Newtonian terms of the heaviest bodies. It needs physical units.
     #[serde(default)]
     pub relativity: bool,
@@ -112,6 +128,7 @@ impl Default for Settings {
             shared_step: false,
             collisions: Collisions::None,
             restitution: 1.0,
+            fragments: usual_fragments(),
             relativity: false,
             backwards: false,
         }
@@ -134,7 +151,16 @@ impl Settings {
         if self.relativity && self.units.and_then(Units::in_si).is_none() {
             return Err(Error::input("`relativity`", "N-body units have no speed of light; name physical `units`"));
         }
-        let rules: [(&str, Option<f64>, check::Rule); 5] = [
+        if self.collisions == Collisions::Fragment
+            && (self.units.and_then(Units::in_si).is_none() || self.g == Some(0.0))
+        {
+            return Err(Error::input(
+                "`collisions = fragment`",
+                "it needs gravity and real densities; name physical `units`",
+            ));
+        }
+        let rules: [(&str, Option<f64>, check::Rule); 6] = [
+            ("`fragments`", Some(self.fragments.into()), check::fragments),
             ("G", self.g, check::not_negative),
             ("softening", self.softening, check::not_negative),
             ("accuracy", Some(self.accuracy), check::accuracy),
@@ -174,6 +200,10 @@ pub mod check {
 
     pub fn share(value: f64) -> Result<f64, String> {
         require((0.0..=1.0).contains(&value), value, "between 0 and 1")
+    }
+
+    pub fn fragments(value: f64) -> Result<f64, String> {
+        require((0.0..=2e5).contains(&value) && value.fract() == 0.0, value, "a whole number from 0 to 200,000")
     }
 
     pub fn stops(value: f64) -> Result<f64, String> {

@@ -16,6 +16,12 @@ pub struct Pilot {
     pub walk: f64,
     /// The upward speed of a jump.
     pub jump: f64,
+    /// The body to get to.
+    #[serde(default)]
+    pub goal: Option<BodyId>,
+    /// The game is won within this distance of the goal's centre.
+    #[serde(default)]
+    pub reach: f64,
 }
 
 /// How a scene introduces and shows itself.
@@ -37,6 +43,9 @@ pub struct Presentation {
     pub click_restarts: bool,
     /// The body that the keyboard steers.
     pub pilot: Option<Pilot>,
+    /// The Julian date of time zero.
+    #[serde(default)]
+    pub epoch: Option<f64>,
 }
 
 /// Everything that describes a system at one time.
@@ -87,6 +96,9 @@ impl State {
         self.settings.validate()?;
         if !self.world.potentials.is_empty() && self.settings.gravitational_constant() == 0.0 {
             return Err(Error::input("the potentials", "they need a `G` above zero"));
+        }
+        if self.world.planar && self.settings.collisions == Collisions::Fragment {
+            return Err(Error::input("`collisions = fragment`", "debris needs depth, and this scene is planar"));
         }
         self.world.validate()
     }
@@ -165,6 +177,7 @@ impl State {
         .chain(settings.shared_step.then_some(1.0))
         .chain(settings.relativity.then_some(2.0))
         .chain(settings.backwards.then_some(3.0))
+        .chain((settings.collisions == Collisions::Fragment).then_some(settings.fragments.into()))
         .chain(world.potentials.iter().flat_map(|each| each.parameters().into_iter().chain(each.position.to_array())));
         let ids = bodies.id.iter().zip(&bodies.pinned).map(|(id, &pinned)| id ^ u64::from(pinned) << 63);
         let mix = |digest: u64, word: u64| (digest.rotate_left(23) ^ word).wrapping_mul(0x9e37_79b9_7f4a_7c15);
@@ -235,7 +248,16 @@ impl State {
         for identity in bodies.identities.values_mut() {
             identity.material.drag = identity.material.drag.map(|drag| drag / time);
         }
-        if let Some(Pilot { thrust, walk, jump, .. }) = &mut shown.pilot {
+        let heats = bodies
+            .identities
+            .values_mut()
+            .map(|own| &mut own.look.heat)
+            .chain(bodies.groups.iter_mut().map(|own| &mut own.heat));
+        for heat in heats.flatten() {
+            (heat.time, heat.cooling_time) = (heat.time * time, heat.cooling_time * time);
+        }
+        if let Some(Pilot { thrust, walk, jump, reach, .. }) = &mut shown.pilot {
+            *reach *= length;
             (*thrust, *walk, *jump) = (*thrust * length / (time * time), *walk * length / time, *jump * length / time);
         }
         if let Some(camera) = &mut shown.camera {

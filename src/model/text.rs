@@ -48,3 +48,9 @@ mod tests {
         assert_eq!(nearest("Raduis", ["mass", "radius", "name"]), Some("radius"));
     }
 }
+
+/// A Julian date as "1 Jan 2000", if its year has four digits.
+pub fn date(julian: f64) -> Option<String> {
+    let date = time::Date::from_julian_day((julian + 0.5).floor() as i32).ok().filter(|date| date.year() >= 1000)?;
+    Some(format!("{} {:.3} {}", date.day(), date.month().to_string(), date.year()))
+}

@@ -154,6 +154,11 @@ impl Units {
         if time == 0.0 { "0".to_owned() } else { self.show(Quantity::Time, time) }
     }
 
+    /// The date at `time`, if time zero is at the Julian date `epoch`.
+    pub(crate) fn show_date(self, epoch: Option<f64>, time: f64) -> Option<String> {
+        super::date(epoch? + time * self.in_si()?.time / DAY)
+    }
+
     /// The everyday unit for a `value` of this size: its size in these units, and its name.
     pub(crate) fn suiting(self, quantity: Quantity, value: f64) -> (f64, &'static str) {
         let Some(own) = self.in_si().map(|scale| scale.of(quantity)) else {

@@ -105,7 +105,7 @@ impl Contacts {
     pub fn of(state: &State) -> Option<Self> {
         let (bodies, settings, world) = (&state.bodies, &state.settings, &state.world);
         let mut radii: Vec<f64> = bodies.radius.iter().copied().filter(|&radius| radius > 0.0).collect();
-        let collisions = if radii.is_empty() { Collisions::None } else { settings.collisions };
+        let collisions = if radii.is_empty() { Collisions::None } else { settings.collisions.in_engine() };
         let dragged = bodies.identities.values().any(|identity| identity.material.drag.is_some_and(|drag| drag > 0.0));
         let flights = world.acts() || dragged || collisions == Collisions::Bounce;
         if !flights && collisions == Collisions::None {
@@ -125,7 +125,7 @@ impl Contacts {
         let (softness, slack) = match collisions {
             Collisions::None => (0.0, 0.0),
             _ if bodies.acting() <= FEW => (0.003, 0.001),
-            Collisions::Merge => (1.0, 0.0),
+            Collisions::Merge | Collisions::Fragment => (1.0, 0.0),
             Collisions::Bounce => (0.06, 0.25),
         };
         let meets = collisions != Collisions::None || !world.obstacles.is_empty();

@@ -5,6 +5,7 @@ mod contacts;
 pub mod cpu;
 pub mod gpu;
 mod guided_tracers;
+pub mod impacts;
 mod own_step_rule;
 mod relativity;
 mod scheme;

@@ -94,7 +94,10 @@ pub fn legend(scene: &RenderScene, shot: &Shot, corner: Vec2) -> Vec<Annotation>
 /// Everything that a saved picture carries.
 pub fn for_picture(scene: &RenderScene, sample: &Sample, shot: &Shot) -> Vec<Annotation> {
     let (size, margin) = (shot.size.as_vec2(), MARGIN * shot.point);
-    let clock = format!("t = {}", scene.units.show_time(shot.time));
+    let clock = scene
+        .units
+        .show_date(scene.epoch, shot.time)
+        .unwrap_or_else(|| format!("t = {}", scene.units.show_time(shot.time)));
     let mut all = vec![text(shot, clock, Vec2::new(margin, 1.3 * margin), 0.0, 17.0)];
     all.extend(scale_bar(scene, shot, Vec2::new(margin, size.y - margin).round()));
     all.extend(legend(scene, shot, size - margin));

@@ -13,7 +13,8 @@ constants! {
     /// The ranks of the bodies that a frame locates. The occluders are the spheres that hide and shade the crowd.
     FOLLOWED = 0;
     SUN = 1;
-    FIRST_OCCLUDER = 2;
+    LENS = 2;
+    FIRST_OCCLUDER = 3;
     OCCLUDERS = 4;
     FIRST_TRAIL = FIRST_OCCLUDER + OCCLUDERS;
     BY_GROUP = Colouring::Group as u32;
@@ -25,6 +26,8 @@ constants! {
     ICY = Skin::Icy as u32;
     BLACK_HOLE = Skin::BlackHole as u32;
     OCEAN = Skin::Ocean as u32;
+    PLAIN = Skin::Plain as u32;
+    RINGED = Skin::Ringed as u32;
     SKINS = Skin::ALL.len() as u32;
 }
 
@@ -43,6 +46,8 @@ shared_struct! {
         trail_origin: [f32; 3],
         trail_length: f32,
         size: [f32; 2],
+        /// The pixel that the camera looks at.
+        middle: [f32; 2],
         /// Bodies are carried on to this time from their last step.
         time: [f32; 2],
         /// Base-2 logarithms of the values at the two ends of the colour ramp.
@@ -61,10 +66,18 @@ shared_struct! {
         brightness: f32,
         /// The stretch turns from linear to logarithmic at this share of the metered brightness.
         knee: f32,
+        /// The time since the looks were settled, in the user's units.
+        age: f32,
+        /// 1 if discs get their dust and young stars.
+        shades_discs: f32,
         slots: u32,
         look_runs: u32,
         sphere_room: u32,
         has_occluders: u32,
+        /// Where the shading of discs begins among the pyramid's levels.
+        shading_start: u32,
+        unused: u32,
+        spare: [u32; 2],
         colouring: u32,
         dark_matter: u32,
         obstacles: u32,
@@ -87,6 +100,8 @@ shared_struct! {
     pub struct Aim {
         /// Centres in view space, and radii.
         occluders: [[f32; 4]; OCCLUDERS as usize],
+        /// The same for the black hole that bends light. Its radius is zero if there is none in front of the eye.
+        lens: [f32; 4],
         /// What the camera looks at.
         high: [f32; 3],
         occluder_count: u32,
@@ -103,7 +118,7 @@ shared_struct! {
         /// Its radius.
         pixels: f32,
         colour: [f32; 3],
-        /// The skin, plus `SKINS` times the seed.
+        /// The skin, plus `SKINS` times the seed, with a bit for a fragment and then the glow in the top byte.
         skin_and_seed: u32,
     }
 

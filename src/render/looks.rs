@@ -1,7 +1,7 @@
 //! Settles how each body is drawn: as a sphere or as part of the crowd, in what colour and skin.
 
 use crate::gpu::shared_struct;
-use crate::model::{Bodies, Colour, FEW, Skin, State};
+use crate::model::{Bodies, Colour, FEW, Heat, Skin, State};
 use crate::physics::gpu::id_words;
 
 const PALETTE: [Colour; 6] = [
@@ -23,10 +23,36 @@ shared_struct! {
         /// A body's light is `light + light_by_mass × mass`.
         light: f32,
         light_by_mass: f32,
+        /// Its temperature when the looks were settled, and the rate at which that falls.
+        kelvin: f32,
+        cooling: f32,
+        /// 1 for a galaxy's disc, whose stars are of all ages.
+        is_disc: u32,
+        unused: u32,
     }
 
     /// The bodies from this id up to the next run's have this row of the looks.
     pub struct LookRun { first_id: [u32; 2], row: u32, unused: u32 }
+}
+
+/// From the temperature of a main-sequence star of this many kilograms. One of under a twentieth of the Sun's radius is a hot remnant.
+fn star_colour(kilograms: f64, metres: f64) -> Colour {
+    let is_remnant = metres > 0.0 && metres < 3.5e7;
+    Colour::of_temperature(if is_remnant {
+        25_000.0
+    } else {
+        (5772.0 * (kilograms / 1.9884e30).powf(0.55)).max(2800.0)
+    })
+}
+
+impl Look {
+    fn heated(self, heat: Option<Heat>, time: f64) -> Self {
+        heat.map_or(self, |heat| Self {
+            kelvin: heat.kelvin_at(time) as f32,
+            cooling: heat.cooling_time.recip() as f32,
+            ..self
+        })
+    }
 }
 
 /// The colour and skin of a body that is drawn as a sphere at any distance.
@@ -41,8 +67,14 @@ pub fn appearance(state: &State, total_mass: f64, slot: usize) -> Option<(Colour
     if !(own_look || named || dominant || (bodies.len() <= FEW && !group.dark)) {
         return None;
     }
-    let usual = if group.name.is_empty() { PALETTE[id as usize % PALETTE.len()] } else { group.colour };
     let skin = look.skin.unwrap_or_else(|| Skin::suiting(&state.settings, bodies.mass[slot], total_mass));
+    let usual = match state.units().in_si() {
+        Some(scale) if skin == Skin::Star => {
+            star_colour(bodies.mass[slot] * scale.mass, bodies.radius[slot] * scale.length)
+        }
+        _ if group.name.is_empty() => PALETTE[id as usize % PALETTE.len()],
+        _ => group.colour,
+    };
     Some((look.colour.unwrap_or(usual), skin))
 }
 
@@ -66,7 +98,12 @@ impl Looks {
         for slot in 0..bodies.len() {
             let row = match appearance(state, total_mass, slot) {
                 Some((colour, skin)) => {
-                    rows.push(sphere_row(colour, skin, bodies.mass[slot] / heaviest));
+                    let heat = bodies
+                        .identities
+                        .get(&bodies.id[slot])
+                        .and_then(|own| own.look.heat)
+                        .or(bodies.group_of(slot).heat);
+                    rows.push(sphere_row(colour, skin, bodies.mass[slot] / heaviest).heated(heat, state.time));
                     spheres.push((slot, skin));
                     (bodies.groups.len() + rows.len() - 1) as u32
                 }
@@ -106,7 +143,8 @@ fn crowd_rows(state: &State, light_by_mass: f64, nothing_shines: bool) -> Vec<Lo
         is_dark: (group.dark && !nothing_shines).into(),
         light: if massive && !group.dark { 0.05 } else { 1.0 },
         light_by_mass: if group.dark { 0.0 } else { light_by_mass as f32 },
-        least_radius: 0.0,
+        is_disc: (group.name == "disc").into(),
+        ..Look::default().heated(group.heat, state.time)
     };
     named.iter().zip(&massive).map(row).collect()
 }

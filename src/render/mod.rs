@@ -82,7 +82,7 @@ struct Rig {
     passes: Vec<Pass>,
     starfield: Drawing,
     obstacles: Option<Drawing>,
-    spheres: Option<[Drawing; 3]>,
+    spheres: Vec<Drawing>,
     trails: Option<Drawing>,
     crowd: Option<Drawing>,
 }
@@ -123,6 +123,7 @@ impl Renderer {
         let _turn = frame_data.upload()?;
         let mut block = frame_data.scene.block(shot);
         frame_data.trails.describe(&frame_data.scene, shot.time, shot.follow, &mut block);
+        block.shading_start = pyramid.shading_start();
         self.camera.frame.write(&self.gpu, block);
         self.buffers.sphere_draw.write(&self.gpu, Draw { vertices: 4, ..Draw::default() });
         let leads = frame_data.upload.is_none() && shot.time != frame_data.stepped_to;
@@ -140,9 +141,14 @@ impl Renderer {
                 pass.draw(0..vertices, 0..instances);
             }
         };
-        draw(&mut pass, shot.style.starfield.then_some(&rig.starfield), 4, STARS);
+        draw(
+            &mut pass,
+            shot.style.starfield.then_some(&rig.starfield),
+            4,
+            STARS << u32::from(frame_data.scene.lens.is_some()),
+        );
         draw(&mut pass, rig.obstacles.as_ref(), 3, 1);
-        for drawing in rig.spheres.iter().flatten() {
+        for drawing in &rig.spheres {
             drawing.bind(&mut pass);
             pass.draw_indirect(self.buffers.sphere_draw.buffer(), 0);
         }
@@ -183,17 +189,15 @@ impl Renderer {
             passes.push(scope.kernel("render/trail_heads")?.over(rows as usize, trails::RowArgs { rows }));
         }
         if has_crowd {
-            passes.extend(pyramid.passes(&scope)?);
+            passes.extend(pyramid.passes(&scope, scene.has_discs)?);
         }
         let mut drawing = |name, finish| self.pipelines.drawing(&scope, name, finish);
-        let spheres = match scene.sphere_room {
-            0 => None,
-            _ => Some([
-                drawing("render/sphere", Finish::Solid)?,
-                drawing("render/rim", Finish::Veil)?,
-                drawing("render/glow", Finish::Light)?,
-            ]),
-        };
+        let layers = [("render/sphere", Finish::Solid), ("render/rim", Finish::Veil), ("render/glow", Finish::Light)];
+        let layers = layers.into_iter().chain(scene.has_rings.then_some(("render/rings", Finish::Veil)));
+        let spheres = layers
+            .filter(|_| scene.sphere_room > 0)
+            .map(|(name, finish)| drawing(name, finish))
+            .collect::<Result<_>>()?;
         Ok(Rig {
             scene: Arc::downgrade(scene),
             aim,

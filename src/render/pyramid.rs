@@ -24,7 +24,7 @@ resources! {
     pub struct Buffers {
         /// Red, green and blue of each pixel, in fixed point.
         light: Array<u32>,
-        /// All coarser levels.
+        /// All coarser levels, and then the shading of discs at a quarter size.
         levels: Array<u32>,
     }
 }
@@ -42,12 +42,17 @@ impl Pyramid {
         let levels = (1..).take_while(|&level| level <= 2 || at(level).min_element() >= LEAST_CELLS);
         let cells: Vec<u32> = levels.map(|level| at(level).element_product()).collect();
         let light = Array::new(gpu, 3 * size.element_product() as usize)?;
-        let buffers = Buffers { light, levels: Array::new(gpu, cells.iter().sum::<u32>() as usize)? };
+        let buffers = Buffers { light, levels: Array::new(gpu, (cells.iter().sum::<u32>() + cells[1]) as usize)? };
         Ok(Self { size, buffers, cells })
     }
 
+    /// Where the shading of discs begins in `levels`.
+    pub fn shading_start(&self) -> u32 {
+        self.cells.iter().sum()
+    }
+
     /// What follows the splatting, and leaves the half-size level ready to draw.
-    pub fn passes(&self, scope: &Scope) -> Result<Vec<Pass>> {
+    pub fn passes(&self, scope: &Scope, has_discs: bool) -> Result<Vec<Pass>> {
         let kernel = |name| scope.kernel::<LevelArgs>(name);
         let (halve, reduce, blend) = (kernel("render/halve")?, kernel("render/reduce")?, kernel("render/blend")?);
         let start = |index: usize| self.cells[..index].iter().sum::<u32>();
@@ -63,6 +68,10 @@ impl Pyramid {
         let metered = self.cells.iter().position(|&cells| cells < METERED_CELLS).unwrap_or(last);
         let mut passes = vec![pass(&halve, 0, 0)];
         passes.extend((1..=last).map(|index| pass(&reduce, index, index - 1)));
+        if has_discs {
+            let shading = LevelArgs { level: last as u32 + 1, start: start(last + 1), ..args(1, 0) };
+            passes.push(kernel("render/arms")?.over(self.cells[1] as usize, shading));
+        }
         passes.extend((0..last).rev().map(|index| pass(&blend, index, index + 1)));
         passes.push(kernel("render/meter")?.in_groups(1, args(metered, 0)));
         Ok(passes)

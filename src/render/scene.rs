@@ -45,7 +45,14 @@ pub struct RenderScene {
     pub(super) dense: bool,
     /// The view, with the looks and the obstacles.
     pub(super) scope: Scope,
+    /// The Julian date of time zero.
+    pub epoch: Option<f64>,
+    /// When the looks were settled.
+    time: f64,
     sun: Option<BodyId>,
+    pub(super) lens: Option<BodyId>,
+    pub(super) has_rings: bool,
+    pub(super) has_discs: bool,
     occluders: [Option<BodyId>; OCCLUDERS as usize],
     pub(super) sphere_room: usize,
     /// The parts of a frame's block that follow from the bodies.
@@ -74,6 +81,9 @@ impl RenderScene {
         let has_occluders = occluder(0).is_some();
         looks.spheres.sort_by(|a, b| bodies.mass[b.0].total_cmp(&bodies.mass[a.0]));
         let sun = looks.spheres.iter().find(|(_, skin)| *skin == Skin::Star);
+        let lens = looks.spheres.iter().find(|&&(slot, skin)| skin == Skin::BlackHole && bodies.radius[slot] > 0.0);
+        let has_discs = looks.lit > 0 && bodies.groups.iter().any(|group| group.name == "disc");
+        let shape = context! { ramp, has_discs, has_lens => lens.is_some(), has_heat => looks.rows.iter().any(|row| row.kelvin > 0.0) };
         let named = looks.spheres.iter().map(|&(slot, _)| (bodies.id[slot], bodies.name(slot).to_owned()));
 
         let sphere_room = if view.has_radii { view.slots } else { looks.spheres.len() }.min(MOST_SPHERES);
@@ -95,8 +105,13 @@ impl RenderScene {
         };
         Ok(Self {
             view: view.clone(),
-            scope: view.scope.with(&buffers).with_values(context! { ramp }).declaring(&blocks::wgsl()),
+            scope: view.scope.with(&buffers).with_values(shape).declaring(&blocks::wgsl()),
             sun: sun.map(|&(slot, _)| bodies.id[slot]),
+            lens: lens.map(|&(slot, _)| bodies.id[slot]),
+            has_rings: looks.spheres.iter().any(|(_, skin)| *skin == Skin::Ringed),
+            has_discs,
+            epoch: state.presentation.epoch,
+            time: state.time,
             occluders,
             units: state.units(),
             labels: named.filter(|(_, name)| !name.is_empty()).take(MOST_LABELS).collect(),
@@ -117,7 +132,7 @@ impl RenderScene {
 
     /// The bodies that every frame locates, in the order of their ranks.
     pub(super) fn landmarks(&self, followed: Option<BodyId>) -> Vec<Option<BodyId>> {
-        [followed, self.sun].into_iter().chain(self.occluders).collect()
+        [followed, self.sun, self.lens].into_iter().chain(self.occluders).collect()
     }
 
     /// A block that says only when the bodies are wanted.
@@ -143,6 +158,9 @@ impl RenderScene {
             target_high: vector(target),
             target_low: vector(target - target.as_vec3().as_dvec3()),
             size: shot.size.as_vec2().to_array(),
+            middle: shot.middle().as_vec2().to_array(),
+            age: (shot.time - self.time).max(0.0) as f32,
+            shades_discs: (shot.style.colouring == Colouring::Group && !shot.style.dark_matter).into(),
             range: shot.range.map(|value| (value / unit).log2() as f32),
             focal: shot.focal() as f32,
             inverse_distance: (frame.length / camera.distance) as f32,

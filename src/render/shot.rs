@@ -2,7 +2,7 @@
 
 use super::Sample;
 use crate::model::{BodyId, Camera, Colour, choice};
-use glam::{DVec2, DVec3, UVec2};
+use glam::{DVec2, DVec3, UVec2, Vec2};
 
 /// From low values to high.
 pub const RAMP: [Colour; 5] = [
@@ -50,6 +50,8 @@ impl Default for Style {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Shot {
     pub size: UVec2,
+    /// Where the camera's target is, in pixels from the middle of the picture.
+    pub shift: Vec2,
     /// Pixels in one point, the unit of line widths and lettering.
     pub point: f32,
     /// While a body is followed, the target is an offset from it.
@@ -66,7 +68,17 @@ pub struct Shot {
 impl Shot {
     pub fn new(size: UVec2, camera: Camera, time: f64) -> Self {
         let point = (size.min_element() as f32 / 720.0).max(0.75);
-        Self { size, point, camera, follow: None, time, style: Style::default(), range: [1.0, 2.0], adapt: 1.0 }
+        Self {
+            size,
+            shift: Vec2::ZERO,
+            point,
+            camera,
+            follow: None,
+            time,
+            style: Style::default(),
+            range: [1.0, 2.0],
+            adapt: 1.0,
+        }
     }
 
     /// The same picture, with the camera on the followed body's present place.
@@ -74,6 +86,10 @@ impl Shot {
         let followed = self.follow.take().and_then(|id| sample.body(id));
         self.camera.target += followed.map_or(DVec3::ZERO, |body| body.position);
         self
+    }
+
+    pub(super) fn middle(&self) -> DVec2 {
+        0.5 * self.size.as_dvec2() + self.shift.as_dvec2()
     }
 
     /// A tall picture keeps the view's width, and a wide one its height.
@@ -90,13 +106,13 @@ impl Shot {
     pub fn project(&self, point: DVec3) -> Option<(DVec2, f64)> {
         let ([right, up, back], offset) = (self.camera.axes(), point - self.camera.target);
         let scale = self.focal() / (self.camera.distance - offset.dot(back));
-        let pixel = 0.5 * self.size.as_dvec2() + DVec2::new(offset.dot(right), -offset.dot(up)) * scale;
+        let pixel = self.middle() + DVec2::new(offset.dot(right), -offset.dot(up)) * scale;
         (scale > 0.0 && pixel.is_finite()).then_some((pixel, scale))
     }
 
     /// The point under `pixel` on the plane through `anchor` with this `normal`.
     pub fn unproject(&self, pixel: DVec2, anchor: DVec3, normal: DVec3) -> Option<DVec3> {
-        let ([right, up, back], slope) = (self.camera.axes(), (pixel - 0.5 * self.size.as_dvec2()) / self.focal());
+        let ([right, up, back], slope) = (self.camera.axes(), (pixel - self.middle()) / self.focal());
         let (eye, ray) = (self.camera.target + back * self.camera.distance, right * slope.x - up * slope.y - back);
         let reach = (anchor - eye).dot(normal) / ray.dot(normal);
         let point = eye + ray * reach;

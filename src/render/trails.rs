@@ -118,10 +118,10 @@ impl Trails {
         }
     }
 
-    /// For a run that has gone back to an earlier state.
-    pub fn start_over(&mut self) {
-        self.forget(|_| true);
-        self.newest = None;
+    /// Drops the samples that are later than `time`.
+    pub fn go_to(&mut self, time: f64) {
+        let last = ((self.direction * time - self.frame.epoch) / self.interval).floor() as i64;
+        self.newest = self.newest.map(|newest| newest.min(last));
     }
 
     /// The trails made from this one start afresh for the bodies that `jumped`.

@@ -136,6 +136,7 @@ impl Session {
         let direction = self.view.simulation.direction();
         self.view.replace(Simulation::new(state, self.hardware.clone())?)?;
         self.note_direction(direction);
+        self.restored += 1;
         self.challenge.iter_mut().for_each(|challenge| challenge.disturb(|_| true));
         self.monitor.restart();
         self.pause()
@@ -241,6 +242,20 @@ impl Session {
         self.edit(vec![Edit::Shift { ids, position: DVec3::ZERO, velocity: velocity - group.velocity }], None)
     }
 
+    /// A launch that is meant to hit something.
+    pub fn launch_selection_at_a_body(&mut self, velocity: DVec3) -> Result<()> {
+        self.launch_selection(velocity)?;
+        let edit = self.letting_collide();
+        edit.map_or(Ok(()), |edit| self.apply(vec![edit]))
+    }
+
+    /// Tells the user, if it has to be done.
+    fn letting_collide(&self) -> Option<Edit> {
+        let said = "Bodies in this scene now collide and break. Settings can turn that off.";
+        super::recipe::letting_collide(self.view.simulation.last_state())
+            .inspect(|_| (self.tell)(super::SessionEvent::Said(said.to_owned())))
+    }
+
     pub fn orbit_selection(&mut self, plan: OrbitPlan) -> Result<()> {
         let (_, sample, model) = self.look(plan.around)?;
         let Some(body) = sample.as_one(&self.selection, SELECTION_SAMPLE) else { return Ok(()) };
@@ -270,9 +285,12 @@ impl Session {
 
     /// With no `velocity`, it is at rest or in orbit as the recipe says.
     pub fn add(&mut self, recipe: Recipe, position: DVec3, velocity: Option<DVec3>, view_height: f64) -> Result<()> {
-        let (.., model) = self.look(None)?;
-        let edits = recipe.edits(self.view.simulation.last_state(), &model, position, velocity, view_height)?;
-        self.join(edits)
+        let ((.., model), state) = (self.look(None)?, self.view.simulation.last_state());
+        let mut outline = recipe.outline(&state.settings, &model, position, view_height);
+        outline.velocity = velocity.unwrap_or_else(|| recipe.velocity(&outline, &model));
+        let edit = recipe.edit(state, &model, &outline)?;
+        let collisions = if recipe.kind.is_crowd() { None } else { self.letting_collide() };
+        self.join(collisions.into_iter().chain([edit]).collect())
     }
 
     /// Applies edits that add bodies, and selects those.

@@ -38,7 +38,7 @@ pub fn unused_name(folder: &Path, title: &str, extension: &str) -> PathBuf {
 pub fn empty_scene(units: Units) -> State {
     let (mut state, galactic) = (State::default(), units == Units::Galactic);
     state.settings.units = Some(units);
-    state.settings.collisions = if galactic { Collisions::None } else { Collisions::Merge };
+    state.settings.collisions = if galactic { Collisions::None } else { Collisions::Fragment };
     let shown = &mut state.presentation;
     shown.title = if galactic { "My galaxies" } else { "My solar system" }.to_owned();
     shown.camera = Some(Camera::overhead(DVec3::ZERO, if galactic { 280.0 } else { 5.0 }));
@@ -63,7 +63,14 @@ impl Session {
             if loaded.state.presentation.title.is_empty() {
                 loaded.state.presentation.title = input.file_name().unwrap_or_default().to_string_lossy().into_owned();
             }
+            // Save never replaces another program's file, or a snapshot of a command's run.
+            let is_own =
+                loaded.state.checkpoint.as_ref().is_some_and(|saved| saved.field::<serde_json::Value>("run").is_err());
             self.begin(loaded.state, None)?;
+            self.file = (is_own
+                && !Unsaved::is_at(input, &self.folder)
+                && io::Format::of(input).is_ok_and(|format| format == io::Format::Snapshot))
+            .then(|| input.to_owned());
             loaded
                 .notes
                 .into_iter()
@@ -96,7 +103,7 @@ impl Session {
         let simulation = crate::simulation::Simulation::new(state, self.hardware.clone())?;
         self.view = crate::film::SimulationView::new(simulation, &self.gpu)?;
         (self.source, self.playhead, self.opened) = (source, Playhead::new(speed), self.opened + 1);
-        (self.history, self.timeline, self.unsaved, self.challenge) = Default::default();
+        (self.history, self.timeline, self.unsaved, self.challenge, self.file) = Default::default();
         self.select(Vec::new());
         self.monitor.restart();
         self.pause()
@@ -129,6 +136,7 @@ impl Session {
         let dropped = if is_scene { Vec::new() } else { io::Format::of(path)?.drops(&state) };
         if dropped.is_empty() {
             self.unsaved.forget(path);
+            (self.file, self.stale) = (Some(path.to_owned()), true);
             self.tell_saved(path);
         } else {
             (self.tell)(SessionEvent::Said(format!("Saved {}, without: {}", path.display(), dropped.join("; "))));

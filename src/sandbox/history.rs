@@ -91,9 +91,10 @@ impl Timeline {
         self.chore = Chore::default();
     }
 
-    /// Call before time moves on.
+    /// Call before time moves on. A run that was rewound and plays on leaves its old future behind.
     pub fn keep_up(&mut self, simulation: &mut Simulation) -> Result<()> {
         let began = Instant::now();
+        self.states.retain(|state| along(state) <= simulation.direction() * simulation.time());
         if !self.chore.is_due()
             || self.states.last().is_some_and(|last| along(last) >= simulation.direction() * simulation.time())
         {

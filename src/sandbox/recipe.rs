@@ -1,57 +1,15 @@
-//! What the Add tool makes, at sizes that suit the scene and the zoom.
+//! Makes what the Add tool has been set to.
 
+use super::kinds::{Kind, Size, is_of_planets};
 use super::{OrbitPlan, ReducedModel};
-use crate::model::{Bodies, Body, Colour, Edit, Error, Look, Result, Settings, Skin, State, Units};
+use crate::model::{
+    Body, Collisions, Colour, Edit, Error, Look, Obstacle, Result, Settings, Shape, State, Units, World,
+};
+use crate::physics::impacts::roche_limit;
 use crate::render::SampledBody;
 use crate::scene::Scene;
 use glam::DVec3;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
-    Asteroid,
-    Moon,
-    Planet,
-    Star,
-    BlackHole,
-    Cluster,
-    Ring,
-    Galaxy,
-}
-
-impl Kind {
-    pub const ALL: [Self; 8] = [
-        Self::Asteroid,
-        Self::Moon,
-        Self::Planet,
-        Self::Star,
-        Self::BlackHole,
-        Self::Cluster,
-        Self::Ring,
-        Self::Galaxy,
-    ];
-
-    /// Its name, its mass beside the scene's star, and its radius as a share of the view's height.
-    fn traits(self) -> (&'static str, f64, f64) {
-        match self {
-            Self::Asteroid => ("Asteroid", 1e-9, 0.0015),
-            Self::Moon => ("Moon", 1e-5, 0.002),
-            Self::Planet => ("Planet", 5e-3, 0.005),
-            Self::Star => ("Star", 1.0, 0.02),
-            Self::BlackHole => ("Black hole", 10.0, 0.012),
-            Self::Cluster => ("Cluster", 1.0, 0.02),
-            Self::Ring => ("Ring", 0.0, 0.05),
-            Self::Galaxy => ("Galaxy", 30.0, 0.016),
-        }
-    }
-
-    pub fn name(self) -> &'static str {
-        self.traits().0
-    }
-
-    pub fn is_crowd(self) -> bool {
-        matches!(self, Self::Cluster | Self::Ring | Self::Galaxy)
-    }
-}
+use serde_json::{Value, json};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Recipe {
@@ -67,144 +25,144 @@ pub struct Recipe {
     pub orbit: Option<OrbitPlan>,
 }
 
-const PLANET_COLOURS: [[u8; 3]; 5] =
-    [[120, 175, 255], [240, 165, 115], [140, 220, 185], [215, 160, 245], [240, 215, 140]];
+const COLOURS: [[u8; 3]; 5] = [[120, 175, 255], [240, 165, 115], [140, 220, 185], [215, 160, 245], [240, 215, 140]];
+/// A body that is put within this share of the view's height of a planet becomes its moon.
+const MOON_REACH: f64 = 0.045;
+
+/// The edit that lets stars and planets collide, if they would pass through each other.
+pub fn letting_collide(state: &State) -> Option<Edit> {
+    let settings = state.settings;
+    let is_off = settings.collisions == Collisions::None && !settings.backwards;
+    let wanted = Settings { collisions: Collisions::Fragment, integrator: None, dt: None, ..settings };
+    (is_off && is_of_planets(&settings, &state.world)).then_some(Edit::Settings(wanted))
+}
+
+/// Moves a body that is put on a planet, or just too far from it, to where an orbit about it lasts.
+fn as_moon(body: &SampledBody, model: &ReducedModel, reach: f64) -> Option<DVec3> {
+    let is_planet = |other: &&SampledBody| other.mass > 2.0 * body.mass && model.hill_radius(other).is_finite();
+    let planet = model
+        .major()
+        .iter()
+        .filter(is_planet)
+        .find(|other| other.position.distance(body.position) < reach + other.radius)?;
+    let least = (1.5 * roche_limit(planet.mass, body.mass, body.radius)).max(2.0 * (planet.radius + body.radius));
+    let offset = body.position - planet.position;
+    let distance = offset.length().min(0.3 * model.hill_radius(planet)).max(least);
+    Some(planet.position + offset.with_z(0.0).normalize_or(DVec3::X) * distance)
+}
 
 impl Recipe {
     pub fn new(kind: Kind) -> Self {
-        Self {
-            kind,
-            mass: 1.0,
-            size: 1.0,
-            bodies: 10_000,
-            tilt: 0.0,
-            orbit: (kind != Kind::Galaxy).then(OrbitPlan::default),
-        }
+        let orbits = !kind.is_galaxy() && kind != Kind::Ball;
+        let bodies = if kind.is_galaxy() { 40_000 } else { 10_000 };
+        Self { kind, mass: 1.0, size: 1.0, bodies, tilt: 0.0, orbit: orbits.then(OrbitPlan::default) }
     }
 
     /// The whole of it as one body.
     pub fn outline(&self, settings: &Settings, model: &ReducedModel, position: DVec3, view_height: f64) -> SampledBody {
-        let (_, mass, size) = self.kind.traits();
-        let (total, heaviest) = (model.total_mass(), model.major().first().map_or(0.0, |body| body.mass));
-        let star = match settings.units.unwrap_or_default() {
-            _ if settings.gravitational_constant() == 0.0 => heaviest.max(total * 0.01).max(1e-30) / mass.max(1e-9),
-            Units::Si if total > 0.0 => total,
-            Units::Si => Units::Solar.scale().mass,
-            Units::Galactic | Units::Solar | Units::Cluster => 1.0,
-            Units::Nbody => {
-                if heaviest > 0.0 {
-                    heaviest.min(1.0)
-                } else {
-                    1.0
-                }
-            }
+        let (units, heaviest) = (settings.units.unwrap_or_default(), model.major().first().map(|body| body.mass));
+        let star = match units {
+            _ if self.kind == Kind::Ball => model.typical_mass().unwrap_or(1.0),
+            Units::Galactic if self.kind == Kind::Cluster => 0.05,
+            Units::Cluster => 1e4,
+            Units::Galactic | Units::Solar => 1.0,
+            Units::Nbody | Units::Si => heaviest
+                .filter(|&mass| mass > 0.0)
+                .map_or(1.0, |mass| if units == Units::Si { mass } else { mass.min(1.0) }),
         };
-        let size = if settings.gravitational_constant() == 0.0 { 0.012 + size } else { size };
+        let (mass, radius) = match self.kind.traits().1 {
+            Size::True(kilograms, metres) => (kilograms / units.scale().mass, metres / units.scale().length),
+            Size::Suited(mass, size) => (mass * star, size * view_height),
+        };
+        let radius = radius * if self.kind.is_black_hole() { self.mass } else { self.size };
+        let body = SampledBody { id: u64::MAX, mass: self.mass * mass, radius, position, ..SampledBody::default() };
+        let may_be_moon = self.orbit.is_some() && !self.kind.is_crowd();
         SampledBody {
-            id: u64::MAX,
-            mass: self.mass * mass * star,
-            radius: self.size * size * view_height,
-            position,
-            ..SampledBody::default()
+            position: as_moon(&body, model, MOON_REACH * view_height).filter(|_| may_be_moon).unwrap_or(position),
+            ..body
         }
     }
 
     /// The velocity that a click gives it.
     pub fn velocity(&self, outline: &SampledBody, model: &ReducedModel) -> DVec3 {
-        let orbiting = |plan| {
-            model
-                .primary(outline, &[])
-                .filter(|primary| primary.mass >= 0.2 * outline.mass)?
-                .orbit_velocity(outline, plan)
-        };
-        self.orbit.and_then(orbiting).unwrap_or_default()
+        let primary = model.primary(outline, &[]).filter(|primary| primary.mass >= 0.2 * outline.mass);
+        self.orbit.zip(primary).and_then(|(plan, primary)| primary.orbit_velocity(outline, plan)).unwrap_or_default()
     }
 
-    pub(super) fn edits(
-        &self,
-        state: &State,
-        model: &ReducedModel,
-        position: DVec3,
-        velocity: Option<DVec3>,
-        view_height: f64,
-    ) -> Result<Vec<Edit>> {
-        let mut outline = self.outline(&state.settings, model, position, view_height);
-        outline.velocity = velocity.unwrap_or_else(|| self.velocity(&outline, model));
+    /// The wall along a drag, or the box that it spans. A wall faces `middle`. A click gives a level wall, or a small box.
+    pub fn obstacle(&self, world: &World, [from, to]: [DVec3; 2], middle: DVec3, view_height: f64) -> Obstacle {
+        let shape = if self.kind == Kind::Wall {
+            let normal = DVec3::Z.cross(to - from).normalize_or(DVec3::Y);
+            Shape::Wall { point: from, normal: normal * (middle - from).dot(normal).signum() }
+        } else {
+            let half = if from == to {
+                DVec3::splat(0.05 * view_height)
+            } else {
+                (0.5 * (to - from).abs()).max(DVec3::splat(0.005 * view_height))
+            };
+            let half = half.with_z(2.0 * half.max_element());
+            Shape::Box { min: from.midpoint(to) - half, max: from.midpoint(to) + half }
+        };
+        Obstacle {
+            shape,
+            ..world.obstacles.last().copied().unwrap_or(Obstacle { shape, restitution: 0.8, friction: 0.0 })
+        }
+    }
+
+    /// `outline` has its velocity.
+    pub(super) fn edit(&self, state: &State, model: &ReducedModel, outline: &SampledBody) -> Result<Edit> {
         if !self.kind.is_crowd() {
-            return Ok(vec![Edit::Add(self.body(state, &outline))]);
+            return Ok(Edit::Add(self.body(state, outline)));
         }
+        let name = self.kind.name();
+        let text = toml::to_string(&self.scene(outline, model)?).map_err(|cause| Error::input(name, cause))?;
         let (g, softening) = (state.settings.gravitational_constant(), state.settings.softening);
-        if g == 0.0 || state.world.planar {
-            return Err(Error::input(self.kind.name(), "it needs a scene with gravity and depth"));
-        }
-        let built = Scene::parse(&self.scene(&outline, model)?, self.kind.name())?
-            .with_physics(None, Some(g), softening)
-            .build()?;
-        let mut bodies: Bodies = built.bodies;
+        let mut bodies = Scene::parse(&text, name)?.with_physics(None, Some(g), softening).build()?.bodies;
         // A ring's scene has a stand-in for the body that it circles.
         bodies.retain(&(0..bodies.len()).map(|slot| slot > 0 || self.kind != Kind::Ring).collect::<Vec<bool>>());
-        Ok(vec![Edit::Join(Box::new(bodies))])
+        Ok(Edit::Join(Box::new(bodies)))
     }
 
     fn body(&self, state: &State, &SampledBody { mass, radius, position, velocity, .. }: &SampledBody) -> Body {
-        let stem = self.kind.name();
-        let number = (1..).find(|number| state.bodies.find(&format!("{stem} {number}")).is_err()).unwrap_or(1);
-        let (colour, skin) = match self.kind {
-            Kind::Star => ([255, 217, 160], Skin::Star),
-            Kind::BlackHole => ([255, 150, 70], Skin::BlackHole),
-            Kind::Planet => (PLANET_COLOURS[(number - 1) % PLANET_COLOURS.len()], Skin::Banded),
-            _ => ([205, 200, 195], Skin::Rocky),
-        };
-        // Where nature agrees, the skin is left to follow the mass.
-        let natural = Skin::suiting(&state.settings, mass, state.bodies.total_mass() + mass);
-        let look = Look {
-            colour: Some(Colour(colour)),
-            skin: (natural != skin && natural != Skin::Plain).then_some(skin),
-            trail: None,
-        };
-        Body { look, ..Body::new(mass).sized(radius).at(position).moving(velocity).named(&format!("{stem} {number}")) }
+        let (stem, size, skin, colour) = self.kind.traits();
+        let numbered = |number: u32| if number == 1 { stem.to_owned() } else { format!("{stem} {number}") };
+        let name =
+            (1..).map(numbered).find(|name| state.bodies.find(name).is_err()).filter(|_| self.kind != Kind::Ball);
+        let in_turn = Colour(COLOURS[state.bodies.next_id() as usize % COLOURS.len()]);
+        let look =
+            Look { colour: colour.or(matches!(size, Size::Suited(..)).then_some(in_turn)), skin, ..Look::default() };
+        Body { look, name: name.unwrap_or_default(), ..Body::new(mass).sized(radius).at(position).moving(velocity) }
     }
 
-    fn scene(&self, outline: &SampledBody, model: &ReducedModel) -> Result<String> {
-        let (SampledBody { mass, radius, .. }, bodies) = (*outline, self.bodies);
-        let placed = |position: DVec3, velocity: DVec3| {
-            format!("position = {:?}\nvelocity = {:?}", position.to_array(), velocity.to_array())
-        };
-        let (place, seed) = (placed(outline.position, outline.velocity), outline.position.x.to_bits() >> 12);
-        let tables = match self.kind {
+    fn scene(&self, outline: &SampledBody, model: &ReducedModel) -> Result<Value> {
+        let SampledBody { mass, radius, position, velocity, .. } = *outline;
+        let sphere = |share: f64, size: f64| json!({ "mass": share * mass, "scale_radius": size * radius, "cutoff": 10.0 * radius });
+        let mut table = json!({ "bodies": self.bodies, "position": position, "velocity": velocity });
+        let seed = position.x.to_bits() >> 12;
+        match self.kind {
             Kind::Ring => {
                 let primary = model
                     .primary(outline, &[])
                     .ok_or_else(|| Error::input("Ring", "first add a body for it to circle"))?;
-                let distance = primary.position.distance(outline.position);
-                let (half, centre) =
-                    ((0.15 * self.size).min(0.9) * distance, placed(primary.position, primary.velocity));
-                let (central, inner, outer) = (primary.mass, distance - half, distance + half);
-                format!(
-                    "[[body]]\nmass = {central:?}\n{centre}\n[[ring]]\nbodies = {bodies}\ninner_radius = {inner:?}\nouter_radius = {outer:?}\ninclination = 0.3"
-                )
+                let (distance, share) = (primary.position.distance(position), (0.15 * self.size).min(0.9));
+                let (inner, outer) = (distance * (1.0 - share), distance * (1.0 + share));
+                return Ok(json!({
+                    "seed": seed,
+                    "body": [{ "mass": primary.mass, "position": primary.position, "velocity": primary.velocity }],
+                    "ring": [{ "bodies": self.bodies, "inner_radius": inner, "outer_radius": outer, "inclination": 0.3 }],
+                }));
             }
-            Kind::Galaxy => {
-                let part = |share: f64, size: f64| {
-                    format!(
-                        "mass = {:?}, scale_radius = {:?}, cutoff = {:?}",
-                        share * mass,
-                        size * radius,
-                        10.0 * radius
-                    )
-                };
-                let disc = format!(
-                    "mass = {:?}, scale_length = {radius:?}, scale_height = {:?}, toomre_q = 1.4",
-                    0.14 * mass,
-                    0.14 * radius
-                );
-                let (bulge, halo, tilt) = (part(0.04, 0.25), part(0.82, 4.5), self.tilt);
-                format!(
-                    "[[galaxy]]\nbodies = {bodies}\n{place}\ninclination = {tilt:?}\ndisc = {{ {disc} }}\nbulge = {{ {bulge} }}\nhalo = {{ {halo} }}"
-                )
+            Kind::Spiral => {
+                table["disc"] = json!({ "mass": 0.14 * mass, "scale_length": radius, "scale_height": 0.12 * radius, "toomre_q": 1.3 });
+                (table["bulge"], table["halo"], table["arms"]) = (sphere(0.04, 0.25), sphere(0.82, 4.5), json!(0.6));
             }
-            _ => format!("[[plummer]]\nbodies = {bodies}\n{place}\nmass = {mass:?}\nscale_radius = {radius:?}"),
-        };
-        Ok(format!("seed = {seed}\n{tables}"))
+            Kind::Elliptical => (table["bulge"], table["halo"]) = (sphere(0.25, 0.9), sphere(0.75, 4.5)),
+            _ => {
+                (table["mass"], table["scale_radius"]) = (json!(mass), json!(radius));
+                return Ok(json!({ "seed": seed, "plummer": [table] }));
+            }
+        }
+        table["inclination"] = json!(self.tilt);
+        Ok(json!({ "seed": seed, "galaxy": [table] }))
     }
 }

@@ -1,25 +1,22 @@
 //! A small model of the whole system, for questions that tools ask at every frame.
 
 use super::Primary;
-use crate::model::{Backend, Body, BodyId, Collisions, Gravity, State};
+use crate::model::{Body, BodyId, Collisions, Gravity, State};
 use crate::render::{RenderScene, Sample, SampledBody};
-use crate::simulation::{Simulation, Target};
+use crate::simulation::Simulation;
 use glam::DVec3;
 use std::collections::BTreeSet;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
 
 /// The heaviest bodies, which are modelled as themselves.
 const MOST_MAJOR: usize = 48;
 /// In a forecast, the rest are this many soft clumps.
 const CLUMPS: usize = 32;
-const FORECAST_POINTS: usize = 200;
-const FORECAST_TIME: Duration = Duration::from_millis(25);
 
 #[derive(Clone)]
 pub struct ReducedModel {
     /// The major bodies under their own ids, with the scene's settings and world.
-    model: Arc<State>,
+    pub(super) model: Arc<State>,
     /// Heaviest first.
     major: Vec<SampledBody>,
     /// A sample that carries the mass of all the rest.
@@ -72,6 +69,12 @@ impl ReducedModel {
 
     pub fn total_mass(&self) -> f64 {
         self.major.iter().chain(&*self.crowd).map(|body| body.mass).sum()
+    }
+
+    /// The median among the bodies that have any.
+    pub fn typical_mass(&self) -> Option<f64> {
+        Some(median(self.major.iter().chain(&*self.crowd).map(|body| body.mass).filter(|&mass| mass > 0.0).collect()))
+            .filter(|&mass| mass > 0.0)
     }
 
     pub fn centre_of_mass(&self) -> DVec3 {
@@ -130,26 +133,8 @@ impl ReducedModel {
         }
     }
 
-    /// Where `body` would go in `span`, with the sorted ids in `apart` taken away. It is exact among a few
-    /// bodies. With `seen_from`, the path is as that body would see it.
-    pub fn forecast(&self, body: Body, apart: &[BodyId], span: f64, seen_from: Option<BodyId>) -> Vec<DVec3> {
-        let mut state = self.with_clumps(apart);
-        let (start, deadline) = (body.position, Instant::now() + FORECAST_TIME);
-        let id = state.bodies.push(body);
-        let place = |state: &State, id: BodyId| state.bodies.slot(id).map(|slot| state.bodies.position[slot]);
-        let anchor = |state: &State| seen_from.and_then(|id| place(state, id)).unwrap_or_default();
-        let first_anchor = anchor(&state);
-        let Ok(mut simulation) = Simulation::new(state, Backend::Cpu) else { return Vec::new() };
-        let point = |index: usize| {
-            let time = Target::Time(span * index as f64 / FORECAST_POINTS as f64);
-            simulation.advance(time, deadline).ok().filter(|&arrived| arrived)?;
-            let state = simulation.state().ok()?;
-            Some(place(state, id)? - anchor(state) + first_anchor)
-        };
-        std::iter::once(start).chain((1..=FORECAST_POINTS).map_while(point)).collect()
-    }
-
-    fn with_clumps(&self, apart: &[BodyId]) -> State {
+    /// The major bodies but for those `apart`, and a few soft clumps for all the rest.
+    pub(super) fn with_clumps(&self, apart: &[BodyId]) -> State {
         let mut state = State::clone(&self.model);
         state.bodies.retain(&state.bodies.id.iter().map(|&id| !is_among(apart, id)).collect::<Vec<bool>>());
         let crowd: Vec<&SampledBody> = self.crowd.iter().filter(|body| !is_among(apart, body.id)).collect();

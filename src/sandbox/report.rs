@@ -22,6 +22,11 @@ pub struct Report {
     /// How many scenes have been opened, and the latest one's usual time for each second.
     pub opened: u64,
     pub usual_speed: f64,
+    /// How often the session has gone to another time.
+    pub restored: u64,
+    /// The file that Save writes.
+    pub file: Option<std::path::PathBuf>,
+    pub pilot_has_won: bool,
     pub selection: Arc<Vec<BodyId>>,
     /// The selection as one body, and in full if it is one body.
     pub selected: Option<SampledBody>,
@@ -85,6 +90,9 @@ impl Session {
             world: world.clone(),
             presentation: presentation.clone(),
             opened: self.opened,
+            restored: self.restored,
+            file: self.file.clone(),
+            pilot_has_won: crate::games::pilot::has_won(simulation.last_state()),
             usual_speed: self.playhead.usual_speed,
             can_undo: self.history.can_undo(),
             can_redo: self.history.can_redo(),

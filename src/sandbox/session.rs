@@ -28,6 +28,10 @@ pub struct Session {
     pub(super) view: SimulationView,
     pub(super) source: Option<Source>,
     pub(super) opened: u64,
+    /// How often it has gone to another time.
+    pub(super) restored: u64,
+    /// The file that Save writes.
+    pub(super) file: Option<PathBuf>,
     pub(super) playhead: Playhead,
     pub(super) selection: Arc<Vec<BodyId>>,
     pub(super) history: History,
@@ -59,6 +63,8 @@ impl Session {
             tell,
             source: None,
             opened: 0,
+            restored: 0,
+            file: None,
             playhead: Playhead::new(1.0),
             selection: Arc::default(),
             history: History::default(),
@@ -138,6 +144,7 @@ impl Session {
     pub(super) fn is_behind(&self) -> bool {
         let frame = if self.recorder.is_on() { self.playhead.speed / FRAMES_A_SECOND as f64 } else { 0.0 };
         self.playhead.goal > self.time() + frame
+            && !pilot::has_won(self.view.simulation.last_state())
             && self.challenge.as_ref().is_none_or(|challenge| challenge.ending.is_none())
     }
 

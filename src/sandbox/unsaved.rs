@@ -25,9 +25,13 @@ pub struct Unsaved {
 }
 
 impl Unsaved {
+    pub fn is_at(path: &Path, folder: &Path) -> bool {
+        path.parent() == Some(&folder.join("unsaved"))
+    }
+
     /// For a scene that was opened from `input`, which may itself be unsaved work in `folder`.
     pub fn opened_from(input: &Path, folder: &Path) -> Self {
-        let is_unsaved = input.parent() == Some(&folder.join("unsaved"));
+        let is_unsaved = Self::is_at(input, folder);
         Self { path: is_unsaved.then(|| input.to_owned()), edited: is_unsaved, ..Self::default() }
     }
 

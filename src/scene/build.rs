@@ -178,6 +178,7 @@ impl Scene {
             accuracy: physics.accuracy.map_or(Settings::default().accuracy, |accuracy| accuracy.0),
             integrator: physics.integrator,
             collisions: physics.collisions,
+            fragments: physics.fragments.unwrap_or(Settings::default().fragments),
             relativity: physics.relativity,
             restitution: physics.restitution.map_or(1.0, |share| share.0),
             ..Settings::default()
@@ -199,11 +200,20 @@ impl Scene {
         let follow = file.camera.as_ref().and_then(|camera| camera.follow.as_ref());
         let follow = follow.map(|name| self.at(name, bodies.find(name.get_ref())));
         let pilot = file.pilot.as_ref().map(|pilot| {
-            let body = bodies.id[self.at(&pilot.body, bodies.find(pilot.body.get_ref()))?];
-            Ok::<_, Error>(Pilot { body, thrust: pilot.thrust.0, walk: pilot.walk.0, jump: pilot.jump.0 })
+            let id = |name: &Spanned<String>| self.at(name, bodies.find(name.get_ref())).map(|slot| bodies.id[slot]);
+            let (body, goal) = (id(&pilot.body)?, pilot.goal.as_ref().map(id).transpose()?);
+            Ok::<_, Error>(Pilot {
+                body,
+                goal,
+                reach: pilot.reach.0,
+                thrust: pilot.thrust.0,
+                walk: pilot.walk.0,
+                jump: pilot.jump.0,
+            })
         });
         Ok(Presentation {
             pilot: pilot.transpose()?,
+            epoch: file.epoch.map(|epoch| epoch.0),
             click_restarts: file.click_restarts,
             title: self.title().to_owned(),
             description: file.description.clone(),

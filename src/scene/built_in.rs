@@ -13,3 +13,8 @@ pub fn built_in_names() -> Vec<&'static str> {
 pub fn text(name: &str) -> Option<&'static str> {
     SCENES.get_file(format!("{name}.toml"))?.contents_utf8()
 }
+
+/// A small PNG of a scene or a game. `tools/thumbnails` draws them.
+pub fn thumbnail(name: &str) -> Option<&'static [u8]> {
+    SCENES.get_file(format!("pictures/{name}.png")).map(|file| file.contents())
+}

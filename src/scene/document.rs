@@ -28,7 +28,7 @@ fn quantity_of(parent: &str, key: &str) -> Option<Quantity> {
         "min" | "max" if parent == "mass_function" => Some(Quantity::Mass),
         "velocity" | "speed" | "walk" | "jump" => Some(Quantity::Speed),
         "uniform_gravity" | "thrust" => Some(Quantity::Acceleration),
-        "position" | "point" | "target" | "min" | "max" | "distance" | "separation" | "pericentre"
+        "position" | "point" | "target" | "min" | "max" | "distance" | "separation" | "pericentre" | "reach"
         | "semi_major_axis" | "softening" | "cutoff" | "scale_length" | "scale_height" => Some(Quantity::Length),
         _ => key.ends_with("radius").then_some(Quantity::Length),
     }

@@ -1,7 +1,7 @@
 //! Writes a state of a few bodies as a scene file that people can edit.
 
 use crate::io::replace_file;
-use crate::model::{Error, Group, Obstacle, Result, Shape, State};
+use crate::model::{Collisions, Error, Group, Obstacle, Result, Shape, State};
 use serde_json::{Value, json};
 use std::io::Write;
 use std::path::Path;
@@ -68,17 +68,19 @@ fn describe(state: &State) -> Value {
     let dt = if settings.shared_step && settings.dt.is_none() { json!("shared") } else { json!(settings.dt) };
     json!({
         "title": shown.title, "description": shown.description, "units": settings.units, "planar": world.planar,
+        "epoch": shown.epoch.zip(state.units().in_si()).map(|(epoch, scale)| epoch + state.time * scale.time / 86_400.0),
         "duration": shown.duration, "trail_time": shown.trail_time, "click_restarts": shown.click_restarts,
         "physics": {
             "G": settings.g, "softening": settings.softening, "gravity": settings.gravity, "accuracy": settings.accuracy,
             "integrator": settings.integrator, "dt": dt, "collisions": settings.collisions,
+            "fragments": (settings.collisions == Collisions::Fragment).then_some(settings.fragments),
             "relativity": settings.relativity, "restitution": settings.restitution, "uniform_gravity": world.uniform_gravity, "drag": world.drag,
         },
         "camera": {
             "target": camera.target, "distance": camera.distance, "azimuth": camera.azimuth,
             "elevation": camera.elevation, "exposure": camera.exposure, "follow": shown.follow.and_then(reference),
         },
-        "pilot": shown.pilot.and_then(|pilot| Some(json!({ "body": reference(pilot.body)?, "thrust": pilot.thrust, "walk": pilot.walk, "jump": pilot.jump }))),
+        "pilot": shown.pilot.and_then(|pilot| Some(json!({ "body": reference(pilot.body)?, "thrust": pilot.thrust, "walk": pilot.walk, "jump": pilot.jump, "goal": pilot.goal.and_then(reference), "reach": pilot.reach }))),
         "body": (0..bodies.len()).map(body).collect::<Vec<Value>>(),
         "potential": world.potentials.iter().map(super::potential::External::describing).collect::<Vec<Value>>(),
         "wall": obstacles(false),

@@ -58,6 +58,9 @@ pub struct Steering {
     pub walk: NotNegative,
     #[serde(default)]
     pub jump: NotNegative,
+    pub goal: Option<Spanned<String>>,
+    #[serde(default)]
+    pub reach: NotNegative,
 }
 
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -72,6 +75,7 @@ pub struct Physics {
     pub dt: Option<Spanned<Step>>,
     pub collisions: Collisions,
     pub restitution: Option<Share>,
+    pub fragments: Option<u32>,
     pub relativity: bool,
     pub uniform_gravity: Vector,
     pub drag: NotNegative,

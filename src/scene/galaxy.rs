@@ -4,7 +4,7 @@ use super::disc::{Disc, DiscModel};
 pub use super::sampling::Placement;
 use super::sampling::{Crowd, apportion, group};
 use super::sphere::{Potential, Profile, Sphere, SphereModel};
-use super::values::{Count, Direction, Finite, NotNegative, Positive, Vector};
+use super::values::{Count, Direction, Finite, NotNegative, Positive, Share, Vector};
 use super::{Flawed, Setting};
 use crate::model::{Bodies, Body, Look, Skin};
 use glam::{DQuat, DVec3};
@@ -21,6 +21,8 @@ pub struct Galaxy {
     bulge: Option<Sphere>,
     halo: Option<Sphere>,
     black_hole: Option<BlackHole>,
+    /// The strength of two arms in the disc at the start.
+    arms: Share,
     /// For the parts that have none of their own.
     softening: Option<NotNegative>,
     position: Option<Vector>,
@@ -38,6 +40,18 @@ struct BlackHole {
     softening: Option<NotNegative>,
     #[serde(default)]
     name: String,
+}
+
+/// Turns a star about the axis towards the nearer of two trailing logarithmic arms. Its orbit keeps its shape.
+fn with_arms((position, velocity): (DVec3, DVec3), strength: f64, scale_length: f64) -> (DVec3, DVec3) {
+    const PITCH: f64 = 0.36;
+    if strength == 0.0 {
+        return (position, velocity);
+    }
+    let radius = position.truncate().length() / scale_length;
+    let phase = 2.0 * (position.y.atan2(position.x) + (0.3 + radius).ln() / PITCH.tan());
+    let turn = DQuat::from_rotation_z(-0.5 * strength * (radius * radius).min(1.0) * phase.sin());
+    (turn * position, turn * velocity)
 }
 
 impl Galaxy {
@@ -128,7 +142,9 @@ impl Galaxy {
         if let Some(disc) = &self.disc {
             let round = Potential::new(&scales, &parts, lengths[0], setting.g);
             let model = DiscModel::new(disc, &round, lengths[0], setting)?;
-            setting.sampler.add(bodies, crowd(0, "disc", disc.mass, disc.colour), |random| model.draw(random));
+            setting.sampler.add(bodies, crowd(0, "disc", disc.mass, disc.colour), |random| {
+                with_arms(model.draw(random), self.arms.0, disc.scale_length.0)
+            });
             parts.push(Profile { mass_within: Box::new(|radius| disc.mass_within(radius)), softening: lengths[0] });
         }
         for (part, name, sphere) in spheres() {
@@ -141,7 +157,7 @@ impl Galaxy {
         if let Some(hole) = &self.black_hole {
             let mut body = Body::new(hole.mass.0).at(placement.position).moving(placement.velocity).named(&hole.name);
             (body.group, body.softening) = ("black_hole".to_owned(), lengths[3]);
-            body.look = Look { skin: Some(Skin::BlackHole), trail: Some(false), colour: None };
+            body.look = Look { skin: Some(Skin::BlackHole), trail: Some(false), ..Look::default() };
             bodies.push(body);
         }
         Ok(())

@@ -104,7 +104,7 @@ impl BodyKeys {
             pinned: self.pinned,
             name: self.name.clone(),
             group: self.group.clone(),
-            look: Look { colour: self.colour, skin: self.skin, trail: self.trail },
+            look: Look { colour: self.colour, skin: self.skin, trail: self.trail, heat: None },
             material: Material {
                 drag: self.drag.map(|drag| drag.0),
                 restitution: self.restitution.map(|share| share.0),

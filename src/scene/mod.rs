@@ -22,7 +22,7 @@ mod scatter;
 mod sphere;
 mod values;
 
-pub use built_in::built_in_names;
+pub use built_in::{built_in_names, thumbnail};
 pub use export::export;
 pub use listed::BodyKeys;
 
@@ -131,7 +131,7 @@ impl Scene {
         match &self.file {
             file if file.pilot.is_some() => Theme::Games,
             file if !file.wall.is_empty() => Theme::Balls,
-            file if !file.body.is_empty() && file.potential.is_empty() => Theme::Planets,
+            file if (!file.body.is_empty() || !file.include.is_empty()) && file.potential.is_empty() => Theme::Planets,
             _ => Theme::Galaxies,
         }
     }

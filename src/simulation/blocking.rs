@@ -31,7 +31,8 @@ impl Simulation {
             let is_late = deadline.is_some_and(|deadline| Instant::now() >= deadline);
             match progress {
                 Progress::Done(_) => return Ok(true),
-                _ if is_late && has_waited => return Ok(false),
+                // A review that is broken off starts again, so it would never end under short deadlines.
+                _ if is_late && has_waited && !matches!(self.phase, Phase::Reviewing(..)) => return Ok(false),
                 Progress::Waiting(fence) => fence.wait()?,
                 Progress::Working | Progress::Part(_) => {}
             }
@@ -90,7 +91,7 @@ impl Simulation {
                 found = totals;
             }
         })?;
-        Ok(Totals { momentum: self.direction() * found.momentum, ..found })
+        Ok(Totals { momentum: self.direction() * found.momentum, spent: found.spent + self.breaking.spent, ..found })
     }
 
     /// The state now. It evaluates no force.
@@ -118,13 +119,14 @@ impl Simulation {
             }
         })?;
         add(&mut saved);
+        self.breaking.save(&self.state, &mut saved);
         self.state.checkpoint = Some(Arc::new(self.running.label(saved, &self.state)));
         Ok(&self.state)
     }
 
     /// The collisions of the whole steps since the last call, in order of time. Only the latest 16,384 are kept.
     pub fn take_collisions(&mut self) -> Result<Vec<Collision>> {
-        let mut collisions = Vec::new();
+        let mut collisions = std::mem::take(&mut self.breaking.collisions);
         self.ask(Request::Collisions, |reply| {
             if let Reply::Collisions(part) = reply {
                 collisions.extend(part);

@@ -136,7 +136,7 @@ impl Simulation {
         let contacts = self.running.method.contacts.as_ref();
         let collisions = contacts.map_or(Collisions::None, |contacts| contacts.collisions);
         let is_dragged = body.material.drag.is_some_and(|drag| drag > 0.0);
-        (body.radius > 0.0 && collisions != self.state.settings.collisions)
+        (body.radius > 0.0 && collisions != self.state.settings.collisions.in_engine())
             || (is_dragged && contacts.is_none_or(|contacts| !contacts.flights))
     }
 
@@ -212,7 +212,7 @@ impl Simulation {
                 (self.earlier_steps, self.resumed_steps) = (steps, 0);
             }
         }
-        (self.phase, self.departed) = (Phase::Idle, Default::default());
+        (self.phase, self.departed, self.breaking.due) = (Phase::Idle, Default::default(), None);
         Ok(())
     }
 }

@@ -2,6 +2,7 @@
 
 mod accuracy;
 mod blocking;
+mod breaking;
 mod choices;
 mod editing;
 mod energy_guard;
@@ -46,6 +47,8 @@ enum Phase {
     Settling(Task),
     Advancing(Target),
     Reading(Update),
+    /// On the way to the target, bodies that are about to meet are looked for.
+    Reviewing(Target, breaking::Stage),
 }
 
 /// A system in motion.
@@ -69,13 +72,16 @@ pub struct Simulation {
     resumed_steps: u64,
     /// Bodies that merged away since the engine's step of this number.
     departed: (u64, Departed),
+    breaking: breaking::Breaking,
 }
 
 impl Simulation {
     /// As [`Self::new`], but the first forces are left for [`Self::poll`] to finish.
     pub fn begin(mut state: State, hardware: impl Into<Hardware>) -> Result<Self> {
         let mut hardware = hardware.into();
+        let saved = breaking::Breaking::saved_in(&state);
         let running = start::start(&mut state, &mut hardware)?;
+        let breaking = saved.filter(|_| running.not_resumed.is_none()).unwrap_or_default();
         let (time, resumed_steps, departed) =
             (state.settings.direction() * state.time, running.engine.clock().steps, Default::default());
         let (pending, phase) = (Pending::default(), Phase::Idle);
@@ -90,6 +96,7 @@ impl Simulation {
             earlier_steps: 0,
             resumed_steps,
             departed,
+            breaking,
         })
     }
 
@@ -110,7 +117,7 @@ impl Simulation {
 
     /// Forces on one body each, in the whole steps since the engine last started or was resumed.
     pub fn force_evaluations(&self) -> u64 {
-        self.running.engine.clock().evaluations - self.running.first_evaluations
+        self.breaking.evaluations + self.running.engine.clock().evaluations - self.running.first_evaluations
     }
 
     /// Whole steps since this simulation was made. On own steps, each moment at which any body gets a force is one.
@@ -165,6 +172,11 @@ impl Simulation {
         device.map(|device| device.gpu)
     }
 
+    /// It changes when bodies break or are heated, as they can be without an edit.
+    pub(crate) fn revision(&self) -> u64 {
+        self.breaking.revision
+    }
+
     pub(crate) fn method(&self) -> &Method {
         &self.running.method
     }
@@ -203,6 +215,10 @@ impl Simulation {
                     format!("{} does not lie ahead of the present time, {}", target.time(), self.time()),
                 ));
             }
+            if let Phase::Reviewing(old, _) = &mut self.phase {
+                *old = target;
+                return Ok(());
+            }
             // A new goal need not wait for the steps in flight.
             if self.pending.is_empty() && !matches!(self.phase, Phase::Settling(_)) {
                 self.pose(task);
@@ -224,8 +240,11 @@ impl Simulation {
     fn pose(&mut self, task: Task) {
         let request;
         (self.phase, request) = match task {
+            Task::Advance(target) if self.time >= self.next_review() && !self.has_reached(target) => {
+                self.begin_review(target)
+            }
             Task::Advance(target) => {
-                let time = target.along(self.direction());
+                let time = target.along(self.direction()).min(self.next_review());
                 self.goal = if self.time >= self.goal { time } else { self.goal.max(time) };
                 let steps = target.steps().saturating_sub(self.earlier_steps).saturating_add(self.resumed_steps);
                 (Phase::Advancing(target), Request::Advance(Goal { time, steps }))
@@ -243,6 +262,10 @@ impl Simulation {
     fn work(&mut self, now: Duration) -> Result<Progress> {
         let direction = self.direction();
         let progress = self.running.engine.poll(now).map_err(|error| error.directed(direction))?;
+        match std::mem::replace(&mut self.phase, Phase::Idle) {
+            Phase::Reviewing(target, stage) => return self.review(target, stage, progress),
+            other => self.phase = other,
+        }
         let is_done = matches!(progress, Progress::Done(_));
         if let (Phase::Reading(update), Progress::Part(Reply::Bodies(seen)) | Progress::Done(Reply::Bodies(seen))) =
             (&mut self.phase, &progress)
@@ -250,9 +273,10 @@ impl Simulation {
             seen.iter().for_each(|body| update.take(&mut self.state.bodies, body));
         }
         if let Phase::Advancing(target) = self.phase {
+            let stop = target.along(direction).min(self.next_review());
             self.time = match is_done && self.steps() < target.steps() {
-                true => target.along(direction),
-                false => self.time.max(self.running.engine.clock().time.min(target.along(direction))),
+                true => stop,
+                false => self.time.max(self.running.engine.clock().time.min(stop)),
             };
         }
         if is_done {
@@ -263,7 +287,11 @@ impl Simulation {
                     return Ok(Progress::Working);
                 }
                 Phase::Reading(update) => self.finish_reading(update),
-                Phase::Idle | Phase::Advancing(_) => self.running.engine.submit(Request::Settle),
+                Phase::Advancing(target) if !self.has_reached(target) => {
+                    self.pose(Task::Advance(target));
+                    return Ok(Progress::Working);
+                }
+                _ => self.running.engine.submit(Request::Settle),
             }
         }
         Ok(progress)

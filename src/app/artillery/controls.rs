@@ -3,13 +3,14 @@
 use super::field::{TEAM_NAMES, team_colour};
 use super::{Artillery, Phase, TEAMS};
 use crate::app::dialogs::Dialog;
-use crate::app::panels::choice;
+use crate::app::widgets::{choice, labelled};
 use crate::app::{Editor, theme};
 use crate::games::artillery::{Aim, LEVELS, Order, Outcome, Player, STATIONS, Scenario, Tally};
 use crate::gpu::Gpu;
-use crate::model::Choice;
-use crate::model::Result;
+use crate::model::{Choice, Result, Skin};
 use egui::{Button, Key, Modifiers, Panel, RichText, ScrollArea, Slider, Ui};
+
+const MOST_PLANETS: usize = 32;
 
 fn scenario_name(scenario: Scenario) -> String {
     let word = scenario.word().replace('-', " ");
@@ -36,11 +37,15 @@ impl Artillery {
         });
         let deals = match self.phase {
             Phase::Setup => {
-                bar(Panel::left("players"))
-                    .exact_size(270.0)
-                    .show(ui, |ui| ScrollArea::vertical().show(ui, |ui| self.setup(ui)).inner)
+                let side = match theme::is_narrow(ui.ctx()) {
+                    true => Panel::bottom("players").exact_size(0.55 * ui.available_height()),
+                    false => Panel::left("players").exact_size(270.0),
+                };
+                bar(side)
+                    .show(ui, |ui| ScrollArea::vertical().auto_shrink(false).show(ui, |ui| self.setup(ui)).inner)
                     .inner
             }
+            Phase::Over => self.victory(ui, has_keys),
             _ => {
                 bar(Panel::bottom("aim"))
                     .show(ui, |ui| ui.horizontal_wrapped(|ui| self.orders(ui, has_keys)).inner)
@@ -62,7 +67,7 @@ impl Artillery {
 
     /// Says whether a new map is needed.
     fn setup(&mut self, ui: &mut Ui) -> bool {
-        let before = (self.scenario, self.players.clone(), self.seed);
+        let before = (self.layout, self.players.clone(), self.seed);
         ui.heading("Artillery");
         ui.weak("Everyone fires at once, and gravity bends the shots. The last team standing wins.");
         let has_sides = self.players.iter().any(|player| player.team != self.players[0].team);
@@ -72,11 +77,18 @@ impl Artillery {
             .clicked();
         ui.separator();
         ui.horizontal(|ui| {
-            choice(ui, "Scenario", &mut self.scenario, Scenario::all(), scenario_name);
+            choice(ui, "Scenario", &mut self.layout.scenario, Scenario::all(), scenario_name);
             self.seed = self.seed.wrapping_add(ui.button("Another map").clicked().into());
         });
         let mut count = self.players.len();
-        ui.add(Slider::new(&mut count, STATIONS).text("Stations"));
+        let planets = self.game.as_ref().map_or(0, |(game, _)| {
+            game.map.planets.iter().filter(|body| !matches!(body.look.skin, Some(Skin::Star | Skin::BlackHole))).count()
+        });
+        let mut planets = self.layout.planets.unwrap_or(planets);
+        if labelled(ui, "Planets", Slider::new(&mut planets, 1..=MOST_PLANETS)).changed() {
+            self.layout.planets = Some(planets);
+        }
+        labelled(ui, "Stations", Slider::new(&mut count, STATIONS));
         self.players.truncate(count);
         self.players.extend((self.players.len()..count).map(|index| Player { team: index % TEAMS, level: Some(3) }));
         for (index, player) in self.players.iter_mut().enumerate() {
@@ -102,26 +114,48 @@ impl Artillery {
             self.phase = Phase::Aiming;
         }
         let has_sides = self.players.iter().any(|player| player.team != self.players[0].team);
-        has_sides && (starts || before != (self.scenario, self.players.clone(), self.seed))
+        has_sides && (starts || before != (self.layout, self.players.clone(), self.seed))
+    }
+
+    /// The screen at the end of a game. Says whether a new map is needed.
+    fn victory(&mut self, ui: &mut Ui, has_keys: bool) -> bool {
+        let Some((game, _)) = &self.game else { return false };
+        let (title, colour) = match game.outcome() {
+            Some(Outcome::Won { team }) => (format!("{} wins!", TEAM_NAMES[team]), team_colour(team)),
+            _ => ("A draw".to_owned(), theme::INK),
+        };
+        let (turns, left) = (self.volleys.len(), game.stations.iter().filter(|station| station.alive).count());
+        let mut again = has_keys && ui.input_mut(|input| input.consume_key(Modifiers::NONE, Key::Space));
+        theme::banner(ui, &title, colour, |ui| {
+            ui.label(format!("Turns played: {turns}.  Stations left: {left} of {}.", self.players.len()));
+            ui.add_space(8.0);
+            for team in (0..TEAMS).filter(|&team| self.players.iter().any(|player| player.team == team)) {
+                ui.label(
+                    RichText::new(format!("{}   {}", TEAM_NAMES[team], self.tally.wins[team]))
+                        .size(20.0)
+                        .color(team_colour(team)),
+                );
+            }
+            ui.add_space(8.0);
+            again |= ui
+                .add_sized([180.0, 40.0], Button::new("Next game").selected(true))
+                .on_hover_text("Key: Space")
+                .clicked();
+            if ui.add_sized([180.0, 40.0], Button::new("Change the players")).clicked() {
+                self.phase = Phase::Setup;
+            }
+        });
+        if again {
+            (self.seed, self.phase) = (self.seed.wrapping_add(1), Phase::Aiming);
+        }
+        again
     }
 
     /// Says whether a new map is needed.
     fn orders(&mut self, ui: &mut Ui, has_keys: bool) -> bool {
         let has_keys = has_keys && !ui.ctx().egui_wants_keyboard_input();
         let pressed = |ui: &Ui, key: Key| has_keys && ui.input_mut(|input| input.consume_key(Modifiers::NONE, key));
-        let (people, outcome) = (self.people(), self.game.as_ref().and_then(|(game, _)| game.outcome()));
-        if let (Phase::Over, Some(outcome)) = (&self.phase, outcome) {
-            ui.label(match outcome {
-                Outcome::Won { team } => {
-                    RichText::new(format!("{} wins", TEAM_NAMES[team])).color(team_colour(team)).heading()
-                }
-                Outcome::Draw => RichText::new("A draw").heading(),
-            });
-            let again = ui.button("Next game").on_hover_text("Key: Space").clicked() || pressed(ui, Key::Space);
-            (self.seed, self.phase) =
-                if again { (self.seed.wrapping_add(1), Phase::Aiming) } else { (self.seed, Phase::Over) };
-            return again;
-        }
+        let people = self.people();
         self.aiming =
             people.iter().copied().find(|&person| person >= self.aiming).or(people.first().copied()).unwrap_or(0);
         let (is_aiming, later) =
@@ -142,9 +176,10 @@ impl Artillery {
         aim.angle = (aim.angle + axis(ui, Key::ArrowLeft, Key::ArrowRight)).rem_euclid(360.0);
         let mut percent = 100.0 * aim.power + axis(ui, Key::ArrowUp, Key::ArrowDown);
         ui.spacing_mut().slider_width = (ui.available_width() * 0.16).max(70.0);
-        ui.add(Slider::new(&mut aim.angle, 0.0..=360.0).suffix("°").fixed_decimals(1).text("Angle"))
+        labelled(ui, "Angle", Slider::new(&mut aim.angle, 0.0..=360.0).suffix("°").fixed_decimals(1))
             .on_hover_text("Keys: Left and Right; finer with Shift");
-        ui.add(Slider::new(&mut percent, 0.0..=100.0).suffix("%").fixed_decimals(1).text("Power"))
+        theme::is_narrow(ui.ctx()).then(|| ui.end_row());
+        labelled(ui, "Power", Slider::new(&mut percent, 0.0..=100.0).suffix("%").fixed_decimals(1))
             .on_hover_text("Keys: Up and Down; finer with Shift");
         let fires = ui
             .add(Button::new(if later.is_some() { "Ready" } else { "Fire" }).selected(is_aiming))

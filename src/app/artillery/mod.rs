@@ -6,7 +6,7 @@ mod field;
 use super::Editor;
 use crate::audio::{Sound, Timbre};
 use crate::film::SimulationView;
-use crate::games::artillery::{End, Flight, Game, HALF_FIELD, Player, Scenario, Tally};
+use crate::games::artillery::{End, Flight, Game, HALF_FIELD, Layout, Player, Scenario, Tally};
 use crate::gpu::Gpu;
 use crate::model::{Backend, Camera, Result};
 use crate::render::{FrameData, Shot};
@@ -27,7 +27,7 @@ enum Phase {
 }
 
 pub struct Artillery {
-    scenario: Scenario,
+    layout: Layout,
     players: Vec<Player>,
     seed: u64,
     tally: Tally,
@@ -44,7 +44,7 @@ impl Artillery {
     pub fn new(scenario: Scenario, seed: Option<u64>) -> Self {
         let clock = || std::time::UNIX_EPOCH.elapsed().map_or(0, |time| time.as_millis() as u64);
         Self {
-            scenario,
+            layout: scenario.into(),
             players: vec![Player { team: 0, level: None }, Player { team: 1, level: Some(3) }],
             seed: seed.unwrap_or_else(clock),
             tally: Tally::new(TEAMS),
@@ -61,7 +61,7 @@ impl Artillery {
     }
 
     fn deal(&mut self, gpu: &Gpu) -> Result<()> {
-        let game = Game::new(self.scenario, &self.players, self.seed)?;
+        let game = Game::new(self.layout, &self.players, self.seed)?;
         let (frame_data, _) =
             SimulationView::new(Simulation::new(game.map.state(), Backend::Cpu)?, gpu)?.present(&[])?;
         (self.game, self.volleys, self.aiming) = (Some((game, frame_data)), Vec::new(), 0);
@@ -134,7 +134,7 @@ impl Artillery {
             (0.5 * window.size.as_dvec2() - glam::DVec2::new(middle.x.into(), middle.y.into()) * pixels) / scale;
         let distance = 0.5 * f64::from(window.size.min_element()) / scale / Camera::HALF_VIEW;
         let camera = Camera::overhead(glam::DVec3::new(offset.x, -offset.y, 0.0), distance);
-        self.shot = Shot { camera, ..window };
+        self.shot = Shot { camera, shift: glam::Vec2::ZERO, ..window };
     }
     pub(super) fn ui(&mut self, editor: &mut Editor, ui: &mut egui::Ui, gpu: &Gpu, has_keys: bool, seconds: f64) {
         let dealt = if self.game.is_none() { self.deal(gpu) } else { Ok(()) };

@@ -2,6 +2,7 @@
 
 mod benchmark;
 mod gallery;
+mod help;
 mod picker;
 
 use super::Editor;
@@ -18,6 +19,7 @@ pub enum Dialog {
     Open,
     Save,
     Benchmark,
+    Help,
 }
 
 /// What a dialog has put in the window.
@@ -81,6 +83,7 @@ impl Dialogs {
             Dialog::Unsaved => ("You have unsaved work", 420.0),
             Dialog::Open => ("Open a scene, table or snapshot", 520.0),
             Dialog::Save => ("Save as", 520.0),
+            Dialog::Help => ("How to play", 600.0),
             Dialog::Benchmark => ("Benchmark and tuning", 680.0),
         };
         let room = context.content_rect().size() - egui::vec2(50.0, 110.0);
@@ -98,6 +101,7 @@ impl Dialogs {
                 match dialog {
                     Dialog::Gallery => self.gallery(editor, ui, room.y),
                     Dialog::Unsaved => self.unsaved_list(editor, ui),
+                    Dialog::Help => help::help(ui, room.y),
                     Dialog::Open | Dialog::Save => self.picker(editor, ui, dialog == Dialog::Save, room.y),
                     Dialog::Benchmark => self.benchmark.ui(ui, gpu, room.y),
                 }
@@ -120,7 +124,7 @@ impl Dialogs {
     fn unsaved_list(&mut self, editor: &mut Editor, ui: &mut egui::Ui) {
         for path in self.unsaved.iter().take(8).cloned().collect::<Vec<PathBuf>>() {
             let age = path.metadata().and_then(|file| file.modified()).ok().and_then(|time| time.elapsed().ok());
-            ui.horizontal(|ui| {
+            ui.horizontal_wrapped(|ui| {
                 if ui.button("Restore").clicked() {
                     self.open(editor, path.clone(), None);
                 }
@@ -129,7 +133,12 @@ impl Dialogs {
                         .unwrap_or_else(|cause| editor.feedback.say(format!("{}: {cause}", path.display()), true));
                     self.unsaved = unsaved_work(&self.folder);
                 }
-                ui.label(path.file_stem().unwrap_or_default().to_string_lossy().replace('-', " "));
+                // The number only keeps the files apart, and would pass for that of a saved one.
+                let stem = path.file_stem().unwrap_or_default().to_string_lossy();
+                ui.label(format!(
+                    "Changes to “{}”",
+                    stem.rsplit_once('-').map_or(&*stem, |(title, _)| title).replace('-', " ")
+                ));
                 ui.weak(format!("{} ago", indicatif::HumanDuration(age.unwrap_or_default())));
             });
         }

@@ -12,12 +12,15 @@ pub struct Picker {
     /// Whether each is a file, and its name. Folders sort first.
     entries: Vec<(bool, std::ffi::OsString)>,
     name: String,
+    /// The name has yet to get the keyboard.
+    is_fresh: bool,
 }
 
 impl Picker {
     pub fn begin(&mut self, title_to_save: Option<&str>) {
         let folder = Some(self.folder.clone()).filter(|folder| folder.is_dir()).or(std::env::current_dir().ok());
         self.enter(folder.unwrap_or_default());
+        self.is_fresh = true;
         let suggested = title_to_save.map(|title| unused_name(&self.folder, title, "hdf5")).unwrap_or_default();
         self.name = suggested.file_name().unwrap_or_default().to_string_lossy().into_owned();
     }
@@ -38,7 +41,7 @@ impl Picker {
             ui.add(egui::Label::new(RichText::new(self.folder.display().to_string()).weak()).truncate());
         });
         let list = ScrollArea::vertical().auto_shrink(false).max_height(height).min_scrolled_height(height);
-        list.show_rows(ui, 24.0, self.entries.len(), |ui, shown| {
+        list.show_rows(ui, ui.spacing().interact_size.y, self.entries.len(), |ui, shown| {
             ui.with_layout(Layout::top_down_justified(Align::LEFT), |ui| {
                 for (is_file, name) in &self.entries[shown] {
                     let text = name.to_string_lossy();
@@ -65,6 +68,9 @@ impl Dialogs {
         let mut done = picker.listing(ui, (height - 150.0).clamp(60.0, 260.0)) && !saving;
         let label = ui.label("File name");
         let field = ui.add(TextEdit::singleline(&mut picker.name).desired_width(f32::INFINITY)).labelled_by(label.id);
+        if !ui.is_sizing_pass() && std::mem::take(&mut picker.is_fresh) {
+            field.request_focus();
+        }
         let mut path = picker.folder.join(picker.name.trim());
         if saving && path.extension().is_none() && !path.is_dir() {
             path.set_extension("hdf5");
@@ -98,8 +104,7 @@ impl Dialogs {
             picker.name.clear();
             picker.enter(path);
         } else if done && saving {
-            let (camera, follow) = (editor.view.still().camera, editor.view.followed());
-            editor.link.call(move |session| session.save(&path, camera, follow));
+            editor.save(path);
             self.open = None;
         } else if done {
             self.open(editor, path, None);

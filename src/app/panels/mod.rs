@@ -1,6 +1,6 @@
 //! The panels that slide in from the sides: what to add, and what is there.
 
-mod games;
+mod cards;
 mod palette;
 mod plots;
 mod selection;
@@ -8,9 +8,8 @@ mod settings;
 mod table;
 
 use super::{Editor, Tool, theme};
-use crate::model::brief;
 use crate::sandbox::{Column, Report, Sorting};
-use egui::{ComboBox, DragValue, Panel, ScrollArea, Ui};
+use egui::{Panel, ScrollArea, Ui};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Tab {
@@ -50,39 +49,6 @@ impl InfoPanel {
     }
 }
 
-/// A number that can be dragged by shares of `scale`, or typed in full. Gives its new value.
-fn number(ui: &mut Ui, label: &str, before: f64, scale: f64, unit: &str) -> Option<f64> {
-    let (mut value, shown) = (before, brief(before));
-    // Leaving the field as it is shown must not round the number.
-    let parse = |text: &str| {
-        text.trim().replace(',', ".").parse().ok().filter(|typed: &f64| typed.is_finite() && text != shown)
-    };
-    let field = DragValue::new(&mut value).speed(0.005 * scale).max_decimals(15).update_while_editing(false);
-    let field = field
-        .custom_formatter(|value, _| brief(value))
-        .custom_parser(parse)
-        .suffix(format!(" {unit}").trim_end().to_owned());
-    let response = ui.add(field);
-    ui.ctx().accesskit_node_builder(response.id, |node| node.set_label(label));
-    (response.changed() && value != before).then_some(value)
-}
-
-/// A drop-down list. Says whether the choice changed.
-pub fn choice<T: Copy + PartialEq>(
-    ui: &mut Ui,
-    label: &str,
-    value: &mut T,
-    options: impl IntoIterator<Item = T>,
-    name: impl Fn(T) -> String,
-) -> bool {
-    let before = *value;
-    let list = ComboBox::from_id_salt(label).selected_text(name(before)).width(115.0).height(320.0).show_ui(ui, |ui| {
-        options.into_iter().for_each(|option| drop(ui.selectable_value(value, option, name(option))));
-    });
-    ui.ctx().accesskit_node_builder(list.response.id, |node| node.set_label(label));
-    *value != before
-}
-
 impl Panels {
     pub(super) fn ui(&mut self, editor: &mut Editor, ui: &mut Ui, report: &Report) {
         let chosen = report.selection.first().copied();
@@ -97,12 +63,24 @@ impl Panels {
                 .drag_to_open(false)
                 .exact_size(width)
         };
-        side(Panel::left("palette"), 172.0).show_collapsible(ui, &mut (editor.tools.tool == Tool::Add), |ui| {
-            ScrollArea::vertical().show(ui, |ui| palette::palette(editor, ui, report));
-        });
-        let (mut is_open, width) = (editor.info.is_open, ui.available_width().min(296.0));
-        side(Panel::right("information"), width)
-            .show_collapsible(ui, &mut is_open, |ui| self.information(editor, ui, report));
+        // On a phone they are sheets at the bottom, and only one is up at a time.
+        let (is_narrow, mut is_open) = (theme::is_narrow(ui.ctx()), editor.info.is_open);
+        let (palette, information) = match is_narrow {
+            true => (
+                side(Panel::bottom("palette sheet"), 150.0),
+                side(Panel::bottom("information sheet"), 0.48 * ui.available_height()),
+            ),
+            false => (side(Panel::left("palette"), 184.0), side(Panel::right("information"), 296.0)),
+        };
+        palette.show_collapsible(
+            ui,
+            &mut (editor.tools.tool == Tool::Add && !(is_narrow && is_open) && report.challenge.is_none()),
+            |ui| {
+                ScrollArea::vertical().auto_shrink(false).show(ui, |ui| palette::palette(editor, ui, report));
+            },
+        );
+        information.show_collapsible(ui, &mut is_open, |ui| self.information(editor, ui, report));
+        super::widgets::take_refusal(ui.ctx()).into_iter().for_each(|cause| editor.feedback.say(cause, true));
 
         let sorting = (editor.info.is_open && self.tab == Tab::Table).then_some(self.sorting);
         if std::mem::replace(&mut self.sorted, sorting) != sorting {
@@ -111,7 +89,7 @@ impl Panels {
                 Ok(())
             });
         }
-        games::game_cards(editor, ui, report);
+        cards::cards(editor, ui, report);
     }
 
     fn information(&mut self, editor: &mut Editor, ui: &mut Ui, report: &Report) {

@@ -1,51 +1,73 @@
 //! The Add tool's choices.
 
-use crate::app::Editor;
-use crate::model::Quantity;
+use crate::app::widgets::{Amount, labelled};
+use crate::app::{Editor, theme};
+use crate::model::{Quantity, check, grouped};
 use crate::sandbox::{Kind, OrbitPlan, Recipe, Report};
-use egui::{Align, Button, Layout, RichText, Slider, Ui};
+use egui::{Align, Button, Layout, ScrollArea, Slider, Ui};
 
 pub fn palette(editor: &mut Editor, ui: &mut Ui, report: &Report) {
-    let takes_crowds = !report.world.planar && report.settings.gravitational_constant() > 0.0;
-    ui.with_layout(Layout::top_down_justified(Align::LEFT), |ui| {
-        ui.spacing_mut().item_spacing.y = 3.0;
-        for kind in Kind::ALL.into_iter().filter(|kind| takes_crowds || !kind.is_crowd()) {
+    let kinds = |ui: &mut Ui| {
+        for &kind in Kind::offered(&report.settings, &report.world) {
             if ui.add(Button::selectable(editor.tools.recipe.kind == kind, kind.name())).clicked() {
-                editor.tools.recipe = Recipe { bodies: editor.tools.recipe.bodies, ..Recipe::new(kind) };
+                editor.tools.recipe = Recipe::new(kind);
             }
         }
-    });
-    ui.separator();
-    let (units, recipe) = (report.frame_data.scene.units, &mut editor.tools.recipe);
-    let outline = recipe.outline(&report.settings, &report.model, Default::default(), editor.view.camera.view_height());
-    (ui.spacing_mut().slider_width, ui.spacing_mut().item_spacing.y) = (ui.available_width() - 4.0, 1.0);
-    let mut slider = |text: String, slider: Slider| {
-        let label = ui.label(RichText::new(text).small());
-        ui.add(slider.show_value(false)).labelled_by(label.id);
     };
-    if recipe.kind == Kind::Ring {
-        slider("Width".to_owned(), Slider::new(&mut recipe.size, 0.1..=5.0).logarithmic(true));
+    if theme::is_narrow(ui.ctx()) {
+        ScrollArea::horizontal().show(ui, |ui| ui.horizontal(kinds));
+        ui.horizontal_wrapped(|ui| choices(editor, ui, report));
     } else {
-        slider(
-            format!("Mass: {}", units.show(Quantity::Mass, outline.mass)),
-            Slider::new(&mut recipe.mass, 0.01..=100.0).logarithmic(true),
-        );
-        slider(
-            format!("Size: {}", units.show(Quantity::Length, outline.radius)),
-            Slider::new(&mut recipe.size, 0.1..=10.0).logarithmic(true),
-        );
+        ui.with_layout(Layout::top_down_justified(Align::LEFT).with_main_wrap(false), |ui| {
+            ui.spacing_mut().item_spacing.y = 2.0;
+            ui.scope(kinds);
+        });
+        ui.separator();
+        choices(editor, ui, report);
+    }
+}
+
+fn choices(editor: &mut Editor, ui: &mut Ui, report: &Report) {
+    let (units, recipe) = (report.frame_data.scene.units, &mut editor.tools.recipe);
+    if recipe.kind.is_obstacle() {
+        if ui.add_enabled(!report.world.obstacles.is_empty(), Button::new("Remove the last one")).clicked() {
+            editor.link.call(|session| {
+                session.change_world(None, |world| world.obstacles.truncate(world.obstacles.len().saturating_sub(1)))
+            });
+        }
+        return;
+    }
+    let outline = recipe.outline(&report.settings, &report.model, Default::default(), editor.view.camera.view_height());
+    let sizes = [
+        ("Mass", Quantity::Mass, outline.mass, &mut recipe.mass),
+        ("Size", Quantity::Length, outline.radius, &mut recipe.size),
+    ];
+    let shown = if recipe.kind == Kind::Ring { 0 } else { 2 - usize::from(recipe.kind.is_black_hole()) };
+    for (name, quantity, value, factor) in sizes.into_iter().take(shown) {
+        ui.horizontal(|ui| {
+            ui.label(name);
+            let amount = Amount {
+                label: &format!("{name} to add"),
+                value,
+                scale: value,
+                quantity: Some(quantity),
+                rule: check::positive,
+            };
+            *factor *= amount.show(ui, units).map_or(1.0, |typed| typed / value);
+        });
+    }
+    ui.spacing_mut().slider_width = 56.0;
+    if recipe.kind == Kind::Ring {
+        labelled(ui, "Width", Slider::new(&mut recipe.size, 0.1..=5.0).logarithmic(true));
+    }
+    if recipe.kind == Kind::Spiral {
+        labelled(ui, "Tilt", Slider::new(&mut recipe.tilt, 0.0..=180.0).integer().suffix("°"));
     }
     if recipe.kind.is_crowd() {
-        slider(
-            format!("Bodies: {}", crate::model::grouped(recipe.bodies)),
-            Slider::new(&mut recipe.bodies, 1000..=2_000_000).logarithmic(true),
-        );
+        let count = Slider::new(&mut recipe.bodies, 1000..=2_000_000).logarithmic(true);
+        labelled(ui, "Stars", count.custom_formatter(|count, _| grouped(count as u64)));
     }
-    if recipe.kind == Kind::Galaxy {
-        slider(format!("Tilt: {:.0}°", recipe.tilt), Slider::new(&mut recipe.tilt, 0.0..=180.0));
-    }
-    ui.add_space(6.0);
-    if recipe.kind != Kind::Ring {
+    if !matches!(recipe.kind, Kind::Ring | Kind::Ball) {
         let plan = OrbitPlan { around: None, ..editor.tools.orbit_plan };
         ui.horizontal(|ui| {
             recipe.orbit = recipe.orbit.map(|_| plan);

@@ -1,9 +1,9 @@
 //! What is known of the selection, and in the edit tools, fields to change it.
 
-use super::{choice, number};
 use crate::app::actions::Action;
+use crate::app::widgets::{Amount, choice, labelled};
 use crate::app::{Editor, Tool};
-use crate::model::{Body, Colour, Quantity, Skin, Units, brief, grouped};
+use crate::model::{Body, Colour, Quantity, Skin, Units, brief, check, grouped};
 use crate::render::SampledBody;
 use crate::sandbox::{Report, facts};
 use egui::{ComboBox, Grid, RichText, Slider, TextEdit, Ui};
@@ -31,7 +31,9 @@ pub fn selection(editor: &mut Editor, typed_name: &mut Option<(u64, String)>, ui
         ui.label(RichText::new(fact).small());
     }
     ui.separator();
-    if editor.tools.tool == Tool::View {
+    if report.challenge.is_some() {
+        return;
+    } else if editor.tools.tool == Tool::View {
         editor.button(ui, report, Action::Deselect, "Deselect");
         ui.label(RichText::new("Choose Edit above to change it.").weak());
         return;
@@ -62,7 +64,7 @@ fn orbit_controls(editor: &mut Editor, ui: &mut Ui, report: &Report) {
             .response
             .labelled_by(label.id);
     });
-    ui.add(Slider::new(&mut editor.tools.orbit_plan.eccentricity, 0.0..=0.95).text("Eccentricity"));
+    labelled(ui, "Eccentricity", Slider::new(&mut editor.tools.orbit_plan.eccentricity, 0.0..=0.95));
     ui.checkbox(&mut editor.tools.orbit_plan.clockwise, "Clockwise");
 }
 
@@ -84,10 +86,10 @@ fn fields(editor: &Editor, typed_name: &mut Option<(u64, String)>, ui: &mut Ui, 
         ("Radius", Quantity::Length, body.radius, |body| &mut body.radius),
     ];
     for (name, quantity, value, field) in sizes {
-        let (unit, symbol) = units.suiting(quantity, value);
         ui.label(name);
-        if let Some(typed) = number(ui, name, value / unit, value / unit, symbol) {
-            change("size", Box::new(move |body| *field(body) = typed.max(0.0) * unit));
+        let amount = Amount { label: name, value, scale: value, quantity: Some(quantity), rule: check::not_negative };
+        if let Some(typed) = amount.show(ui, units) {
+            change("size", Box::new(move |body| *field(body) = typed));
         }
         ui.end_row();
     }
@@ -100,12 +102,13 @@ fn fields(editor: &Editor, typed_name: &mut Option<(u64, String)>, ui: &mut Ui, 
         ("Velocity", Quantity::Speed, body.velocity, speed, |body| &mut body.velocity),
     ];
     for (name, quantity, vector, scale, field) in vectors {
-        let (unit, symbol) = units.suiting(quantity, scale);
         for (axis, letter) in ["x", "y", "z"].into_iter().enumerate().take(if report.world.planar { 2 } else { 3 }) {
             let name = format!("{name} {letter}");
             ui.label(&name);
-            if let Some(typed) = number(ui, &name, vector[axis] / unit, scale / unit, symbol) {
-                change("vector", Box::new(move |body| field(body)[axis] = typed * unit));
+            let amount =
+                Amount { label: &name, value: vector[axis], scale, quantity: Some(quantity), rule: check::finite };
+            if let Some(typed) = amount.show(ui, units) {
+                change("vector", Box::new(move |body| field(body)[axis] = typed));
             }
             ui.end_row();
         }
@@ -137,6 +140,13 @@ fn figures(body: &SampledBody, report: &Report) -> Vec<(&'static str, String)> {
     let length = |value: f64| units.show(Quantity::Length, value);
     let mut figures = vec![("Mass", units.show(Quantity::Mass, body.mass))];
     figures.extend((body.radius > 0.0).then(|| ("Radius", length(body.radius))));
+    let kelvin =
+        report.only_selected.as_ref().and_then(|own| own.look.heat).map(|heat| heat.kelvin_at(report.sample.time));
+    figures.extend(
+        kelvin
+            .filter(|&kelvin| kelvin > 400.0)
+            .map(|kelvin| ("Glows at", format!("{} K", grouped(10 * (kelvin / 10.0) as u64)))),
+    );
     let primary =
         model.primary(body, &report.selection).filter(|primary| primary.mass >= 0.2 * body.mass && primary.g > 0.0);
     figures.push((

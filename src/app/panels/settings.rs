@@ -1,11 +1,11 @@
 //! How the scene looks and sounds, and in the edit tools, its physics.
 
-use super::{choice, number};
 use crate::app::actions::Action;
+use crate::app::widgets::{Amount, choice, labelled};
 use crate::app::{Editor, Tool};
 use crate::audio;
 use crate::model::Choice;
-use crate::model::{Collisions, Quantity, Units};
+use crate::model::{Collisions, Quantity, Units, check};
 use crate::render::Colouring;
 use crate::sandbox::Report;
 use egui::{Grid, RichText, Slider, Ui};
@@ -19,7 +19,7 @@ pub fn settings(editor: &mut Editor, ui: &mut Ui, report: &Report) {
         ui.label("Colour by");
         choice(ui, "Colour by", &mut editor.style.colouring, Colouring::all(), name);
     });
-    ui.add(Slider::new(&mut editor.style.exposure, -4.0..=4.0).text("Exposure"));
+    labelled(ui, "Exposure", Slider::new(&mut editor.style.exposure, -4.0..=4.0));
     ui.horizontal_wrapped(|ui| {
         ui.checkbox(&mut editor.style.trails, "Trails");
         ui.checkbox(&mut editor.style.labels, "Names");
@@ -30,20 +30,17 @@ pub fn settings(editor: &mut Editor, ui: &mut Ui, report: &Report) {
         );
     });
     ui.separator();
-    ui.add_enabled_ui(audio::IS_BUILT_IN, |ui| {
+    if audio::IS_BUILT_IN {
         ui.horizontal(|ui| {
-            ui.add(Slider::new(&mut editor.feedback.volume, 0.0..=1.0).text("Volume").show_value(false));
+            labelled(ui, "Volume", Slider::new(&mut editor.feedback.volume, 0.0..=1.0).show_value(false));
             editor.button(ui, report, Action::Mute, "Mute");
-        })
-    });
-    if !audio::IS_BUILT_IN {
-        ui.label(RichText::new("For sound, build with --features sound.").small().weak());
+        });
+        ui.separator();
     }
-    ui.separator();
     let solver = if report.uses_tree { "the tree" } else { "a direct sum" };
-    ui.label(
-        RichText::new(format!("Gravity is {solver} on the {}.", if report.on_gpu { "GPU" } else { "CPU" })).weak(),
-    );
+    if report.settings.gravitational_constant() > 0.0 {
+        ui.weak(format!("Gravity is {solver} on the {}.", if report.on_gpu { "GPU" } else { "CPU" }));
+    }
     ui.add_enabled_ui(editor.tools.tool != Tool::View && report.challenge.is_none(), |ui| {
         Grid::new("physics").show(ui, |ui| physics(editor, ui, report))
     });
@@ -62,6 +59,14 @@ fn physics(editor: &mut Editor, ui: &mut Ui, report: &Report) {
         ui.add(Slider::new(&mut settings.restitution, 0.0..=1.0)).labelled_by(label.id);
         ui.end_row();
     }
+    if settings.collisions == Collisions::Fragment {
+        let label = ui.label("Fragments");
+        ui.add(
+            Slider::new(&mut settings.fragments, 100..=200_000).logarithmic(true).clamping(egui::SliderClamping::Edits),
+        )
+        .labelled_by(label.id);
+        ui.end_row();
+    }
     if report.presentation.pilot.is_none() {
         ui.label("Time");
         ui.checkbox(&mut settings.backwards, "Backwards");
@@ -72,27 +77,47 @@ fn physics(editor: &mut Editor, ui: &mut Ui, report: &Report) {
         ui.checkbox(&mut settings.relativity, "Relativity");
         ui.end_row();
     }
+    if report.world.acts() || settings.gravitational_constant() == 0.0 {
+        surroundings(editor, ui, report);
+    }
     ui.label("Softening");
     ui.horizontal(|ui| {
         let (mut is_common, scale) = (settings.softening.is_some(), 0.003 * editor.view.camera.view_height());
         ui.checkbox(&mut is_common, "One for all").on_hover_text("Otherwise each body has its own");
         settings.softening = is_common.then(|| {
             let length = settings.softening.unwrap_or(scale);
-            let (unit, symbol) = units.suiting(Quantity::Length, length.max(scale));
-            let typed = number(ui, "Softening", length / unit, length.max(scale) / unit, symbol);
-            typed.map_or(length, |typed| typed.max(0.0) * unit)
+            let (scale, quantity) = (length.max(scale), Some(Quantity::Length));
+            Amount { label: "Softening", value: length, scale, quantity, rule: check::not_negative }
+                .show(ui, units)
+                .unwrap_or(length)
         });
     });
     ui.end_row();
     if settings != report.settings {
         editor.link.call_latest("settings", move |session| session.change_settings(gesture, |own| *own = settings));
     }
-    if report.world.acts() {
-        ui.label("Drag");
-        if let Some(drag) = number(ui, "Drag", report.world.drag, 1.0 / report.usual_speed, "") {
-            editor
-                .link
-                .call_latest("drag", move |session| session.change_world(gesture, |world| world.drag = drag.max(0.0)));
-        }
+}
+
+fn surroundings(editor: &Editor, ui: &mut Ui, report: &Report) {
+    let (mut world, gesture, rate) = (report.world.clone(), Some(editor.gestures.count), report.usual_speed.recip());
+    let mut field = |label: &str, value: f64, scale: f64, quantity: Option<Quantity>| {
+        ui.label(label);
+        let typed =
+            Amount { label, value, scale, quantity, rule: check::not_negative }.show(ui, report.frame_data.scene.units);
+        ui.end_row();
+        typed
+    };
+    let usual = editor.view.camera.view_height() * rate * rate;
+    if let Some(pull) = field("Downward pull", world.uniform_gravity.length(), usual, Some(Quantity::Acceleration)) {
+        world.uniform_gravity = pull
+            * world.uniform_gravity.normalize_or(if world.planar { glam::DVec3::NEG_Y } else { glam::DVec3::NEG_Z });
+    }
+    world.drag = field("Air drag", world.drag, rate, None).unwrap_or(world.drag);
+    let friction = world.obstacles.iter().map(|obstacle| obstacle.friction).reduce(f64::max);
+    if let Some(friction) = friction.and_then(|friction| field("Friction", friction, 1.0, None)) {
+        world.obstacles.iter_mut().for_each(|obstacle| obstacle.friction = friction);
+    }
+    if world != report.world {
+        editor.link.call_latest("world", move |session| session.change_world(gesture, |own| *own = world));
     }
 }

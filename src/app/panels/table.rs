@@ -7,11 +7,10 @@ use egui::{Align2, Button, FontId, RichText, ScrollArea, Sense, Ui, vec2};
 
 const COLUMNS: [(Column, &str, f32); 4] = [
     (Column::Name, "Name", 0.2),
-    (Column::Mass, "Mass", 0.3),
+    (Column::Mass, "Mass", 0.27),
     (Column::Speed, "Speed", 0.25),
-    (Column::Distance, "Distance", 0.25),
+    (Column::Distance, "From centre", 0.28),
 ];
-const ROW_HEIGHT: f32 = 20.0;
 
 pub fn table(editor: &Editor, sorting: &mut Sorting, ui: &mut Ui, report: &Report) {
     let (width, units) = (ui.available_width(), report.frame_data.scene.units);
@@ -19,7 +18,7 @@ pub fn table(editor: &Editor, sorting: &mut Sorting, ui: &mut Ui, report: &Repor
         (ui.spacing_mut().item_spacing.x, ui.spacing_mut().button_padding.x) = (0.0, 2.0);
         for (column, name, share) in COLUMNS {
             let title = ui.add_sized(
-                [share * width, 22.0],
+                [share * width, ui.spacing().interact_size.y],
                 Button::selectable(sorting.column == column, RichText::new(name).small()),
             );
             ui.ctx()
@@ -54,9 +53,10 @@ pub fn table(editor: &Editor, sorting: &mut Sorting, ui: &mut Ui, report: &Repor
         );
     }
     ui.spacing_mut().item_spacing.y = 0.0;
-    ScrollArea::vertical().auto_shrink(false).show_rows(ui, ROW_HEIGHT, report.rows.len(), |ui, shown| {
+    let row_height = ui.spacing().interact_size.y - 4.0;
+    ScrollArea::vertical().auto_shrink(false).show_rows(ui, row_height, report.rows.len(), |ui, shown| {
         for row in &report.rows[shown] {
-            let (area, response) = ui.allocate_exact_size(vec2(width, ROW_HEIGHT), Sense::click());
+            let (area, response) = ui.allocate_exact_size(vec2(width, row_height), Sense::click());
             let selected = report.selection.binary_search(&row.id).is_ok();
             response.widget_info(|| egui::WidgetInfo::selected(egui::Role::Button, true, selected, &row.name));
             if selected || response.hovered() {
@@ -70,7 +70,7 @@ pub fn table(editor: &Editor, sorting: &mut Sorting, ui: &mut Ui, report: &Repor
             ];
             let mut corner = area.min;
             for (text, (_, _, share)) in cells.into_iter().zip(COLUMNS) {
-                let cell = egui::Rect::from_min_size(corner, vec2(share * width - 2.0, ROW_HEIGHT));
+                let cell = egui::Rect::from_min_size(corner, vec2(share * width - 2.0, row_height));
                 ui.painter_at(cell).text(
                     cell.left_center() + vec2(2.0, 0.0),
                     Align2::LEFT_CENTER,

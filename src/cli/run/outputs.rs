@@ -116,7 +116,7 @@ impl Outputs {
             ));
         }
         let row = |&Collision { time, body, impact, place, speed, .. }: &Collision| {
-            let Impact::MergedInto(into) = impact else { return None };
+            let (Impact::MergedInto(into) | Impact::TornBy(into)) = impact else { return None };
             until
                 .is_none_or(|end| time <= end)
                 .then(|| format!("{time:?},{body},{into},{:?},{:?},{:?},{speed:?}\n", place.x, place.y, place.z))

@@ -113,6 +113,7 @@ impl Bot {
             End::Station(_) => flight.miss(target).min(0.9 * STATION_RADIUS),
             _ => flight.miss(target),
         };
+        let (last_fired, mut newest) = (best.map(|best| best.aim), None::<(f64, Aim)>);
         for _ in 0..rounds {
             let trial = |index: usize| match best {
                 Some(best) if !index.is_multiple_of(3) => self.nudged(best.aim, best.miss.min(4.0)),
@@ -121,6 +122,7 @@ impl Bot {
             };
             let shots: Vec<(usize, Aim)> = (0..trials).map(trial).map(|aim| (own, aim)).collect();
             for (flight, &(_, aim)) in fly(&game.map, &game.targets(), &shots, precision)?.iter().zip(&shots) {
+                newest = newest.filter(|(least, _)| *least <= miss(flight)).or(Some((miss(flight), aim)));
                 best = best.filter(|best| best.miss <= miss(flight)).or(Some(Memory {
                     from,
                     target,
@@ -130,6 +132,8 @@ impl Bot {
             }
         }
         self.memory = best;
-        Ok(best.map_or(Aim { angle: straight, power: 1.0 }, |best| best.aim))
+        // A shot that has missed once would miss again.
+        let untried = best.map(|best| best.aim).filter(|&aim| Some(aim) != last_fired);
+        Ok(untried.or(newest.map(|(_, aim)| aim)).unwrap_or(Aim { angle: straight, power: 1.0 }))
     }
 }

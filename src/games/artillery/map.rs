@@ -41,6 +41,20 @@ choice! {
     }
 }
 
+/// What a map has on it.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Layout {
+    pub scenario: Scenario,
+    /// `None` leaves it to the scenario.
+    pub planets: Option<usize>,
+}
+
+impl From<Scenario> for Layout {
+    fn from(scenario: Scenario) -> Self {
+        Self { scenario, planets: None }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Disc {
     pub centre: DVec2,
@@ -91,6 +105,7 @@ impl Builder<'_> {
                 colour: colour.copied().map(Colour),
                 skin: skin.or(usual.choose(self.random).copied()),
                 trail: Some(false),
+                heat: None,
             };
             self.map.planets.push(Body {
                 look,
@@ -99,16 +114,20 @@ impl Builder<'_> {
         }
     }
 
-    fn fill(&mut self, scenario: Scenario) {
+    fn fill(&mut self, Layout { scenario, planets }: Layout) {
         let (star, others) =
             (Some(Skin::Star), Vec::from_iter(Scenario::all().filter(|&case| case != Scenario::LuckyDip)));
         match scenario {
             Scenario::LuckyDip => {
                 let chosen = others.choose(self.random).copied().unwrap_or_default();
-                return self.fill(chosen);
+                return self.fill(Layout { scenario: chosen, planets });
             }
-            Scenario::Planets => return self.scatter(7, 0.3..1.15, 4.5, 0.9, None),
-            Scenario::Asteroids => return self.scatter(32, 0.1..0.34, 6.0, 1.0, None),
+            Scenario::Planets => {
+                let count = planets.unwrap_or(7);
+                // Many planets must be smaller, to fit.
+                return self.scatter(count, 0.3..1.15 * (7.0 / count.max(7) as f64).sqrt(), 4.5, 0.9, None);
+            }
+            Scenario::Asteroids => return self.scatter(planets.unwrap_or(32), 0.1..0.34, 6.0, 1.0, None),
             Scenario::StarSystem => self.scatter(1, 0.9..1.2, 11.0, 0.2, star),
             Scenario::Binary => self.scatter(2, 0.65..0.95, 11.0, 0.5, star),
             Scenario::Giant => self.scatter(1, 2.2..2.8, 3.0, 0.3, None),
@@ -116,7 +135,7 @@ impl Builder<'_> {
             Scenario::BlackHole => self.scatter(1, 0.16..0.19, 650.0, 0.25, Some(Skin::BlackHole)),
             Scenario::Wormholes => (0..2).for_each(|_| self.dig_wormhole()),
         }
-        let planets = self.random.random_range(3..=5);
+        let planets = planets.unwrap_or_else(|| self.random.random_range(3..=5));
         self.scatter(planets, 0.3..0.6, 4.5, 0.9, None);
     }
 
@@ -132,7 +151,7 @@ impl Builder<'_> {
 
 impl Map {
     /// The map, and a place for each station.
-    pub fn generate(scenario: Scenario, stations: usize, random: &mut Pcg64) -> (Self, Vec<DVec2>) {
+    pub fn generate(layout: impl Into<Layout>, stations: usize, random: &mut Pcg64) -> (Self, Vec<DVec2>) {
         // Stations go first, each in its own sector of an outer band, so there is always room for them.
         let phase = if stations == 2 { 0.0 } else { random.random::<f64>() };
         let place = |index: usize| {
@@ -142,7 +161,7 @@ impl Map {
         let mut places: Vec<DVec2> = (0..stations).map(place).collect();
         places.shuffle(random);
         let mut builder = Builder { map: Self::default(), stations: places, random };
-        builder.fill(scenario);
+        builder.fill(layout.into());
         (builder.map, builder.stations)
     }
 

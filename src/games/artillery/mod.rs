@@ -8,7 +8,7 @@ pub use bot::Bot;
 pub use flight::{Aim, End, Flight, Precision, fly};
 #[cfg(test)]
 pub use map::Disc;
-pub use map::{HALF_FIELD, Map, STATION_RADIUS, Scenario};
+pub use map::{HALF_FIELD, Layout, Map, STATION_RADIUS, Scenario};
 
 use crate::model::{Error, Result};
 use glam::DVec2;
@@ -63,7 +63,7 @@ pub enum Outcome {
 }
 
 impl Game {
-    pub fn new(scenario: Scenario, players: &[Player], seed: u64) -> Result<Self> {
+    pub fn new(layout: impl Into<Layout>, players: &[Player], seed: u64) -> Result<Self> {
         if !STATIONS.contains(&players.len()) || players.iter().all(|player| player.team == players[0].team) {
             return Err(Error::input("artillery", "a game needs 2 to 12 stations, in two teams or more"));
         }
@@ -71,7 +71,7 @@ impl Game {
             return Err(Error::input("artillery", "a bot's level is from 1 to 5"));
         }
         let mut random = Pcg64::seed_from_u64(seed);
-        let (map, places) = Map::generate(scenario, players.len(), &mut random);
+        let (map, places) = Map::generate(layout, players.len(), &mut random);
         let station = |(&player, position): (&Player, DVec2)| Station {
             player,
             position,

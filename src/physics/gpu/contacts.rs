@@ -219,7 +219,7 @@ impl ContactSolver {
         let mut passes: Vec<Result<Pass>> = vec![stream("physics/contacts/load"), stream("physics/contacts/launch")];
         match self.setup.collisions {
             Collisions::None => passes.push(stream("physics/contacts/land")),
-            Collisions::Merge => passes.extend([
+            Collisions::Merge | Collisions::Fragment => passes.extend([
                 stream("physics/contacts/land"),
                 stream("physics/contacts/insert"),
                 pass("physics/contacts/merge_search", SEARCH_WORK),

@@ -15,7 +15,7 @@ use minijinja::context;
 /// The cost of starting a trial, in pair interactions.
 const LAUNCH_WORK: usize = 200_000;
 /// Rounds of probes that set the tree's tolerance at once.
-const CALIBRATION_ROUNDS: u32 = 128;
+const CALIBRATION_ROUNDS: u32 = 64;
 
 /// The force term between the bodies. It writes `field`, and the extra terms add to that.
 pub enum Gravity {

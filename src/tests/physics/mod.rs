@@ -2,6 +2,7 @@ mod conformance;
 mod contacts;
 mod edits;
 mod galaxies;
+mod impacts;
 mod orbits;
 mod restart;
 mod scales;

@@ -51,6 +51,16 @@ impl Driver {
         }
     }
 
+    pub fn wait_until(&mut self, is_done: impl Fn(&mut Self) -> bool) {
+        for _ in 0..2000 {
+            if is_done(self) {
+                return;
+            }
+            self.frames(1);
+        }
+        panic!("it never happened");
+    }
+
     pub fn state(&mut self) -> State {
         let (sender, state) = std::sync::mpsc::channel();
         self.app().editor.link.call(move |session| {

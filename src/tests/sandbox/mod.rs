@@ -1,4 +1,5 @@
 mod driver;
+mod play;
 
 use crate::app::Opening;
 use crate::model::Units;
@@ -20,7 +21,7 @@ fn sun_and_planet(folder: &Path) -> Driver {
     driver.press("Scenes");
     driver.press("Empty space");
     driver.click(at(0.0, 0.0));
-    driver.press("Planet");
+    driver.press("Earth");
     driver.click(at(1.0, 0.0));
     driver
 }
@@ -30,9 +31,9 @@ fn a_moon_made_with_the_mouse_stays_for_ten_orbits() {
     let folder = tempdir().unwrap();
     let mut driver = sun_and_planet(folder.path());
     driver.press("Follow");
-    (0..6).for_each(|_| driver.press("Zoom in"));
+    (0..20).for_each(|_| driver.press("Zoom in"));
     driver.press("Moon");
-    driver.click(at(1.035, 0.0));
+    driver.click(at(1.0026, 0.0));
     driver.press("Play");
     let (mut turned, mut last) = (0.0, DVec3::X);
     while turned < 10.0 * std::f64::consts::TAU {
@@ -40,7 +41,7 @@ fn a_moon_made_with_the_mouse_stays_for_ten_orbits() {
         let report = driver.report();
         assert!(report.count == 3 && report.sample.time < 500.0);
         let offset = report.sample.bodies[2].position - report.sample.bodies[1].position;
-        near(offset.length(), 0.035, 0.004);
+        near(offset.length(), 0.0026, 0.0002);
         turned += std::mem::replace(&mut last, offset).angle_between(offset);
     }
     near(driver.report().sample.bodies[1].position.distance(driver.report().sample.bodies[0].position), 1.0, 0.01);
@@ -53,8 +54,7 @@ fn a_launch_follows_its_preview() {
     driver.press("Launch");
     let (from, to) = (driver.on_screen(at(1.0, 0.0)), driver.on_screen(at(1.15, -0.4)));
     driver.hold(from, to);
-    let report = driver.report();
-    let preview = crate::app::launch_preview(&driver.app().editor, to, &report);
+    let preview = driver.app().editor.tools.throw.clone().unwrap().forecast.path;
     driver.release(to);
     driver.press("Play");
     for _ in 0..12 {
@@ -100,7 +100,7 @@ fn undo_takes_back_each_gesture_exactly_and_redo_repeats_it() {
         assert!(states[index].bodies != states[index + 1].bodies, "gesture {index} did nothing");
     }
     near(states[1].bodies.position[1].distance(at(0.0, 1.2)), 0.0, 1e-5);
-    near(states[2].bodies.velocity[1].x, -(Units::Solar.g() * 1.005 / 1.2).sqrt(), 1e-6);
+    near(states[2].bodies.velocity[1].x, -(Units::Solar.g() / 1.2).sqrt(), 1e-6);
     near(states[3].bodies.mass[1] * 332_946.0, 12.5, 1e-3);
     for earlier in states.iter().rev().skip(1) {
         driver.press("Undo");
@@ -135,12 +135,10 @@ fn view_mode_edits_nothing() {
     driver.press("View");
     let (before, camera) = (driver.state(), driver.app().editor.view.camera);
     driver.click(at(0.0, 0.0));
-    assert!(driver.shows("Star 1") && driver.shows("1 Sun"));
+    assert!(driver.shows("99.86%") && driver.shows("1 Sun"));
     driver.harness.event(Event::Zoom(2.0));
     driver.drag(at(0.0, 0.0), at(0.2, 0.2));
     [Key::Delete, Key::O].into_iter().for_each(|key| driver.key(key));
-    driver.harness.key_press_modifiers(egui::Modifiers::COMMAND, Key::Z);
-    driver.frames(4);
     assert!(driver.state() == before && driver.app().editor.view.camera != camera);
 }
 
@@ -212,7 +210,7 @@ fn unsaved_work_is_offered_at_the_next_start() {
 fn a_galaxy_is_boxed_and_thrown_whole() {
     let folder = tempdir().unwrap();
     let mut driver = Driver::new(folder.path(), Opening::State(Box::new(empty_scene(Units::Galactic)), None));
-    driver.press("At rest");
+    driver.app().editor.tools.recipe.bodies = 10_000;
     driver.click(at(-50.0, 0.0));
     driver.click(at(60.0, 0.0));
     driver.press("Launch");
@@ -269,5 +267,5 @@ fn artillery_is_played_to_its_end() {
         assert!(began.elapsed().as_secs() < 300, "the game did not end");
         driver.key(Key::Space);
     }
-    assert!(driver.shows(" wins") || driver.shows("A draw"));
+    assert!((driver.shows(" wins!") || driver.shows("A draw")) && driver.shows("Stations left"));
 }

@@ -1,0 +1,61 @@
+//! What happens under `fragment`: bodies that hit or pass too near break into debris. `docs/contacts.md` has the model.
+//!
+//! An engine only merges. The host *reviews* the larger bodies at times that are planned so that no pair can touch between two
+//! of them, and replaces a pair that is about to with what its impact leaves. The times follow from the state alone.
+
+mod debris;
+mod law;
+mod review;
+
+#[cfg(test)]
+pub use law::{Outcome, Strike};
+pub use review::{Review, roche_limit};
+
+use super::Method;
+use super::cpu::exact_field;
+use crate::model::{Bodies, Body, BodyId, Collision, State};
+
+/// The name of each group of fragments.
+pub const DEBRIS: &str = "debris";
+
+/// What takes the place of one or two bodies.
+pub struct Breakup {
+    pub collision: Collision,
+    /// Each body that took part, and what is left of it.
+    pub remnants: Vec<(BodyId, Option<Body>)>,
+    pub debris: Bodies,
+}
+
+/// The energy that the bodies in `slots` add to that of the others.
+fn energy_of(bodies: &Bodies, slots: &[usize], method: &Method) -> f64 {
+    let alone = exact_field(&bodies.select(slots), &Vec::from_iter(0..slots.len()), method);
+    let fields = exact_field(bodies, slots, method).into_iter().zip(alone);
+    let each = |(&slot, (all, own)): (&usize, (glam::DVec4, glam::DVec4))| {
+        bodies.mass[slot] * (0.5 * bodies.velocity[slot].length_squared() + all.w - 0.5 * own.w)
+    };
+    slots.iter().zip(fields).map(each).sum()
+}
+
+impl Breakup {
+    /// Gives the energy that it takes out of the bodies' motion and gravity.
+    pub fn apply(self, state: &mut State, method: &Method) -> f64 {
+        let method = Method { own_softening: state.settings.softening.is_none(), ..method.clone() };
+        let (first_new, bodies) = (state.bodies.next_id(), &mut state.bodies);
+        let ids: Vec<BodyId> = self.remnants.iter().map(|(id, _)| *id).collect();
+        let energy = |bodies: &Bodies| {
+            let takes_part = |slot: &usize| bodies.id[*slot] >= first_new || ids.contains(&bodies.id[*slot]);
+            energy_of(bodies, &Vec::from_iter((0..bodies.len()).filter(takes_part)), &method)
+        };
+        let (before, mut kept) = (energy(bodies), vec![true; bodies.len()]);
+        for (id, remnant) in self.remnants {
+            match (bodies.slot(id), remnant) {
+                (Some(slot), Some(body)) => bodies.replace(slot, body),
+                (Some(slot), None) => kept[slot] = false,
+                (None, _) => {}
+            }
+        }
+        bodies.retain(&kept);
+        bodies.append(&self.debris);
+        before - energy(bodies)
+    }
+}

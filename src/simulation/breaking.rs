@@ -1,0 +1,122 @@
+//! Under `fragment`, stops the engine for each review of the bodies, and starts another after a breakup.
+
+use super::editing::Pending;
+use super::update::Update;
+use super::{Phase, Simulation, Target, Task};
+use crate::model::{Body, Checkpoint, Collision, Collisions, Look, Result, State};
+use crate::physics::impacts::{Breakup, Review};
+use crate::physics::{KEPT_COLLISIONS, Progress, Reply, Request};
+use serde::{Deserialize, Serialize};
+
+/// What outlives the engines that breakups replace.
+#[derive(Default, Serialize, Deserialize)]
+pub struct Breaking {
+    /// The time of the next review. With `None` it is due now.
+    pub due: Option<f64>,
+    /// The energy that breakups and the earlier engines took out.
+    pub spent: f64,
+    #[serde(skip)]
+    pub collisions: Vec<Collision>,
+    #[serde(skip)]
+    pub evaluations: u64,
+    /// Counts the changes that whoever draws the bodies must be told of.
+    #[serde(skip)]
+    pub revision: u64,
+}
+
+/// The stages of a review, each of which waits for the engine.
+pub enum Stage {
+    Reading(Option<Update>),
+    TakingCollisions(Box<Breakup>),
+    TakingTotals(Box<Breakup>),
+}
+
+impl Breaking {
+    const FIELD: &str = "breaking";
+
+    pub fn saved_in(state: &State) -> Option<Self> {
+        super::lineage(state).and(state.checkpoint.as_ref())?.field(Self::FIELD).ok()
+    }
+
+    pub fn save(&self, state: &State, checkpoint: &mut Checkpoint) {
+        if state.settings.collisions == Collisions::Fragment {
+            checkpoint.put(Self::FIELD, self);
+        }
+    }
+}
+
+impl Simulation {
+    /// The engine may not pass this time.
+    pub(super) fn next_review(&self) -> f64 {
+        match self.state.settings.collisions == Collisions::Fragment && self.running.method.contacts.is_some() {
+            true => self.breaking.due.unwrap_or(self.time),
+            false => f64::INFINITY,
+        }
+    }
+
+    pub(super) fn begin_review(&self, target: Target) -> (Phase, Request) {
+        let update = self.is_ahead_of_state().then(|| Update::new(&self.state.bodies, true, 1.0));
+        let request =
+            if update.is_some() { Request::Observe { time: self.time, forces: false } } else { Request::Settle };
+        (Phase::Reviewing(target, Stage::Reading(update)), request)
+    }
+
+    /// Takes in the engine's `progress` with a stage, and goes on to the next one or back to the target.
+    pub(super) fn review(&mut self, target: Target, mut stage: Stage, progress: Progress) -> Result<Progress> {
+        let (Progress::Part(reply) | Progress::Done(reply)) = &progress else {
+            self.phase = Phase::Reviewing(target, stage);
+            return Ok(progress);
+        };
+        match (&mut stage, reply) {
+            (Stage::Reading(Some(update)), Reply::Bodies(seen)) => {
+                seen.iter().for_each(|body| update.take(&mut self.state.bodies, body))
+            }
+            (_, Reply::Collisions(part)) => self.breaking.collisions.extend(part),
+            (_, Reply::Totals(totals)) => self.breaking.spent += totals.spent,
+            _ => {}
+        }
+        let next = match stage {
+            stage if !matches!(progress, Progress::Done(_)) => Some(stage),
+            Stage::Reading(update) => {
+                update.into_iter().for_each(|update| self.finish_reading(update));
+                self.judge().inspect(|_| self.running.engine.submit(Request::Collisions))
+            }
+            Stage::TakingCollisions(breakup) => {
+                self.running.engine.submit(Request::Totals { time: self.time });
+                Some(Stage::TakingTotals(breakup))
+            }
+            Stage::TakingTotals(breakup) => self.break_up(*breakup).map(|()| None)?,
+        };
+        match next {
+            Some(stage) => self.phase = Phase::Reviewing(target, stage),
+            None => self.pose(Task::Advance(target)),
+        }
+        Ok(Progress::Working)
+    }
+
+    fn judge(&mut self) -> Option<Stage> {
+        let (span, heated) = match Review::of(&self.state) {
+            Review::Breaks(breakup) => return Some(Stage::TakingCollisions(breakup)),
+            Review::Quiet { span, heated } => (span, heated),
+        };
+        self.breaking.due = Some((self.time + span).max(self.time.next_up()).min(f64::MAX));
+        for (id, heat) in heated {
+            let Some(slot) = self.state.bodies.slot(id) else { continue };
+            let body = self.state.bodies.body(slot);
+            self.state.bodies.replace(slot, Body { look: Look { heat: Some(heat), ..body.look }, ..body });
+            self.breaking.revision += 1;
+        }
+        None
+    }
+
+    /// It is still the same run, with another engine. The next review is due at once.
+    fn break_up(&mut self, breakup: Breakup) -> Result<()> {
+        let (lineage, evaluations, breaking) = (self.running.lineage, self.force_evaluations(), &mut self.breaking);
+        breaking.collisions.push(breakup.collision);
+        breaking.collisions.drain(..breaking.collisions.len().saturating_sub(KEPT_COLLISIONS));
+        breaking.spent += breakup.apply(&mut self.state, &self.running.method);
+        (breaking.evaluations, breaking.revision) = (evaluations, breaking.revision + 1);
+        (self.state.checkpoint, self.pending) = (None, Pending::Restart);
+        self.hand_over_edits().map(|()| self.running.lineage = lineage)
+    }
+}
