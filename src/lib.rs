@@ -20,13 +20,14 @@
 
 #![warn(missing_docs)]
 #![cfg_attr(not(test), warn(clippy::unwrap_used, clippy::expect_used))]
-// Without the window, some of what it calls is left unused.
-#![cfg_attr(not(feature = "window"), allow(dead_code, unused_imports))]
+// Without the window or the command line, some of what they call is left unused.
+#![cfg_attr(any(not(feature = "window"), target_family = "wasm"), allow(dead_code, unused_imports))]
 
 #[cfg(feature = "window")]
 mod app;
 mod audio;
 mod benchmark;
+#[cfg(not(target_family = "wasm"))]
 mod cli;
 mod film;
 mod games;
@@ -34,6 +35,7 @@ mod gpu;
 mod io;
 mod model;
 mod physics;
+mod platform;
 mod render;
 #[cfg(feature = "window")]
 mod sandbox;
@@ -43,6 +45,7 @@ mod simulation;
 mod tests;
 mod verify;
 
+#[cfg(not(target_family = "wasm"))]
 pub use cli::{Options, main as command_line, run_command};
 pub use film::Framing;
 pub use glam::{DVec3, DVec4};

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 const LAYERS: [&[&str]; 7] = [
-    &["model"],
+    &["platform", "model"],
     &["io", "gpu"],
     &["physics", "render"],
     &["scene", "simulation"],
@@ -35,6 +35,7 @@ fn imports_go_down_and_never_round() {
         for used in &used {
             assert!(layer(used) <= layer(&module), "{module} imports {used}");
         }
+        assert!(["platform", "app"].contains(&&*module) || !code.contains("wasm"), "{module} knows of the browser");
         assert!(module == "app" || !(code.contains("egui::") || code.contains("winit::")), "{module} uses the window");
         imports.insert(module, used);
     }

@@ -2,8 +2,9 @@
 
 use super::dialogs::Dialog;
 use super::viewpoint::Follow;
-use super::{Editor, Tool};
+use super::{Editor, Request, Tool};
 use crate::games::Controls;
+use crate::platform;
 use crate::sandbox::{Report, Session, unused_name};
 use egui::{Button, Key, KeyboardShortcut, Modifiers, Response, Ui};
 use glam::DVec2;
@@ -139,6 +140,7 @@ impl Editor {
         let edits = self.tools.tool != Tool::View && report.challenge.is_none();
         match action {
             Action::Use(Tool::Move | Tool::Launch) => report.challenge.is_none(),
+            Action::Record | Action::Quit => !platform::IS_BROWSER,
             Action::Undo => report.can_undo,
             Action::Redo => report.can_redo,
             Action::Orbit | Action::Duplicate | Action::Delete => edits && report.selected.is_some(),
@@ -204,18 +206,19 @@ impl Editor {
             Action::ZoomIn => self.view.zoom(1.3, pointer),
             Action::ZoomOut => self.view.zoom(1.0 / 1.3, pointer),
             Action::Gallery => self.wanted_dialog = Some(Dialog::Gallery),
+            Action::Open if platform::IS_BROWSER => self.requests.push(Request::PickFile),
             Action::Open => self.wanted_dialog = Some(Dialog::Open),
             Action::Save if report.file.is_some() => report.file.iter().for_each(|path| self.save(path.clone())),
             Action::Save | Action::SaveAs => self.wanted_dialog = Some(Dialog::Save),
             Action::Help => self.wanted_dialog = Some(Dialog::Help),
-            Action::Quit => self.wants_to_quit = true,
+            Action::Quit => self.requests.push(Request::Quit),
             Action::Screenshot => {
-                let path = picture(dirs::picture_dir(), "png");
+                let path = picture(platform::pictures_folder(), "png");
                 self.link.call(move |session| session.screenshot(&path, shot));
             }
             Action::Record if report.recording => self.link.call(Session::stop_recording),
             Action::Record => {
-                let path = picture(dirs::video_dir(), "mp4");
+                let path = picture(platform::videos_folder(), "mp4");
                 self.link.call(move |session| session.start_recording(path, shot));
                 self.playback.playing = true;
             }

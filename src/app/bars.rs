@@ -4,6 +4,7 @@ use super::actions::Action;
 use super::dialogs::Dialog;
 use super::{Editor, Tool, theme};
 use crate::model::{Quantity, counted_bodies};
+use crate::platform::IS_BROWSER;
 use crate::sandbox::Report;
 use egui::{Align, Layout, Panel, RichText, Slider, Ui};
 
@@ -29,7 +30,12 @@ fn tools(editor: &mut Editor, ui: &mut Ui, report: &Report, wide: bool) {
         for (action, label) in on_a_phone.into_iter().filter(|_| narrow) {
             editor.button(ui, report, action, label).clicked().then(|| ui.close());
         }
-        let record = if report.recording { "Stop recording" } else { "Record a film" };
+        let record = match report.recording {
+            _ if IS_BROWSER => "Films need the desktop program",
+            true => "Stop recording",
+            false => "Record a film",
+        };
+        (IS_BROWSER && narrow).then(|| share(editor, ui));
         for (action, label) in [
             (Action::Open, "Open…"),
             (Action::Save, "Save"),
@@ -42,7 +48,7 @@ fn tools(editor: &mut Editor, ui: &mut Ui, report: &Report, wide: bool) {
         if ui.button("Benchmark…").clicked() {
             editor.wanted_dialog = Some(Dialog::Benchmark);
         }
-        editor.button(ui, report, Action::Quit, "Quit");
+        (!IS_BROWSER).then(|| editor.button(ui, report, Action::Quit, "Quit"));
     });
     (!narrow).then(|| ui.separator());
     for (tool, name) in [(Tool::View, "View"), (Tool::Move, "Edit"), (Tool::Launch, "Launch"), (Tool::Add, "+ Add")] {
@@ -61,6 +67,7 @@ fn tools(editor: &mut Editor, ui: &mut Ui, report: &Report, wide: bool) {
     ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
         editor.button(ui, report, Action::Panel, "Info");
         editor.button(ui, report, Action::Help, "Help");
+        IS_BROWSER.then(|| share(editor, ui));
         // Where things are steered, fall or bounce off walls, the energy says nothing of the accuracy.
         let has_drift = wide && !report.world.acts() && report.presentation.pilot.is_none();
         let mut figures = vec![counted_bodies(report.count)];
@@ -77,6 +84,13 @@ fn tools(editor: &mut Editor, ui: &mut Ui, report: &Report, wide: bool) {
             ui.spinner();
         }
     });
+}
+
+fn share(editor: &Editor, ui: &mut Ui) {
+    if ui.button("Share").on_hover_text("Copies a link to this scene").clicked() {
+        let (camera, follow) = (editor.view.still().camera, editor.view.followed());
+        editor.link.call(move |session| session.share(camera, follow));
+    }
 }
 
 fn time(editor: &mut Editor, ui: &mut Ui, report: &Report, wide: bool) {

@@ -20,6 +20,15 @@ pub enum Tool {
     Add,
 }
 
+/// What only the window or the page around the editor can do.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Request {
+    Quit,
+    PickFile,
+    /// Hands out the page's address with this fragment.
+    Share(String),
+}
+
 pub struct Tools {
     pub tool: Tool,
     pub recipe: Recipe,
@@ -42,7 +51,7 @@ pub struct Editor {
     pub info: InfoPanel,
     /// It opens at the end of this frame.
     pub wanted_dialog: Option<Dialog>,
-    pub wants_to_quit: bool,
+    pub requests: Vec<Request>,
 }
 
 impl Tools {
@@ -71,7 +80,7 @@ impl Editor {
             feedback: Feedback::default(),
             info: InfoPanel::default(),
             wanted_dialog: None,
-            wants_to_quit: false,
+            requests: Vec::new(),
         }
     }
 

@@ -6,9 +6,12 @@ mod bars;
 mod dialogs;
 mod editor;
 mod feedback;
+#[cfg(not(target_family = "wasm"))]
 mod frame_pacer;
 mod gestures;
 mod overlay;
+#[cfg(target_family = "wasm")]
+mod page;
 mod panels;
 mod playback;
 mod pointer;
@@ -16,9 +19,11 @@ mod theme;
 mod throwing;
 mod viewpoint;
 mod widgets;
+#[cfg(not(target_family = "wasm"))]
 mod window;
 
-pub use editor::{Editor, Tool};
+pub use editor::{Editor, Request, Tool};
+#[cfg(not(target_family = "wasm"))]
 pub use window::run;
 
 use crate::games::artillery::Scenario;
@@ -37,6 +42,9 @@ use std::time::Duration;
 pub enum Opening {
     /// A built-in scene, scaled to the adapter.
     Named(PathBuf),
+    /// A page's query and fragment.
+    #[cfg_attr(not(target_family = "wasm"), expect(dead_code, reason = "only a page has a link"))]
+    Link(String),
     State(Box<State>, Option<Source>),
     Artillery(Scenario, Option<u64>),
 }
@@ -57,10 +65,12 @@ impl App {
         let gpu = hardware.device.as_ref().map(|device| device.gpu.clone());
         let gpu = gpu.ok_or_else(|| Error::NoAdapter("the window needs a device to draw with".to_owned()))?;
         let notice = hardware.device.as_ref().and_then(|device| device.notice.clone());
-        let (waking, mut artillery, is_asked_for) = (context.clone(), None, !matches!(opening, Opening::Named(_)));
+        let (waking, mut artillery, is_asked_for) =
+            (context.clone(), None, matches!(opening, Opening::State(..) | Opening::Artillery(..)));
         let link = Link::start(&gpu, hardware, folder.clone(), move || waking.request_repaint())?;
         match opening {
             Opening::Named(name) => link.call(move |session| session.open(&name, None)),
+            Opening::Link(text) => link.call(move |session| session.open_link(&text, "antennae")),
             Opening::State(state, source) => link.call(|session| session.begin(*state, source)),
             Opening::Artillery(scenario, seed) => artillery = Some(Artillery::new(scenario, seed)),
         }
@@ -96,7 +106,9 @@ impl App {
         self.handle_events();
         self.editor.view.fit(ui.ctx());
         theme::fit(ui);
-        self.editor.wants_to_quit |= ui.input_mut(|input| input.consume_shortcut(&actions::QUIT));
+        self.editor
+            .requests
+            .extend(ui.input_mut(|input| input.consume_shortcut(&actions::QUIT)).then_some(Request::Quit));
         let (editor, has_keys) = (&mut self.editor, self.dialogs.open.is_none());
         match (&mut self.artillery, self.report.clone()) {
             (Some(game), _) => game.ui(editor, ui, &self.gpu, has_keys, elapsed),
@@ -136,6 +148,7 @@ impl App {
                         editor.playback.speed,
                     );
                 }
+                SessionEvent::Shared(fragment) => editor.requests.push(Request::Share(fragment)),
                 SessionEvent::Said(text) => editor.feedback.say(text, false),
                 SessionEvent::Refused(text) => {
                     if self.report.is_none() && self.artillery.is_none() {

@@ -3,9 +3,9 @@
 use super::frame_pacer::FramePacer;
 use super::{App, Opening};
 use crate::gpu::Gpu;
-use crate::io::data_folder;
 use crate::model::{Error, Result};
 use crate::physics::gpu::DeviceContext;
+use crate::platform::data_folder;
 use crate::render::Renderer;
 use crate::simulation::{Hardware, TuningFile};
 use std::sync::Arc;
@@ -255,7 +255,7 @@ impl ApplicationHandler<Instant> for Shell {
             WindowEvent::RedrawRequested => {
                 self.due = None;
                 let outcome = screen.frame(&self.context);
-                screen.app.editor.wants_to_quit.then(|| events.exit());
+                std::mem::take(&mut screen.app.editor.requests).contains(&super::Request::Quit).then(|| events.exit());
                 self.check(events, outcome);
             }
             _ if repaints => {

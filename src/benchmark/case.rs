@@ -4,10 +4,10 @@ use crate::model::{Error, Gravity, Result, State};
 use crate::physics::gpu::{DeviceContext, GpuEngine};
 use crate::physics::gpu::{Load, Tuning, Work};
 use crate::physics::{Engine, Goal, Method, Request, complete};
+use crate::platform::Instant;
 use crate::scene::Scene;
 use crate::simulation::{ExactSample, gpu_engine, method_for_whole_steps};
 use serde::{Deserialize, Serialize};
-use std::time::Instant;
 
 const ERROR_SAMPLE: usize = 2000;
 /// The median error that rounding may give a direct sum.

@@ -6,12 +6,12 @@ use crate::film::{OffscreenRenderer, SimulationView};
 use crate::gpu::Gpu;
 use crate::model::{Backend, Error, Gravity, Result, State};
 use crate::physics::gpu::{DeviceContext, DeviceCopy};
+use crate::platform::Instant;
 use crate::render::{FrameData, RenderScene, Shot, Trails};
 use crate::simulation::{Hardware, Simulation, gpu_engine, method_for_whole_steps};
 use glam::UVec2;
 use serde::{Deserialize, Serialize};
 use std::sync::Arc;
-use std::time::Instant;
 
 const FULL_HD: UVec2 = UVec2::new(1920, 1080);
 const FRAME_SECONDS: f64 = 1.0 / 60.0;
@@ -103,7 +103,8 @@ pub fn smooth_bodies(device: &DeviceContext) -> Result<u64> {
     const STEP_SECONDS: f64 = 0.012;
     const BODIES: [f64; 2] = [8000.0, 3e6];
     if device.gpu.is_software() {
-        return Ok(BODIES[0] as u64 * 3 / 4);
+        // A browser's software adapter is some fifty times slower than lavapipe.
+        return Ok(if crate::platform::IS_BROWSER { 800 } else { 6000 });
     }
     let mut bodies = 100_000;
     for _ in 0..2 {

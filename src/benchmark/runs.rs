@@ -2,10 +2,10 @@
 
 use crate::model::{Backend, Result};
 use crate::physics::gpu::DeviceContext;
+use crate::platform::Instant;
 use crate::scene::Scene;
 use crate::simulation::{Hardware, Simulation};
 use serde::{Deserialize, Serialize};
-use std::time::Instant;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct WholeRun {

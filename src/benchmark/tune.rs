@@ -3,8 +3,9 @@
 use super::{Case, DIRECT_VARIANTS, TREE_VARIANTS, standard_system};
 use crate::model::{Error, Gravity, Result, brief, grouped};
 use crate::physics::gpu::{DeviceContext, Tuning};
+use crate::platform::Instant;
 use std::fmt::Write;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 /// A change must gain this much twice over, so that noise does not choose it.
 const LEAST_GAIN: f64 = 1.03;

@@ -7,7 +7,6 @@ use crate::gpu::{Gpu, adapter_names};
 use crate::io;
 use crate::model::{Backend, Error, Result};
 use indicatif::{ProgressBar, ProgressFinish};
-use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 

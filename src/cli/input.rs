@@ -272,7 +272,7 @@ pub fn say_what_is_lost(path: &Path, state: &State) -> Result<()> {
         (Format::Gadget, Units::Nbody) => {
             notice(format!("{name} is in galactic units, so its speeds are 207.4 times the input's"))
         }
-        (_, Units::Nbody) | (Format::Snapshot, _) | (Format::Gadget, Units::Galactic) => {}
+        (_, Units::Nbody) | (Format::Snapshot | Format::Packed, _) | (Format::Gadget, Units::Galactic) => {}
         (Format::Gadget, _) => notice(format!("{name} is in galactic units")),
         (Format::Tipsy, _) => notice(format!("Its units are in {name}.param; keep the two together")),
         (Format::Table, units) => notice(format!("Read it with --units {}", units.word())),

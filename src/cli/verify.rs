@@ -24,8 +24,7 @@ impl Verify {
         let report = &mut |check: Check| {
             checks += 1;
             failures += u32::from(!check.passed());
-            let verdict = if check.passed() { "ok  " } else { "FAIL" };
-            print(format!("{verdict}  {:<68} {:>8.1e} (limit {:e})", check.name, check.found, check.limit)).ok();
+            print(check).ok();
         };
         let bodies = self.bodies.unwrap_or(if gpu.is_software() { 30_000 } else { 500_000 }) as usize;
         Verifier { device: super::tune::tuned(&gpu), bodies, report }.all()?;

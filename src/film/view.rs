@@ -3,12 +3,12 @@
 use super::hosted::Hosted;
 use crate::gpu::Gpu;
 use crate::model::{BodyId, Result};
+use crate::platform::Instant;
 use crate::render::{FrameData, RenderScene, Sample, SampleReader, TrailRecorder, Trails};
 use crate::simulation::{Simulation, Target};
 use glam::DVec3;
 use std::borrow::BorrowMut;
 use std::sync::Arc;
-use std::time::Instant;
 
 /// Where the bodies that are drawn live.
 enum Home {

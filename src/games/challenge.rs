@@ -51,7 +51,7 @@ impl Challenge {
 
     /// High scores come from `folder`.
     pub fn new(folder: &Path) -> Self {
-        let read = std::fs::read(folder.join(SCORES)).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok());
+        let read = crate::io::read_text(&folder.join(SCORES)).ok().and_then(|text| serde_json::from_str(&text).ok());
         Self { high_scores: read.unwrap_or_default(), ..Self::default() }
     }
 
@@ -96,7 +96,7 @@ impl Challenge {
         let mut scores = [&self.high_scores[..], &[self.score]].concat();
         scores.sort_by(|a, b| b.cmp(a));
         scores.truncate(KEPT_SCORES);
-        std::fs::create_dir_all(folder).map_err(Error::file(folder))?;
+        crate::platform::make_folder(folder).map_err(Error::file(folder))?;
         replace_file(&folder.join(SCORES), |file| Ok(serde_json::to_writer(file, &scores)?))
     }
 }

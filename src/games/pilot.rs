@@ -2,9 +2,10 @@
 
 use crate::film::SimulationView;
 use crate::model::{Edit, Pilot, Result, State};
+use crate::platform::Instant;
 use crate::simulation::Target;
 use glam::{DVec2, DVec3};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 /// The controls are read this many times in a trail's time, whatever the frame rate.
 const TICKS_A_TRAIL: f64 = 240.0;

@@ -51,7 +51,7 @@ pub fn instance_with(mut descriptor: wgpu::InstanceDescriptor) -> wgpu::Instance
 
 /// The strongest first.
 fn usable_adapters(instance: &wgpu::Instance, surface: Option<&wgpu::Surface>) -> Result<Vec<wgpu::Adapter>> {
-    let mut adapters = pollster::block_on(instance.enumerate_adapters(wgpu::Backends::all()));
+    let mut adapters = crate::platform::block_on(instance.enumerate_adapters(wgpu::Backends::all()));
     adapters.retain(|adapter| {
         let abilities = adapter.get_downlevel_capabilities().flags;
         abilities.contains(wgpu::DownlevelFlags::COMPUTE_SHADERS)
@@ -111,7 +111,7 @@ impl Gpu {
         if mishandles_uniforms(&adapter.get_info()) {
             limits.max_storage_buffers_per_shader_stage = adapter.limits().max_storage_buffers_per_shader_stage;
         }
-        let (device, queue) = pollster::block_on(adapter.request_device(&wgpu::DeviceDescriptor {
+        let (device, queue) = crate::platform::block_on(adapter.request_device(&wgpu::DeviceDescriptor {
             required_features: features,
             required_limits: limits,
             memory_hints: wgpu::MemoryHints::MemoryUsage,
@@ -197,10 +197,9 @@ impl Gpu {
     }
 
     pub fn wait(&self, submission: wgpu::SubmissionIndex) -> Result<()> {
-        let waited =
-            self.device.poll(wgpu::PollType::Wait { submission_index: Some(submission), timeout: Some(PATIENCE) });
+        let waited = crate::platform::wait_for(&self.device, &self.queue, submission, PATIENCE);
         self.check()?;
-        waited.map(drop).map_err(|cause| Error::Device(cause.to_string()))
+        waited.map_err(|cause| Error::Device(cause.to_string()))
     }
 
     /// Sends off what has been written, and frees what is done with, without waiting.
@@ -252,7 +251,8 @@ fn rank(info: &wgpu::AdapterInfo) -> (u8, bool, bool) {
 
 fn describe(info: &wgpu::AdapterInfo) -> String {
     let driver = format!("{} {}", info.driver, info.driver_info);
-    format!("{}, {:?}, {}", info.name, info.backend, driver.trim())
+    let parts = [&info.name, &format!("{:?}", info.backend), driver.trim()];
+    parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<&str>>().join(", ")
 }
 
 /// Lavapipe in Mesa 22 crashes as it folds uniforms into a shader that branches on many of them.

@@ -36,9 +36,9 @@ impl Pass {
         Self { kernel, args: args.into(), groups, slicing: Slicing::JoinsPrevious, stage: "" }
     }
 
-    /// Lets the pass be cut into slices. `work` is its rough cost in pair interactions.
-    pub fn costing(self, work: usize) -> Self {
-        Self { slicing: Slicing::Divisible { work: work.max(1) as f64 }, ..self }
+    /// Lets the pass be cut into slices. It costs about `each` pair interactions for each of `items`.
+    pub fn costing(self, each: usize, items: usize) -> Self {
+        Self { slicing: Slicing::Divisible { work: (each as f64 * items as f64).max(1.0) }, ..self }
     }
 
     pub fn in_stage(self, stage: &'static str) -> Self {

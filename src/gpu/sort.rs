@@ -62,8 +62,8 @@ impl RadixSort<'_> {
         let by_byte = |shift: u32| {
             let args = SortArgs { count, shift, source: *start, destination: count - *start };
             *start = args.destination;
-            let counted = histogram.in_groups(tiles, args).costing(10 * self.count);
-            [counted, scan.clone(), scatter.in_groups(tiles, args).costing(40 * self.count)]
+            let counted = histogram.in_groups(tiles, args).costing(10, self.count);
+            [counted, scan.clone(), scatter.in_groups(tiles, args).costing(40, self.count)]
         };
         Ok(bits.step_by(8).flat_map(by_byte).collect())
     }

@@ -2,7 +2,8 @@
 
 use super::{Cursor, Dispatcher, Download, Gpu, Pacer, Pass, Slice};
 use crate::model::Result;
-use std::time::{Duration, Instant};
+use crate::platform::Instant;
+use std::time::Duration;
 
 /// Well under the two seconds after which Windows resets a driver.
 const SUBMISSION: Duration = Duration::from_millis(100);

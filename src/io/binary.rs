@@ -1,7 +1,7 @@
 //! Numbers in either byte order, from a file whose length is known before anything is believed.
 
 use crate::model::{Error, Result};
-use std::fs::File;
+use crate::platform::{self, File};
 use std::io::{BufReader, Read};
 use std::path::Path;
 
@@ -15,8 +15,7 @@ pub struct Binary<'a> {
 
 impl<'a> Binary<'a> {
     pub fn open(path: &'a Path) -> Result<Self> {
-        let file = File::open(path).map_err(Error::file(path))?;
-        let left = file.metadata().map_err(Error::file(path))?.len();
+        let (file, left) = platform::open(path).map_err(Error::file(path))?;
         Ok(Self { input: BufReader::with_capacity(1 << 20, file), path, big_endian: false, left })
     }
 

@@ -9,6 +9,7 @@ mod horizons;
 mod horizons_mass;
 mod journal;
 mod lock;
+mod packed;
 mod replace;
 mod snapshot;
 mod table;
@@ -23,17 +24,20 @@ pub use table::{DatedOrbit, protect};
 pub use text::{decoded, read_text};
 
 use crate::model::{Error, Result, Settings, State};
+use crate::platform::{self, IS_BROWSER};
 use glam::DVec4;
-use std::fs::File;
 use std::io::{Cursor, Read};
 use std::path::Path;
 
 /// A file's kind is told from this many bytes at its start.
 const SNIFFED: u64 = 1 << 16;
 
-/// Where unsaved work, scores and tunings are kept.
-pub fn data_folder() -> std::path::PathBuf {
-    dirs::data_local_dir().unwrap_or_else(std::env::temp_dir).join("holmberg")
+/// Of the format that keeps all of a state here.
+pub const WHOLE_EXTENSION: &str = if IS_BROWSER { "holmberg" } else { "hdf5" };
+
+fn check_hdf5(path: &Path) -> Result<()> {
+    let cause = "a browser cannot read or write HDF5; `holmberg convert` turns it into a .holmberg file, and back";
+    if IS_BROWSER { Err(Error::input(path.display(), cause)) } else { Ok(()) }
 }
 
 pub fn has_extension(path: &Path, extension: &str) -> bool {
@@ -63,10 +67,12 @@ pub fn read(path: impl AsRef<Path>) -> Result<State> {
 }
 
 pub fn load(path: &Path) -> Result<Loaded> {
-    let (file, mut start) = (File::open(path).map_err(Error::file(path))?, Vec::new());
-    (&file).take(SNIFFED).read_to_end(&mut start).map_err(Error::file(path))?;
+    let ((mut file, _), mut start) = (platform::open(path).map_err(Error::file(path))?, Vec::new());
+    (&mut file).take(SNIFFED).read_to_end(&mut start).map_err(Error::file(path))?;
     if start.starts_with(hdf5::SIGNATURE) {
-        snapshot::read(path)
+        check_hdf5(path).and_then(|()| snapshot::read(path))
+    } else if start.starts_with(packed::SIGNATURE) {
+        packed::read(path)
     } else if gadget::recognises(&start) {
         gadget::read(path)
     } else if tipsy::recognises(&start) {
@@ -83,6 +89,7 @@ pub fn load(path: &Path) -> Result<Loaded> {
 pub enum Format {
     Table,
     Snapshot,
+    Packed,
     Tipsy,
     Gadget,
 }
@@ -94,18 +101,20 @@ impl Format {
             ("csv", Self::Table),
             ("hdf5", Self::Snapshot),
             ("h5", Self::Snapshot),
+            ("holmberg", Self::Packed),
             ("tipsy", Self::Tipsy),
             ("gadget", Self::Gadget),
         ];
         let format = known.into_iter().find(|(extension, _)| has_extension(path, extension));
-        let cause = "the extension names the format, and must be .csv, .hdf5, .tipsy or .gadget";
+        let cause = "the extension names the format, and must be .csv, .hdf5, .holmberg, .tipsy or .gadget";
         format.map(|(_, format)| format).ok_or_else(|| Error::input(path.display(), cause))
     }
 
     /// What `state` has that this format cannot hold.
     pub fn drops(self, state: &State) -> Vec<&'static str> {
         let (bodies, settings) = (&state.bodies, state.settings);
-        let (lossy, binary) = (self != Self::Snapshot, matches!(self, Self::Tipsy | Self::Gadget));
+        let (lossy, binary) =
+            (!matches!(self, Self::Snapshot | Self::Packed), matches!(self, Self::Tipsy | Self::Gadget));
         let identities = || bodies.identities.values();
         let plain = Settings { units: settings.units, softening: settings.softening, ..Settings::default() };
         let losses = [
@@ -141,7 +150,8 @@ pub fn write(path: impl AsRef<Path>, state: &State) -> Result<()> {
     check_writable(path)?;
     match Format::of(path)? {
         Format::Table => replace_file(path, |file| table::write_table(file, state, None)),
-        Format::Snapshot => snapshot::write(path, state, None),
+        Format::Snapshot => check_hdf5(path).and_then(|()| snapshot::write(path, state, None)),
+        Format::Packed => packed::write(path, state),
         Format::Tipsy => tipsy::write(path, state),
         Format::Gadget => gadget::write(path, state),
     }

@@ -1,13 +1,18 @@
 //! Writing a file whole or not at all.
 
 use crate::model::{Error, Result};
+use crate::platform::{self, IS_BROWSER};
 use std::fs::File;
-use std::io::ErrorKind;
+use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
 use tempfile::NamedTempFile;
 
 /// Writes beside `path`, then renames, so that a failure leaves the old file as it was.
-pub fn replace_file(path: &Path, fill: impl FnOnce(&mut File) -> std::io::Result<()>) -> Result<()> {
+pub fn replace_file(path: &Path, fill: impl FnOnce(&mut dyn Write) -> std::io::Result<()>) -> Result<()> {
+    if IS_BROWSER {
+        let mut bytes = Vec::new();
+        return fill(&mut bytes).and_then(|()| platform::store(path, bytes)).map_err(Error::file(path));
+    }
     replace(path, |draft| fill(draft.as_file_mut()))
 }
 
@@ -31,7 +36,9 @@ fn replace(path: &Path, fill: impl FnOnce(&mut NamedTempFile) -> std::io::Result
 }
 
 pub fn check_writable(path: &Path) -> Result<()> {
-    if path.is_dir() {
+    if IS_BROWSER {
+        return Ok(());
+    } else if path.is_dir() {
         return Err(Error::input(path.display(), "this is a folder; name a file"));
     }
     match draft_beside(&behind_links(path)) {

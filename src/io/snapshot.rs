@@ -4,7 +4,9 @@ use super::hdf5::Source;
 use super::hdf5_writer::write_standard;
 use super::replace::replace_by_path;
 use super::{Loaded, foreign};
-use crate::model::{BodyId, Checkpoint, Column, Group, Identity, Presentation, Result, Settings, State, Values, World};
+use crate::model::{
+    Bodies, BodyId, Checkpoint, Column, Group, Identity, Presentation, Result, Settings, State, Values, World,
+};
 use rust_hdf5::dataset::ReadNumeric;
 use rust_hdf5::types::H5Type;
 use rust_hdf5::{H5File, H5Group};
@@ -17,7 +19,10 @@ const VERSION: u32 = 2;
 
 /// `/Holmberg/Description`, as JSON.
 #[derive(Serialize, Deserialize)]
-struct Description {
+pub struct Description {
+    /// Of the bodies.
+    #[serde(default)]
+    pub count: u64,
     time: f64,
     settings: Settings,
     #[serde(default)]
@@ -28,6 +33,43 @@ struct Description {
     identities: BTreeMap<BodyId, Identity>,
     next_id: BodyId,
     checkpoint: Option<RestartBlock>,
+}
+
+impl Description {
+    /// Without the checkpoint.
+    pub fn of(state: &State) -> Self {
+        let bodies = &state.bodies;
+        Self {
+            count: bodies.len() as u64,
+            time: state.time,
+            settings: state.settings,
+            softening_is_settled: state.softening_is_settled,
+            world: state.world.clone(),
+            presentation: state.presentation.clone(),
+            groups: bodies.groups.clone(),
+            identities: bodies.identities.clone(),
+            next_id: bodies.next_id(),
+            checkpoint: None,
+        }
+    }
+
+    /// Joins it to the columns that were stored beside it. The error is what is damaged.
+    pub fn state(self, mut bodies: Bodies, pinned: &[u8]) -> std::result::Result<State, String> {
+        if pinned.len() != bodies.len()
+            || !bodies.id.is_sorted()
+            || bodies.group.iter().any(|&group| group as usize >= self.groups.len())
+        {
+            return Err("its columns do not match the bodies".to_owned());
+        }
+        bodies.pinned = pinned.iter().map(|&flag| flag != 0).collect();
+        (bodies.groups, bodies.identities) = (self.groups, self.identities);
+        bodies.reserve_ids(
+            self.next_id.min(i64::MAX as u64).max(bodies.id.last().map_or(0, |last| last.saturating_add(1))),
+        );
+        let Self { time, settings, softening_is_settled, world, presentation, .. } = self;
+        let state = State { bodies, time, settings, softening_is_settled, world, presentation, checkpoint: None };
+        state.validate().map(|()| state).map_err(|cause| cause.to_string())
+    }
 }
 
 /// A checkpoint's fields, and the columns that are in `/Holmberg/Restart`.
@@ -88,18 +130,8 @@ impl RestartBlock {
 }
 
 pub fn write(path: &Path, state: &State, potential: Option<&[f64]>) -> Result<()> {
-    let bodies = &state.bodies;
-    let description = Description {
-        time: state.time,
-        settings: state.settings,
-        softening_is_settled: state.softening_is_settled,
-        world: state.world.clone(),
-        presentation: state.presentation.clone(),
-        groups: bodies.groups.clone(),
-        identities: bodies.identities.clone(),
-        next_id: bodies.next_id(),
-        checkpoint: state.checkpoint.as_deref().map(RestartBlock::describing),
-    };
+    let description =
+        Description { checkpoint: state.checkpoint.as_deref().map(RestartBlock::describing), ..Description::of(state) };
     replace_by_path(path, |draft| {
         write_file(draft, state, potential, &serde_json::to_vec(&description)?).map_err(std::io::Error::other)
     })
@@ -168,13 +200,10 @@ pub fn read(path: &Path) -> Result<Loaded> {
 
 fn read_own(source: &Source) -> Result<State> {
     let damaged = |cause: &dyn std::fmt::Display| source.refuse(format!("its /Holmberg group is damaged: {cause}"));
-    let described: Description =
+    let mut described: Description =
         serde_json::from_slice(&list::<u8>(source, "Description")?).map_err(|cause| damaged(&cause))?;
-    let Description { time, settings, softening_is_settled, world, presentation, .. } = described;
-    let mut state = State { time, settings, softening_is_settled, world, presentation, ..State::default() };
-    state.validate().map_err(|cause| damaged(&cause))?;
-    let bodies = &mut state.bodies;
-    source.add_to(bodies)?;
+    let mut bodies = Bodies::default();
+    source.add_to(&mut bodies)?;
     bodies.sort_by_id();
     source.read_into("Holmberg/Group", 1, &mut bodies.group)?;
     source.read_into("Holmberg/Radius", 1, &mut bodies.radius)?;
@@ -183,13 +212,8 @@ fn read_own(source: &Source) -> Result<State> {
     if source.file.dataset("Holmberg/Softening").is_ok() {
         source.read_into("Holmberg/Softening", 1, &mut bodies.softening)?;
     }
-    let pinned: Vec<u8> = list(source, "Pinned")?;
-    if pinned.len() != bodies.len() || bodies.group.iter().any(|&group| group as usize >= described.groups.len()) {
-        return Err(damaged(&"its columns do not match the bodies"));
-    }
-    bodies.pinned = pinned.into_iter().map(|flag| flag != 0).collect();
-    (bodies.groups, bodies.identities) = (described.groups, described.identities);
-    bodies.reserve_ids(described.next_id.min(i64::MAX as u64));
-    state.checkpoint = described.checkpoint.map(|block| Arc::new(block.read(source)));
+    let block = described.checkpoint.take();
+    let mut state = described.state(bodies, &list(source, "Pinned")?).map_err(|cause| damaged(&cause))?;
+    state.checkpoint = block.map(|block| Arc::new(block.read(source)));
     foreign::finish(state, source.path).map(|loaded| loaded.state)
 }

@@ -13,7 +13,9 @@ pub fn decoded(input: impl Read) -> impl Read {
 
 pub fn read_text(path: &Path) -> Result<String> {
     let mut bytes = Vec::new();
-    std::fs::File::open(path).and_then(|file| decoded(file).read_to_end(&mut bytes)).map_err(Error::file(path))?;
+    crate::platform::open(path)
+        .and_then(|(file, _)| decoded(file).read_to_end(&mut bytes))
+        .map_err(Error::file(path))?;
     String::from_utf8(bytes).map_err(|flaw| {
         let before = &flaw.as_bytes()[..flaw.utf8_error().valid_up_to()];
         let line = before.split(|&byte| byte == b'\n').count();

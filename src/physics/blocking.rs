@@ -2,8 +2,9 @@
 
 use super::{Engine, Progress, Reply, Request};
 use crate::model::Result;
+use crate::platform::Instant;
 use std::sync::LazyLock;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 /// The time since this was first called.
 pub fn wall_clock() -> Duration {

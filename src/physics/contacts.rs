@@ -148,9 +148,9 @@ impl Contacts {
         (1..=MOST_SUBSTEPS).contains(&self.substeps) && self.world.validate().is_ok()
     }
 
-    /// The share of their size by which a resting pair may overlap. In a crowd, one pair's error hardly shows.
+    /// The share of their size by which a resting pair may overlap. A crowd that lands squeezes some pairs far more for a moment.
     pub fn deepest_overlap(&self) -> f64 {
-        if self.slack < 0.01 { 0.2 } else { 0.75 }
+        if self.slack < 0.01 { 0.2 } else { 1.5 }
     }
 
     /// The most searches in one substep.

@@ -143,7 +143,7 @@ fn crowd_rows(state: &State, light_by_mass: f64, nothing_shines: bool) -> Vec<Lo
         is_dark: (group.dark && !nothing_shines).into(),
         light: if massive && !group.dark { 0.05 } else { 1.0 },
         light_by_mass: if group.dark { 0.0 } else { light_by_mass as f32 },
-        is_disc: (group.name == "disc").into(),
+        is_disc: (massive && group.name == "disc").into(),
         ..Look::default().heated(group.heat, state.time)
     };
     named.iter().zip(&massive).map(row).collect()

@@ -65,7 +65,7 @@ impl RenderScene {
         let bodies = &state.bodies;
         let mut looks = Looks::new(state, view.units.mass);
         let obstacles: Vec<Outline> = state.world.obstacles.iter().map(|each| outline(each, &view.units)).collect();
-        let runs_fit = looks.runs.len() <= 4 && bodies.next_id() <= u32::MAX.into();
+        let runs_fit = looks.runs.len() <= 4 && bodies.next_id() <= u64::from(u32::MAX);
         let buffers = Buffers {
             obstacles: Array::holding(gpu, &obstacles)?,
             looks: Array::holding(gpu, &looks.rows)?,
@@ -82,7 +82,7 @@ impl RenderScene {
         looks.spheres.sort_by(|a, b| bodies.mass[b.0].total_cmp(&bodies.mass[a.0]));
         let sun = looks.spheres.iter().find(|(_, skin)| *skin == Skin::Star);
         let lens = looks.spheres.iter().find(|&&(slot, skin)| skin == Skin::BlackHole && bodies.radius[slot] > 0.0);
-        let has_discs = looks.lit > 0 && bodies.groups.iter().any(|group| group.name == "disc");
+        let has_discs = looks.lit > 0 && looks.rows.iter().any(|row| row.is_disc != 0);
         let shape = context! { ramp, has_discs, has_lens => lens.is_some(), has_heat => looks.rows.iter().any(|row| row.kelvin > 0.0) };
         let named = looks.spheres.iter().map(|&(slot, _)| (bodies.id[slot], bodies.name(slot).to_owned()));
 

@@ -116,6 +116,7 @@ impl Session {
             self.timeline.cut(self.time());
             self.monitor.restart();
         }
+        self.is_edited = true;
         self.monitor.refresh_rows();
         self.unsaved.touch();
         self.stale = true;

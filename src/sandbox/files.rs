@@ -8,7 +8,7 @@ use crate::benchmark::smooth_bodies;
 use crate::games::Challenge;
 use crate::io;
 use crate::model::{Camera, Collisions, Result, State, Units};
-use crate::scene::{self, Scene};
+use crate::scene::{self, Address, Scene};
 use glam::DVec3;
 use std::path::{Path, PathBuf};
 
@@ -31,7 +31,7 @@ pub fn unused_name(folder: &Path, title: &str, extension: &str) -> PathBuf {
         .filter(|stem| (1..100).contains(&stem.len()))
         .unwrap_or("scene".to_owned());
     let name = |number: u32| folder.join(format!("{stem}-{number}.{extension}"));
-    (1..).map(name).find(|path| !path.exists()).unwrap_or_default()
+    (1..).map(name).find(|path| crate::platform::age(path).is_none()).unwrap_or_default()
 }
 
 /// Room for planets in solar units, or for galaxies in galactic ones.
@@ -78,8 +78,37 @@ impl Session {
             self.unsaved = Unsaved::opened_from(input, &self.folder);
             return Ok(());
         }
-        let mut scene = Scene::load(input)?;
-        if scene.generated() >= SCALED_FROM && input.extension().is_none() {
+        self.open_scene(Scene::load(input)?, input.extension().is_none(), bodies)
+    }
+
+    /// What a link's query and fragment name, or else the scene `usual`.
+    pub fn open_link(&mut self, link: &str, usual: &str) -> Result<()> {
+        match Address::parse(link)? {
+            None => self.open(usual.as_ref(), None),
+            Some(Address::Shared(scene)) => self.open_scene(*scene, false, None),
+            Some(Address::BuiltIn { name, bodies, seed }) => {
+                let scene = seed.into_iter().fold(Scene::load(name)?, Scene::with_seed);
+                self.open_scene(bodies.into_iter().fold(scene, Scene::with_bodies), bodies.is_none(), None)
+            }
+        }
+    }
+
+    /// Tells the window the fragment of a link to this scene: its name while it is as it was built, and else its bodies as they are.
+    pub fn share(&mut self, camera: Camera, follow: Option<u64>) -> Result<()> {
+        let named = self.source.as_deref().filter(|_| !self.is_edited).and_then(Address::naming);
+        let fragment = named.map_or_else(|| Address::holding(&self.as_seen(camera, follow)?), Ok)?;
+        (self.tell)(SessionEvent::Shared(fragment));
+        Ok(())
+    }
+
+    fn as_seen(&mut self, camera: Camera, follow: Option<u64>) -> Result<State> {
+        let mut state = self.simulation().resumable_state()?.clone();
+        (state.presentation.camera, state.presentation.follow) = (Some(camera), follow);
+        Ok(state)
+    }
+
+    fn open_scene(&mut self, mut scene: Scene, is_scaled: bool, bodies: Option<u64>) -> Result<()> {
+        if scene.generated() >= SCALED_FROM && is_scaled {
             if let (None, None, Some(device)) = (bodies, self.fitted_bodies, &self.hardware.device) {
                 self.fitted_bodies = Some(smooth_bodies(device)?);
             }
@@ -103,7 +132,7 @@ impl Session {
         let simulation = crate::simulation::Simulation::new(state, self.hardware.clone())?;
         self.view = crate::film::SimulationView::new(simulation, &self.gpu)?;
         (self.source, self.playhead, self.opened) = (source, Playhead::new(speed), self.opened + 1);
-        (self.history, self.timeline, self.unsaved, self.challenge, self.file) = Default::default();
+        (self.history, self.timeline, self.unsaved, self.challenge, self.file, self.is_edited) = Default::default();
         self.select(Vec::new());
         self.monitor.restart();
         self.pause()
@@ -129,9 +158,7 @@ impl Session {
 
     /// The extension names the format: `.toml` for a scene, or any that [`io::write`] takes.
     pub fn save(&mut self, path: &Path, camera: Camera, follow: Option<u64>) -> Result<()> {
-        let mut state = self.simulation().resumable_state()?.clone();
-        (state.presentation.camera, state.presentation.follow) = (Some(camera), follow);
-        let is_scene = io::has_extension(path, "toml");
+        let (state, is_scene) = (self.as_seen(camera, follow)?, io::has_extension(path, "toml"));
         if is_scene { scene::export(path, &state) } else { io::write(path, &state) }?;
         let dropped = if is_scene { Vec::new() } else { io::Format::of(path)?.drops(&state) };
         if dropped.is_empty() {

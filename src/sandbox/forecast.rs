@@ -2,10 +2,11 @@
 
 use super::ReducedModel;
 use crate::model::{Backend, Body, BodyId, Collisions, State};
+use crate::platform::Instant;
 use crate::simulation::{Simulation, Target};
 use glam::{DMat3, DVec3};
 use std::f64::consts::TAU;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 /// A path has at least and at most this many points.
 const POINTS: [usize; 2] = [200, 4000];

@@ -1,12 +1,13 @@
 //! Earlier states: those that undo goes back to, and those along the timeline.
 
 use crate::model::{Bodies, Edit, Result, State};
+use crate::platform::Instant;
 use crate::simulation::Simulation;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 /// For each of undo and the timeline. The latest entry is kept whatever its size.
-const BUDGET_BYTES: u64 = 1 << 30;
+const BUDGET_BYTES: u64 = if crate::platform::IS_BROWSER { 1 << 27 } else { 1 << 30 };
 const MOST_ENTRIES: usize = 400;
 
 /// A state's place on the timeline, on which a run that goes backwards moves on too.

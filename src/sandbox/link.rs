@@ -2,16 +2,18 @@
 
 use super::{Report, Session};
 use crate::model::{Collision, Result};
+use crate::platform::{Signal, Thread, take_turns};
 use crate::simulation::Hardware;
 use std::collections::VecDeque;
 use std::path::PathBuf;
-use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError, mpsc};
-use std::thread::JoinHandle;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, mpsc};
 
 pub enum SessionEvent {
     Report(Box<Report>),
     Collisions(Vec<Collision>),
     Said(String),
+    /// The fragment of a link to the scene.
+    Shared(String),
     /// A job was refused, and changed nothing.
     Refused(String),
     /// The simulation cannot go on.
@@ -32,7 +34,7 @@ struct JobQueue {
 #[derive(Default)]
 struct Shared {
     queue: Mutex<JobQueue>,
-    changed: Condvar,
+    changed: Signal,
 }
 
 impl Shared {
@@ -44,7 +46,7 @@ impl Shared {
 pub struct Link {
     shared: Arc<Shared>,
     pub events: mpsc::Receiver<SessionEvent>,
-    thread: Option<JoinHandle<()>>,
+    thread: Option<Thread>,
 }
 
 impl Link {
@@ -62,7 +64,7 @@ impl Link {
             wake();
         };
         let (session, theirs) = (Session::new(gpu.clone(), hardware, folder, Box::new(tell))?, shared.clone());
-        Ok(Self { shared, events, thread: Some(std::thread::spawn(move || serve(session, &theirs))) })
+        Ok(Self { shared, events, thread: Some(Thread::spawn(move || serve(session, &theirs))) })
     }
 
     pub fn call(&self, job: impl FnOnce(&mut Session) -> Result<()> + Send + 'static) {
@@ -78,7 +80,7 @@ impl Link {
         let mut queue = self.shared.queue();
         queue.jobs.retain(|(waiting, _)| key.is_none() || *waiting != key);
         queue.jobs.push_back((key, job));
-        self.shared.changed.notify_all();
+        self.shared.changed.notify();
     }
 
     pub fn is_occupied(&self) -> bool {
@@ -89,19 +91,20 @@ impl Link {
     #[cfg(test)]
     pub fn wait(&self) {
         let busy = |queue: &mut JobQueue| queue.working || !queue.jobs.is_empty();
-        drop(self.shared.changed.wait_timeout_while(self.shared.queue(), std::time::Duration::from_secs(600), busy));
+        drop(self.shared.changed.wait_while(&self.shared.queue, std::time::Duration::from_secs(600), busy));
     }
 }
 
 fn serve(mut session: Session, shared: &Shared) {
     loop {
+        take_turns();
         let mut queue = shared.queue();
         if queue.jobs.is_empty() && !queue.closing && !session.has_work() {
             queue.working = false;
-            shared.changed.notify_all();
+            shared.changed.notify();
             let idle = |queue: &mut JobQueue| queue.jobs.is_empty() && !queue.closing;
-            let waited = shared.changed.wait_timeout_while(queue, session.rest(), idle);
-            queue = waited.unwrap_or_else(PoisonError::into_inner).0;
+            drop(queue);
+            queue = shared.changed.wait_while(&shared.queue, session.rest(), idle);
         }
         let (jobs, closing) = (std::mem::take(&mut queue.jobs), queue.closing);
         (queue.working, queue.occupied) = (true, !jobs.is_empty());
@@ -119,7 +122,7 @@ impl Drop for Link {
     /// Waits for unsaved work to be put away.
     fn drop(&mut self) {
         self.shared.queue().closing = true;
-        self.shared.changed.notify_all();
-        self.thread.take().map(JoinHandle::join);
+        self.shared.changed.notify();
+        self.thread.take().into_iter().for_each(Thread::join);
     }
 }

@@ -2,9 +2,10 @@
 
 use super::history::Chore;
 use crate::model::{BodyId, Drift, Error, Result, State, Totals};
+use crate::platform::Instant;
 use crate::simulation::Simulation;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 const MOST_READINGS: usize = 600;
 /// The table lists this many from the top of its order.

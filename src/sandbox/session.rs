@@ -11,11 +11,12 @@ use crate::film::{FRAMES_A_SECOND, SimulationView};
 use crate::games::{Challenge, Controls, pilot};
 use crate::gpu::Gpu;
 use crate::model::{BodyId, Presentation, Result, State, Units};
+use crate::platform::Instant;
 use crate::render::Shot;
 use crate::simulation::{Hardware, Simulation, Target};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 /// Jobs wait at most this long, and one slice of a step.
 const TURN: Duration = Duration::from_millis(12);
@@ -30,6 +31,7 @@ pub struct Session {
     pub(super) opened: u64,
     /// How often it has gone to another time.
     pub(super) restored: u64,
+    pub(super) is_edited: bool,
     /// The file that Save writes.
     pub(super) file: Option<PathBuf>,
     pub(super) playhead: Playhead,
@@ -64,6 +66,7 @@ impl Session {
             source: None,
             opened: 0,
             restored: 0,
+            is_edited: false,
             file: None,
             playhead: Playhead::new(1.0),
             selection: Arc::default(),

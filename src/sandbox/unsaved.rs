@@ -2,15 +2,17 @@
 
 use crate::io;
 use crate::model::{Error, Result};
+use crate::platform;
+use crate::platform::Instant;
 use crate::simulation::Simulation;
 use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 /// Snapshots of work that was never saved, the newest first.
 pub fn unsaved_work(folder: &Path) -> Vec<PathBuf> {
-    let entries = folder.join("unsaved").read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
-    let mut found: Vec<PathBuf> = entries.filter(|path| io::has_extension(path, "hdf5")).collect();
-    found.sort_by_key(|path| std::cmp::Reverse(path.metadata().and_then(|file| file.modified()).ok()));
+    let mut found = platform::files_in(&folder.join("unsaved"));
+    found.retain(|path| io::has_extension(path, io::WHOLE_EXTENSION));
+    found.sort_by_cached_key(|path| platform::age(path));
     found
 }
 
@@ -46,17 +48,18 @@ impl Unsaved {
 
     /// All of the work is now in the file `saved`.
     pub fn forget(&mut self, saved: &Path) {
-        std::mem::take(self).path.filter(|path| path != saved).map(std::fs::remove_file);
+        std::mem::take(self).path.filter(|path| path != saved).map(platform::remove_file);
     }
 
     pub fn keep(&mut self, simulation: &mut Simulation, folder: &Path) -> Result<()> {
         let (began, folder) = (Instant::now(), folder.join("unsaved"));
         self.due = None;
         if self.edited {
-            std::fs::create_dir_all(&folder).map_err(Error::file(&folder))?;
+            platform::make_folder(&folder).map_err(Error::file(&folder))?;
             let state = simulation.resumable_state()?;
             io::write(
-                self.path.get_or_insert_with(|| super::unused_name(&folder, &state.presentation.title, "hdf5")),
+                self.path
+                    .get_or_insert_with(|| super::unused_name(&folder, &state.presentation.title, io::WHOLE_EXTENSION)),
                 state,
             )?;
             self.cost = began.elapsed();

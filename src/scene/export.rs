@@ -1,22 +1,26 @@
 //! Writes a state of a few bodies as a scene file that people can edit.
 
-use crate::io::replace_file;
+use crate::io::{WHOLE_EXTENSION, replace_file};
 use crate::model::{Collisions, Error, Group, Obstacle, Result, Shape, State};
 use serde_json::{Value, json};
-use std::io::Write;
 use std::path::Path;
 
 pub const MOST_EXPORTED: usize = 5000;
 
 pub fn export(path: &Path, state: &State) -> Result<()> {
     if state.bodies.len() > MOST_EXPORTED || state.bodies.is_empty() {
-        let cause = format!("a scene file lists from 1 to {MOST_EXPORTED} bodies; save a .hdf5 snapshot instead");
+        let cause =
+            format!("a scene file lists from 1 to {MOST_EXPORTED} bodies; save a .{WHOLE_EXTENSION} file instead");
         return Err(Error::input(path.display(), cause));
     }
+    let text = as_toml(state)?;
+    replace_file(path, |file| file.write_all(text.as_bytes()))
+}
+
+pub fn as_toml(state: &State) -> Result<String> {
     let mut scene = describe(state);
     prune(&mut scene);
-    let text = toml::to_string(&scene).map_err(|cause| Error::input(path.display(), cause))?;
-    replace_file(path, |file| file.write_all(text.as_bytes()))
+    toml::to_string(&scene).map_err(|cause| Error::input("the scene", cause))
 }
 
 /// TOML has no null, and keys at their defaults are noise.

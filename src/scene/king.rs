@@ -35,8 +35,10 @@ fn density(w: f64, share: f64) -> f64 {
     const PIECES: usize = 32;
     let fastest = share * (2.0 * w.max(0.0)).sqrt();
     let term = |index: usize| {
-        let (speed, weight) =
-            (fastest * index as f64 / PIECES as f64, if index % PIECES == 0 { 1 } else { 2 + 2 * (index % 2) });
+        let (speed, weight) = (
+            fastest * index as f64 / PIECES as f64,
+            if index.is_multiple_of(PIECES) { 1 } else { 2 + 2 * (index % 2) },
+        );
         weight as f64 * (w - 0.5 * speed * speed).exp_m1() * speed * speed
     };
     (0..=PIECES).map(term).sum::<f64>() * fastest

@@ -1,5 +1,6 @@
 //! Scene files, and the generators that fill them with bodies. `docs/scenes.md` has the format.
 
+mod address;
 mod build;
 mod built_in;
 mod clusters;
@@ -22,11 +23,13 @@ mod scatter;
 mod sphere;
 mod values;
 
+pub use address::Address;
 pub use built_in::{built_in_names, thumbnail};
 pub use export::export;
 pub use listed::BodyKeys;
 
 use crate::model::{Error, Result, Units, nearest};
+use crate::platform;
 use document::Document;
 use file::SceneFile;
 use sampling::Sampler;
@@ -81,8 +84,8 @@ impl Scene {
     /// Whether `input` is for [`Self::load`], and not for [`crate::io::read`].
     pub(crate) fn is_named_by(input: &Path) -> bool {
         crate::io::has_extension(input, "toml")
-            || (input.extension().is_none() && !input.is_file() && input.components().count() < 2)
-            || (input.is_file() && holds_scene(input))
+            || (input.extension().is_none() && !platform::is_file(input) && input.components().count() < 2)
+            || (platform::is_file(input) && holds_scene(input))
     }
 
     /// A built-in scene by name, or a TOML file.
@@ -92,7 +95,7 @@ impl Scene {
         if let Some(text) = built_in::text(&name) {
             return Self::parse(text, &name);
         }
-        if path.extension().is_none() && !path.exists() {
+        if path.extension().is_none() && platform::age(path).is_none() {
             let guess = nearest(&name, built_in_names()).unwrap_or_default();
             return Err(Error::input(name, format!("there is no such file or scene; the nearest scene is {guess:?}")));
         }
@@ -198,7 +201,7 @@ impl Scene {
 fn holds_scene(path: &Path) -> bool {
     const LISTS: [&str; 8] = ["body", "include", "galaxy", "plummer", "king", "cloud", "ring", "scatter"];
     let mut start = Vec::new();
-    std::fs::File::open(path).and_then(|file| crate::io::decoded(file).take(1 << 16).read_to_end(&mut start)).ok();
+    platform::open(path).and_then(|(file, _)| crate::io::decoded(file).take(1 << 16).read_to_end(&mut start)).ok();
     let starts_list = |line: String| {
         LISTS.iter().any(|list| line.starts_with(&format!("[[{list}]]")) || line.starts_with(&format!("{list}=[")))
     };

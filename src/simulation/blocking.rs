@@ -4,9 +4,9 @@ use super::start::with_count_that_fits;
 use super::{ExactSample, ForceError, Hardware, Phase, Simulation, Target, Task};
 use crate::model::{Checkpoint, Collision, Edit, Result, Settings, State, Totals};
 use crate::physics::{Observation, Progress, Reply, Request, complete, wall_clock};
+use crate::platform::Instant;
 use glam::DVec4;
 use std::sync::Arc;
-use std::time::Instant;
 
 impl Simulation {
     /// Starts from `state`, or goes on from its checkpoint. `hardware` may be just a [`Backend`](crate::Backend).
@@ -34,7 +34,7 @@ impl Simulation {
                 // A review that is broken off starts again, so it would never end under short deadlines.
                 _ if is_late && has_waited && !matches!(self.phase, Phase::Reviewing(..)) => return Ok(false),
                 Progress::Waiting(fence) => fence.wait()?,
-                Progress::Working | Progress::Part(_) => {}
+                Progress::Working | Progress::Part(_) => crate::platform::take_turns(),
             }
             has_waited = true;
         }

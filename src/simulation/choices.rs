@@ -73,7 +73,7 @@ impl Hardware {
         let suits_hardware = match integrator(state, Contacts::of(state).as_ref(), false) {
             _ if needs_gpu => return self.open(true),
             Integrator::Radau | Integrator::WisdomHolman => count > CPU_TRACERS,
-            Integrator::Hermite => count * acting > CPU_PAIRS || count > CPU_TRACERS,
+            Integrator::Hermite => count.saturating_mul(acting) > CPU_PAIRS || count > CPU_TRACERS,
             _ => return self.open(false),
         };
         let device = if suits_hardware { self.open(false)? } else { None };

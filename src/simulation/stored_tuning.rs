@@ -5,7 +5,6 @@ use crate::io::replace_file;
 use crate::model::{Error, Result};
 use crate::physics::gpu::{DeviceContext, Tuning};
 use serde::{Deserialize, Serialize};
-use std::io::Write;
 use std::path::{Path, PathBuf};
 
 /// Raise it when a kernel changes so much that old timings no longer hold.
@@ -27,7 +26,7 @@ pub struct TuningFile<'a> {
 impl<'a> TuningFile<'a> {
     /// The user's own.
     pub fn of(gpu: &'a Gpu) -> Self {
-        Self::within(&crate::io::data_folder(), gpu)
+        Self::within(&crate::platform::data_folder(), gpu)
     }
 
     pub fn within(folder: &Path, gpu: &'a Gpu) -> Self {
@@ -40,13 +39,12 @@ impl<'a> TuningFile<'a> {
     pub fn write(&self, tuning: Tuning) -> Result<()> {
         let stored = Stored { adapter: self.gpu.name(), kernels: KERNELS, tuning };
         let text = toml::to_string(&stored).map_err(|cause| Error::input(self.path.display(), cause))?;
-        self.path.parent().map(std::fs::create_dir_all).transpose().map_err(Error::file(&self.path))?;
+        self.path.parent().map(crate::platform::make_folder).transpose().map_err(Error::file(&self.path))?;
         replace_file(&self.path, |file| file.write_all(text.as_bytes()))
     }
 
     fn read(&self) -> std::result::Result<Tuning, &'static str> {
-        let stored: Option<Stored> =
-            std::fs::read_to_string(&self.path).ok().and_then(|text| toml::from_str(&text).ok());
+        let stored: Option<Stored> = crate::io::read_text(&self.path).ok().and_then(|text| toml::from_str(&text).ok());
         match stored.ok_or("is damaged, or from another version")? {
             Stored { kernels, .. } if kernels != KERNELS => Err("is from another version"),
             Stored { adapter, .. } if adapter != self.gpu.name() => Err("is for another driver"),
@@ -57,7 +55,7 @@ impl<'a> TuningFile<'a> {
     /// With the stored tuning if there is a usable one.
     pub fn device(&self) -> DeviceContext {
         let built_in = DeviceContext::new(self.gpu);
-        match self.path.exists().then(|| self.read()) {
+        match crate::platform::is_file(&self.path).then(|| self.read()) {
             None => built_in,
             Some(Ok(tuning)) => DeviceContext { tuning, ..built_in },
             Some(Err(flaw)) => {

@@ -135,11 +135,25 @@ fn every_shader_translates_to_metal_and_hlsl() {
     crate::benchmark::Ceilings::measure(&GPU).unwrap();
     picture(&Scene::load("gas").unwrap().build().unwrap(), Backend::Gpu, Target::Steps(1), Style::default());
 
+    for name in ["planets", "black-hole-visit", "spiral"] {
+        picture(
+            &Scene::load(name).unwrap().with_bodies(500).build().unwrap(),
+            Backend::Auto,
+            Target::Steps(0),
+            Style::default(),
+        );
+    }
+
     let mut untranslated = BTreeSet::new();
     stages(Path::new("shaders"), &mut untranslated);
     // These are only included by others.
     untranslated.retain(|name| !["physics/contacts/search", "render/ball"].contains(&name.as_str()));
-    for (source, name) in GPU.checked_shaders() {
+    // The browser's tests compile these again, with its own stricter compiler.
+    let folder = Path::new("target/wgsl");
+    std::fs::remove_dir_all(folder).ok();
+    std::fs::create_dir_all(folder).unwrap();
+    for (index, (source, name)) in GPU.checked_shaders().into_iter().enumerate() {
+        std::fs::write(folder.join(format!("{}-{index}.wgsl", name.replace('/', "-"))), &source).unwrap();
         let module = naga::front::wgsl::parse_str(&source).unwrap();
         let info = naga::valid::Validator::new(
             naga::valid::ValidationFlags::all(),

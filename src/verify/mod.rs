@@ -27,12 +27,22 @@ impl Check {
     }
 }
 
+impl std::fmt::Display for Check {
+    fn fmt(&self, line: &mut std::fmt::Formatter) -> std::fmt::Result {
+        let verdict = if self.passed() { "ok  " } else { "FAIL" };
+        write!(line, "{verdict}  {:<68} {:>8.1e} (limit {:e})", self.name, self.found, self.limit)
+    }
+}
+
 pub struct Verifier<'a> {
     pub device: DeviceContext,
     /// In the systems that the tree is checked on.
     pub bodies: usize,
     pub report: &'a mut dyn FnMut(Check),
 }
+
+/// The name of a hard system, its bodies and its softening.
+type Case = (&'static str, usize, f64);
 
 fn state(name: &str, count: usize, gravity: Gravity, softening: f64) -> Result<State> {
     let mut state = State::new(hard_system(name, count)?);
@@ -57,6 +67,15 @@ impl Verifier<'_> {
         self.drawing()
     }
 
+    /// One case or two of each solver, for a page, which may have only a slow software adapter.
+    #[cfg_attr(not(target_family = "wasm"), expect(dead_code, reason = "a desktop runs them all"))]
+    pub fn small(&mut self) -> Result<()> {
+        self.direct_sums([("sphere", 257, 0.01), ("distant pair", 600, 0.003)])?;
+        self.trees([("galaxy", self.bodies, 0.003), ("cusp", self.bodies, 0.003)])?;
+        self.edits()?;
+        self.drawing()
+    }
+
     fn check(&mut self, name: String, found: f64, limit: f64) {
         (self.report)(Check { name, found, limit });
     }
@@ -69,9 +88,15 @@ impl Verifier<'_> {
     /// At the sizes where a tile, a workgroup or a dispatch fills.
     pub fn direct_sum(&mut self) -> Result<()> {
         let sizes = [2, 63, 256, 257, 513, 4097, 33_000].map(|count| ("sphere", count, 0.01));
-        for (name, count, softening) in
-            sizes.into_iter().chain([("distant pair", 3000, 0.003), ("pile", 3000, 0.0), ("tracers", 3000, 0.0)])
-        {
+        self.direct_sums(sizes.into_iter().chain([
+            ("distant pair", 3000, 0.003),
+            ("pile", 3000, 0.0),
+            ("tracers", 3000, 0.0),
+        ]))
+    }
+
+    fn direct_sums(&mut self, cases: impl IntoIterator<Item = Case>) -> Result<()> {
+        for (name, count, softening) in cases {
             for (kernel, shared_step) in [("tiled", true), ("listed", false)] {
                 let mut state = state(name, count, Gravity::Direct, softening)?;
                 (state.settings.shared_step, state.settings.integrator) = (shared_step, Some(Integrator::Leapfrog));
@@ -114,7 +139,11 @@ impl Verifier<'_> {
             ("sphere", 2, 0.003),
             ("sphere", 257, 0.003),
         ];
-        for (name, count, softening) in usual.into_iter().chain(odd) {
+        self.trees(usual.into_iter().chain(odd))
+    }
+
+    fn trees(&mut self, cases: impl IntoIterator<Item = Case>) -> Result<()> {
+        for (name, count, softening) in cases {
             let state = state(name, count, Gravity::Tree, softening)?;
             let title = format!("tree, {name} of {count}, softening {softening}");
             let mut engine =

@@ -4,11 +4,9 @@
 {% include "physics/body_softening.wgsl" %}
 {% include "physics/step/drift.wgsl" %}
 
-const CLASS_BITS = {{ 3 if own_softening else 0 }}u;
-
 fn class_of(slot: u32) -> u32 {
     let own = vec4f(half_square(slot));
-    return dot(vec4u(own >= params.lower_class_edges) + vec4u(own >= params.upper_class_edges), vec4u(u32(CLASS_BITS > 0u)));
+    return dot(vec4u(own >= params.lower_class_edges) + vec4u(own >= params.upper_class_edges), vec4u(u32({{ class_bits }}u > 0u)));
 }
 
 struct Coordinates { shell: u32, digits: vec3u }
@@ -39,7 +37,7 @@ fn interleave(ten_bits: vec3u) -> u32 {
 // A class takes the place of one bit an axis.
 fn key_word(at: Coordinates, word: u32) -> u32 {
     if word == 0u {
-        return (at.shell << (21u - CLASS_BITS)) | interleave(at.digits >> vec3u(25u + CLASS_BITS / 3u));
+        return (at.shell << (21u - {{ class_bits }}u)) | interleave(at.digits >> vec3u(25u + {{ class_bits }}u / 3u));
     }
-    return interleave((at.digits << vec3u(10u * word - 3u - CLASS_BITS / 3u)) >> vec3u(22u)) << 2u;
+    return interleave((at.digits << vec3u(10u * word - 3u - {{ class_bits }}u / 3u)) >> vec3u(22u)) << 2u;
 }

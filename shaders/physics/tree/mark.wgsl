@@ -6,10 +6,9 @@
 {% include "physics/tree/marks.wgsl" %}
 {{ read(sorted_keys) }} {{ write(marks, counts) }} {{ entry(mark_tile) }}
 
-const CLASS_BITS = {{ 3 if own_softening else 0 }}u;
 const IN_SHELL = 512u;
 // Bodies in different eighths of a shell never share a leaf, which keeps escapers apart.
-const ALWAYS_SPLIT = IN_SHELL + CLASS_BITS + 14u;
+const ALWAYS_SPLIT = IN_SHELL + {{ class_bits }}u + 14u;
 const SAME_KEY = IN_SHELL + 128u;
 
 var<workgroup> group_marks: array<atomic<u32>, TILE_WORDS * MOST_LEVELS>;
@@ -28,9 +27,9 @@ fn shared_depth(key: vec4u, index: u32, other_index: u32) -> u32 {
     let word = select(select(select(3u, 2u, differs.z != 0u), 1u, differs.y != 0u), 0u, differs.x != 0u);
     let bits = select(select(select(differs.w, differs.z, word == 2u), differs.y, word == 1u), differs.x, word == 0u);
     let depth = 32u * word + countLeadingZeros(bits);
-    let shell_depth = select(CLASS_BITS + 258u - ((max(key.x, other.x) >> (21u - CLASS_BITS)) & 255u), depth, depth < CLASS_BITS + 3u);
+    let shell_depth = select({{ class_bits }}u + 258u - ((max(key.x, other.x) >> (21u - {{ class_bits }}u)) & 255u), depth, depth < {{ class_bits }}u + 3u);
     let by_index = select(0u, countLeadingZeros(index ^ other_index), bits == 0u);
-    return select(IN_SHELL + depth + by_index, shell_depth, depth < CLASS_BITS + 11u);
+    return select(IN_SHELL + depth + by_index, shell_depth, depth < {{ class_bits }}u + 11u);
 }
 
 // How many of the `room` bodies past `index`, in direction `step`, share `depth`: a galloping search.

@@ -9,9 +9,10 @@ use crate::film::SimulationView;
 use crate::games::artillery::{End, Flight, Game, HALF_FIELD, Layout, Player, Scenario, Tally};
 use crate::gpu::Gpu;
 use crate::model::{Backend, Camera, Result};
+use crate::platform::{SystemTime, Thread};
 use crate::render::{FrameData, Shot};
 use crate::simulation::Simulation;
-use std::thread::JoinHandle;
+use std::sync::mpsc::{Receiver, TryRecvError, channel};
 
 /// Seconds of flight for each real one. Late shots are hurried along.
 const PACE: f64 = 1.6;
@@ -20,7 +21,7 @@ const TEAMS: usize = 6;
 enum Phase {
     Setup,
     Aiming,
-    Thinking(JoinHandle<Result<(Game, Vec<Flight>)>>),
+    Thinking(Receiver<Result<(Game, Vec<Flight>)>>),
     /// With the game as it will be, and the time flown.
     Flying(Box<Game>, f64),
     Over,
@@ -42,7 +43,7 @@ pub struct Artillery {
 
 impl Artillery {
     pub fn new(scenario: Scenario, seed: Option<u64>) -> Self {
-        let clock = || std::time::UNIX_EPOCH.elapsed().map_or(0, |time| time.as_millis() as u64);
+        let clock = || SystemTime::UNIX_EPOCH.elapsed().map_or(0, |time| time.as_millis() as u64);
         Self {
             layout: scenario.into(),
             players: vec![Player { team: 0, level: None }, Player { team: 1, level: Some(3) }],
@@ -76,16 +77,20 @@ impl Artillery {
 
     fn fire(&mut self) {
         let Some(mut game) = self.game.as_ref().map(|(game, _)| game.clone()) else { return };
-        self.phase = Phase::Thinking(std::thread::spawn(move || game.play_turn().map(|flights| (game, flights))));
+        let (sender, turn) = channel();
+        Thread::spawn(move || drop(sender.send(game.play_turn().map(|flights| (game, flights)))));
+        self.phase = Phase::Thinking(turn);
     }
 
     /// Moves on by `seconds`, and gives the sounds on the way.
     fn advance(&mut self, seconds: f64) -> Result<Vec<Sound>> {
         let mut sounds = Vec::new();
         self.phase = match std::mem::replace(&mut self.phase, Phase::Aiming) {
-            Phase::Thinking(thread) if thread.is_finished() => {
-                let (after, flights) =
-                    thread.join().map_err(|_| crate::model::Error::input("artillery", "the turn failed"))??;
+            Phase::Thinking(turn) => 'thought: {
+                let (after, flights) = match turn.try_recv() {
+                    Err(TryRecvError::Empty) => break 'thought Phase::Thinking(turn),
+                    played => played.map_err(|_| crate::model::Error::input("artillery", "the turn failed"))??,
+                };
                 // Those who jumped have moved by the time that the shots fly.
                 let stations = self.game.iter_mut().flat_map(|(game, _)| &mut game.stations);
                 stations

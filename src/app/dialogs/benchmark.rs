@@ -4,6 +4,7 @@ use crate::benchmark::{self, Plan};
 use crate::gpu::Gpu;
 use crate::model::Error;
 use crate::physics::gpu::DeviceContext;
+use crate::platform::{IS_BROWSER, Thread};
 use crate::simulation::TuningFile;
 use egui::{RichText, ScrollArea, Ui};
 use std::sync::mpsc::{Receiver, TryRecvError, channel};
@@ -28,11 +29,17 @@ impl Benchmark {
 
     /// The window's device will not do: its frames would wait in the benchmark's queue, and on lavapipe
     /// a device that has drawn cannot be timed by its own clock.
-    fn start(&mut self, adapter: wgpu::Adapter, context: egui::Context, tunes: bool) {
+    fn start(&mut self, window: Gpu, context: egui::Context, tunes: bool) {
         let (sender, updates) = channel();
         self.updates = Some(updates);
-        std::thread::spawn(move || {
-            let outcome = Gpu::on(adapter.clone(), adapter.limits(), false).and_then(|gpu| {
+        Thread::spawn(move || {
+            // In a browser, an adapter gives only one device.
+            let own = if IS_BROWSER {
+                Gpu::open(None)
+            } else {
+                Gpu::on(window.adapter.clone(), window.adapter.limits(), false)
+            };
+            let outcome = own.and_then(|gpu| {
                 let tell = |report: String, what: String| {
                     let sent = sender.send((report, format!("Timing {what}…")));
                     context.request_repaint();
@@ -68,13 +75,16 @@ impl Benchmark {
         }
         ui.label("The benchmark takes about a minute. Tuning takes two, and finds the fastest kernels for this card.");
         ui.weak("Keep the pointer still, since drawing this window takes time from both.");
-        ui.horizontal(|ui| {
+        ui.horizontal_wrapped(|ui| {
             if self.is_running() {
                 ui.button("Stop").clicked().then(|| self.stop());
             } else {
                 for (label, tunes) in [("Run", false), ("Tune", true)] {
-                    ui.button(label).clicked().then(|| self.start(gpu.adapter.clone(), ui.ctx().clone(), tunes));
+                    ui.button(label).clicked().then(|| self.start(gpu.clone(), ui.ctx().clone(), tunes));
                 }
+            }
+            if !self.report.is_empty() && ui.button("Copy the result").clicked() {
+                ui.ctx().copy_text(self.report.clone());
             }
             ui.label(&self.status);
         });

@@ -7,6 +7,7 @@ mod picker;
 
 use super::Editor;
 use crate::gpu::Gpu;
+use crate::platform;
 use crate::sandbox::unsaved_work;
 use egui::{Align, Id, Layout, Modal};
 use std::path::PathBuf;
@@ -57,7 +58,8 @@ impl Dialogs {
     /// Opens the benchmark's dialog, if this is the first start on a card that has not been tuned.
     pub fn offer_tuning(&mut self, gpu: &Gpu) {
         let path = crate::simulation::TuningFile::within(&self.folder, gpu).path;
-        if self.open.is_none() && !gpu.is_software() && !path.exists() {
+        // A visitor to a page has come to look, and not to wait.
+        if self.open.is_none() && !gpu.is_software() && !platform::IS_BROWSER && !path.exists() {
             let marker = path.with_extension("offered");
             path.parent().map(std::fs::create_dir_all);
             self.open = std::fs::File::create_new(marker).is_ok().then_some(Dialog::Benchmark);
@@ -115,7 +117,7 @@ impl Dialogs {
         self.opened.take()
     }
 
-    fn open(&mut self, editor: &mut Editor, input: PathBuf, bodies: Option<u64>) {
+    pub(super) fn open(&mut self, editor: &mut Editor, input: PathBuf, bodies: Option<u64>) {
         editor.stop();
         editor.link.call(move |session| session.open(&input, bodies));
         (self.open, self.opened) = (None, Some(Opened::Scene));
@@ -123,13 +125,13 @@ impl Dialogs {
 
     fn unsaved_list(&mut self, editor: &mut Editor, ui: &mut egui::Ui) {
         for path in self.unsaved.iter().take(8).cloned().collect::<Vec<PathBuf>>() {
-            let age = path.metadata().and_then(|file| file.modified()).ok().and_then(|time| time.elapsed().ok());
+            let age = platform::age(&path);
             ui.horizontal_wrapped(|ui| {
                 if ui.button("Restore").clicked() {
                     self.open(editor, path.clone(), None);
                 }
                 if ui.button("Discard").clicked() {
-                    std::fs::remove_file(&path)
+                    platform::remove_file(&path)
                         .unwrap_or_else(|cause| editor.feedback.say(format!("{}: {cause}", path.display()), true));
                     self.unsaved = unsaved_work(&self.folder);
                 }

@@ -2,6 +2,8 @@
 
 use super::Dialogs;
 use crate::app::{Editor, theme};
+use crate::io::WHOLE_EXTENSION;
+use crate::platform::IS_BROWSER;
 use crate::sandbox::unused_name;
 use egui::{Align, Button, Key, Layout, RichText, ScrollArea, TextEdit, Ui};
 use std::path::PathBuf;
@@ -21,7 +23,8 @@ impl Picker {
         let folder = Some(self.folder.clone()).filter(|folder| folder.is_dir()).or(std::env::current_dir().ok());
         self.enter(folder.unwrap_or_default());
         self.is_fresh = true;
-        let suggested = title_to_save.map(|title| unused_name(&self.folder, title, "hdf5")).unwrap_or_default();
+        let suggested =
+            title_to_save.map(|title| unused_name(&self.folder, title, WHOLE_EXTENSION)).unwrap_or_default();
         self.name = suggested.file_name().unwrap_or_default().to_string_lossy().into_owned();
     }
 
@@ -65,7 +68,8 @@ impl Picker {
 impl Dialogs {
     pub(super) fn picker(&mut self, editor: &mut Editor, ui: &mut Ui, saving: bool, height: f32) {
         let picker = &mut self.picker;
-        let mut done = picker.listing(ui, (height - 150.0).clamp(60.0, 260.0)) && !saving;
+        // A browser downloads the file, and has no folders to show.
+        let mut done = !IS_BROWSER && picker.listing(ui, (height - 150.0).clamp(60.0, 260.0)) && !saving;
         let label = ui.label("File name");
         let field = ui.add(TextEdit::singleline(&mut picker.name).desired_width(f32::INFINITY)).labelled_by(label.id);
         if !ui.is_sizing_pass() && std::mem::take(&mut picker.is_fresh) {
@@ -73,22 +77,24 @@ impl Dialogs {
         }
         let mut path = picker.folder.join(picker.name.trim());
         if saving && path.extension().is_none() && !path.is_dir() {
-            path.set_extension("hdf5");
+            path.set_extension(WHOLE_EXTENSION);
         }
         let replaces = saving && path.is_file();
         done |= field.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter)) && !replaces;
         if saving {
             ui.horizontal_wrapped(|ui| {
-                for (extension, kind) in
-                    [("hdf5", "Snapshot, with everything"), ("toml", "Scene, to edit by hand"), ("csv", "Table")]
-                {
+                for (extension, kind) in [
+                    (WHOLE_EXTENSION, "Snapshot, with everything"),
+                    ("toml", "Scene, to edit by hand"),
+                    ("csv", "Table"),
+                ] {
                     if ui.radio(crate::io::has_extension(&path, extension), kind).clicked() {
                         picker.name = PathBuf::from(&picker.name).with_extension(extension).display().to_string();
                     }
                 }
             });
         }
-        ui.horizontal(|ui| {
+        ui.horizontal_wrapped(|ui| {
             done |= ui
                 .button(if replaces {
                     "Replace"
@@ -98,6 +104,7 @@ impl Dialogs {
                     "Open"
                 })
                 .clicked();
+            IS_BROWSER.then(|| ui.weak("HDF5 needs the desktop program, which converts these files."));
             replaces.then(|| ui.colored_label(theme::WARNING, "This file exists."));
         });
         if done && path.is_dir() {

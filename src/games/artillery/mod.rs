@@ -102,7 +102,7 @@ impl Game {
     /// Bots think, every order is carried out, and the stations that were hit die. Gives the shots.
     pub fn play_turn(&mut self) -> Result<Vec<Flight>> {
         let seen = self.clone();
-        self.stations.par_iter_mut().enumerate().filter(|(_, station)| station.alive).try_for_each(
+        self.stations.iter_mut().enumerate().filter(|(_, station)| station.alive).try_for_each(
             |(index, station)| {
                 station.bot.iter_mut().try_for_each(|bot| bot.decide(&seen, index).map(|order| station.order = order))
             },

@@ -106,7 +106,7 @@ impl DirectSum {
                 *result = keep(DVec4::from_array(sums.map(|row| row[lane])));
             }
         };
-        match results.len() * self.sources.len() < THREADED_PAIRS {
+        match results.len().saturating_mul(self.sources.len()) < THREADED_PAIRS {
             true => results.chunks_mut(LANES).enumerate().for_each(fill),
             false => results.par_chunks_mut(LANES).enumerate().for_each(fill),
         }

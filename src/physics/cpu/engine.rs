@@ -170,7 +170,7 @@ impl<S: Stepper> CpuEngine<S> {
                 Some(_) if !fixed && self.pace.clock.time + self.pace.clock.dt > goal.time => break,
                 Some(next) => {
                     self.commit(next);
-                    pairs += (self.system.id.len() + 4).pow(2);
+                    pairs += (self.system.id.len().min(PAIRS_IN_A_POLL) + 4).pow(2);
                     if pairs >= PAIRS_IN_A_POLL {
                         return Ok(false);
                     }

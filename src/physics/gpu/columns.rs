@@ -32,7 +32,7 @@ impl Features {
     /// These, and whatever the bodies in `slots` need.
     pub fn with(self, bodies: &Bodies, mut slots: impl Iterator<Item = usize> + Clone) -> Self {
         Self {
-            wide_ids: self.wide_ids || slots.clone().any(|slot| bodies.id[slot] > u32::MAX.into()),
+            wide_ids: self.wide_ids || slots.clone().any(|slot| bodies.id[slot] > u64::from(u32::MAX)),
             radii: self.radii || self.contacts || slots.any(|slot| bodies.radius[slot] > 0.0),
             ..self
         }

@@ -211,8 +211,8 @@ impl ContactSolver {
     pub fn passes(&self, scope: &Scope, bodies: usize) -> Result<Vec<Pass>> {
         self.write_surroundings(scope.gpu(), bodies);
         let kernel = |name, later_round: bool| scope.with_values(context! { later_round }).kernel::<RoundArgs>(name);
-        let cost = |work: usize| 20_000 + work * bodies;
-        let pass = |name, work| Ok(kernel(name, false)?.over(bodies, RoundArgs::default()).costing(cost(work)));
+        let cost = |work: usize| 20_000 / bodies.max(1) + work;
+        let pass = |name, work| Ok(kernel(name, false)?.over(bodies, RoundArgs::default()).costing(cost(work), bodies));
         let stream = |name| pass(name, STREAM_WORK);
         // These share a submission, so no row of the mergers is left half used.
         let listed = |name| Ok(kernel(name, false)?.over(bodies / LIST_SHARE as usize + 1, RoundArgs::default()));
@@ -243,10 +243,10 @@ impl ContactSolver {
                             (&searches[round.min(1) as usize], SEARCH_WORK),
                             (&resolve, STREAM_WORK),
                         ]
-                        .map(|(kernel, work)| Ok(kernel.over(bodies, args(round)).costing(cost(work))))
+                        .map(|(kernel, work)| Ok(kernel.over(bodies, args(round)).costing(cost(work), bodies)))
                     };
                     passes.extend((0..self.rounds).flat_map(each));
-                    passes.push(Ok(land.over(bodies, args(self.rounds)).costing(cost(STREAM_WORK))));
+                    passes.push(Ok(land.over(bodies, args(self.rounds)).costing(cost(STREAM_WORK), bodies)));
                 }
             }
         }

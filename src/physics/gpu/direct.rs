@@ -10,7 +10,7 @@ use minijinja::context;
 
 /// Sources for one thread in one dispatch. Mesa 22 silently ends loops after 65,535 passes,
 /// and a longer sum in f32 loses digits.
-const LONGEST_SUM: usize = 32_768;
+pub(super) const LONGEST_SUM: usize = 32_768;
 
 shared_struct! {
     struct SumArgs {
@@ -63,8 +63,8 @@ impl DirectSum {
         let (groups, sources) = (bodies.div_ceil(width * targets) * self.shares, self.span * self.shares);
         let args =
             |first: usize| SumArgs { first_source: first as u32, span: self.span as u32, shares: self.shares as u32 };
-        let pass = |first: usize| sum.in_groups(groups, args(first)).costing(bodies * sources.min(bodies - first));
-        let mut passes = vec![scope.kernel("physics/direct/sources")?.over(bodies, ()).costing(60 * bodies)];
+        let pass = |first: usize| sum.in_groups(groups, args(first)).costing(bodies, sources.min(bodies - first));
+        let mut passes = vec![scope.kernel("physics/direct/sources")?.over(bodies, ()).costing(60, bodies)];
         passes.extend((0..bodies).step_by(sources).map(pass));
         if self.shares > 1 {
             passes.push(scope.kernel("physics/direct/gather")?.over(bodies, args(0)));

@@ -84,9 +84,9 @@ impl ExtraTerms {
         let mut passes = Vec::new();
         if self.dominant > 0 {
             passes.push(scope.kernel("physics/extra/forget_dominant")?.over(self.dominant, ()));
-            passes.push(scope.kernel("physics/extra/find_dominant")?.over(bodies, ()).costing(3 * bodies));
+            passes.push(scope.kernel("physics/extra/find_dominant")?.over(bodies, ()).costing(3, bodies));
         }
-        passes.push(scope.kernel("physics/extra/add")?.over(bodies, ()).costing(60 * bodies));
+        passes.push(scope.kernel("physics/extra/add")?.over(bodies, ()).costing(60, bodies));
         Ok(passes.into_iter().map(|pass| pass.in_stage("extra terms")).collect())
     }
 }

@@ -4,6 +4,7 @@
 //! bodies fill a card too. Differences of positions are always in double-single form.
 
 use super::Tuning;
+use super::direct::LONGEST_SUM;
 use crate::gpu::{Array, Gpu, Pass, Resources, Scope, resources, shared_struct};
 use crate::model::Result;
 use minijinja::context;
@@ -15,8 +16,6 @@ const TARGETS: usize = 4;
 const FEW_SOURCES: usize = 512;
 /// A workgroup takes at least this many sources, if there are that many.
 const LEAST_SHARE: usize = 256;
-/// Sources for one thread. Mesa 22 silently ends loops after 65,535 passes.
-const LONGEST_SUM: usize = 32_768;
 
 shared_struct! {
     /// The workgroups that fill the device.
@@ -95,17 +94,17 @@ impl ListedSum {
         let (args, held) = (ListedArgs { groups: self.groups as u32 }, TARGETS * WIDTH / self.lanes);
         let mut passes = Vec::new();
         if !all {
-            passes.push(scope.kernel("physics/direct/list_active")?.over(self.bodies, ()).costing(3 * self.bodies));
+            passes.push(scope.kernel("physics/direct/list_active")?.over(self.bodies, ()).costing(3, self.bodies));
         }
         if self.buffers.sources.is_some() {
-            passes.push(scope.kernel("physics/direct/sources")?.over(self.sources, ()).costing(60 * self.sources));
+            passes.push(scope.kernel("physics/direct/sources")?.over(self.sources, ()).costing(60, self.sources));
         }
         let groups = self.groups.max(self.most_targets.div_ceil(held));
         passes.extend([
             scope
                 .kernel("physics/direct/listed_sum")?
                 .in_groups(groups, args)
-                .costing(2 * self.most_targets * (self.sources + 30)),
+                .costing(2 * self.most_targets, self.sources + 30),
             scope.kernel("physics/direct/listed_gather")?.over(self.most_targets, args),
         ]);
         Ok(passes.into_iter().map(|pass| pass.in_stage("pairs")).collect())

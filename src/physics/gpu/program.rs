@@ -89,7 +89,7 @@ impl GpuEngine {
             |name, threads| Ok(scope.kernel(name)?.over(threads, TrialArgs { purpose, solver }).in_stage("integrate"));
         let pass: &dyn Fn(&'static str, usize) -> Result<Pass> = &pass;
 
-        let mut passes = vec![pass("physics/step/begin", 1)?.costing(LAUNCH_WORK)];
+        let mut passes = vec![pass("physics/step/begin", 1)?.costing(LAUNCH_WORK, 1)];
         if let Some(contacts) = &self.contacts {
             passes.extend(contacts.passes(&scope, bodies)?);
         }
@@ -102,7 +102,7 @@ impl GpuEngine {
                 self.extra.iter().map(|extra| extra.passes(&scope, bodies)).next().transpose()?.into_iter().flatten(),
             );
             let threads = bodies.div_ceil(blocks::CRITERION_SLOTS as usize);
-            passes.push(pass("physics/step/criterion", threads)?.costing(60 * bodies));
+            passes.push(pass("physics/step/criterion", threads)?.costing(60, bodies));
         }
         // The rest shares a submission, so a frame never shows half a step.
         passes.push(pass("physics/step/accept", 1)?);

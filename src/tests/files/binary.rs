@@ -228,3 +228,22 @@ fn version_2_snapshots_open_whole_and_resume() {
         );
     }
 }
+
+#[test]
+fn a_packed_state_reads_back_whole_and_a_damaged_one_never_panics() {
+    use rand::Rng;
+    let folder = tempfile::tempdir().unwrap();
+    let (path, mut random) = (folder.path().join("all.holmberg"), crate::tests::common::random(1));
+    let state = crate::Scene::load("palomar-5").unwrap().with_bodies(40).build().unwrap();
+    crate::write(&path, &state).unwrap();
+    assert_eq!(crate::read(&path).unwrap(), state);
+    let whole = std::fs::read(&path).unwrap();
+    for _ in 0..300 {
+        let (mut bytes, at) = (whole.clone(), random.random_range(12..whole.len()));
+        std::fs::write(&path, &bytes[..at]).unwrap();
+        assert!(crate::read(&path).is_err_and(|error| error.to_string().contains("cut off")));
+        bytes[at] = random.random();
+        std::fs::write(&path, bytes).unwrap();
+        assert!(crate::read(&path).map_or(true, |read| read.bodies.len() == 41 && read.bodies.check().is_ok()));
+    }
+}

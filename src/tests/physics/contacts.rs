@@ -298,3 +298,12 @@ fn a_run_past_a_limit_of_the_contacts_stops_and_names_it() {
         }
     }
 }
+
+#[test]
+fn the_ball_pit_lands_within_the_limits() {
+    for backend in BOTH {
+        let mut simulation = start(&crate::Scene::load("ball-pit").unwrap().build().unwrap(), backend);
+        simulation.run_until(2.0).unwrap();
+        assert!(simulation.state().unwrap().bodies.position.iter().all(|place| place.y > 0.0));
+    }
+}

@@ -168,7 +168,7 @@ fn save_keeps_its_name_and_the_usual_keys_work() {
     driver.press("View");
     command(&mut driver, Key::Z);
     command(&mut driver, Key::Q);
-    assert!(driver.report().count == 2 && driver.app().editor.wants_to_quit);
+    assert!(driver.report().count == 2 && driver.app().editor.requests == [crate::app::Request::Quit]);
     drop(driver);
     let reopened = Driver::new(folder.path(), Opening::State(Box::new(crate::io::read(&path).unwrap()), None));
     assert!(!reopened.shows("Restore") && unsaved_work(folder.path()).len() == 1);

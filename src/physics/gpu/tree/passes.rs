@@ -37,6 +37,7 @@ impl Tree {
         let values = context! {
             expansion_order => expansion_order(self.accuracy),
             key_bits => self.capacity.key_bits,
+            class_bits => if self.features.own_softening { 3 } else { 0 },
             operators => operators.wgsl(),
             half_moments => operators.half_moments(),
             moment_vectors => operators.moment_vectors(),
@@ -73,7 +74,7 @@ impl Tree {
         let shares = self.bodies.div_ceil(1024).min(PROBE_SHARES as usize);
         let round = |round: u32| {
             let args = ProbeArgs { round, shares: shares as u32 };
-            [sum.in_groups(shares, args).costing(20 * self.bodies), judge.in_groups(1, args)]
+            [sum.in_groups(shares, args).costing(20, self.bodies), judge.in_groups(1, args)]
         };
         Ok((0..rounds).flat_map(round).map(|pass| pass.in_stage("probes")).collect())
     }
@@ -86,7 +87,7 @@ impl Tree {
         let mut passes = Vec::new();
         for word in (0..key_bits.div_ceil(32)).rev() {
             let args = KeyArgs { start: *start, word, is_first: passes.is_empty().into(), key_bits };
-            passes.push(keys.over(count, args).costing(40 * count));
+            passes.push(keys.over(count, args).costing(40, count));
             passes.extend(sort.passes(scope.gpu(), (32 * (word + 1)).saturating_sub(key_bits)..32, start)?);
         }
         Ok(passes)
@@ -98,11 +99,11 @@ impl Tree {
         let (tiles, args) =
             (bodies / tile + 1, BuildArgs { levels: levels as u32, can_lengthen: (key_bits < LONGEST_KEY).into() });
         Ok(vec![
-            scope.kernel("physics/tree/sorted_keys")?.over(bodies, keys).costing(20 * bodies),
-            scope.kernel("physics/tree/mark")?.in_groups(tiles, args).costing(100 * bodies),
+            scope.kernel("physics/tree/sorted_keys")?.over(bodies, keys).costing(20, bodies),
+            scope.kernel("physics/tree/mark")?.in_groups(tiles, args).costing(100, bodies),
             self.scan.pass(scope.gpu(), levels, tiles, self.tuning.scan_width)?,
-            scope.kernel("physics/tree/link")?.over(tiles * tile / 32, args).costing(5 * bodies),
-            scope.kernel("physics/tree/gather")?.over(bodies, keys).costing(80 * bodies),
+            scope.kernel("physics/tree/link")?.over(tiles * tile / 32, args).costing(5, bodies),
+            scope.kernel("physics/tree/gather")?.over(bodies, keys).costing(80, bodies),
         ])
     }
 
@@ -120,10 +121,10 @@ impl Tree {
     fn moments(&self, scope: &Scope) -> Result<Vec<Pass>> {
         let (leaves, m2m) = (self.capacity.cells[0], scope.kernel("physics/tree/m2m")?);
         let mut passes = vec![
-            scope.kernel("physics/tree/p2m")?.over(leaves, ()).costing(500 * leaves),
-            scope.kernel("physics/tree/leaf_accelerations")?.over(leaves, ()).costing(200 * leaves),
+            scope.kernel("physics/tree/p2m")?.over(leaves, ()).costing(500, leaves),
+            scope.kernel("physics/tree/leaf_accelerations")?.over(leaves, ()).costing(200, leaves),
         ];
-        passes.extend(self.levels().skip(1).map(|(args, cells)| m2m.over(cells, args).costing(1000 * cells)));
+        passes.extend(self.levels().skip(1).map(|(args, cells)| m2m.over(cells, args).costing(1000, cells)));
         Ok(passes)
     }
 
@@ -134,16 +135,17 @@ impl Tree {
 
     pub(super) fn walk(&self, scope: &Scope) -> Result<Vec<Pass>> {
         let (walk, lanes) = (scope.kernel("physics/tree/walk")?, self.tuning.walk_lanes);
-        let level = |(args, cells)| walk.over(lanes * cells, args).costing(30 * self.entries_each() * cells);
+        let level = |(args, cells)| walk.over(lanes * cells, args).costing(30 * self.entries_each(), cells);
         Ok(self.levels().rev().map(level).collect())
     }
 
     fn far_field(&self, scope: &Scope) -> Result<Vec<Pass>> {
         let (all, l2l) = (self.capacity.all_cells(), scope.kernel("physics/tree/l2l")?);
         let args = BuildArgs { levels: self.capacity.levels() as u32, ..BuildArgs::default() };
-        let work = 10 * expansion_order(self.accuracy) * self.entries_each() * all;
-        let mut passes = vec![scope.kernel("physics/tree/m2l")?.over(self.tuning.m2l_lanes * all, args).costing(work)];
-        passes.extend(self.levels().rev().skip(1).map(|(args, cells)| l2l.over(cells, args).costing(200 * cells)));
+        let work = 10 * expansion_order(self.accuracy) * self.entries_each();
+        let mut passes =
+            vec![scope.kernel("physics/tree/m2l")?.over(self.tuning.m2l_lanes * all, args).costing(work, all)];
+        passes.extend(self.levels().rev().skip(1).map(|(args, cells)| l2l.over(cells, args).costing(200, cells)));
         Ok(passes)
     }
 
@@ -152,8 +154,8 @@ impl Tree {
         let groups = bodies / self.tuning.near_targets + leaves;
         let threads = if self.tuning.p2p_lanes == 1 { groups } else { self.tuning.p2p_lanes * leaves };
         Ok(vec![
-            scope.kernel("physics/tree/p2p")?.over(threads, ()).costing(7 * self.entries_each() * bodies),
-            scope.kernel("physics/tree/l2p")?.over(groups, ()).costing(40 * bodies),
+            scope.kernel("physics/tree/p2p")?.over(threads, ()).costing(7 * self.entries_each(), bodies),
+            scope.kernel("physics/tree/l2p")?.over(groups, ()).costing(40, bodies),
         ])
     }
 
@@ -163,6 +165,6 @@ impl Tree {
         Ok(scope
             .kernel("physics/tree/m2p")?
             .over(lanes * teams, TeamArgs { teams: teams as u32 })
-            .costing(50 * self.bodies))
+            .costing(50, self.bodies))
     }
 }

@@ -1,0 +1,88 @@
+//! The operating system's own threads and files.
+
+use std::path::{Path, PathBuf};
+use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+
+pub use dirs::{picture_dir as pictures_folder, video_dir as videos_folder};
+pub use pollster::block_on;
+pub use std::fs::{create_dir_all as make_folder, remove_file, write as store};
+
+pub struct Thread(std::thread::JoinHandle<()>);
+
+impl Thread {
+    pub fn spawn(work: impl FnOnce() + Send + 'static) -> Self {
+        Self(std::thread::spawn(work))
+    }
+
+    pub fn join(self) {
+        self.0.join().ok();
+    }
+}
+
+/// Lets other threads run, which they do here anyway.
+pub fn take_turns() {}
+
+/// Tells a thread that what a mutex guards has changed.
+#[derive(Default)]
+pub struct Signal(Condvar);
+
+impl Signal {
+    pub fn notify(&self) {
+        self.0.notify_all();
+    }
+
+    pub fn wait_while<'a, T>(
+        &self,
+        mutex: &'a Mutex<T>,
+        timeout: Duration,
+        holds: impl FnMut(&mut T) -> bool,
+    ) -> MutexGuard<'a, T> {
+        let guard = mutex.lock().unwrap_or_else(PoisonError::into_inner);
+        self.0.wait_timeout_while(guard, timeout, holds).unwrap_or_else(PoisonError::into_inner).0
+    }
+}
+
+pub fn wait_for(
+    device: &wgpu::Device,
+    _queue: &wgpu::Queue,
+    submission: wgpu::SubmissionIndex,
+    timeout: Duration,
+) -> Result<(), wgpu::PollError> {
+    device.poll(wgpu::PollType::Wait { submission_index: Some(submission), timeout: Some(timeout) }).map(drop)
+}
+
+/// In bytes.
+pub fn free_memory() -> u64 {
+    let mut system = sysinfo::System::new();
+    system.refresh_memory();
+    let allowed = system.cgroup_limits().map(|limits| limits.total_memory.saturating_sub(limits.rss));
+    // Some systems report none available, and that is no reason to refuse a job.
+    let reported = [system.available_memory(), system.total_memory()].into_iter().find(|&bytes| bytes > 0);
+    reported.into_iter().chain(allowed).min().unwrap_or(u64::MAX)
+}
+
+/// Where unsaved work, scores and tunings are kept.
+pub fn data_folder() -> PathBuf {
+    dirs::data_local_dir().unwrap_or_else(std::env::temp_dir).join("holmberg")
+}
+
+pub type File = std::fs::File;
+
+/// With its length.
+pub fn open(path: &Path) -> std::io::Result<(File, u64)> {
+    File::open(path).and_then(|file| file.metadata().map(|about| (file, about.len())))
+}
+
+/// The time since it was written. `None` if it is not there.
+pub fn age(path: &Path) -> Option<Duration> {
+    path.metadata().ok().map(|about| about.modified().ok().and_then(|time| time.elapsed().ok()).unwrap_or_default())
+}
+
+pub fn is_file(path: &Path) -> bool {
+    path.is_file()
+}
+
+pub fn files_in(folder: &Path) -> Vec<PathBuf> {
+    folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path()).collect()
+}
