@@ -12,7 +12,7 @@ from playwright.sync_api import sync_playwright
 
 ROOT = Path(__file__).parents[2]
 FLAGS = ["--enable-unsafe-webgpu", "--enable-features=Vulkan", "--use-vulkan=swiftshader", "--use-angle=swiftshader"]
-PATIENCE = int(os.environ.get("PT", 240_000))
+PATIENCE = 240_000
 
 
 class Quiet(http.server.SimpleHTTPRequestHandler):
