@@ -36,6 +36,7 @@ mod io;
 mod model;
 mod physics;
 mod platform;
+mod ranks;
 mod render;
 #[cfg(feature = "window")]
 mod sandbox;

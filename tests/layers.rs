@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 const LAYERS: [&[&str]; 7] = [
-    &["platform", "model"],
+    &["platform", "model", "ranks"],
     &["io", "gpu"],
     &["physics", "render"],
     &["scene", "simulation"],

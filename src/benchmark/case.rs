@@ -89,7 +89,7 @@ impl<'a> Case<'a> {
         if method.g == 0.0 {
             return Err(Error::input("bench", "it times gravity, and G is 0"));
         }
-        let exact = ExactSample::new(&state.bodies, &method, ERROR_SAMPLE);
+        let exact = ExactSample::among(crate::ranks::Ranks::ALONE, &state.bodies, &method, ERROR_SAMPLE)?;
         Ok(Self { state, method, exact, with_kernels: false })
     }
 

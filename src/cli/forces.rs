@@ -2,7 +2,8 @@
 
 use super::input::{Physics, check_output};
 use super::progress::announce;
-use crate::model::Result;
+use crate::model::{Integrator, Result};
+use crate::ranks::Ranks;
 use crate::simulation::Simulation;
 use std::path::PathBuf;
 
@@ -25,10 +26,16 @@ impl Forces {
                 "forces are written as a table, whose name ends in .csv",
             ));
         }
-        check_output(&self.input, &self.out)?;
-        let mut simulation = Simulation::new(self.physics.load(&self.input)?, self.physics.hardware())?;
-        announce(&simulation);
+        let ranks = Ranks::world();
+        ranks.first(|| check_output(&self.input, &self.out))?;
+        let mut state = self.physics.load(&self.input)?;
+        // No step is taken, so the only integrator that ranks have will do.
+        if ranks.are_several() {
+            state.settings.integrator = Some(Integrator::Leapfrog);
+        }
+        let mut simulation = Simulation::new(state, self.physics.hardware())?;
+        announce(&simulation)?;
         let (state, field) = simulation.field()?;
-        crate::io::write_with_field(&self.out, state, &field)
+        crate::io::write_with_field(&self.out, state, &field, ranks)
     }
 }

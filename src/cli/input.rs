@@ -7,6 +7,7 @@ use crate::model::{
     Backend, Collisions, Error, Gravity, Integrator, MAX_BODIES, Measure, Quantity, Result, State, StepChoice, Units,
     check, grouped,
 };
+use crate::ranks::Ranks;
 use crate::scene::Scene;
 use crate::simulation::{Hardware, MOST_STARS, Target, settle_softening};
 use clap::Args;
@@ -43,8 +44,9 @@ pub fn choice<T: Choice + Send + Sync>() -> impl TypedValueParser<Value = T> {
 /// Takes `1000000`, `1_000_000` and `1e6`.
 pub fn count(text: &str) -> std::result::Result<u64, String> {
     let value = text.replace('_', "").parse::<f64>().ok();
-    let whole = value.filter(|value| value.fract() == 0.0 && (1.0..=MAX_BODIES as f64).contains(value));
-    whole.map(|value| value as u64).ok_or_else(|| format!("must be a whole number from 1 to {MAX_BODIES}"))
+    let most = MAX_BODIES * Ranks::world().count as u64;
+    let whole = value.filter(|value| value.fract() == 0.0 && (1.0..=most as f64).contains(value));
+    whole.map(|value| value as u64).ok_or_else(|| format!("must be a whole number from 1 to {most}"))
 }
 
 fn assignment(text: &str) -> std::result::Result<(String, String), &'static str> {
@@ -111,7 +113,7 @@ pub struct Physics {
 
 impl Physics {
     pub fn hardware(&self) -> Hardware {
-        Hardware { adapter: self.adapter.clone(), ..self.backend.into() }
+        Hardware { adapter: self.adapter.clone(), ranks: Ranks::world(), ..self.backend.into() }
     }
 
     pub fn changes_nothing(&self) -> bool {
@@ -124,12 +126,35 @@ impl Physics {
         Ok(state)
     }
 
+    /// Under MPI, this rank's share.
     pub fn load_with_notes(&self, input: &Path) -> Result<(State, Vec<String>)> {
+        let ranks = Ranks::world();
+        let loaded = self.load_among(ranks, input)?;
+        match ranks.are_several() && ranks.any(loaded.0.bodies.is_empty())? {
+            true => Err(Ranks::refusal(input.display(), "so few bodies", "use fewer ranks")),
+            false => Ok(loaded),
+        }
+    }
+
+    fn load_among(&self, ranks: Ranks, input: &Path) -> Result<(State, Vec<String>)> {
         let (mut state, mut notes) = if Scene::is_named_by(input) {
-            self.build(Scene::load(input)?)?
-        } else {
+            self.build(Scene::load(input)?.among(ranks))?
+        } else if !ranks.are_several() {
             self.refuse_scene_flags(input.display())?;
             io::load(input).map(|loaded| (loaded.state, loaded.notes))?
+        } else if let Some(io::Loaded { mut state, notes, .. }) = io::load_share(input, ranks)? {
+            self.refuse_scene_flags(input.display())?;
+            // A length that is chosen from a body's neighbours would need those of other ranks.
+            let has_lengths = state.softening_is_settled || state.settings.softening.is_some() || self.softening.is_some();
+            if !ranks.any(has_lengths || state.bodies.are_softened())? {
+                let cause = "it has no softening, and several ranks cannot choose the lengths; give `softening`";
+                return Err(Error::input(input.display(), cause));
+            }
+            state.softening_is_settled |= !has_lengths;
+            (state, notes)
+        } else {
+            let (whole, notes) = ranks.is_first().then(|| self.load_among(Ranks::ALONE, input)).transpose()?.unzip();
+            return Ok((io::scatter(whole, input, ranks)?, notes.unwrap_or_default()));
         };
         notes.iter_mut().for_each(|note| *note = format!("{}: {note}", input.display()));
         if state.presentation.title.is_empty() {
@@ -251,7 +276,7 @@ pub fn check_distinct(input: &Path, output: &Path) -> Result<()> {
     let included =
         Scene::is_named_by(input).then(|| Scene::load(input).ok()).flatten().map(|scene| scene.included_files());
     let mut inputs = included.into_iter().flatten().chain([input.to_owned()]);
-    match inputs.any(|input| same_file::is_same_file(input, output).unwrap_or(false)) {
+    match inputs.any(|input| same_file::is_same_file(io::first_file(&input), io::first_file(output)).unwrap_or(false)) {
         true => Err(Error::input(output.display(), "this is the input; choose another name for the output")),
         false => Ok(()),
     }
@@ -282,5 +307,8 @@ pub fn say_what_is_lost(path: &Path, state: &State) -> Result<()> {
 
 pub fn check_output(input: &Path, output: &Path) -> Result<()> {
     check_distinct(input, output)?;
+    if Ranks::world().are_several() && ![Format::Table, Format::Snapshot].contains(&Format::of(output)?) {
+        return Err(Ranks::refusal(output.display(), "this format", "write .hdf5, and then `holmberg convert` it"));
+    }
     io::check_output(output)
 }

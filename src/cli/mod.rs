@@ -20,6 +20,7 @@ mod window;
 pub use options::Options;
 
 use crate::model::{Error, Result};
+use crate::ranks::Ranks;
 use clap::{CommandFactory, Parser, Subcommand};
 use std::ffi::OsString;
 use std::io::Write;
@@ -74,12 +75,26 @@ pub fn main() -> ExitCode {
     run_command(std::env::args_os().collect()).into()
 }
 
-/// Runs the `holmberg` command, whose name is the first of `words`, and gives its exit status. Wrong usage ends the process.
+/// Runs the `holmberg` command, whose name is the first of `words`, and gives its exit status. 
 pub fn run_command(words: Vec<OsString>) -> u8 {
-    let cli = Cli::try_parse_from(&words).unwrap_or_else(|error| with_suggestion(error, &words).exit());
+    match words.get(1).is_some_and(|command| command == "run" || command == "forces") {
+        true => Ranks::launched(|| execute(&words)),
+        false => execute(&words),
+    }
+}
+
+fn execute(words: &[OsString]) -> u8 {
+    let cli = match Cli::try_parse_from(words) {
+        Ok(cli) => cli,
+        Err(error) => {
+            let error = with_suggestion(error, words);
+            Ranks::world().is_first().then(|| error.print());
+            return error.exit_code() as u8;
+        }
+    };
     let outcome = match cli.command {
         None => cli.window.execute(),
-        Some(Command::Run(command)) => command.execute(&words),
+        Some(Command::Run(command)) => command.execute(words),
         Some(Command::Forces(command)) => command.execute(),
         Some(Command::Render(command)) => command.execute(),
         Some(Command::Convert(command)) => command.execute(),
@@ -95,7 +110,7 @@ pub fn run_command(words: Vec<OsString>) -> u8 {
         Some(Command::Tune(command)) => command.execute(),
         Some(Command::Verify(command)) => command.execute(),
     };
-    match outcome {
+    match Ranks::world().agree(outcome) {
         Ok(()) => 0,
         Err(Error::Interrupted { signal }) => 128 + signal,
         Err(error) => {
@@ -144,6 +159,9 @@ fn with_suggestion(error: clap::Error, words: &[OsString]) -> clap::Error {
 
 /// Prints a result. A reader that has gone, such as `head`, is no failure.
 fn print(text: impl std::fmt::Display) -> Result<()> {
+    if !Ranks::world().is_first() {
+        return Ok(());
+    }
     match writeln!(std::io::stdout(), "{text}") {
         Err(error) if error.kind() != std::io::ErrorKind::BrokenPipe => {
             Err(Error::file("standard output".as_ref())(error))
@@ -153,5 +171,7 @@ fn print(text: impl std::fmt::Display) -> Result<()> {
 }
 
 fn notice(text: impl std::fmt::Display) {
-    writeln!(std::io::stderr(), "{text}").ok();
+    if Ranks::world().is_first() {
+        writeln!(std::io::stderr(), "{text}").ok();
+    }
 }

@@ -15,7 +15,8 @@ impl Progress {
     pub fn new() -> Self {
         let style = ProgressStyle::with_template("{wide_bar} {percent:>3}%  {msg}  ETA {eta}");
         let style = style.unwrap_or_else(|_| ProgressStyle::default_bar());
-        Self(ProgressBar::new(TICKS).with_style(style).with_finish(ProgressFinish::AndClear))
+        let bar = if crate::ranks::Ranks::world().is_first() { ProgressBar::new(TICKS) } else { ProgressBar::hidden() };
+        Self(bar.with_style(style).with_finish(ProgressFinish::AndClear))
     }
 
     pub fn show(&self, share: f64, message: String) {
@@ -37,20 +38,23 @@ impl Progress {
     }
 }
 
-pub fn announce(simulation: &Simulation) {
+pub fn announce(simulation: &Simulation) -> crate::model::Result<()> {
+    let ranks = Some(simulation.hardware().ranks.count).filter(|&count| count > 1);
     let (method, state) = (simulation.method(), simulation.last_state());
     notice(format!(
-        "{}, G = {}, {}, {} on {}, softening {}, on {}",
-        counted_bodies(state.bodies.len()),
+        "{}, G = {}, {}, {} on {}, softening {}, on {}{}",
+        counted_bodies(simulation.count()),
         brief(method.g),
         summary::solver(method),
         method.integrator.word(),
         summary::stepping(method),
-        summary::softening(state),
+        summary::lengths(simulation.softening_range()?, state),
+        ranks.map(|count| format!("{count} ranks, the first with ")).unwrap_or_default(),
         simulation.gpu().map_or("the CPU".to_owned(), |gpu| gpu.name()),
     ));
     simulation.device_notice().into_iter().for_each(notice);
     if let Some(reason) = simulation.not_resumed() {
         notice(format!("The run goes on from the snapshot's particles, not bit for bit: {reason}."));
     }
+    Ok(())
 }

@@ -145,7 +145,7 @@ impl Render {
         let hardware =
             Hardware { device: Some(crate::simulation::TuningFile::of(&gpu).device()), ..self.physics.hardware() };
         let mut view = SimulationView::new(Simulation::new(state, hardware)?, &gpu)?;
-        announce(&view.simulation);
+        announce(&view.simulation)?;
         let summary = (target != Target::Steps(0))
             .then(|| Summary::begin(&mut view.simulation, Default::default()))
             .transpose()?;

@@ -3,6 +3,8 @@
 use super::notice;
 use crate::model::{Choice, Integrator, Result, State, Totals, brief, grouped};
 use crate::physics::Method;
+use crate::physics::distributed::RankWork;
+use crate::ranks::Ranks;
 use crate::simulation::{EnergyGuard, Simulation};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
@@ -58,7 +60,10 @@ pub fn stepping(method: &Method) -> String {
 }
 
 pub fn softening(state: &State) -> String {
-    let [least, greatest] = state.softening_range();
+    lengths(state.softening_range(), state)
+}
+
+pub fn lengths([least, greatest]: [f64; 2], state: &State) -> String {
     let lengths = if least == greatest { brief(least) } else { format!("{} to {}", brief(least), brief(greatest)) };
     format!("{lengths} {}", state.units().length_name()).trim_end().to_owned()
 }
@@ -104,16 +109,16 @@ impl Summary {
         let method = simulation.method().clone();
         let error = method.tree_accuracy.map(|_| simulation.force_error(ERROR_SAMPLE)).transpose()?;
         let bodies = if method.contacts.is_some() { simulation.state()?.bodies.len() } else { simulation.count() };
-        let state = simulation.last_state();
-        let keeps_momentum =
-            !state.bodies.pinned.contains(&true) && !state.world.acts() && state.world.potentials.is_empty();
-        let json = json!({
+        let (state, range) = (simulation.last_state(), simulation.softening_range()?);
+        let has_pins = simulation.hardware().ranks.any(state.bodies.pinned.contains(&true))?;
+        let keeps_momentum = !has_pins && !state.world.acts() && state.world.potentials.is_empty();
+        let mut json = json!({
             "time": simulation.time(), "bodies": bodies, "steps": steps, "force_evaluations": evaluations,
             "seconds": seconds, "energy_drift": drift.energy, "energy_dissipated": spent,
             "momentum_drift": keeps_momentum.then_some(drift.momentum),
             "force_error": error.map(|error| json!({ "median": error.median, "p99": error.p99 })),
             "solver": if method.tree_accuracy.is_some() { "tree" } else { "direct" },
-            "accuracy": method.tree_accuracy, "integrator": method.integrator, "softening": state.softening_range(),
+            "accuracy": method.tree_accuracy, "integrator": method.integrator, "softening": range,
             "dt": method.dt.map_or(json!(if method.own_steps { "adaptive" } else { "shared" }), |dt| json!(dt)),
             "adapter": simulation.gpu().map(|gpu| gpu.name()),
         });
@@ -125,7 +130,7 @@ impl Summary {
         let mut lines = vec![
             ("time", state.units().show_time(simulation.time())),
             ("method", format!("{}, {} on {}", solver(&method), method.integrator.word(), stepping(&method))),
-            ("softening", softening(state)),
+            ("softening", lengths(range, state)),
             ("steps", format!("{} whole, in {} s", grouped(steps), brief(seconds))),
             ("rate", format!("{} steps/s, {} body steps/s", rate(steps), rate(evaluations))),
             ("energy drift", format!("{:.1e}", drift.energy)),
@@ -138,6 +143,15 @@ impl Summary {
         lines.extend(error.map(|error| {
             ("force error", format!("median {:.1e}, 99th percentile {:.1e}, sampled", error.median, error.p99))
         }));
+        if Ranks::of_launcher().is_some() {
+            let ranks = simulation.rank_work()?;
+            let most = |part: fn(&RankWork) -> u64| ranks.iter().map(part).max().unwrap_or(0);
+            let mean_pairs = ranks.iter().map(|rank| rank.pairs).sum::<u64>() as f64 / ranks.len() as f64;
+            let (bodies, work) = (grouped(most(|rank| rank.bodies)), most(|rank| rank.pairs) as f64 / mean_pairs.max(1.0));
+            let memory = brief(most(|rank| rank.peak_bytes) as f64 / 1e9);
+            lines.push(("ranks", format!("{}, with up to {bodies} bodies, {work:.2} of the mean work and {memory} GB", ranks.len())));
+            json["ranks"] = json!(ranks);
+        }
         Ok(Report { text: table(lines), json })
     }
 }

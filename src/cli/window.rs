@@ -64,7 +64,7 @@ impl Window {
         let duration = state.presentation.duration.filter(|&end| end > state.time);
         let target = duration.map_or(Target::Steps(100_000), Target::Time);
         let mut simulation = Simulation::new(state, physics.hardware())?;
-        announce(&simulation);
+        announce(&simulation)?;
         let mut summary = Summary::begin(&mut simulation, Default::default())?;
         simulation.advance(target, Instant::now() + BRIEF_RUN)?;
         super::print(summary.finish(&mut simulation)?.show(false))

@@ -77,6 +77,21 @@ impl Gpu {
         Self::on(adapter.clone(), adapter.limits(), false)
     }
 
+    /// As [`Self::open`], but the cards that are like the strongest are taken in turn, for the ranks on one machine.
+    pub fn open_in_turn(name: Option<&str>, turn: usize) -> Result<Self> {
+        let (instance, wanted) = (instance(), name.unwrap_or_default().to_lowercase());
+        let strongest = Self::choose(&instance, name, None)?.get_info();
+        let mut cards = usable_adapters(&instance, None)?;
+        // One card is listed once for each of its back ends.
+        cards.retain(|card| {
+            let info = card.get_info();
+            (info.backend, info.device_type) == (strongest.backend, strongest.device_type)
+                && describe(&info).to_lowercase().contains(&wanted)
+        });
+        let card = cards.get(turn % cards.len().max(1)).ok_or_else(|| Error::NoAdapter("the adapter has gone".to_owned()))?;
+        Self::on(card.clone(), card.limits(), false)
+    }
+
     pub fn choose(
         instance: &wgpu::Instance,
         name: Option<&str>,

@@ -87,6 +87,21 @@ pub fn make_room(bodies: &mut Bodies, count: u64, mass: f64, group: Group) -> Re
     Ok(first..bodies.len())
 }
 
+/// As [`make_room`], for only `rows` of the `count` bodies. They get the ids and the group that they would among all.
+pub fn make_room_for_rows(
+    bodies: &mut Bodies,
+    (rows, count): (&std::ops::Range<usize>, usize),
+    mass: f64,
+    group: Group,
+) -> Result<std::ops::Range<usize>> {
+    let first_id = bodies.next_id();
+    bodies.reserve_ids(first_id + rows.start as u64);
+    if rows.is_empty() {
+        bodies.groups.push(group.clone());
+    }
+    make_room(bodies, rows.len() as u64, mass, group).inspect(|_| bodies.reserve_ids(first_id + count as u64))
+}
+
 /// Where a file has no length for its gas, that takes the least of the others.
 pub fn soften_gas(bodies: &mut Bodies) {
     let least = bodies.softening.iter().copied().filter(|&length| length > 0.0).reduce(f64::min).unwrap_or(0.0);

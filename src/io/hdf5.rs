@@ -5,6 +5,8 @@ use crate::model::{Bodies, Error, Result, Scale, State, Units};
 use bytemuck::cast_slice_mut;
 use rust_hdf5::dataset::ReadNumeric;
 use rust_hdf5::{H5Dataset, H5File};
+use crate::ranks::Ranks;
+use std::ops::Range;
 use std::path::Path;
 
 pub const SIGNATURE: &[u8] = b"\x89HDF\r\n\x1a\n";
@@ -44,6 +46,10 @@ impl<'a> Source<'a> {
         ["Header", "Units", "Parameters", "Cosmology"]
             .iter()
             .find_map(|group| self.attribute(group, name)?.first().copied())
+    }
+
+    pub fn files_in_set(&self) -> usize {
+        self.scalar("NumFilesPerSnapshot").map_or(1, |count| (count as usize).max(1))
     }
 
     /// A dataset and its number of values, which the file must be able to hold.
@@ -91,13 +97,18 @@ impl<'a> Source<'a> {
 
     /// Fills `values`, which has `width` of them in each row.
     pub fn read_into<T: ReadNumeric>(&self, name: &str, width: usize, values: &mut [T]) -> Result<()> {
+        self.read_rows(name, width, (0, values.len() / width), values)
+    }
+
+    /// The same, from row `first` of a dataset that must have `rows`.
+    pub fn read_rows<T: ReadNumeric>(&self, name: &str, width: usize, (first, rows): (usize, usize), values: &mut [T]) -> Result<()> {
         let (dataset, length) = self.dataset(name)?;
         let rank = dataset.ndims().unwrap_or(0);
-        if length != values.len() || !(1..=2).contains(&rank) {
-            return Err(self.refuse(format!("{name} has {length} numbers where {} are expected", values.len())));
+        if length != rows * width || !(1..=2).contains(&rank) {
+            return Err(self.refuse(format!("{name} has {length} numbers where {} are expected", rows * width)));
         }
         for (batch, values) in values.chunks_mut(BATCH * width).enumerate() {
-            let (start, shape) = ([(batch * BATCH) as u64, 0], [(values.len() / width) as u64, width as u64]);
+            let (start, shape) = ([(first + batch * BATCH) as u64, 0], [(values.len() / width) as u64, width as u64]);
             let read = dataset.read_numeric_slice_as::<T>(&start[..rank], &shape[..rank]);
             let read = read.map_err(|cause| self.refuse(format!("{name} is cut off or damaged ({cause})")))?;
             if read.len() != values.len() {
@@ -108,10 +119,15 @@ impl<'a> Source<'a> {
         Ok(())
     }
 
-    pub fn add_to(&self, bodies: &mut Bodies) -> Result<()> {
+    /// Of each particle type.
+    pub fn counts(&self) -> Result<Vec<f64>> {
         let counts = self.attribute("Header", "NumPart_ThisFile");
-        let counts =
-            counts.ok_or_else(|| self.refuse("it is not a GADGET-style snapshot: /Header has no NumPart_ThisFile"))?;
+        counts.ok_or_else(|| self.refuse("it is not a GADGET-style snapshot: /Header has no NumPart_ThisFile"))
+    }
+
+    /// `wanted` gives the rows to read of a type that has so many.
+    pub fn add_to(&self, bodies: &mut Bodies, wanted: impl Fn(usize, usize) -> Range<usize>) -> Result<()> {
+        let counts = self.counts()?;
         let masses = self.attribute("Header", "MassTable").unwrap_or_default();
         for kind in (0..counts.len()).filter(|&kind| counts[kind] > 0.0) {
             let name = |dataset: &str| format!("PartType{kind}/{dataset}");
@@ -124,26 +140,28 @@ impl<'a> Source<'a> {
                 )));
             }
             let mass = masses.get(kind).copied().unwrap_or(0.0);
-            let slots = foreign::make_room(bodies, counts[kind] as u64, mass, foreign::group_of_type(kind))?;
-            self.read_into::<f64>(&name("Coordinates"), 3, cast_slice_mut(&mut bodies.position[slots.clone()]))?;
-            self.read_into::<f64>(&name("Velocities"), 3, cast_slice_mut(&mut bodies.velocity[slots.clone()]))?;
+            let (count, rows) = (counts[kind] as usize, wanted(kind, counts[kind] as usize));
+            let slots = foreign::make_room_for_rows(bodies, (&rows, count), mass, foreign::group_of_type(kind))?;
+            let read = |dataset, width, values: &mut [f64]| self.read_rows(&name(dataset), width, (rows.start, count), values);
+            read("Coordinates", 3, cast_slice_mut(&mut bodies.position[slots.clone()]))?;
+            read("Velocities", 3, cast_slice_mut(&mut bodies.velocity[slots.clone()]))?;
             if mass == 0.0 {
                 let dataset = ["DynamicalMasses", "Mass"].into_iter().find(has).unwrap_or("Masses");
-                self.read_into(&name(dataset), 1, &mut bodies.mass[slots.clone()])?;
+                read(dataset, 1, &mut bodies.mass[slots.clone()])?;
             }
             match ["Softenings", "eps"].into_iter().find(has) {
-                Some(dataset) => self.read_into(&name(dataset), 1, &mut bodies.softening[slots.clone()])?,
+                Some(dataset) => read(dataset, 1, &mut bodies.softening[slots.clone()])?,
                 None => bodies.softening[slots.clone()].fill(self.softening(kind).unwrap_or(0.0)),
             }
             if has(&"ParticleIDs") {
-                self.read_into(&name("ParticleIDs"), 1, &mut bodies.id[slots])?;
+                self.read_rows(&name("ParticleIDs"), 1, (rows.start, count), &mut bodies.id[slots])?;
             }
         }
         Ok(())
     }
 
-    /// Another code's snapshot, from all its files.
-    pub fn read_foreign(&self) -> Result<State> {
+    /// This rank's share of another code's snapshot, from all its files.
+    pub fn read_foreign(&self, ranks: Ranks) -> Result<State> {
         let number = |name: &str| self.scalar(name).unwrap_or(0.0);
         let expanding =
             self.scalar("ComovingIntegrationOn").or(self.scalar("Cosmological run")).map(|flag| flag != 0.0);
@@ -153,10 +171,10 @@ impl<'a> Source<'a> {
             return Err(self.refuse(foreign::COSMOLOGICAL));
         }
         let mut state = State { time: number("Time"), ..State::default() };
-        for part in foreign::parts(self.path, number("NumFilesPerSnapshot") as u64)? {
-            Source::open(&part)?.add_to(&mut state.bodies)?;
+        for part in foreign::parts(self.path, self.files_in_set() as u64)? {
+            Source::open(&part)?.add_to(&mut state.bodies, |_, count| ranks.share(count))?;
         }
-        if state.bodies.is_empty() {
+        if ranks.all(state.bodies.is_empty())? {
             return Err(self.refuse("the file has no bodies"));
         }
         // A writer that was stopped leaves zeros in the room that it had set aside.

@@ -2,32 +2,50 @@
 
 use super::foreign;
 use super::hdf5::BATCH;
-use crate::model::State;
+use crate::model::{Bodies, State};
 use bytemuck::cast_slice;
 use rust_hdf5::types::{H5Type, VarLenUnicode};
 use rust_hdf5::{H5File, H5Group};
 
-/// Writes `/Header`, `/Units` and the particles. Dark matter is type 1, black holes type 5, and all else type 4, the stars.
-pub fn write_standard(file: &H5File, state: &State, potential: Option<&[f64]>) -> rust_hdf5::Result<()> {
-    let (bodies, scale) = (&state.bodies, foreign::scale_of(state));
-    let (centimetres, grams) = (100.0 * scale.length, 1000.0 * scale.mass);
-    let types = &foreign::types(bodies);
-    let kind_of = move |slot: usize| match usize::from(types[slot]) {
+/// What the header of every file in a set must know of each.
+#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
+pub struct Census {
+    counts: [u64; 6],
+    reach: f64,
+}
+
+/// Dark matter is type 1, black holes type 5, and all else type 4, the stars.
+fn kinds(bodies: &Bodies) -> impl Iterator<Item = usize> {
+    foreign::types(bodies).into_iter().enumerate().map(|(slot, kind)| match usize::from(kind) {
         foreign::BLACK_HOLES => foreign::BLACK_HOLES,
         _ if bodies.group_of(slot).dark => 1,
         _ => 4,
-    };
-    let family = |kind: usize| (0..bodies.len()).filter(move |&slot| kind_of(slot) == kind);
-    let mut counts = [0u32; 6];
-    (0..bodies.len()).for_each(|slot| counts[kind_of(slot)] += 1);
-    let reach = bodies.position.iter().map(|place| place.abs().max_element()).fold(0.0, f64::max);
+    })
+}
+
+impl Census {
+    pub fn of(bodies: &Bodies) -> Self {
+        let mut counts = [0; 6];
+        kinds(bodies).for_each(|kind| counts[kind] += 1);
+        Self { counts, reach: bodies.position.iter().map(|place| place.abs().max_element()).fold(0.0, f64::max) }
+    }
+}
+
+/// Writes `/Header`, `/Units` and the particles, as file number `own` of `set`.
+pub fn write_standard(file: &H5File, state: &State, potential: Option<&[f64]>, (set, own): (&[Census], usize)) -> rust_hdf5::Result<()> {
+    let (bodies, scale) = (&state.bodies, foreign::scale_of(state));
+    let (centimetres, grams) = (100.0 * scale.length, 1000.0 * scale.mass);
+    let family = |wanted: usize| kinds(bodies).enumerate().filter(move |&(_, kind)| kind == wanted).map(|(slot, _)| slot);
+    let (counts, reach) = (set[own].counts.map(|count| count as u32), set.iter().map(|file| file.reach).fold(0.0, f64::max));
+    let totals: [u64; 6] = std::array::from_fn(|kind| set.iter().map(|file| file.counts[kind]).sum());
 
     let header = file.create_group("Header")?;
     header.set_attr_array_numeric("NumPart_ThisFile", &counts)?;
-    header.set_attr_array_numeric("NumPart_Total", &counts)?;
-    header.set_attr_array_numeric("NumPart_Total_HighWord", &[0u32; 6])?;
+    header.set_attr_array_numeric("NumPart_Total", &totals.map(|total| total as u32))?;
+    header.set_attr_array_numeric("NumPart_Total_HighWord", &totals.map(|total| (total >> 32) as u32))?;
     header.set_attr_array_numeric("MassTable", &[0f64; 6])?;
-    header.set_attr_numeric("NumFilesPerSnapshot", &1i32)?;
+    header.set_attr_numeric("NumFilesPerSnapshot", &(set.len() as i32))?;
     let gigayears = state.time * scale.time / 3.155_76e16;
     // yt wraps positions into the box.
     let box_size = if reach > 0.0 { 4.0 * reach } else { 1.0 };

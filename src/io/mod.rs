@@ -1,6 +1,7 @@
 //! Reading and writing files. `docs/formats.md` has the layouts.
 
 mod binary;
+mod file_set;
 mod foreign;
 mod gadget;
 mod hdf5;
@@ -11,11 +12,14 @@ mod journal;
 mod lock;
 mod packed;
 mod replace;
+mod shares;
 mod snapshot;
 mod table;
 mod text;
 mod tipsy;
 
+pub use file_set::{exists, first_file, remove};
+pub use shares::{scatter, through_first};
 pub use horizons::{Ephemeris, Plane};
 pub use journal::{Journal, Mark};
 pub use lock::Lock;
@@ -25,6 +29,7 @@ pub use text::{decoded, read_text};
 
 use crate::model::{Error, Result, Settings, State};
 use crate::platform::{self, IS_BROWSER};
+use crate::ranks::Ranks;
 use glam::DVec4;
 use std::io::{Cursor, Read};
 use std::path::Path;
@@ -66,11 +71,34 @@ pub fn read(path: impl AsRef<Path>) -> Result<State> {
     load(path.as_ref()).map(|loaded| loaded.state)
 }
 
-pub fn load(path: &Path) -> Result<Loaded> {
-    let ((mut file, _), mut start) = (platform::open(path).map_err(Error::file(path))?, Vec::new());
+/// The file, and its first bytes, which have been read.
+fn opened(path: &Path) -> Result<(impl Read + use<>, Vec<u8>)> {
+    let ((mut file, _), mut start) = (platform::open(&first_file(path)).map_err(Error::file(path))?, Vec::new());
     (&mut file).take(SNIFFED).read_to_end(&mut start).map_err(Error::file(path))?;
+    Ok((file, start))
+}
+
+/// This rank's share of a snapshot, or `None` for a table, which one rank must read.
+pub fn load_share(path: &Path, ranks: Ranks) -> Result<Option<Loaded>> {
+    if !platform::is_file(&first_file(path)) {
+        return Ok(None);
+    }
+    let start = opened(path)?.1;
+    if start.starts_with(packed::SIGNATURE) || gadget::recognises(&start) || tipsy::recognises(&start) {
+        return Err(Ranks::refusal(path.display(), "this format", "`holmberg convert` turns it into .hdf5"));
+    }
+    start.starts_with(hdf5::SIGNATURE).then(|| snapshot::read(path, ranks)).transpose()
+}
+
+/// This rank's share of one of our snapshots.
+pub fn read_snapshot(path: &Path, ranks: Ranks) -> Result<State> {
+    snapshot::read(path, ranks).map(|loaded| loaded.state)
+}
+
+pub fn load(path: &Path) -> Result<Loaded> {
+    let (file, start) = opened(path)?;
     if start.starts_with(hdf5::SIGNATURE) {
-        check_hdf5(path).and_then(|()| snapshot::read(path))
+        check_hdf5(path).and_then(|()| snapshot::read(path, Ranks::ALONE))
     } else if start.starts_with(packed::SIGNATURE) {
         packed::read(path)
     } else if gadget::recognises(&start) {
@@ -150,19 +178,23 @@ pub fn write(path: impl AsRef<Path>, state: &State) -> Result<()> {
     check_writable(path)?;
     match Format::of(path)? {
         Format::Table => replace_file(path, |file| table::write_table(file, state, None)),
-        Format::Snapshot => check_hdf5(path).and_then(|()| snapshot::write(path, state, None)),
+        Format::Snapshot => check_hdf5(path).and_then(|()| snapshot::write(path, state, None, Ranks::ALONE)),
         Format::Packed => packed::write(path, state),
         Format::Tipsy => tipsy::write(path, state),
         Format::Gadget => gadget::write(path, state),
     }
 }
 
-/// As [`write`], with each body's potential if it is known.
-pub fn write_snapshot(path: &Path, state: &State, potential: Option<&[f64]>) -> Result<()> {
-    check_writable(path).and_then(|()| snapshot::write(path, state, potential))
+/// As [`write`], with each body's potential if it is known. Each rank writes a file of its share.
+pub fn write_snapshot(path: &Path, state: &State, potential: Option<&[f64]>, ranks: Ranks) -> Result<()> {
+    check_writable(path).and_then(|()| snapshot::write(path, state, potential, ranks))
 }
 
 /// Writes a table. `field` holds each body's acceleration and, in `w`, its potential.
-pub fn write_with_field(path: &Path, state: &State, field: &[DVec4]) -> Result<()> {
-    replace_file(path, |file| table::write_table(file, state, Some(field)))
+pub fn write_with_field(path: &Path, state: &State, field: &[DVec4], ranks: Ranks) -> Result<()> {
+    let ids = ranks.exchange(&shares::for_first(&state.bodies.id, ranks))?;
+    let mut rows: Vec<(u64, DVec4)> = ids.into_iter().zip(ranks.exchange(&shares::for_first(field, ranks))?).collect();
+    rows.sort_by_key(|&(id, _)| id);
+    let field: Vec<DVec4> = rows.into_iter().map(|(_, field)| field).collect();
+    through_first(state, path, ranks, |whole| replace_file(path, |file| table::write_table(file, whole, Some(&field))))
 }

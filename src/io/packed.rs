@@ -4,7 +4,7 @@ use super::snapshot::Description;
 use super::{Loaded, foreign, replace_file};
 use crate::model::{Bodies, Error, Result, State, check_memory};
 use bytemuck::{Pod, cast_slice, cast_slice_mut};
-use std::io::{BufRead, BufReader, Read};
+use std::io::{BufRead, BufReader, Read, Write};
 use std::path::Path;
 
 pub const SIGNATURE: &[u8] = b"\x89Holmberg ";
@@ -13,8 +13,11 @@ const VERSION: &[u8] = b"1\n";
 const BYTES_EACH: u64 = 85;
 
 pub fn write(path: &Path, state: &State) -> Result<()> {
+    replace_file(path, |file| encode(file, state))
+}
+
+pub fn encode(file: &mut dyn Write, state: &State) -> std::io::Result<()> {
     let bodies = &state.bodies;
-    replace_file(path, |file| {
         let description = serde_json::to_vec(&Description::of(state))?;
         let columns = [
             &bodies.mass,
@@ -29,17 +32,20 @@ pub fn write(path: &Path, state: &State) -> Result<()> {
             .chain(columns.map(cast_slice))
             .chain([cast_slice(&bodies.group), cast_slice(&bodies.pinned)]);
         parts.try_for_each(|part| file.write_all(part))
-    })
 }
 
 pub fn read(path: &Path) -> Result<Loaded> {
+    let (file, length) = crate::platform::open(path).map_err(Error::file(path))?;
+    decode(file, length, path).map(|state| Loaded { state, ..Loaded::default() })
+}
+
+pub fn decode(file: impl Read, length: u64, path: &Path) -> Result<State> {
     fn column<T: Pod>(file: &mut impl Read, count: usize) -> std::io::Result<Vec<T>> {
         let mut values = vec![T::zeroed(); count];
         file.read_exact(cast_slice_mut(&mut values)).map(|()| values)
     }
     let refuse =
         |cause: &dyn std::fmt::Display| Error::input(path.display(), format!("it is cut off or damaged: {cause}"));
-    let (file, length) = crate::platform::open(path).map_err(Error::file(path))?;
     let (mut file, mut head) = (BufReader::new(file), [Vec::new(), Vec::new()]);
     head.iter_mut().try_for_each(|line| file.read_until(b'\n', line).map(drop)).map_err(Error::file(path))?;
     if head[0] != [SIGNATURE, VERSION].concat() {
@@ -61,5 +67,5 @@ pub fn read(path: &Path) -> Result<Loaded> {
     };
     let pinned = fill().map_err(Error::file(path))?;
     let state = described.state(bodies, &pinned).map_err(|cause| refuse(&cause))?;
-    foreign::finish(state, path).map(|loaded| Loaded { state: loaded.state, ..Loaded::default() })
+    foreign::finish(state, path).map(|loaded| loaded.state)
 }

@@ -1,9 +1,11 @@
 //! Our snapshots: GADGET-style HDF5, with everything else in the group `/Holmberg`.
 
 use super::hdf5::Source;
-use super::hdf5_writer::write_standard;
+use super::hdf5_writer::{Census, write_standard};
+use crate::ranks::Ranks;
+use std::ops::Range;
 use super::replace::replace_by_path;
-use super::{Loaded, foreign};
+use super::{Loaded, file_set, foreign};
 use crate::model::{
     Bodies, BodyId, Checkpoint, Column, Group, Identity, Presentation, Result, Settings, State, Values, World,
 };
@@ -12,7 +14,7 @@ use rust_hdf5::types::H5Type;
 use rust_hdf5::{H5File, H5Group};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 const VERSION: u32 = 2;
@@ -23,6 +25,9 @@ pub struct Description {
     /// Of the bodies.
     #[serde(default)]
     pub count: u64,
+    /// The same in all the files of one snapshot, and zero if it has only one.
+    #[serde(default)]
+    set: u64,
     time: f64,
     settings: Settings,
     #[serde(default)]
@@ -41,6 +46,7 @@ impl Description {
         let bodies = &state.bodies;
         Self {
             count: bodies.len() as u64,
+            set: 0,
             time: state.time,
             settings: state.settings,
             softening_is_settled: state.softening_is_settled,
@@ -129,15 +135,21 @@ impl RestartBlock {
     }
 }
 
-pub fn write(path: &Path, state: &State, potential: Option<&[f64]>) -> Result<()> {
+pub fn write(path: &Path, state: &State, potential: Option<&[f64]>, ranks: Ranks) -> Result<()> {
+    let fingerprints = ranks.gather(ranks.are_several().then(|| state.fingerprint()).as_slice())?;
+    let (set, census) = (fingerprints.into_iter().fold(0, u64::wrapping_add), ranks.gather(&[Census::of(&state.bodies)])?);
     let description =
-        Description { checkpoint: state.checkpoint.as_deref().map(RestartBlock::describing), ..Description::of(state) };
-    replace_by_path(path, |draft| {
-        write_file(draft, state, potential, &serde_json::to_vec(&description)?).map_err(std::io::Error::other)
-    })
+        Description { checkpoint: state.checkpoint.as_deref().map(RestartBlock::describing), set, ..Description::of(state) };
+    let fill = |draft: &Path| -> rust_hdf5::Result<()> {
+        let file = H5File::options().no_locking().create(draft)?;
+        write_standard(&file, state, potential, (&census, ranks.own))?;
+        write_own(&file, state, &serde_json::to_vec(&description).map_err(std::io::Error::from)?)?;
+        file.close_no_sync()
+    };
+    file_set::replace(path, ranks, |own| replace_by_path(own, |draft| fill(draft).map_err(std::io::Error::other)))
 }
 
-fn write_file(path: &Path, state: &State, potential: Option<&[f64]>, description: &[u8]) -> rust_hdf5::Result<()> {
+fn write_own(file: &H5File, state: &State, description: &[u8]) -> rust_hdf5::Result<()> {
     fn rows<T: H5Type>(group: &H5Group, name: &str, width: usize, values: &[T]) -> rust_hdf5::Result<()> {
         let shape = [(values.len() / width) as u64, width as u64];
         group.new_dataset::<T>().shape(&shape[..width.min(2)]).create(name)?.write_raw(values)
@@ -145,8 +157,7 @@ fn write_file(path: &Path, state: &State, potential: Option<&[f64]>, description
     fn list<T: H5Type>(group: &H5Group, name: &str, values: &[T]) -> rust_hdf5::Result<()> {
         rows(group, name, 1, values)
     }
-    let (file, bodies) = (H5File::options().no_locking().create(path)?, &state.bodies);
-    write_standard(&file, state, potential)?;
+    let bodies = &state.bodies;
     let own = file.create_group("Holmberg")?;
     own.set_attr_numeric("Version", &VERSION)?;
     list(&own, "Description", description)?;
@@ -167,7 +178,7 @@ fn write_file(path: &Path, state: &State, potential: Option<&[f64]>, description
             }?;
         }
     }
-    file.close_no_sync()
+    Ok(())
 }
 
 fn rows<T: ReadNumeric>(source: &Source, name: &str, width: usize) -> Result<Vec<T>> {
@@ -182,12 +193,14 @@ fn list<T: ReadNumeric>(source: &Source, name: &str) -> Result<Vec<T>> {
     rows(source, name, 1)
 }
 
-pub fn read(path: &Path) -> Result<Loaded> {
-    let source = Source::open(path)?;
+/// This rank's share of a snapshot, which may be another code's.
+pub fn read(path: &Path, ranks: Ranks) -> Result<Loaded> {
+    let first = file_set::first_file(path);
+    let source = Source::open(&first)?;
     match source.attribute("Holmberg", "Version").as_deref() {
-        None => foreign::finish(source.read_foreign()?, path),
+        None => foreign::finish(source.read_foreign(ranks)?, path),
         Some([version]) if (1.0..=f64::from(VERSION)).contains(version) => {
-            read_own(&source).map(|state| Loaded { state, ..Loaded::default() })
+            read_share(&file_set::files(path)?, ranks).map(|state| Loaded { state, ..Loaded::default() })
         }
         Some(version) => {
             let version = version.first().copied().unwrap_or_default();
@@ -198,22 +211,107 @@ pub fn read(path: &Path) -> Result<Loaded> {
     }
 }
 
-fn read_own(source: &Source) -> Result<State> {
-    let damaged = |cause: &dyn std::fmt::Display| source.refuse(format!("its /Holmberg group is damaged: {cause}"));
-    let mut described: Description =
-        serde_json::from_slice(&list::<u8>(source, "Description")?).map_err(|cause| damaged(&cause))?;
-    let mut bodies = Bodies::default();
-    source.add_to(&mut bodies)?;
+fn damaged(source: &Source, cause: impl std::fmt::Display) -> crate::model::Error {
+    source.refuse(format!("its /Holmberg group is damaged: {cause}"))
+}
+
+fn description(source: &Source) -> Result<Description> {
+    serde_json::from_slice(&list::<u8>(source, "Description")?).map_err(|cause| damaged(source, cause))
+}
+
+/// With a file for each rank, each reads its own. Otherwise the restart block keeps only what says which run it is from.
+fn read_share(files: &[PathBuf], ranks: Ranks) -> Result<State> {
+    let first = description(&Source::open(&files[0])?)?;
+    let open = |path| {
+        let source = Source::open(path)?;
+        let described = description(&source)?;
+        match (described.set, &described.groups) == (first.set, &first.groups) {
+            true => Ok((source, described)),
+            false => Err(source.refuse(format!("it is not from the same snapshot as {}", files[0].display()))),
+        }
+    };
+    if files.len() == ranks.count {
+        let (source, mut described) = open(&files[ranks.own])?;
+        let block = described.checkpoint.take();
+        let mut state = read_own(&source, described, None)?;
+        let is_changed = || block.as_ref().is_none_or(|block| block.fingerprint != state.fingerprint());
+        if !ranks.any(ranks.are_several() && is_changed())? {
+            state.checkpoint = block.map(|block| Arc::new(block.read(&source)));
+        }
+        return Ok(state);
+    }
+    let count_in = |path: &PathBuf| Ok(Source::open(path)?.counts()?.iter().sum::<f64>() as usize);
+    let counts = files.iter().map(count_in).collect::<Result<Vec<usize>>>()?;
+    let (own, mut passed, mut share) = (ranks.share(counts.iter().sum()), 0, None::<State>);
+    for (path, count) in files.iter().zip(counts) {
+        let rows = own.start.saturating_sub(passed)..own.end.saturating_sub(passed).min(count);
+        passed += count;
+        if !rows.is_empty() {
+            let (source, described) = open(path)?;
+            let part = read_own(&source, described, Some(rows).filter(|rows| rows.len() < count))?;
+            match &mut share {
+                Some(share) => share.bodies.join(part.bodies),
+                None => share = Some(part),
+            }
+        }
+    }
+    let mut state = foreign::finish(share.unwrap_or_default(), &files[0])?.state;
+    state.checkpoint = first.checkpoint.map(|RestartBlock { version, fields, .. }| {
+        let mut checkpoint = Checkpoint { version, fingerprint: state.fingerprint(), fields, columns: BTreeMap::new() };
+        checkpoint.put("ranks", files.len());
+        Arc::new(checkpoint)
+    });
+    Ok(state)
+}
+
+/// The least id that has `rank` bodies below it, and how many of each type those are. Each type is in id order.
+fn cut(source: &Source, rank: usize, next_id: BodyId) -> Result<(BodyId, Vec<usize>)> {
+    fn least(mut range: Range<u64>, holds: impl Fn(u64) -> Result<bool>) -> Result<u64> {
+        while !range.is_empty() {
+            let middle = range.start.midpoint(range.end - 1);
+            range = if holds(middle)? { range.start..middle } else { middle + 1..range.end };
+        }
+        Ok(range.start)
+    }
+    let counts = source.counts()?;
+    let below = |id: BodyId| -> Result<Vec<usize>> {
+        let of_kind = |(kind, &count): (usize, &f64)| {
+            let reaches = |row: u64| {
+                let mut found = [0];
+                let name = format!("PartType{kind}/ParticleIDs");
+                source.read_rows::<u64>(&name, 1, (row as usize, count as usize), &mut found).map(|()| found[0] >= id)
+            };
+            least(0..count as u64, reaches).map(|row| row as usize)
+        };
+        counts.iter().enumerate().map(of_kind).collect()
+    };
+    let id = least(0..next_id, |id| Ok(below(id)?.iter().sum::<usize>() >= rank))?;
+    Ok((id, below(id)?))
+}
+
+/// The bodies of one file, or only `rows` of them, which count in id order.
+fn read_own(source: &Source, mut described: Description, rows: Option<Range<usize>>) -> Result<State> {
+    let (mut bodies, count) = (Bodies::default(), source.counts()?.iter().sum::<f64>() as usize);
+    if let Some(rows) = &rows {
+        let ((low, starts), (high, ends)) = (cut(source, rows.start, described.next_id)?, cut(source, rows.end, described.next_id)?);
+        source.add_to(&mut bodies, |kind, _| starts[kind]..ends[kind])?;
+        if bodies.len() != rows.len() || !bodies.id.iter().all(|id| (low..high).contains(id)) {
+            return Err(source.refuse("another program has reordered its bodies; `holmberg convert` restores the order"));
+        }
+        described.identities.retain(|id, _| (low..high).contains(id));
+    } else {
+        source.add_to(&mut bodies, |_, count| 0..count)?;
+    }
     bodies.sort_by_id();
-    source.read_into("Holmberg/Group", 1, &mut bodies.group)?;
-    source.read_into("Holmberg/Radius", 1, &mut bodies.radius)?;
+    let (place, mut pinned) = ((rows.map_or(0, |rows| rows.start), count), vec![0u8; bodies.len()]);
+    source.read_rows("Holmberg/Group", 1, place, &mut bodies.group)?;
+    source.read_rows("Holmberg/Radius", 1, place, &mut bodies.radius)?;
+    source.read_rows("Holmberg/Pinned", 1, place, &mut pinned)?;
     // The lengths beside the particles are those in force, which the settings may have overridden.
     bodies.softening.fill(0.0);
     if source.file.dataset("Holmberg/Softening").is_ok() {
-        source.read_into("Holmberg/Softening", 1, &mut bodies.softening)?;
+        source.read_rows("Holmberg/Softening", 1, place, &mut bodies.softening)?;
     }
-    let block = described.checkpoint.take();
-    let mut state = described.state(bodies, &list(source, "Pinned")?).map_err(|cause| damaged(&cause))?;
-    state.checkpoint = block.map(|block| Arc::new(block.read(source)));
+    let state = described.state(bodies, &pinned).map_err(|cause| damaged(source, cause))?;
     foreign::finish(state, source.path).map(|loaded| loaded.state)
 }

@@ -235,6 +235,13 @@ impl Bodies {
         self.next_id += other.len() as u64;
     }
 
+    /// Adds another share of the same system, which has the same groups. Follow with [`Self::sort_by_id`].
+    pub(crate) fn join(&mut self, mut other: Self) {
+        each_column!(self, other, (column, source) => column.extend(source));
+        self.identities.append(&mut other.identities);
+        self.reserve_ids(other.next_id);
+    }
+
     /// Adds `count` equal bodies at rest at the origin, and lends their positions and velocities.
     pub(crate) fn push_crowd(&mut self, count: usize, mass_each: f64, group: Group) -> (&mut [DVec3], &mut [DVec3]) {
         let (start, end) = (self.len(), self.len() + count);

@@ -58,6 +58,10 @@ pub enum Error {
     /// The named part of a restart block cannot be used.
     #[error("{0:?} in its restart block is missing or damaged")]
     DamagedCheckpoint(String),
+    /// One of the ranks of a run under MPI failed, with this message.
+    #[error("{0}")]
+    OnRank(String),
+
     /// A signal ended the command.
     #[error("interrupted")]
     Interrupted {

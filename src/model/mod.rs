@@ -40,7 +40,7 @@ pub use potential::{ExternalField, MAX_POTENTIALS, Potential, Profile};
 pub use settings::{Backend, Collisions, Gravity, Integrator, Settings, check};
 pub use state::{Pilot, Presentation, State};
 pub use step_choice::StepChoice;
-pub use text::{brief, counted_bodies, date, digest, grouped, nearest};
+pub use text::{brief, counted_bodies, date, digest, grouped, mixed, nearest};
 pub use totals::{Drift, Totals};
 pub use units::{Quantity, Scale, Units};
 pub use world::{MAX_OBSTACLES, Obstacle, Shape, World};

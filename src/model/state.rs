@@ -74,6 +74,24 @@ impl State {
         Self { bodies, ..Self::default() }
     }
 
+    /// The same settings and surroundings, about other bodies.
+    pub(crate) fn with_bodies(&self, bodies: Bodies) -> Self {
+        let (world, presentation) = (self.world.clone(), self.presentation.clone());
+        Self { bodies, world, presentation, checkpoint: None, ..*self }
+    }
+
+    /// A digest of the bodies in any order. Those of several shares add up to that of the whole.
+    pub(crate) fn digest_of_bodies(&self) -> u64 {
+        let bodies = &self.bodies;
+        let of_body = |slot: usize| {
+            let scalars = [bodies.mass[slot], bodies.radius[slot], bodies.softening[slot], f64::from(bodies.pinned[slot])];
+            let vectors = [bodies.position[slot], bodies.velocity[slot]].into_iter().flat_map(|vector| vector.to_array());
+            let numbers = scalars.into_iter().chain(vectors).chain(bodies.material(slot).or_negative());
+            numbers.fold(super::mixed(bodies.id[slot]), |digest, number| super::mixed(digest ^ number.to_bits()))
+        };
+        (0..bodies.len()).map(of_body).fold(0, u64::wrapping_add)
+    }
+
     /// The Plummer length that applies to the body in `slot`.
     pub fn softening(&self, slot: usize) -> f64 {
         self.settings.softening.unwrap_or(self.bodies.softening[slot])

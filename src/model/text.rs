@@ -26,6 +26,13 @@ pub fn digest(earlier: u64, bytes: &[u8]) -> u64 {
     bytes.iter().fold(earlier, |sum, &byte| (sum ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3))
 }
 
+/// Spreads a word's bits over all 64, as SplitMix64 does.
+pub fn mixed(word: u64) -> u64 {
+    let stir = |word: u64, (shift, factor): (u32, u64)| (word ^ word >> shift).wrapping_mul(factor);
+    let steps = [(30, 0xbf58_476d_1ce4_e5b9), (27, 0x94d0_49bb_1331_11eb), (31, 1)];
+    steps.into_iter().fold(word.wrapping_add(0x9e37_79b9_7f4a_7c15), stir)
+}
+
 /// The known word that `typed` most likely means.
 pub fn nearest<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let typed = typed.to_lowercase();

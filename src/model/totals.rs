@@ -3,7 +3,8 @@
 use glam::DVec3;
 
 /// The conserved quantities of a whole system.
-#[derive(Clone, Copy, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
 pub struct Totals {
     /// The energy of motion.
     pub kinetic: f64,
@@ -24,6 +25,18 @@ pub struct Drift {
     pub energy: f64,
     /// As a share of the total motion.
     pub momentum: f64,
+}
+
+impl std::iter::Sum for Totals {
+    fn sum<I: Iterator<Item = Self>>(parts: I) -> Self {
+        parts.fold(Self::default(), |sum, part| Self {
+            kinetic: sum.kinetic + part.kinetic,
+            potential: sum.potential + part.potential,
+            spent: sum.spent + part.spent,
+            momentum: sum.momentum + part.momentum,
+            motion: sum.motion + part.motion,
+        })
+    }
 }
 
 impl Totals {

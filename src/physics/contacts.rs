@@ -93,11 +93,18 @@ pub struct Contacts {
     pub softness: f64,
     /// After a bounce, a body goes this share of a radius before a new search is needed.
     pub slack: f64,
+    /// The share of their size by which a resting pair may overlap.
+    #[serde(default = "deepest_in_a_crowd")]
+    pub deepest_overlap: f64,
     pub substeps: u32,
     /// An adaptive step that needs many searches is taken again, shorter.
     pub adaptive: bool,
     /// Bounds an adaptive step where no gravity between bodies does.
     pub longest_step: Option<f64>,
+}
+
+fn deepest_in_a_crowd() -> f64 {
+    1.5
 }
 
 impl Contacts {
@@ -132,6 +139,8 @@ impl Contacts {
         Some(Self {
             softness,
             slack,
+            // A pile that lands squeezes some pairs for a moment, and a deeper pile squeezes them more.
+            deepest_overlap: (0.1 * (sized.len() as f64).sqrt()).clamp(0.2, deepest_in_a_crowd()),
             collisions,
             restitution: settings.restitution,
             world: world.clone(),
@@ -148,10 +157,6 @@ impl Contacts {
         (1..=MOST_SUBSTEPS).contains(&self.substeps) && self.world.validate().is_ok()
     }
 
-    /// The share of their size by which a resting pair may overlap. A crowd that lands squeezes some pairs far more for a moment.
-    pub fn deepest_overlap(&self) -> f64 {
-        if self.slack < 0.01 { 0.2 } else { 1.5 }
-    }
 
     /// The most searches in one substep.
     pub fn most_rounds(&self) -> u32 {

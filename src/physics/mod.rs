@@ -3,6 +3,7 @@
 mod blocking;
 mod contacts;
 pub mod cpu;
+pub mod distributed;
 pub mod gpu;
 mod guided_tracers;
 pub mod impacts;
@@ -107,7 +108,8 @@ impl Clock {
 }
 
 /// One body at one time.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
 pub struct Observation {
     pub id: BodyId,
     pub mass: f64,
@@ -166,6 +168,11 @@ pub trait Engine: Send {
     fn poll(&mut self, now: Duration) -> Result<Progress>;
 
     fn clock(&self) -> Clock;
+
+    /// `None` unless it is one of several ranks.
+    fn rank_work(&self) -> Option<distributed::RankWork> {
+        None
+    }
 
     fn on_gpu(&self) -> Option<&gpu::GpuEngine> {
         None

@@ -137,6 +137,11 @@ pub fn free_memory() -> u64 {
     1 << 30
 }
 
+/// A page's memory never shrinks.
+pub fn peak_memory() -> u64 {
+    65_536 * core::arch::wasm32::memory_size(0) as u64
+}
+
 pub fn data_folder() -> PathBuf {
     "/data".into()
 }

@@ -62,6 +62,13 @@ pub fn free_memory() -> u64 {
     reported.into_iter().chain(allowed).min().unwrap_or(u64::MAX)
 }
 
+/// The most that this process has held, in bytes, or zero where the system does not say.
+pub fn peak_memory() -> u64 {
+    let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
+    let kibibytes = status.lines().find_map(|line| line.strip_prefix("VmHWM:")?.trim().strip_suffix(" kB")?.parse().ok());
+    1024 * kibibytes.unwrap_or(0u64)
+}
+
 /// Where unsaved work, scores and tunings are kept.
 pub fn data_folder() -> PathBuf {
     dirs::data_local_dir().unwrap_or_else(std::env::temp_dir).join("holmberg")

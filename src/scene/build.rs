@@ -99,7 +99,7 @@ impl Scene {
 
     fn assemble(&self, included: Vec<Included>) -> Result<State> {
         let file = &self.file;
-        check_memory(self.generated(), Bodies::BYTES_EACH, 0)?;
+        check_memory(self.generated() / self.ranks.count as u64, Bodies::BYTES_EACH, 0)?;
         let weights: Vec<f64> = self.populations().iter().map(|&count| count as f64).collect();
         let counts = sampling::apportion(self.generated() as usize, &weights)
             .map_err(|cause| Error::input("`bodies`", cause))?;
@@ -110,7 +110,7 @@ impl Scene {
             usual_softening: file.physics.softening.map(|length| length.0),
             collisions: settings.collisions != Collisions::None,
             planar: file.planar,
-            sampler: Sampler::new(file.seed),
+            sampler: Sampler::new(file.seed, self.ranks),
         };
 
         let mut bodies = self.given_bodies(included, &setting, settings)?;
@@ -134,7 +134,7 @@ impl Scene {
         for table in &file.scatter {
             self.at(table, table.get_ref().add_to(&mut bodies, count(), &mut setting))?;
         }
-        if bodies.is_empty() {
+        if self.ranks.all(bodies.is_empty())? {
             return Err(Error::input(&self.document.name, "the scene has no bodies; add a [[body]] or a [[plummer]]"));
         }
         if !bodies.position.iter().chain(&bodies.velocity).all(|vector| vector.is_finite()) {
@@ -142,8 +142,10 @@ impl Scene {
         }
         let (world, presentation) = (self.world(&bodies)?, self.presentation(&bodies)?);
         // A length that all bodies have from the scene also applies to any that are added later.
-        let is_common = |length: &f64| bodies.softening.iter().all(|own| own == length);
-        settings.softening = self.softening.or(setting.usual_softening).filter(is_common);
+        let common = self.softening.or(setting.usual_softening);
+        let is_common = self.ranks.all(bodies.softening.iter().all(|&own| Some(own) == common))?;
+        settings.softening = common.filter(|_| is_common);
+        setting.sampler.keep_own(&mut bodies);
         Ok(State { presentation, bodies, settings, world, softening_is_settled: true, ..State::default() })
     }
 

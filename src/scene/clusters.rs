@@ -70,6 +70,10 @@ pub(super) fn make_stars(
     binaries: Option<&Binaries>,
     setting: &mut Setting,
 ) -> Flawed<()> {
+    if masses.is_none() && binaries.is_none() {
+        return Ok(());
+    }
+    setting.sampler.alone("a mass function and binaries")?;
     let slots = bodies.len() - count..bodies.len();
     masses.map_or(Ok(()), |masses| masses.apply(bodies, slots.clone(), &mut setting.sampler.stream()))?;
     binaries.iter().for_each(|binaries| binaries.pair(bodies, slots.clone(), setting));

@@ -30,6 +30,7 @@ pub use listed::BodyKeys;
 
 use crate::model::{Error, Result, Units, nearest};
 use crate::platform;
+use crate::ranks::Ranks;
 use document::Document;
 use file::SceneFile;
 use sampling::Sampler;
@@ -47,6 +48,7 @@ pub struct Scene {
     bodies: Option<u64>,
     g: Option<f64>,
     softening: Option<f64>,
+    ranks: Ranks,
 }
 
 /// The broad kind of a scene, for sorting a gallery.
@@ -105,7 +107,7 @@ impl Scene {
     /// Reads a scene's TOML. Messages call it `name`.
     pub fn parse(text: &str, name: &str) -> Result<Self> {
         let document = Document { name: name.to_owned(), text: text.to_owned(), overrides: Vec::new() };
-        Self { file: SceneFile::default(), document, within: vec![name.into()], bodies: None, g: None, softening: None }
+        Self { file: SceneFile::default(), document, within: vec![name.into()], bodies: None, g: None, softening: None, ranks: Ranks::ALONE }
             .checked()
     }
 
@@ -113,6 +115,11 @@ impl Scene {
     pub(crate) fn with_key(mut self, key: &str, value: &str) -> Self {
         self.document.overrides.push((key.to_owned(), value.to_owned()));
         self
+    }
+
+    /// Each rank then builds its share of the same bodies.
+    pub(crate) fn among(self, ranks: Ranks) -> Self {
+        Self { ranks, ..self }
     }
 
     /// Reads the keys. Until the scene's units are known, any physical ones serve for the amounts that carry one.

@@ -53,7 +53,10 @@ impl Ring {
         if inner > outer {
             return Err(format!("inner_radius {inner} is beyond outer_radius {outer}"));
         }
-        let slot = primary(bodies, self.around.as_deref())?;
+        let (slot, first) = (primary(bodies, self.around.as_deref())?, bodies.len());
+        if setting.sampler.is_shared_out(bodies.id[slot]) {
+            setting.sampler.alone("a ring about a generated body")?;
+        }
         let is_smooth = self.mass.0 > bodies.mass[slot] && !(setting.collisions && self.body_radius.0 > 0.0);
         // A third of the distance between nearest neighbours.
         let suited = if is_smooth { 0.3 * ((outer * outer - inner * inner) / count as f64).sqrt() } else { 0.0 };
@@ -96,7 +99,6 @@ impl Ring {
             let softened = (axis / axis.hypot(softening)).powi(3);
             orbit.vectors(g * (central + inside * self.mass.0) * softened)
         });
-        let first = bodies.len() - count;
         bodies.radius[first..].fill(self.body_radius.0 * (self.bodies.0 as f64 / count as f64).sqrt());
         Ok(())
     }

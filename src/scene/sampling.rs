@@ -1,7 +1,9 @@
 //! Seeded sampling that gives the same bodies on any number of threads.
 
 use super::Flawed;
-use crate::model::{Bodies, Colour, Group};
+use crate::model::{Bodies, BodyId, Colour, Group};
+use crate::ranks::Ranks;
+use std::ops::Range;
 use glam::{DQuat, DVec3};
 use rand::{Rng, SeedableRng};
 use rand_distr::{StandardNormal, UnitSphere};
@@ -16,6 +18,10 @@ const EVEN_STEPS: [u64; 3] = [0x9e37_79b9_7f4a_7c15, 0x6a09_e667_f3bc_c909, 0xbb
 
 pub struct Sampler {
     seeds: Pcg64,
+    /// Each draws its share of every crowd.
+    ranks: Ranks,
+    /// The ids of those crowds. Until a scene is built, every rank has all the other bodies.
+    drawn: Vec<Range<BodyId>>,
 }
 
 /// Where a population goes.
@@ -44,9 +50,27 @@ pub struct Crowd {
 }
 
 impl Sampler {
-    pub fn new(seed: u64) -> Self {
-        let seeds = Pcg64::seed_from_u64(seed);
-        Self { seeds }
+    pub fn new(seed: u64, ranks: Ranks) -> Self {
+        Self { seeds: Pcg64::seed_from_u64(seed), ranks, drawn: Vec::new() }
+    }
+
+    /// Whether only one of several ranks has this body.
+    pub fn is_shared_out(&self, id: BodyId) -> bool {
+        self.ranks.are_several() && self.drawn.iter().any(|ids| ids.contains(&id))
+    }
+
+    /// Refuses `what` among several ranks.
+    pub fn alone(&self, what: &str) -> Flawed<()> {
+        let cause = format!("{what} cannot be drawn by several ranks; `holmberg convert` makes a snapshot that they can read");
+        if self.ranks.are_several() { Err(cause) } else { Ok(()) }
+    }
+
+    /// Deals out the bodies that every rank has.
+    pub fn keep_own(&self, bodies: &mut Bodies) {
+        let is_own = |&id: &BodyId| self.is_shared_out(id) || id % self.ranks.count as u64 == self.ranks.own as u64;
+        if self.ranks.are_several() {
+            bodies.retain(&bodies.id.iter().map(is_own).collect::<Vec<bool>>());
+        }
     }
 
     /// Random numbers for a generator that draws in one thread.
@@ -74,22 +98,37 @@ impl Sampler {
                 (EVEN_STEPS[axis].wrapping_mul(index).wrapping_add(offsets[axis]) >> 11) as f64 / (1u64 << 53) as f64
             })
         };
-        let first = bodies.len();
-        let (positions, velocities) = bodies.push_crowd(crowd.count, crowd.mass / crowd.count as f64, crowd.group);
-        let chunks = positions.par_chunks_mut(CHUNK).zip(velocities.par_chunks_mut(CHUNK));
-        chunks.enumerate().for_each(|(chunk, (positions, velocities))| {
+        let (first, own, ids) = (bodies.len(), self.ranks.share(crowd.count), bodies.next_id()..bodies.next_id() + crowd.count as u64);
+        bodies.reserve_ids(ids.start + own.start as u64);
+        let (positions, velocities) = bodies.push_crowd(own.len(), crowd.mass / crowd.count as f64, crowd.group);
+        // A share may start within a chunk, which is then drawn by two ranks and summed by the one that has its start.
+        let fill = |start: usize, positions: &mut [DVec3], velocities: &mut [DVec3]| {
+            let (chunk, mut sum) = (start / CHUNK, DVec3::ZERO);
             let mut random = Pcg64::seed_from_u64(seed.wrapping_add(chunk as u64));
-            for (index, (position, velocity)) in (chunk * CHUNK..).zip(positions.iter_mut().zip(velocities)) {
+            for index in chunk * CHUNK..crowd.count.min((chunk + 1) * CHUNK) {
                 let (x, v) = draw(&mut random, even(index as u64));
-                (*position, *velocity) = (placement.position + placement.turn * x, placement.turn * v);
+                sum += placement.turn * v;
+                if let Some(slot) = index.checked_sub(start).filter(|&slot| slot < positions.len()) {
+                    (positions[slot], velocities[slot]) = (placement.position + placement.turn * x, placement.turn * v);
+                }
             }
-        });
+            sum
+        };
+        let head = (own.start.next_multiple_of(CHUNK) - own.start).min(own.len());
+        if head > 0 {
+            fill(own.start, &mut positions[..head], &mut velocities[..head]);
+        }
+        let chunks = positions[head..].par_chunks_mut(CHUNK).zip(velocities[head..].par_chunks_mut(CHUNK)).enumerate();
+        let sums: Vec<DVec3> = chunks.map(|(chunk, (x, v))| fill(own.start + head + chunk * CHUNK, x, v)).collect();
+        // If another rank has failed, the next call among them says so again.
         let drift = match crowd.steadied {
-            true => velocities.iter().sum::<DVec3>() / crowd.count as f64,
+            true => self.ranks.gather(&sums).unwrap_or_default().iter().sum::<DVec3>() / crowd.count as f64,
             false => DVec3::ZERO,
         };
         velocities.iter_mut().for_each(|velocity| *velocity += placement.velocity - drift);
         bodies.softening[first..].fill(crowd.softening);
+        bodies.reserve_ids(ids.end);
+        self.drawn.push(ids);
     }
 }
 

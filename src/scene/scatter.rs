@@ -27,6 +27,7 @@ pub struct Scatter {
 impl Scatter {
     /// Each ball gets a cell of a lattice to itself, so none overlap.
     pub(super) fn add_to(&self, bodies: &mut Bodies, count: usize, setting: &mut Setting) -> Flawed<()> {
+        setting.sampler.alone("a scatter")?;
         let (min, size) = (self.min.0, self.max.0 - self.min.0);
         let dimensions = size.cmpgt(DVec3::ZERO).bitmask().count_ones() as i32;
         if size.min_element() < 0.0 || (dimensions == 0 && self.bodies.0 > 1) {

@@ -3,6 +3,8 @@
 use crate::model::{Bodies, BodyId, ExternalField, Result};
 use crate::physics::cpu::exact_field;
 use crate::physics::{Engine, Method, Reply, Request, complete};
+use crate::physics::distributed::{Mass, exact_fields};
+use crate::ranks::Ranks;
 use glam::DVec4;
 use rand::SeedableRng;
 
@@ -25,6 +27,7 @@ pub struct ExactSample {
     field: Vec<DVec4>,
     /// The external potentials' share of the engine's forces. The errors are of the rest.
     external: Vec<DVec4>,
+    ranks: Ranks,
 }
 
 impl ExactSample {
@@ -39,18 +42,29 @@ impl ExactSample {
         slots
     }
 
-    pub fn new(bodies: &Bodies, method: &Method, size: usize) -> Self {
-        let slots = Self::slots(bodies.len(), size);
-        let field = exact_field(bodies, &slots, method);
+    /// `bodies` are this rank's share, and `size` is of all the ranks' samples together.
+    pub fn among(ranks: Ranks, bodies: &Bodies, method: &Method, size: usize) -> Result<Self> {
+        let slots = Self::slots(bodies.len(), size.div_ceil(ranks.count));
+        let field = if ranks.are_several() {
+            let mass = |slot: usize| {
+                let (id, softening) = (bodies.id[slot], method.softening_of(bodies, slot));
+                Mass { id, position: bodies.position[slot], mass: bodies.mass[slot], softening }
+            };
+            let exact = exact_fields(ranks, &Vec::from_iter(slots.iter().copied().map(mass)), (bodies.len(), mass), method.g)?;
+            exact.iter().map(|exact| exact.acceleration.extend(exact.potential)).collect()
+        } else {
+            exact_field(bodies, &slots, method)
+        };
         let external = |&slot: &usize| {
             let field = ExternalField::of(&method.potentials, method.g, bodies.position[slot], bodies.velocity[slot]);
             field.acceleration.extend(field.potential)
         };
-        Self {
+        Ok(Self {
             external: slots.iter().map(external).collect(),
             ids: slots.into_iter().map(|slot| bodies.id[slot]).collect(),
             field,
-        }
+            ranks,
+        })
     }
 
     /// Those of `engine`'s forces at `time`. It waits for them.
@@ -62,10 +76,11 @@ impl ExactSample {
                 found[rank] = body.acceleration.extend(body.potential) - self.external[rank];
             }
         })?;
+        let (found, exact) = (self.ranks.gather(&found)?, self.ranks.gather(&self.field)?);
         let sorted = |size: fn(DVec4) -> f64| {
             let relative =
                 |(found, exact): (&DVec4, &DVec4)| size(*found - *exact) / size(*exact).max(f64::MIN_POSITIVE);
-            let mut errors: Vec<f64> = found.iter().zip(&self.field).map(relative).map(f64::abs).collect();
+            let mut errors: Vec<f64> = found.iter().zip(&exact).map(relative).map(f64::abs).collect();
             errors.sort_by(f64::total_cmp);
             move |share: f64| errors.get(((errors.len().max(1) - 1) as f64 * share) as usize).copied().unwrap_or(0.0)
         };

@@ -28,7 +28,7 @@ impl Simulation {
         let mut has_waited = false;
         loop {
             let progress = self.work(wall_clock())?;
-            let is_late = deadline.is_some_and(|deadline| Instant::now() >= deadline);
+            let is_late = deadline.map_or(Ok(false), |deadline| self.hardware.ranks.any(Instant::now() >= deadline))?;
             match progress {
                 Progress::Done(_) => return Ok(true),
                 // A review that is broken off starts again, so it would never end under short deadlines.
@@ -165,19 +165,20 @@ impl Simulation {
 
     /// `add` puts the caller's own fields in a snapshot's checkpoint.
     pub(crate) fn save_with(&mut self, path: &std::path::Path, add: impl FnOnce(&mut Checkpoint)) -> Result<()> {
+        let ranks = self.hardware.ranks;
         if crate::io::Format::of(path)? != crate::io::Format::Snapshot {
-            return crate::io::write(path, self.state()?);
+            return crate::io::through_first(self.state()?, path, ranks, |whole| crate::io::write(path, whole));
         }
         let mut potential = vec![0.0; self.state()?.bodies.len()];
         self.observe(true, |slot, body| potential[slot] = body.potential)?;
-        crate::io::write_snapshot(path, self.resumable_state_with(add)?, Some(&potential))
+        crate::io::write_snapshot(path, self.resumable_state_with(add)?, Some(&potential), ranks)
     }
 
     /// Compares the present forces on about `sample` bodies with exact sums.
     pub fn force_error(&mut self, sample: usize) -> Result<ForceError> {
         self.settle()?;
         self.state()?;
-        let exact = ExactSample::new(&self.state.bodies, self.method(), sample);
+        let exact = ExactSample::among(self.hardware.ranks, &self.state.bodies, self.method(), sample)?;
         exact.errors(self.running.engine.as_mut(), self.time)
     }
 }

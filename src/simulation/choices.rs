@@ -6,6 +6,7 @@ use super::softening::MOST_STARS;
 use crate::gpu::Gpu;
 use crate::model::{Backend, Collisions, Error, Extent, FEW, Gravity, Integrator, Result, Settings, State};
 use crate::physics::gpu::DeviceContext;
+use crate::ranks::Ranks;
 use crate::physics::{Contacts, Method, Relativity, wisdom_holman};
 
 /// With more pairs than this in a step, a GPU outruns the CPU's Hermite integrator in spite of its latency.
@@ -28,6 +29,8 @@ pub struct Hardware {
     /// A device that is open already.
     pub(crate) device: Option<DeviceContext>,
     pub(crate) lacks_adapter: bool,
+    /// With several, the state is this rank's share, and every rank makes the same calls.
+    pub(crate) ranks: Ranks,
 }
 
 impl From<Backend> for Hardware {
@@ -83,7 +86,8 @@ impl Hardware {
     /// `None` if there is no adapter and none is `needed`.
     pub(super) fn open(&mut self, needed: bool) -> Result<Option<DeviceContext>> {
         if self.device.is_none() && (needed || !self.lacks_adapter) {
-            match Gpu::open(self.adapter.as_deref()) {
+            let (name, turn) = (self.adapter.as_deref(), self.ranks.on_machine);
+            match if turn == 0 { Gpu::open(name) } else { Gpu::open_in_turn(name, turn) } {
                 Err(Error::NoAdapter(_)) if !needed && self.adapter.is_none() => self.lacks_adapter = true,
                 opened => self.device = Some(super::TuningFile::of(&opened?).device()),
             }

@@ -7,6 +7,7 @@ mod choices;
 mod editing;
 mod energy_guard;
 mod field;
+mod on_ranks;
 mod softening;
 mod start;
 mod stored_tuning;

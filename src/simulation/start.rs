@@ -42,6 +42,9 @@ impl Running {
 /// It does not wait: an engine on the GPU evaluates its first forces when it is polled.
 pub fn start(state: &mut State, hardware: &mut Hardware) -> Result<Running> {
     state.validate()?;
+    if hardware.ranks.are_several() {
+        return super::on_ranks::start(state, hardware);
+    }
     let (lineage, chosen_for) = (lineage(state), (state.bodies.len(), state.bodies.total_mass()));
     let resumed = state.checkpoint.take().filter(|_| lineage.is_some()).map(|saved| resume(&saved, state, hardware));
     let not_resumed = match resumed {
@@ -59,13 +62,7 @@ pub fn start(state: &mut State, hardware: &mut Hardware) -> Result<Running> {
     let device = hardware.choose(state)?;
     let method = method(state, device.as_ref());
     check_method(state, &method)?;
-    // An engine knows only forward time. Backwards, it gets the opposite of the time and of each velocity.
-    let direction = state.settings.direction();
-    let turn = |bodies: &mut Bodies| bodies.velocity.iter_mut().for_each(|velocity| *velocity *= direction);
-    turn(&mut state.bodies);
-    let engine = new_engine(device.as_ref(), &state.bodies, direction * state.time, &method);
-    turn(&mut state.bodies);
-    let engine = engine.map_err(|error| error.directed(direction))?;
+    let engine = in_forward_time(state, |bodies, time| new_engine(device.as_ref(), bodies, time, &method))?;
     Ok(Running {
         engine,
         method,
@@ -76,6 +73,18 @@ pub fn start(state: &mut State, hardware: &mut Hardware) -> Result<Running> {
         first_evaluations: 0,
     })
 }
+
+/// An engine knows only forward time. Backwards, it gets the opposite of the time and of each velocity.
+pub fn in_forward_time<T>(state: &mut State, make: impl FnOnce(&Bodies, f64) -> Result<T>) -> Result<T> {
+    let direction = state.settings.direction();
+    let turn = |bodies: &mut Bodies| bodies.velocity.iter_mut().for_each(|velocity| *velocity *= direction);
+    turn(&mut state.bodies);
+    let engine = make(&state.bodies, direction * state.time);
+    turn(&mut state.bodies);
+    engine.map_err(|error| error.directed(direction))
+}
+
+pub const OTHER_RANKS: &str = "it was saved by another number of ranks";
 
 fn new_engine(device: Option<&DeviceContext>, bodies: &Bodies, time: f64, method: &Method) -> Result<Box<dyn Engine>> {
     Ok(match (device, method.integrator) {
@@ -105,6 +114,9 @@ fn resume(
 ) -> Result<std::result::Result<Resumed, String>> {
     if checkpoint.version != Checkpoint::VERSION {
         return Ok(Err(format!("its restart block is of version {}", checkpoint.version)));
+    }
+    if checkpoint.fields.contains_key("ranks") {
+        return Ok(Err(OTHER_RANKS.to_owned()));
     }
     let (method, on_gpu): (Method, bool) = (checkpoint.field("method")?, checkpoint.field("on_gpu")?);
     if !method.is_sound() {

@@ -78,6 +78,8 @@ fn run(index: u32, group: u32, lane: u32) {
             set_level_counts(own, 0u);
         }
 {% endif %}
+    } else if args.purpose == FIELD {
+        control_error();
     } else if args.purpose == SYNCHRONIZE {
         clock.accepted = 1u;
         clock.validated = 0u;

@@ -25,7 +25,7 @@ fn run(index: u32, group: u32, lane: u32) {
         return;
     }
     clock.running = 1u;
-    clock.targets = select(clock.bodies, clock.due, {{ own_steps | lower }} && args.purpose == STEP);
+    clock.targets = select(clock.bodies, clock.due, {{ own_steps | lower }} && (args.purpose == STEP || args.purpose == FIELD));
     clock.span = select(goal.partial_span, clock.dt, args.purpose == STEP);
     let longest = max(params.longest_step, {{ rule.aging }} * clock.time.x);
     atomicStore(&signals.allowed, bitcast<u32>(min({{ rule.growth }} * clock.dt, longest)));

@@ -7,6 +7,7 @@ fn probed_slot(probe: u32) -> u32 {
 }
 
 // A substep of few bodies would give few probes for the cost, and those from the densest places.
+// With no count of targets, the host has decided that.
 fn has_probes() -> bool {
-    return clock.targets >= clock.bodies / 4u;
+    return clock.targets >= clock.bodies / 4u || clock.targets == 0u;
 }

@@ -128,7 +128,7 @@ impl Card {
             corner,
             egui::Align2::LEFT_TOP,
             &self.title,
-            FontId::proportional(if self.title.len() > 26 { 12.5 } else { 14.0 }),
+            FontId::proportional((1.8 * (width - 20.0) / self.title.len() as f32).min(14.0)),
             Color32::WHITE,
         );
         let mut about = egui::text::LayoutJob::simple(
@@ -147,7 +147,7 @@ impl Dialogs {
     pub(super) fn gallery(&mut self, editor: &mut Editor, ui: &mut Ui, height: f32) {
         let mut picked = None;
         ScrollArea::vertical().max_height(height).min_scrolled_height(height).show(ui, |ui| {
-            let columns = (ui.available_width() / 205.0).floor().max(1.0);
+            let columns = (ui.available_width() / 205.0).floor().max(2.0);
             let width = (ui.available_width() - 6.0) / columns - 6.0;
             if !self.unsaved.is_empty() {
                 egui::CollapsingHeader::new(RichText::new("Unsaved work").color(theme::ACCENT))

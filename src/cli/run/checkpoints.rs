@@ -3,6 +3,7 @@
 use super::record::Record;
 use crate::io;
 use crate::model::{Error, Result, State, digest};
+use crate::ranks::Ranks;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
@@ -32,7 +33,7 @@ impl Checkpoints {
     }
 
     pub fn existing(&self) -> Vec<PathBuf> {
-        self.names.iter().filter(|path| path.exists()).cloned().collect()
+        self.names.iter().filter(|path| io::exists(path)).cloned().collect()
     }
 
     /// The run goes on from this one, and so keeps it up to date.
@@ -46,18 +47,23 @@ impl Checkpoints {
             .then(|| format!("If this run dies, go on with:\n  {command}"))
     }
 
-    pub fn is_due(&self) -> bool {
-        !self.interval.is_zero() && self.last.elapsed() > self.interval
+    pub fn is_due(&self) -> Result<bool> {
+        Ranks::world().any(!self.interval.is_zero() && self.last.elapsed() > self.interval)
     }
 
     /// A folder that is full or closed is passed over.
     pub fn save(&mut self, state: &State) -> Result<PathBuf> {
         let unused =
-            self.names.chunks(10).filter_map(|names| names.iter().find(|path| !path.exists()).or(names.last()));
+            self.names.chunks(10).filter_map(|names| names.iter().find(|path| !io::exists(path)).or(names.last()));
         let mut outcome = Err(Error::input("the checkpoint", "there is no folder to save it in"));
-        for path in self.path.iter().chain(unused) {
-            io::remove_drafts(path);
-            outcome = io::write(path, state).map(|()| path.clone());
+        let ranks = Ranks::world();
+        let candidates = ranks.first(|| {
+            let candidates: Vec<PathBuf> = self.path.iter().chain(unused).cloned().collect();
+            candidates.iter().for_each(|path| io::remove_drafts(path));
+            Ok(candidates)
+        })?;
+        for path in candidates {
+            outcome = ranks.attempt(|| io::write_snapshot(&path, state, None, ranks))?.map(|()| path);
             if outcome.is_ok() {
                 break;
             }
@@ -69,6 +75,6 @@ impl Checkpoints {
     /// The run has ended well, and needs none of them.
     pub fn remove(self) {
         self.names.iter().take(10).for_each(|path| io::remove_drafts(path));
-        self.existing().into_iter().for_each(|path| drop(std::fs::remove_file(path)));
+        self.names.iter().take(10).chain(&self.existing()).for_each(|path| drop(io::remove(path)));
     }
 }

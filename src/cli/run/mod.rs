@@ -15,6 +15,7 @@ use super::signals::Signals;
 use super::summary::Summary;
 use crate::io::{self, Lock};
 use crate::model::{Error, Measure, Quantity, Result, State, check};
+use crate::ranks::Ranks;
 use crate::simulation::{Simulation, Target};
 use checkpoints::Checkpoints;
 use outputs::Outputs;
@@ -88,9 +89,11 @@ fn interval(flag: &str, written: Option<Measure>, state: &State) -> Result<Optio
 impl Run {
     /// `words` are the program's arguments.
     pub fn execute(self, words: &[OsString]) -> Result<()> {
-        let _folder = self.make_folder()?;
-        self.check_outputs()?;
-        let _locks = self.lock_outputs()?;
+        let ranks = Ranks::world();
+        let _folder = ranks.is_first().then(|| self.make_folder()).transpose()?;
+        ranks.first(|| self.check_outputs())?;
+        let _locks = ranks.is_first().then(|| self.lock_outputs()).transpose()?;
+        ranks.barrier()?;
         let mut state = self.physics.load(&self.input)?;
         let target = self.end.target(&mut state)?;
         let every = interval("--every", self.every, &state)?;
@@ -101,10 +104,10 @@ impl Run {
             every.zip(self.snapshots.as_deref()).map(|(every, folder)| Series::new(folder, every, &state, target));
         let (series, fresh) = (
             series.transpose()?,
-            Record::new(&state, target, &(every, &tracks, self.journals().map(|path| path.is_some()))),
+            Record::new(&state, target, &(every, &tracks, self.journals().map(|path| path.is_some())))?,
         );
         let receipt = Receipt::new(self.files().map(|(_, path)| path), self.snapshots.as_deref());
-        if let Some(report) = receipt.read(&fresh).filter(|_| self.resume) {
+        if let Some(report) = ranks.first(|| Ok(receipt.read(&fresh).filter(|_| self.resume)))? {
             notice("This run has finished already.");
             return super::print(report.show(self.json));
         }
@@ -117,19 +120,21 @@ impl Run {
         let signals = Signals::catch()?;
         let mut simulation = Simulation::new(state, self.physics.hardware())?;
         simulation.count_steps_from(record.tally.steps);
-        announce(&simulation);
+        announce(&simulation)?;
         let summary = Summary::begin(&mut simulation, record.tally)?;
         // Every check has passed, and only now is anything deleted.
-        obsolete.iter().rev().try_for_each(|path| std::fs::remove_file(path).map_err(Error::file(path)))?;
-        self.files().for_each(|(_, path)| io::remove_drafts(path));
+        ranks.first(|| {
+            self.files().for_each(|(_, path)| io::remove_drafts(path));
+            obsolete.iter().rev().try_for_each(|path| io::remove(path))
+        })?;
         let command = shell::resuming(words);
         if self.files().next().is_some() || series.is_some() {
             checkpoints.announce(&command).into_iter().for_each(notice);
         }
         let mut outputs = Outputs::open(&self, series, tracks, record, summary)?;
-        let outcome = self.simulate(&mut simulation, &mut outputs, (&mut checkpoints, &command), &signals);
+        let outcome = ranks.attempt(|| self.simulate(&mut simulation, &mut outputs, (&mut checkpoints, &command), &signals))?;
         if let Err(error @ (Error::Interrupted { .. } | Error::File { .. } | Error::Stopped { .. })) = &outcome {
-            match (outputs.resumable(&mut simulation).and_then(|state| checkpoints.save(state)), error) {
+            match (ranks.attempt(|| checkpoints.save(outputs.resumable(&mut simulation)?))?, error) {
                 (Ok(path), Error::Stopped { .. }) => {
                     notice(format!("The state is saved in {}, to run with other flags.", path.display()))
                 }
@@ -139,10 +144,10 @@ impl Run {
             }
         }
         let report = outcome?;
-        if self.resume {
-            receipt.write(&outputs.record, &report)?;
+        if ranks.is_first() {
+            self.resume.then(|| receipt.write(&outputs.record, &report)).transpose()?;
+            checkpoints.remove();
         }
-        checkpoints.remove();
         super::print(report.show(self.json))
     }
 
@@ -154,7 +159,7 @@ impl Run {
         series: Option<&Series>,
         checkpoints: &mut Checkpoints,
     ) -> Result<(State, Record, Vec<PathBuf>)> {
-        let mut furthest = None;
+        let (mut furthest, ranks) = (None, Ranks::world());
         let is_usable = |state: &State, record: &Record| {
             record.leads_to(&fresh.plan, state, self.log.is_some())
                 && self
@@ -170,12 +175,12 @@ impl Run {
             Some(Found::Own(saved)) => {
                 let (state, record) = *saved;
                 snapshots = record.snapshots.start_over();
-                furthest = is_usable(&state, &record).then_some((state, record));
+                furthest = ranks.first(|| Ok(is_usable(&state, &record)))?.then_some((state, record));
             }
             Some(Found::Earlier(place)) => snapshots = place,
             Some(Found::Nothing) | None => {}
         }
-        for path in checkpoints.existing() {
+        for path in ranks.first(|| Ok(checkpoints.existing()))? {
             if !self.resume {
                 notice(format!(
                     "An earlier start of this run left {}. With --resume it would go on from there.",
@@ -183,9 +188,11 @@ impl Run {
                 ));
                 continue;
             }
-            let saved = io::read(&path).inspect_err(|error| notice(format!("{error}; it is passed over"))).ok();
+            let saved = ranks.attempt(|| io::read_snapshot(&path, ranks))?;
+            let saved = saved.inspect_err(|error| notice(format!("{error}; it is passed over"))).ok();
             let saved = saved.and_then(|state| Record::within(&state).map(|record| (state, record)));
-            if let Some((state, record)) = saved.filter(|(state, record)| is_usable(state, record)) {
+            let is_usable = ranks.first(|| Ok(saved.as_ref().is_some_and(|(state, record)| is_usable(state, record))))?;
+            if let Some((state, record)) = saved.filter(|_| is_usable) {
                 checkpoints.adopt(path);
                 if furthest.as_ref().is_none_or(|(_, known)| record.tally.steps > known.tally.steps) {
                     furthest = Some((state, record));
@@ -220,10 +227,12 @@ impl Run {
             outputs.write_mergers(simulation, None)?;
             progress.follow(simulation, start, target);
             signals.caught()?;
+            let is_due = checkpoints.is_due()?;
             outputs.summary.watch(simulation)?;
-            if checkpoints.is_due() {
+            if is_due {
                 checkpoints.announce(command).into_iter().for_each(|text| progress.say(text));
-                if let Err(error) = checkpoints.save(outputs.resumable(simulation)?) {
+                let state = outputs.resumable(simulation)?;
+                if let Err(error) = Ranks::world().attempt(|| checkpoints.save(state))? {
                     progress.say(format!("no checkpoint was saved: {error}"));
                 }
             }
@@ -256,6 +265,10 @@ impl Run {
     }
 
     fn check_outputs(&self) -> Result<()> {
+        let followed = self.files().find(|(flag, _)| ["--track-out", "--mergers"].contains(flag));
+        if let Some((flag, _)) = followed.filter(|_| Ranks::world().are_several()) {
+            return Err(Ranks::refusal(flag, "this output", "save snapshots instead"));
+        }
         self.out.iter().try_for_each(|out| check_output(&self.input, out))?;
         for (index, (flag, path)) in self.files().enumerate() {
             let is_same = |other: &Path| {

@@ -8,6 +8,7 @@ use crate::cli::summary::Summary;
 use crate::io::{self, Journal};
 use crate::model::{Collision, Impact, Result, State};
 use crate::physics::KEPT_COLLISIONS;
+use crate::ranks::Ranks;
 use crate::simulation::{Simulation, Target};
 use std::path::Path;
 
@@ -20,6 +21,8 @@ pub struct Outputs {
     pub record: Record,
     pub summary: Summary,
     series: Option<Series>,
+    has_log: bool,
+    /// Only the first rank writes it.
     log: Option<Journal>,
     tracks: Option<(Tracks, Journal)>,
     mergers: Option<Journal>,
@@ -35,11 +38,11 @@ impl Outputs {
         summary: Summary,
     ) -> Result<Self> {
         let open = |index: usize, header| {
-            run.journals()[index].map(|path| Journal::open(path, record.marks[index], header)).transpose()
+            run.journals()[index].filter(|_| Ranks::world().is_first()).map(|path| Journal::open(path, record.marks[index], header)).transpose()
         };
         let (log, tracks, mergers) =
             (open(0, LOG_HEADER)?, tracks.zip(open(1, tracks::HEADER)?), open(2, MERGERS_HEADER)?);
-        Ok(Self { record, summary, series, log, tracks, mergers })
+        Ok(Self { record, summary, series, has_log: run.log.is_some(), log, tracks, mergers })
     }
 
     fn next_track(&self) -> Option<f64> {
@@ -49,7 +52,7 @@ impl Outputs {
 
     fn next_row(&self) -> Target {
         let Record { plan, logged: (passed, _), .. } = self.record;
-        waypoint(plan.start, plan.target(), if self.log.is_some() { passed } else { LOG_INTERVALS }, LOG_INTERVALS)
+        waypoint(plan.start, plan.target(), if self.has_log { passed } else { LOG_INTERVALS }, LOG_INTERVALS)
     }
 
     /// Where the next output is due, or the run ends.
@@ -60,7 +63,7 @@ impl Outputs {
 
     /// The snapshot comes last, so that its record counts the rows of the same time.
     pub fn write_due(&mut self, simulation: &mut Simulation) -> Result<()> {
-        while self.log.is_some() && self.record.logged.0 <= LOG_INTERVALS && simulation.has_reached(self.next_row()) {
+        while self.has_log && self.record.logged.0 <= LOG_INTERVALS && simulation.has_reached(self.next_row()) {
             self.write_row(simulation)?;
         }
         if let (Some(true), Some((tracks, file))) =
@@ -73,7 +76,7 @@ impl Outputs {
         if let Some(series) = self.series.as_ref().filter(|_| simulation.has_reached(Target::Time(before.due))) {
             let path = series.path(before.next);
             self.record.snapshots = series.after(before, simulation.time());
-            io::remove_drafts(&path);
+            Ranks::world().is_first().then(|| io::remove_drafts(&path));
             self.save(simulation, &path).inspect_err(|_| self.record.snapshots = before)?;
         }
         Ok(())
@@ -81,8 +84,8 @@ impl Outputs {
 
     fn write_row(&mut self, simulation: &mut Simulation) -> Result<()> {
         let (time, (passed, last_time)) = (simulation.time(), self.record.logged);
-        if let Some(log) = self.log.as_mut().filter(|_| last_time != Some(time)) {
-            let totals = simulation.totals()?;
+        let totals = (last_time != Some(time)).then(|| simulation.totals()).transpose()?;
+        if let Some((log, totals)) = self.log.as_mut().zip(totals) {
             let (drift, [px, py, pz]) = (totals.drift_since(&self.summary.first_totals()), totals.momentum.to_array());
             let values = [
                 totals.energy(),
@@ -138,8 +141,8 @@ impl Outputs {
         self.write_mergers(simulation, None)?;
         self.record.tally = self.summary.tally(simulation);
         let files = [self.log.as_ref(), self.tracks.as_ref().map(|(_, file)| file), self.mergers.as_ref()];
-        self.record.marks =
-            files.map(|file| file.inspect(|file| file.sync()).map(|file| file.mark).unwrap_or_default());
+        let marks = || files.map(|file| file.inspect(|file| file.sync()).map(|file| file.mark).unwrap_or_default());
+        self.record.marks = Ranks::world().first(|| Ok(marks()))?;
         Ok(())
     }
 

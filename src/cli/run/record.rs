@@ -3,7 +3,8 @@
 use super::series::Place;
 use crate::cli::summary::Tally;
 use crate::io::Mark;
-use crate::model::{State, digest};
+use crate::model::{Bodies, Result, State, digest};
+use crate::ranks::Ranks;
 use crate::simulation::{Target, lineage};
 use serde::{Deserialize, Serialize};
 
@@ -41,17 +42,20 @@ pub struct Record {
 
 impl Record {
     /// Of a run that is about to start.
-    pub fn new(state: &State, target: Target, flags: &impl Serialize) -> Self {
-        let identity = digest(state.fingerprint(), serde_json::json!(flags).to_string().as_bytes());
+    pub fn new(state: &State, target: Target, flags: &impl Serialize) -> Result<Self> {
+        // It is the same on any number of ranks.
+        let of_bodies = Ranks::world().gather(&[state.digest_of_bodies()])?.into_iter();
+        let whole = of_bodies.fold(state.with_bodies(Bodies::default()).fingerprint(), u64::wrapping_add);
+        let identity = digest(whole, serde_json::json!(flags).to_string().as_bytes());
         let until = Some(target.time()).filter(|time| time.is_finite());
-        Self {
+        Ok(Self {
             plan: Plan { identity, start: state.time, until, steps: target.steps() },
             tally: Tally::default(),
             snapshots: Place::first(0, state.time),
             marks: Default::default(),
             tracked: 0,
             logged: (0, None),
-        }
+        })
     }
 
     /// `None` unless `run` saved this state, and nothing has changed it since.

@@ -5,6 +5,7 @@ use super::record::{Plan, Record};
 use crate::cli::input::check_distinct;
 use crate::io;
 use crate::model::{Error, Result, State};
+use crate::ranks::Ranks;
 use crate::simulation::{Target, lineage};
 use serde::{Deserialize, Serialize};
 use std::path::{Path, PathBuf};
@@ -50,11 +51,16 @@ pub struct Series {
 
 /// The snapshots in a folder with their numbers, in order.
 pub fn saved_in(folder: &Path) -> Result<Vec<(u64, PathBuf)>> {
-    let number_of =
-        |path: &Path| path.file_name()?.to_str()?.strip_prefix("snapshot-")?.strip_suffix(".hdf5")?.parse().ok();
+    let numbered = |path: PathBuf| {
+        let name = path.file_name()?.to_str()?.strip_prefix("snapshot-")?.strip_suffix(".hdf5")?;
+        // Of a snapshot in several files, the first stands for all.
+        let name = name.strip_suffix(".0").unwrap_or(name);
+        Some((name.parse().ok()?, folder.join(format!("snapshot-{name}.hdf5"))))
+    };
     let entries = folder.read_dir().map_err(Error::file(folder))?.flatten().map(|entry| entry.path());
-    let mut saved: Vec<(u64, PathBuf)> = entries.filter_map(|path| Some((number_of(&path)?, path))).collect();
+    let mut saved: Vec<(u64, PathBuf)> = entries.filter_map(numbered).collect();
     saved.sort();
+    saved.dedup();
     Ok(saved)
 }
 
@@ -70,10 +76,11 @@ impl Series {
 
     /// Refuses a folder whose snapshots the run may neither add to nor delete.
     pub fn look(&self, run: &Run, input: &State, plan: &Plan) -> Result<Found> {
-        let old = saved_in(&self.folder)?;
+        let ranks = Ranks::world();
+        let old = ranks.first(|| saved_in(&self.folder))?;
         let Some((last, path)) = old.last() else { return Ok(Found::Nothing) };
         let refuse = |cause: &str| Err(Error::input(self.folder.display(), cause));
-        let saved = if run.overwrite && !run.resume { None } else { io::read(path).ok() };
+        let saved = if run.overwrite && !run.resume { None } else { ranks.attempt(|| io::read_snapshot(path, ranks))?.ok() };
         let record = saved.as_ref().and_then(Record::within).filter(|record| record.plan.identity == plan.identity);
         let holds_input = old.iter().any(|(_, path)| check_distinct(&run.input, path).is_err());
         match (saved, record) {
@@ -108,7 +115,7 @@ impl Series {
 
     /// Whether the last snapshot that a run had saved by `place` is still there.
     pub fn has_all(&self, place: Place) -> bool {
-        place.next == place.first.0 || self.path(place.next.saturating_sub(1)).is_file()
+        place.next == place.first.0 || io::exists(&self.path(place.next.saturating_sub(1)))
     }
 
     /// The place after a snapshot at `time`: the next multiple of the interval. One within rounding of the end is the end.

@@ -10,7 +10,8 @@ pub fn resuming(words: &[OsString]) -> String {
         words.insert(flags_end, "--resume".to_owned());
     }
     let quote = if cfg!(windows) { for_windows } else { for_unix };
-    words.iter().fold("holmberg".to_owned(), |command, word| format!("{command} {}", quote(word)))
+    let launcher = crate::ranks::Ranks::of_launcher().map(|ranks| format!("mpirun -n {} ", ranks.count));
+    words.iter().fold(launcher.unwrap_or_default() + "holmberg", |command, word| format!("{command} {}", quote(word)))
 }
 
 fn for_unix(word: &str) -> String {

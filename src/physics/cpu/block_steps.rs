@@ -48,6 +48,45 @@ impl Ticks {
     pub fn time(&self) -> f64 {
         self.start + self.count() as f64 * self.length
     }
+
+    pub fn step_on(&self, level: u32) -> f64 {
+        (1u128 << level) as f64 * self.length
+    }
+
+    /// The level, not yet rounded, of a step of this length.
+    #[inline(always)]
+    pub fn level_for(&self, step: f64) -> f64 {
+        (step / self.length).log2().min(f64::from(HIGHEST_LEVEL) + 1.0)
+    }
+
+    /// The end of a substep on the `lowest` level in use.
+    pub fn time_after(&self, lowest: u32) -> f64 {
+        self.start + (self.count() + (1 << lowest)) as f64 * self.length
+    }
+
+    /// The highest level whose steps end with that substep.
+    pub fn due_after(&self, lowest: u32) -> u32 {
+        if self.pacing == Pacing::Fixed { 0 } else { (self.count() + (1 << lowest)).trailing_zeros().min(HIGHEST_LEVEL) }
+    }
+
+    /// Counts that substep, in which `active` bodies got a force.
+    pub fn pass(&mut self, lowest: u32, active: u64) {
+        let next = self.count() + (1 << lowest);
+        (self.now, self.steps, self.evaluations) = ([next as u64, (next >> 64) as u64], self.steps + 1, self.evaluations + active);
+    }
+
+    /// The time since its last step, for a body on each level from the `lowest`, `span` from now.
+    pub fn elapsed(&self, lowest: u32, span: f64) -> [f64; 128] {
+        let (mut elapsed, count) = ([0.0; 128], self.count());
+        let mut sum = span;
+        for level in lowest..STILL {
+            elapsed[level as usize] = sum;
+            if count >> level & 1 == 1 {
+                sum += f64::from_bits(u64::from(1023 + level) << 52) * self.length;
+            }
+        }
+        elapsed
+    }
 }
 
 pub struct BlockSteps {
@@ -98,25 +137,16 @@ impl BlockSteps {
 
     /// The length of the next substep.
     pub fn dt(&self) -> f64 {
-        (1u128 << self.lowest) as f64 * self.ticks.length
+        self.ticks.step_on(self.lowest)
     }
 
     /// The time at which it ends.
     pub fn next_time(&self) -> f64 {
-        self.ticks.start + (self.ticks.count() + (1 << self.lowest)) as f64 * self.ticks.length
+        self.ticks.time_after(self.lowest)
     }
 
-    /// The time since its last step, for a body on each level from the lowest, `span` from now.
     pub fn elapsed(&self, span: f64) -> [f64; 128] {
-        let (mut elapsed, count) = ([0.0; 128], self.ticks.count());
-        let mut sum = span;
-        for level in self.lowest..STILL {
-            elapsed[level as usize] = sum;
-            if count >> level & 1 == 1 {
-                sum += f64::from_bits(u64::from(1023 + level) << 52) * self.ticks.length;
-            }
-        }
-        elapsed
+        self.ticks.elapsed(self.lowest, span)
     }
 
     /// Moves the sources on by `span`. Not for sources that the caller sets itself.
@@ -139,12 +169,8 @@ impl BlockSteps {
 
     /// Takes a substep, and gives its cost in pairs. The sources must be at [`Self::next_time`].
     pub fn substep(&mut self, extra: &ExtraTerms) -> Result<usize, Failure> {
-        let next = self.ticks.count() + (1 << self.lowest);
-        let highest = if self.ticks.pacing == Pacing::Fixed { 0 } else { next.trailing_zeros().min(HIGHEST_LEVEL) };
-        let active = self.run(Some(highest), extra)?;
-        self.ticks.now = [next as u64, (next >> 64) as u64];
-        self.ticks.steps += 1;
-        self.ticks.evaluations += active as u64;
+        let active = self.run(Some(self.ticks.due_after(self.lowest)), extra)?;
+        self.ticks.pass(self.lowest, active as u64);
         match self.ticks.pacing {
             Pacing::Own => self.lowest = self.chunk_levels.iter().copied().fold(HIGHEST_LEVEL, u32::min),
             _ => self.find_lowest_levels(),
@@ -203,7 +229,6 @@ impl WithSimd for Chunk<'_> {
     #[inline(always)]
     fn with_simd<S: Simd>(self, simd: S) -> Self::Output {
         let (Self { tracks, first_slot, sources, extra, scheme, ticks, highest }, mut active) = (self, 0);
-        let in_ticks = |step: f64| (step / ticks.length).log2().min(f64::from(HIGHEST_LEVEL) + 1.0);
         for (slot, track) in
             (first_slot..).zip(tracks).filter(|(_, track)| track.level <= highest.unwrap_or(HIGHEST_LEVEL))
         {
@@ -229,10 +254,10 @@ impl WithSimd for Chunk<'_> {
                     true => track.hermite(h, force, &scheme.rule),
                     false => track.leapfrog(h, target.position, force, &scheme.rule, scheme.least_half_square),
                 };
-                scheme.rule.next_level(track.level, highest, &wish, in_ticks(wish.step), &mut track.wanted)
+                scheme.rule.next_level(track.level, highest, &wish, ticks.level_for(wish.step), &mut track.wanted)
             } else {
                 let softening = (!scheme.is_hermite).then_some(scheme.least_half_square);
-                track.wanted = in_ticks(track.start(force, &scheme.rule, softening));
+                track.wanted = ticks.level_for(track.start(force, &scheme.rule, softening));
                 (track.wanted >= 0.0).then_some((track.wanted as u32).min(CAUTIOUS_LEVEL + OwnStepRule::FIRST_LEVELS))
             };
             track.level = if ticks.pacing == Pacing::Fixed { 0 } else { level.ok_or(Failure::StepVanished)? };

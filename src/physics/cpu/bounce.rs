@@ -206,7 +206,7 @@ impl<'a> Flights<'a> {
             acceleration = (RULE.spring * squeeze - RULE.damper * parting.max(-resting_speed)).max(0.0) / step;
             if parting.abs() <= resting_speed {
                 self.allowed = self.allowed.min(resting_step);
-                if self.age > 2.0 * RULE.warming && overlap > self.contacts.deepest_overlap() * size {
+                if self.age > 2.0 * RULE.warming && overlap > self.contacts.deepest_overlap * size {
                     self.outcome.limit = Some(ContactLimit::Overlap);
                 }
             }

@@ -17,6 +17,9 @@ mod swept_motion;
 mod system;
 mod track;
 
+pub use block_steps::{CAUTIOUS_LEVEL, HIGHEST_LEVEL, Pacing, STILL, Ticks};
+pub use jerk_sum::Force;
+pub use track::Track;
 pub use direct::{DirectSum, exact_field};
 pub use engine::totals_of;
 pub use extra_terms::ExtraTerms;

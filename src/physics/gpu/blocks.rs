@@ -153,6 +153,8 @@ constants! {
     FIRST_FORCES = 2;
     /// A part of a step that is kept, so that bodies can be edited at the goal's time.
     SYNCHRONIZE = 3;
+    /// The field on the bodies of level 0, which the host reads. It moves none.
+    FIELD = 4;
     /// The substeps that a trial's solver is for. The tree takes those with many targets, and a direct sum the others.
     FOR_ANY = 0;
     FOR_FEW = 1;

@@ -185,7 +185,7 @@ impl ContactSolver {
     pub fn add_to(&self, scope: &Scope) -> Scope {
         let Contacts { collisions, softness, flights, slack, .. } = self.setup;
         let (merge, bounce) = (collisions == Collisions::Merge, collisions == Collisions::Bounce);
-        let deepest_overlap = self.setup.deepest_overlap();
+        let deepest_overlap = self.setup.deepest_overlap;
         let values = context! { deepest_overlap, contacts => true, contact => CONTACT_RULE, flights, slack, merge, bounce, softness };
         scope.with(&self.fixed).with(&self.trial).with(&self.search).with_values(values).declaring(&wgsl())
     }

@@ -8,6 +8,7 @@ mod contacts;
 mod direct;
 mod edits;
 mod extra_terms;
+mod field_solver;
 mod listed_sum;
 mod observe;
 mod packing;
@@ -26,6 +27,7 @@ mod view;
 pub use blocks::{id_of, id_words};
 pub use code_units::{CodeUnits, vector};
 pub use edits::{Change, Changes};
+pub use field_solver::{FieldSolver, Point, SolverState};
 pub use tree::{Load, Work};
 pub use tuning::Tuning;
 pub use view::{BodyView, DeviceCopy};
@@ -86,6 +88,7 @@ enum Round {
         tries_left: u32,
     },
     Preview(Preview),
+    Field(Trial),
     Synchronize {
         time: f64,
     },

@@ -110,16 +110,18 @@ impl GpuEngine {
                 None => kernels.push(KernelTime { name, stage, seconds, threads: pass.threads(), dispatches: 1 }),
             }
         }
-        let tree = match &self.gravity {
-            Gravity::Tree(tree) => Some(tree.work(&self.scope())?),
-            _ => None,
-        };
+        Ok(Profile { kernels, dispatches: passes.len(), bytes: self.bytes(), tree: self.tree_work()? })
+    }
+
+    /// That of the latest evaluation, if there is a tree.
+    pub fn tree_work(&self) -> Result<Option<Work>> {
+        let Gravity::Tree(tree) = &self.gravity else { return Ok(None) };
+        tree.work(&self.scope()).map(Some)
+    }
+
+    /// What it holds on the device.
+    pub(super) fn bytes(&self) -> u64 {
         let of_contacts = self.contacts.as_ref().map_or(0, |contacts| contacts.bytes());
-        let bytes = self.store.bytes()
-            + self.work.field.bytes()
-            + self.work.exported.bytes()
-            + self.gravity.bytes()
-            + of_contacts;
-        Ok(Profile { kernels, dispatches: passes.len(), bytes, tree })
+        self.store.bytes() + self.work.field.bytes() + self.work.exported.bytes() + self.gravity.bytes() + of_contacts
     }
 }

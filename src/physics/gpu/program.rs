@@ -61,6 +61,11 @@ pub enum Trial {
     },
     /// A part of a step that is kept. It evaluates no force.
     Synchronize,
+    /// Forces alone, for a [`FieldSolver`](super::FieldSolver).
+    Field {
+        potential: bool,
+        probe_rounds: u32,
+    },
 }
 
 impl GpuEngine {
@@ -72,6 +77,7 @@ impl GpuEngine {
                 (blocks::FIRST_FORCES, true, u32::from(calibrating) * CALIBRATION_ROUNDS)
             }
             Trial::Synchronize => (blocks::SYNCHRONIZE, false, 0),
+            Trial::Field { probe_rounds, .. } => (blocks::FIELD, true, probe_rounds),
         };
         let for_few = self.for_few.as_ref().filter(|_| trial == Trial::StepOfFew);
         let solver = match trial {
@@ -80,8 +86,9 @@ impl GpuEngine {
             _ => blocks::FOR_ANY,
         };
         // The fourth component of the field holds one or the other.
-        let rates = purpose != blocks::PREVIEW && OwnStepRule::needs_rates(&self.method);
-        let potential = purpose != blocks::STEP && !rates;
+        let needs_potential = matches!(trial, Trial::Preview { .. } | Trial::Field { potential: true, .. });
+        let rates = !needs_potential && OwnStepRule::needs_rates(&self.method);
+        let potential = needs_potential || !(rates || [blocks::STEP, blocks::FIELD].contains(&purpose));
         let is_for_all = purpose != blocks::STEP || !self.method.own_steps;
         let scope = self.scope().with_values(context! { extrapolated => !forces, potential, rates });
         let bodies = self.slots();
@@ -102,11 +109,13 @@ impl GpuEngine {
                 self.extra.iter().map(|extra| extra.passes(&scope, bodies)).next().transpose()?.into_iter().flatten(),
             );
             let threads = bodies.div_ceil(blocks::CRITERION_SLOTS as usize);
-            passes.push(pass("physics/step/criterion", threads)?.costing(60, bodies));
+            if purpose != blocks::FIELD {
+                passes.push(pass("physics/step/criterion", threads)?.costing(60, bodies));
+            }
         }
         // The rest shares a submission, so a frame never shows half a step.
         passes.push(pass("physics/step/accept", 1)?);
-        if purpose != blocks::PREVIEW {
+        if ![blocks::PREVIEW, blocks::FIELD].contains(&purpose) {
             passes.push(pass("physics/step/kick", bodies)?);
             passes.extend(self.contacts.as_ref().map(|_| pass("physics/contacts/commit", bodies)).transpose()?);
             passes.extend(self.method.own_steps.then(|| pass("physics/step/schedule", 1)).transpose()?);

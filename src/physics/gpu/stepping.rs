@@ -60,6 +60,7 @@ impl GpuEngine {
             Round::FirstForces { .. } => (Trial::FirstForces { calibrating: false }, self.goal.time, 0.0),
             Round::Calibrate { .. } => (Trial::FirstForces { calibrating: true }, self.goal.time, 0.0),
             Round::Preview(Preview { span, forces }) => (Trial::Preview { forces }, self.goal.time, span),
+            Round::Field(trial) => (trial, self.goal.time, 0.0),
             Round::Synchronize { time } => (Trial::Synchronize, split(self.units.clock(time)), self.span_until(time)),
             Round::Edit(ref batch) => return Ok(self.edit_passes(batch)?.into()),
             Round::Overwrite(ref bodies) => {
@@ -91,7 +92,7 @@ impl GpuEngine {
             }
             Round::Synchronize { time } => self.origin = (time, self.steps),
             Round::Edit(_) | Round::Compact => self.fit_gravity()?,
-            Round::Overwrite(_) => {}
+            Round::Overwrite(_) | Round::Field(_) => {}
         }
         Ok(())
     }
