@@ -178,8 +178,9 @@ fn paint_throw(editor: &Editor, painter: &Painter, at: Pos2, report: &Report) {
         for spoke in (0..8).map(|turn| egui::Vec2::angled(turn as f32 * std::f32::consts::FRAC_PI_4)) {
             painter.line_segment([end + 5.0 * spoke, end + 12.0 * spoke], Stroke::new(2.0, WARNING));
         }
+        // It goes below, since the body's name is above.
         caption(
-            end,
+            end + vec2(0.0, 30.0),
             format!("Hits {} at {}", report.model.name(hit.id), units.show(Quantity::Speed, hit.speed_at_contact())),
             WARNING,
         );

@@ -145,7 +145,8 @@ impl Physics {
         } else if let Some(io::Loaded { mut state, notes, .. }) = io::load_share(input, ranks)? {
             self.refuse_scene_flags(input.display())?;
             // A length that is chosen from a body's neighbours would need those of other ranks.
-            let has_lengths = state.softening_is_settled || state.settings.softening.is_some() || self.softening.is_some();
+            let has_lengths =
+                state.softening_is_settled || state.settings.softening.is_some() || self.softening.is_some();
             if !ranks.any(has_lengths || state.bodies.are_softened())? {
                 let cause = "it has no softening, and several ranks cannot choose the lengths; give `softening`";
                 return Err(Error::input(input.display(), cause));

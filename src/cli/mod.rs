@@ -75,7 +75,7 @@ pub fn main() -> ExitCode {
     run_command(std::env::args_os().collect()).into()
 }
 
-/// Runs the `holmberg` command, whose name is the first of `words`, and gives its exit status. 
+/// Runs the `holmberg` command, whose name is the first of `words`, and gives its exit status.
 pub fn run_command(words: Vec<OsString>) -> u8 {
     match words.get(1).is_some_and(|command| command == "run" || command == "forces") {
         true => Ranks::launched(|| execute(&words)),

@@ -147,9 +147,13 @@ impl Summary {
             let ranks = simulation.rank_work()?;
             let most = |part: fn(&RankWork) -> u64| ranks.iter().map(part).max().unwrap_or(0);
             let mean_pairs = ranks.iter().map(|rank| rank.pairs).sum::<u64>() as f64 / ranks.len() as f64;
-            let (bodies, work) = (grouped(most(|rank| rank.bodies)), most(|rank| rank.pairs) as f64 / mean_pairs.max(1.0));
+            let (bodies, work) =
+                (grouped(most(|rank| rank.bodies)), most(|rank| rank.pairs) as f64 / mean_pairs.max(1.0));
             let memory = brief(most(|rank| rank.peak_bytes) as f64 / 1e9);
-            lines.push(("ranks", format!("{}, with up to {bodies} bodies, {work:.2} of the mean work and {memory} GB", ranks.len())));
+            lines.push((
+                "ranks",
+                format!("{}, with up to {bodies} bodies, {work:.2} of the mean work and {memory} GB", ranks.len()),
+            ));
             json["ranks"] = json!(ranks);
         }
         Ok(Report { text: table(lines), json })

@@ -88,7 +88,8 @@ impl Gpu {
             (info.backend, info.device_type) == (strongest.backend, strongest.device_type)
                 && describe(&info).to_lowercase().contains(&wanted)
         });
-        let card = cards.get(turn % cards.len().max(1)).ok_or_else(|| Error::NoAdapter("the adapter has gone".to_owned()))?;
+        let card =
+            cards.get(turn % cards.len().max(1)).ok_or_else(|| Error::NoAdapter("the adapter has gone".to_owned()))?;
         Self::on(card.clone(), card.limits(), false)
     }
 

@@ -25,8 +25,9 @@ fn committed(path: &Path) -> PathBuf {
 
 /// The file that `path` is, or that the set of that name starts with.
 pub fn first_file(path: &Path) -> PathBuf {
-    let names = [committed(path), path.to_owned(), numbered(path, 0)];
-    names.into_iter().find(|name| platform::is_file(name)).unwrap_or_else(|| path.to_owned())
+    let starts_set = |name: &PathBuf| platform::is_file(name) && length(name) > 1;
+    let of_set = [Some(committed(path)), (!platform::is_file(path)).then(|| numbered(path, 0))];
+    of_set.into_iter().flatten().find(starts_set).unwrap_or_else(|| path.to_owned())
 }
 
 pub fn exists(path: &Path) -> bool {
@@ -43,13 +44,15 @@ pub fn files(path: &Path) -> Result<Vec<PathBuf>> {
     if first != committed(path) {
         return super::foreign::parts(&first, length(&first) as u64);
     }
-    let other = |number| Some(staged(path, number)).filter(|name| name.is_file()).unwrap_or_else(|| numbered(path, number));
+    let other =
+        |number| Some(staged(path, number)).filter(|name| name.is_file()).unwrap_or_else(|| numbered(path, number));
     Ok([first.clone()].into_iter().chain((1..length(&first)).map(other)).collect())
 }
 
 /// Gives a committed set its names, and deletes what it replaces. The first file comes last, since other programs start there.
 fn finish(path: &Path) -> Result<()> {
-    let (count, rename) = (length(&committed(path)), |from, to: PathBuf| std::fs::rename(from, &to).map_err(Error::file(&to)));
+    let (count, rename) =
+        (length(&committed(path)), |from, to: PathBuf| std::fs::rename(from, &to).map_err(Error::file(&to)));
     if count == 0 {
         return Ok(());
     }
@@ -83,7 +86,9 @@ pub fn remove(path: &Path) -> Result<()> {
     let is_staged = |name: &str| name.starts_with(&prefix) && name.ends_with(".staged");
     let entries = super::replace::folder_of(path).read_dir().into_iter().flatten().flatten();
     let staged = entries.filter(|entry| entry.file_name().to_str().is_some_and(is_staged)).map(|entry| entry.path());
-    let parts = (0..Some(length(&numbered(path, 0))).filter(|&count| count > 1).unwrap_or(0)).rev().map(|number| numbered(path, number));
+    let parts = (0..Some(length(&numbered(path, 0))).filter(|&count| count > 1).unwrap_or(0))
+        .rev()
+        .map(|number| numbered(path, number));
     let all: Vec<PathBuf> = staged.chain(parts).chain([path.to_owned()]).filter(|file| file.exists()).collect();
     all.iter().try_for_each(|file| std::fs::remove_file(file).map_err(Error::file(file)))
 }

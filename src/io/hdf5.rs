@@ -2,10 +2,10 @@
 
 use super::foreign;
 use crate::model::{Bodies, Error, Result, Scale, State, Units};
+use crate::ranks::Ranks;
 use bytemuck::cast_slice_mut;
 use rust_hdf5::dataset::ReadNumeric;
 use rust_hdf5::{H5Dataset, H5File};
-use crate::ranks::Ranks;
 use std::ops::Range;
 use std::path::Path;
 
@@ -101,7 +101,13 @@ impl<'a> Source<'a> {
     }
 
     /// The same, from row `first` of a dataset that must have `rows`.
-    pub fn read_rows<T: ReadNumeric>(&self, name: &str, width: usize, (first, rows): (usize, usize), values: &mut [T]) -> Result<()> {
+    pub fn read_rows<T: ReadNumeric>(
+        &self,
+        name: &str,
+        width: usize,
+        (first, rows): (usize, usize),
+        values: &mut [T],
+    ) -> Result<()> {
         let (dataset, length) = self.dataset(name)?;
         let rank = dataset.ndims().unwrap_or(0);
         if length != rows * width || !(1..=2).contains(&rank) {
@@ -142,7 +148,8 @@ impl<'a> Source<'a> {
             let mass = masses.get(kind).copied().unwrap_or(0.0);
             let (count, rows) = (counts[kind] as usize, wanted(kind, counts[kind] as usize));
             let slots = foreign::make_room_for_rows(bodies, (&rows, count), mass, foreign::group_of_type(kind))?;
-            let read = |dataset, width, values: &mut [f64]| self.read_rows(&name(dataset), width, (rows.start, count), values);
+            let read =
+                |dataset, width, values: &mut [f64]| self.read_rows(&name(dataset), width, (rows.start, count), values);
             read("Coordinates", 3, cast_slice_mut(&mut bodies.position[slots.clone()]))?;
             read("Velocities", 3, cast_slice_mut(&mut bodies.velocity[slots.clone()]))?;
             if mass == 0.0 {

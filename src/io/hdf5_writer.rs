@@ -33,11 +33,18 @@ impl Census {
 }
 
 /// Writes `/Header`, `/Units` and the particles, as file number `own` of `set`.
-pub fn write_standard(file: &H5File, state: &State, potential: Option<&[f64]>, (set, own): (&[Census], usize)) -> rust_hdf5::Result<()> {
+pub fn write_standard(
+    file: &H5File,
+    state: &State,
+    potential: Option<&[f64]>,
+    (set, own): (&[Census], usize),
+) -> rust_hdf5::Result<()> {
     let (bodies, scale) = (&state.bodies, foreign::scale_of(state));
     let (centimetres, grams) = (100.0 * scale.length, 1000.0 * scale.mass);
-    let family = |wanted: usize| kinds(bodies).enumerate().filter(move |&(_, kind)| kind == wanted).map(|(slot, _)| slot);
-    let (counts, reach) = (set[own].counts.map(|count| count as u32), set.iter().map(|file| file.reach).fold(0.0, f64::max));
+    let family =
+        |wanted: usize| kinds(bodies).enumerate().filter(move |&(_, kind)| kind == wanted).map(|(slot, _)| slot);
+    let (counts, reach) =
+        (set[own].counts.map(|count| count as u32), set.iter().map(|file| file.reach).fold(0.0, f64::max));
     let totals: [u64; 6] = std::array::from_fn(|kind| set.iter().map(|file| file.counts[kind]).sum());
 
     let header = file.create_group("Header")?;

@@ -19,11 +19,11 @@ mod text;
 mod tipsy;
 
 pub use file_set::{exists, first_file, remove};
-pub use shares::{scatter, through_first};
 pub use horizons::{Ephemeris, Plane};
 pub use journal::{Journal, Mark};
 pub use lock::Lock;
 pub use replace::{check_writable, hidden_name, remove_drafts, replace_file};
+pub use shares::{scatter, through_first};
 pub use table::{DatedOrbit, protect};
 pub use text::{decoded, read_text};
 

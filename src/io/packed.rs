@@ -18,20 +18,18 @@ pub fn write(path: &Path, state: &State) -> Result<()> {
 
 pub fn encode(file: &mut dyn Write, state: &State) -> std::io::Result<()> {
     let bodies = &state.bodies;
-        let description = serde_json::to_vec(&Description::of(state))?;
-        let columns = [
-            &bodies.mass,
-            cast_slice(&bodies.position),
-            cast_slice(&bodies.velocity),
-            &bodies.radius[..],
-            &bodies.softening,
-        ];
-        let head = [SIGNATURE, VERSION, &description, b"\n", cast_slice(&bodies.id)];
-        let mut parts = head
-            .into_iter()
-            .chain(columns.map(cast_slice))
-            .chain([cast_slice(&bodies.group), cast_slice(&bodies.pinned)]);
-        parts.try_for_each(|part| file.write_all(part))
+    let description = serde_json::to_vec(&Description::of(state))?;
+    let columns = [
+        &bodies.mass,
+        cast_slice(&bodies.position),
+        cast_slice(&bodies.velocity),
+        &bodies.radius[..],
+        &bodies.softening,
+    ];
+    let head = [SIGNATURE, VERSION, &description, b"\n", cast_slice(&bodies.id)];
+    let mut parts =
+        head.into_iter().chain(columns.map(cast_slice)).chain([cast_slice(&bodies.group), cast_slice(&bodies.pinned)]);
+    parts.try_for_each(|part| file.write_all(part))
 }
 
 pub fn read(path: &Path) -> Result<Loaded> {

@@ -37,7 +37,10 @@ pub fn through_first(share: &State, path: &Path, ranks: Ranks, write: impl FnOnc
     let others = ranks.exchange_apart(&for_first(&encoded(share, path)?, ranks))?;
     ranks.first(|| {
         let mut whole = share.clone();
-        others.into_iter().skip(1).try_for_each(|bytes| decoded(&bytes, path).map(|other| whole.bodies.join(other.bodies)))?;
+        others
+            .into_iter()
+            .skip(1)
+            .try_for_each(|bytes| decoded(&bytes, path).map(|other| whole.bodies.join(other.bodies)))?;
         whole.bodies.sort_by_id();
         write(&whole)
     })

@@ -2,18 +2,18 @@
 
 use super::hdf5::Source;
 use super::hdf5_writer::{Census, write_standard};
-use crate::ranks::Ranks;
-use std::ops::Range;
 use super::replace::replace_by_path;
 use super::{Loaded, file_set, foreign};
 use crate::model::{
     Bodies, BodyId, Checkpoint, Column, Group, Identity, Presentation, Result, Settings, State, Values, World,
 };
+use crate::ranks::Ranks;
 use rust_hdf5::dataset::ReadNumeric;
 use rust_hdf5::types::H5Type;
 use rust_hdf5::{H5File, H5Group};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -137,9 +137,13 @@ impl RestartBlock {
 
 pub fn write(path: &Path, state: &State, potential: Option<&[f64]>, ranks: Ranks) -> Result<()> {
     let fingerprints = ranks.gather(ranks.are_several().then(|| state.fingerprint()).as_slice())?;
-    let (set, census) = (fingerprints.into_iter().fold(0, u64::wrapping_add), ranks.gather(&[Census::of(&state.bodies)])?);
-    let description =
-        Description { checkpoint: state.checkpoint.as_deref().map(RestartBlock::describing), set, ..Description::of(state) };
+    let (set, census) =
+        (fingerprints.into_iter().fold(0, u64::wrapping_add), ranks.gather(&[Census::of(&state.bodies)])?);
+    let description = Description {
+        checkpoint: state.checkpoint.as_deref().map(RestartBlock::describing),
+        set,
+        ..Description::of(state)
+    };
     let fill = |draft: &Path| -> rust_hdf5::Result<()> {
         let file = H5File::options().no_locking().create(draft)?;
         write_standard(&file, state, potential, (&census, ranks.own))?;
@@ -293,10 +297,13 @@ fn cut(source: &Source, rank: usize, next_id: BodyId) -> Result<(BodyId, Vec<usi
 fn read_own(source: &Source, mut described: Description, rows: Option<Range<usize>>) -> Result<State> {
     let (mut bodies, count) = (Bodies::default(), source.counts()?.iter().sum::<f64>() as usize);
     if let Some(rows) = &rows {
-        let ((low, starts), (high, ends)) = (cut(source, rows.start, described.next_id)?, cut(source, rows.end, described.next_id)?);
+        let ((low, starts), (high, ends)) =
+            (cut(source, rows.start, described.next_id)?, cut(source, rows.end, described.next_id)?);
         source.add_to(&mut bodies, |kind, _| starts[kind]..ends[kind])?;
         if bodies.len() != rows.len() || !bodies.id.iter().all(|id| (low..high).contains(id)) {
-            return Err(source.refuse("another program has reordered its bodies; `holmberg convert` restores the order"));
+            return Err(
+                source.refuse("another program has reordered its bodies; `holmberg convert` restores the order")
+            );
         }
         described.identities.retain(|id, _| (low..high).contains(id));
     } else {

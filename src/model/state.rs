@@ -84,8 +84,10 @@ impl State {
     pub(crate) fn digest_of_bodies(&self) -> u64 {
         let bodies = &self.bodies;
         let of_body = |slot: usize| {
-            let scalars = [bodies.mass[slot], bodies.radius[slot], bodies.softening[slot], f64::from(bodies.pinned[slot])];
-            let vectors = [bodies.position[slot], bodies.velocity[slot]].into_iter().flat_map(|vector| vector.to_array());
+            let scalars =
+                [bodies.mass[slot], bodies.radius[slot], bodies.softening[slot], f64::from(bodies.pinned[slot])];
+            let vectors =
+                [bodies.position[slot], bodies.velocity[slot]].into_iter().flat_map(|vector| vector.to_array());
             let numbers = scalars.into_iter().chain(vectors).chain(bodies.material(slot).or_negative());
             numbers.fold(super::mixed(bodies.id[slot]), |digest, number| super::mixed(digest ^ number.to_bits()))
         };

@@ -157,7 +157,6 @@ impl Contacts {
         (1..=MOST_SUBSTEPS).contains(&self.substeps) && self.world.validate().is_ok()
     }
 
-
     /// The most searches in one substep.
     pub fn most_rounds(&self) -> u32 {
         if self.adaptive { 4 * CONTACT_RULE.easy_rounds as u32 } else { CONTACT_RULE.most_rounds / self.substeps }

@@ -107,8 +107,16 @@ impl Scene {
     /// Reads a scene's TOML. Messages call it `name`.
     pub fn parse(text: &str, name: &str) -> Result<Self> {
         let document = Document { name: name.to_owned(), text: text.to_owned(), overrides: Vec::new() };
-        Self { file: SceneFile::default(), document, within: vec![name.into()], bodies: None, g: None, softening: None, ranks: Ranks::ALONE }
-            .checked()
+        Self {
+            file: SceneFile::default(),
+            document,
+            within: vec![name.into()],
+            bodies: None,
+            g: None,
+            softening: None,
+            ranks: Ranks::ALONE,
+        }
+        .checked()
     }
 
     /// Overrides a key such as `plummer.0.mass` or `body.Earth.radius` with a value in TOML. Follow with [`Self::checked`].

@@ -3,12 +3,12 @@
 use super::Flawed;
 use crate::model::{Bodies, BodyId, Colour, Group};
 use crate::ranks::Ranks;
-use std::ops::Range;
 use glam::{DQuat, DVec3};
 use rand::{Rng, SeedableRng};
 use rand_distr::{StandardNormal, UnitSphere};
 use rand_pcg::Pcg64;
 use rayon::prelude::*;
+use std::ops::Range;
 
 /// Bodies drawn from one stream of random numbers.
 const CHUNK: usize = 4096;
@@ -61,7 +61,8 @@ impl Sampler {
 
     /// Refuses `what` among several ranks.
     pub fn alone(&self, what: &str) -> Flawed<()> {
-        let cause = format!("{what} cannot be drawn by several ranks; `holmberg convert` makes a snapshot that they can read");
+        let cause =
+            format!("{what} cannot be drawn by several ranks; `holmberg convert` makes a snapshot that they can read");
         if self.ranks.are_several() { Err(cause) } else { Ok(()) }
     }
 
@@ -98,7 +99,8 @@ impl Sampler {
                 (EVEN_STEPS[axis].wrapping_mul(index).wrapping_add(offsets[axis]) >> 11) as f64 / (1u64 << 53) as f64
             })
         };
-        let (first, own, ids) = (bodies.len(), self.ranks.share(crowd.count), bodies.next_id()..bodies.next_id() + crowd.count as u64);
+        let (first, own, ids) =
+            (bodies.len(), self.ranks.share(crowd.count), bodies.next_id()..bodies.next_id() + crowd.count as u64);
         bodies.reserve_ids(ids.start + own.start as u64);
         let (positions, velocities) = bodies.push_crowd(own.len(), crowd.mass / crowd.count as f64, crowd.group);
         // A share may start within a chunk, which is then drawn by two ranks and summed by the one that has its start.

@@ -2,8 +2,8 @@
 
 use crate::model::{Bodies, BodyId, ExternalField, Result};
 use crate::physics::cpu::exact_field;
-use crate::physics::{Engine, Method, Reply, Request, complete};
 use crate::physics::distributed::{Mass, exact_fields};
+use crate::physics::{Engine, Method, Reply, Request, complete};
 use crate::ranks::Ranks;
 use glam::DVec4;
 use rand::SeedableRng;
@@ -50,7 +50,8 @@ impl ExactSample {
                 let (id, softening) = (bodies.id[slot], method.softening_of(bodies, slot));
                 Mass { id, position: bodies.position[slot], mass: bodies.mass[slot], softening }
             };
-            let exact = exact_fields(ranks, &Vec::from_iter(slots.iter().copied().map(mass)), (bodies.len(), mass), method.g)?;
+            let exact =
+                exact_fields(ranks, &Vec::from_iter(slots.iter().copied().map(mass)), (bodies.len(), mass), method.g)?;
             exact.iter().map(|exact| exact.acceleration.extend(exact.potential)).collect()
         } else {
             exact_field(bodies, &slots, method)

@@ -6,8 +6,8 @@ use super::softening::MOST_STARS;
 use crate::gpu::Gpu;
 use crate::model::{Backend, Collisions, Error, Extent, FEW, Gravity, Integrator, Result, Settings, State};
 use crate::physics::gpu::DeviceContext;
-use crate::ranks::Ranks;
 use crate::physics::{Contacts, Method, Relativity, wisdom_holman};
+use crate::ranks::Ranks;
 
 /// With more pairs than this in a step, a GPU outruns the CPU's Hermite integrator in spite of its latency.
 pub(super) const CPU_PAIRS: usize = 4096 * 4096;

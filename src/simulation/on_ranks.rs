@@ -37,13 +37,13 @@ fn outline(state: &State, ranks: Ranks) -> Result<State> {
     let (slots, has_mass) = (0..bodies.len(), |slot: &usize| bodies.mass[*slot] > 0.0);
     let massive = slots.clone().filter(has_mass).count() as u64;
     let counts = [ranks.sum(bodies.len() as u64 - massive)?, ranks.sum(massive)?];
-    let is_sampled = |slot: &usize| mixed(bodies.id[*slot]) as f64 * counts[usize::from(has_mass(slot))] as f64 <= SAMPLED * u64::MAX as f64;
-    let measures: [&dyn Fn(usize) -> f64; 4] = [
-        &|slot| bodies.mass[slot],
-        &|slot| state.softening(slot),
-        &|slot| -state.softening(slot),
-        &|slot| if has_mass(&slot) { -state.softening(slot) } else { f64::MIN },
-    ];
+    let is_sampled = |slot: &usize| {
+        mixed(bodies.id[*slot]) as f64 * counts[usize::from(has_mass(slot))] as f64 <= SAMPLED * u64::MAX as f64
+    };
+    let measures: [&dyn Fn(usize) -> f64; 4] =
+        [&|slot| bodies.mass[slot], &|slot| state.softening(slot), &|slot| -state.softening(slot), &|slot| {
+            if has_mass(&slot) { -state.softening(slot) } else { f64::MIN }
+        }];
     let extremes = measures.map(|measure| slots.clone().max_by(|&a, &b| measure(a).total_cmp(&measure(b))));
     let row = |slot: usize| {
         let numbers = DVec3::new(bodies.mass[slot], bodies.softening[slot], mixed(bodies.id[slot]) as f64);
@@ -60,12 +60,17 @@ fn outline(state: &State, ranks: Ranks) -> Result<State> {
 }
 
 /// The inner error says why the checkpoint cannot be used here.
-fn resume(saved: &Checkpoint, device: &DeviceContext, ranks: Ranks) -> Result<std::result::Result<(RankEngine, Method), String>> {
+fn resume(
+    saved: &Checkpoint,
+    device: &DeviceContext,
+    ranks: Ranks,
+) -> Result<std::result::Result<(RankEngine, Method), String>> {
     if saved.field("ranks").ok() != Some(ranks.count) {
         return Ok(Err(super::start::OTHER_RANKS.to_owned()));
     }
     let outcome = ranks.attempt(|| {
-        let is_usable = |method: &Method| method.is_sound() && method.tree_accuracy.is_some() && method.contacts.is_none();
+        let is_usable =
+            |method: &Method| method.is_sound() && method.tree_accuracy.is_some() && method.contacts.is_none();
         let method = Some(saved.field("method")?).filter(is_usable).ok_or_else(|| Checkpoint::damaged("method"))?;
         Ok((RankEngine::resume((device, ranks), saved, &method)?, method))
     })?;
@@ -78,7 +83,8 @@ pub fn start(state: &mut State, hardware: &mut Hardware) -> Result<Running> {
     let device = hardware.open(true)?.ok_or_else(|| Error::NoAdapter("there is no adapter".to_owned()))?;
     let (earlier, chosen_for) = (ranks.all(lineage(state).is_some())?, (state.bodies.len(), state.bodies.total_mass()));
     let lineage = ranks.first(|| Ok(lineage(state).unwrap_or_else(|| state.fingerprint())))?;
-    let resumed = state.checkpoint.take().filter(|_| earlier).map(|saved| resume(&saved, &device, ranks)).transpose()?;
+    let resumed =
+        state.checkpoint.take().filter(|_| earlier).map(|saved| resume(&saved, &device, ranks)).transpose()?;
     let not_resumed = resumed.as_ref().and_then(|resumed| resumed.as_ref().err().cloned());
     let (engine, method) = match resumed {
         Some(Ok(resumed)) => resumed,
@@ -97,9 +103,11 @@ fn start_afresh(state: &mut State, device: &DeviceContext, ranks: Ranks) -> Resu
     }
     method.tree_accuracy = Some(state.settings.accuracy);
     if total > 0.0 {
-        method.effective_count = ranks.sum(state.bodies.mass.iter().map(|mass| (mass / total).powi(2)).sum::<f64>())?.recip();
+        method.effective_count =
+            ranks.sum(state.bodies.mass.iter().map(|mass| (mass / total).powi(2)).sum::<f64>())?.recip();
     }
-    let engine = in_forward_time(state, |share, time| RankEngine::new((device, ranks), share, &outline.bodies, time, &method))?;
+    let engine =
+        in_forward_time(state, |share, time| RankEngine::new((device, ranks), share, &outline.bodies, time, &method))?;
     Ok((engine, method))
 }
 
@@ -114,7 +122,8 @@ impl Simulation {
     pub(crate) fn rank_work(&self) -> Result<Vec<RankWork>> {
         let alone = || -> Result<RankWork> {
             let work = self.on_gpu().map(|engine| engine.tree_work()).transpose()?.flatten();
-            let each = work.map_or([self.count() as f64, 0.0], |work| [work.pairs_per_body, work.translations_per_body]);
+            let each =
+                work.map_or([self.count() as f64, 0.0], |work| [work.pairs_per_body, work.translations_per_body]);
             let [pairs, translations] = each.map(|each| (each * self.force_evaluations() as f64) as u64);
             Ok(RankWork { bodies: self.count() as u64, pairs, translations, ..RankWork::default() })
         };

@@ -132,7 +132,8 @@ impl Run {
             checkpoints.announce(&command).into_iter().for_each(notice);
         }
         let mut outputs = Outputs::open(&self, series, tracks, record, summary)?;
-        let outcome = ranks.attempt(|| self.simulate(&mut simulation, &mut outputs, (&mut checkpoints, &command), &signals))?;
+        let outcome =
+            ranks.attempt(|| self.simulate(&mut simulation, &mut outputs, (&mut checkpoints, &command), &signals))?;
         if let Err(error @ (Error::Interrupted { .. } | Error::File { .. } | Error::Stopped { .. })) = &outcome {
             match (ranks.attempt(|| checkpoints.save(outputs.resumable(&mut simulation)?))?, error) {
                 (Ok(path), Error::Stopped { .. }) => {
@@ -191,7 +192,8 @@ impl Run {
             let saved = ranks.attempt(|| io::read_snapshot(&path, ranks))?;
             let saved = saved.inspect_err(|error| notice(format!("{error}; it is passed over"))).ok();
             let saved = saved.and_then(|state| Record::within(&state).map(|record| (state, record)));
-            let is_usable = ranks.first(|| Ok(saved.as_ref().is_some_and(|(state, record)| is_usable(state, record))))?;
+            let is_usable =
+                ranks.first(|| Ok(saved.as_ref().is_some_and(|(state, record)| is_usable(state, record))))?;
             if let Some((state, record)) = saved.filter(|_| is_usable) {
                 checkpoints.adopt(path);
                 if furthest.as_ref().is_none_or(|(_, known)| record.tally.steps > known.tally.steps) {

@@ -38,7 +38,10 @@ impl Outputs {
         summary: Summary,
     ) -> Result<Self> {
         let open = |index: usize, header| {
-            run.journals()[index].filter(|_| Ranks::world().is_first()).map(|path| Journal::open(path, record.marks[index], header)).transpose()
+            run.journals()[index]
+                .filter(|_| Ranks::world().is_first())
+                .map(|path| Journal::open(path, record.marks[index], header))
+                .transpose()
         };
         let (log, tracks, mergers) =
             (open(0, LOG_HEADER)?, tracks.zip(open(1, tracks::HEADER)?), open(2, MERGERS_HEADER)?);

@@ -35,7 +35,8 @@ impl Receipt {
     }
 
     fn stamps(&self) -> Vec<Option<(u64, SystemTime)>> {
-        let stamp = |path: &PathBuf| io::first_file(path).metadata().and_then(|file| Ok((file.len(), file.modified()?))).ok();
+        let stamp =
+            |path: &PathBuf| io::first_file(path).metadata().and_then(|file| Ok((file.len(), file.modified()?))).ok();
         let last = self.snapshots.as_deref().and_then(|folder| super::series::saved_in(folder).ok()?.pop());
         self.files.iter().chain(last.as_ref().map(|(_, path)| path)).map(stamp).collect()
     }

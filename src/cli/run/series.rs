@@ -80,7 +80,8 @@ impl Series {
         let old = ranks.first(|| saved_in(&self.folder))?;
         let Some((last, path)) = old.last() else { return Ok(Found::Nothing) };
         let refuse = |cause: &str| Err(Error::input(self.folder.display(), cause));
-        let saved = if run.overwrite && !run.resume { None } else { ranks.attempt(|| io::read_snapshot(path, ranks))?.ok() };
+        let saved =
+            if run.overwrite && !run.resume { None } else { ranks.attempt(|| io::read_snapshot(path, ranks))?.ok() };
         let record = saved.as_ref().and_then(Record::within).filter(|record| record.plan.identity == plan.identity);
         let holds_input = old.iter().any(|(_, path)| check_distinct(&run.input, path).is_err());
         match (saved, record) {

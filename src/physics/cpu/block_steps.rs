@@ -66,13 +66,18 @@ impl Ticks {
 
     /// The highest level whose steps end with that substep.
     pub fn due_after(&self, lowest: u32) -> u32 {
-        if self.pacing == Pacing::Fixed { 0 } else { (self.count() + (1 << lowest)).trailing_zeros().min(HIGHEST_LEVEL) }
+        if self.pacing == Pacing::Fixed {
+            0
+        } else {
+            (self.count() + (1 << lowest)).trailing_zeros().min(HIGHEST_LEVEL)
+        }
     }
 
     /// Counts that substep, in which `active` bodies got a force.
     pub fn pass(&mut self, lowest: u32, active: u64) {
         let next = self.count() + (1 << lowest);
-        (self.now, self.steps, self.evaluations) = ([next as u64, (next >> 64) as u64], self.steps + 1, self.evaluations + active);
+        (self.now, self.steps, self.evaluations) =
+            ([next as u64, (next >> 64) as u64], self.steps + 1, self.evaluations + active);
     }
 
     /// The time since its last step, for a body on each level from the `lowest`, `span` from now.

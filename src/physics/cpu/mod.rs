@@ -18,12 +18,12 @@ mod system;
 mod track;
 
 pub use block_steps::{CAUTIOUS_LEVEL, HIGHEST_LEVEL, Pacing, STILL, Ticks};
-pub use jerk_sum::Force;
-pub use track::Track;
 pub use direct::{DirectSum, exact_field};
 pub use engine::totals_of;
 pub use extra_terms::ExtraTerms;
+pub use jerk_sum::Force;
 pub use masses::Masses;
+pub use track::Track;
 
 use super::{Clock, Engine, Method, Request, Scheme, StepRule};
 use crate::model::{Bodies, Checkpoint, Integrator, Result};

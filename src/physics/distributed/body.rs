@@ -54,7 +54,8 @@ impl Body {
     pub fn track(&self, g: f64) -> Track {
         let (gm, half_square) = (g * self.mass, 0.5 * self.softening.powi(2));
         let mut track = Track { gm, half_square, wanted: self.wanted.into(), level: self.level(), ..Track::default() };
-        track.terms[..3].copy_from_slice(&[self.position, self.velocity, 0.5 * self.acceleration].map(|term| term.extend(0.0)));
+        track.terms[..3]
+            .copy_from_slice(&[self.position, self.velocity, 0.5 * self.acceleration].map(|term| term.extend(0.0)));
         track
     }
 

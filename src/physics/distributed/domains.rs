@@ -16,7 +16,12 @@ const SAMPLES: f64 = 1024.0;
 pub fn key(position: DVec3) -> u128 {
     /// Puts two zeros above each of 14 bits.
     fn spread(bits: u64) -> u128 {
-        let steps = [(16, 0x1f_0000_ff00_00ff), (8, 0x100f_00f0_0f00_f00f), (4, 0x10c3_0c30_c30c_30c3), (2, 0x1249_2492_4924_9249)];
+        let steps = [
+            (16, 0x1f_0000_ff00_00ff),
+            (8, 0x100f_00f0_0f00_f00f),
+            (4, 0x10c3_0c30_c30c_30c3),
+            (2, 0x1249_2492_4924_9249),
+        ];
         steps.into_iter().fold(bits, |bits, (shift, mask)| (bits | bits << shift) & mask).into()
     }
     let exponent = ((position.abs().max_element().to_bits() >> 52) as i64 - 1023 + 127).clamp(40, 254);
@@ -52,7 +57,8 @@ impl Domains {
         let (enough, count, mut run) = (weights.clone().sum::<f64>() / SAMPLES, weights.len(), 0.0);
         let sample = |(slot, weight): (usize, f64)| {
             run += weight;
-            (run >= enough || slot + 1 == count).then(|| Sample { key: words(key(slot)), weight: std::mem::take(&mut run) })
+            (run >= enough || slot + 1 == count)
+                .then(|| Sample { key: words(key(slot)), weight: std::mem::take(&mut run) })
         };
         weights.enumerate().filter_map(sample).collect()
     }
@@ -111,7 +117,8 @@ mod tests {
                 .map(|rank| (0..3000 * rank + 2000).map(|_| (key(place(&mut random)), random.random())).collect())
                 .collect();
             shares.iter_mut().for_each(|share| share.sort_by_key(|body| body.0));
-            let samples = shares.iter().flat_map(|share| Domains::samples(share.iter().map(|body| body.1), |slot| share[slot].0));
+            let samples =
+                shares.iter().flat_map(|share| Domains::samples(share.iter().map(|body| body.1), |slot| share[slot].0));
             let (domains, mut weights) = (Domains::even(samples.collect(), count), vec![0.0; count]);
             shares.concat().into_iter().for_each(|(key, weight)| weights[domains.owner(key)] += weight);
             let mean = weights.iter().sum::<f64>() / count as f64;

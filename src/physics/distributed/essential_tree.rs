@@ -68,7 +68,8 @@ impl Moments {
         let parts = parts.filter(|part| part.mass > 0.0);
         let mass: f64 = parts.clone().map(|part| part.mass).sum();
         let centre = parts.clone().map(|part| part.centre * (part.mass / mass)).sum();
-        let empty = Self { mass, centre, covariance: DMat3::ZERO, radius: 0.0, half_square: 0.0, softest: [f32::MAX, 0.0] };
+        let empty =
+            Self { mass, centre, covariance: DMat3::ZERO, radius: 0.0, half_square: 0.0, softest: [f32::MAX, 0.0] };
         parts.fold(empty, |sum, part| Self {
             covariance: sum.covariance + (part.covariance + outer(part.centre - centre)) * (part.mass / mass),
             radius: sum.radius.max(part.radius + part.centre.distance(centre)),
@@ -84,7 +85,8 @@ impl Moments {
 
     /// The error is the octupole's, which is bounded by the variance times the radius.
     fn is_far_from(&self, region: &Region, accuracy: f64) -> bool {
-        let (gap, [least, greatest]) = (self.centre - self.centre.clamp(region.low, region.high), self.softest.map(f64::from));
+        let (gap, [least, greatest]) =
+            (self.centre - self.centre.clamp(region.low, region.high), self.softest.map(f64::from));
         let squared = gap.length_squared() + region.half_square + least;
         squared > (NEAREST * self.radius).powi(2)
             && 0.5 * (greatest - least) <= accuracy * squared
@@ -94,8 +96,10 @@ impl Moments {
     /// A pair along each column of the covariance's Cholesky factor.
     fn pseudo_particles(&self) -> impl Iterator<Item = Point> + use<> {
         let (mut rest, negligible, centre) = (self.covariance, 1e-12 * self.variance(), self.centre);
-        let (mass, half_square) =
-            ((self.mass / PSEUDO_PARTICLES as f64) as f32, (self.half_square as f32).clamp(self.softest[0], self.softest[1]));
+        let (mass, half_square) = (
+            (self.mass / PSEUDO_PARTICLES as f64) as f32,
+            (self.half_square as f32).clamp(self.softest[0], self.softest[1]),
+        );
         (0..3).flat_map(move |axis| {
             let pivot = rest.col(axis)[axis];
             let column = if pivot > negligible { rest.col(axis) / pivot.sqrt() } else { DVec3::ZERO };
@@ -147,14 +151,22 @@ impl Sorted<'_> {
 
     pub fn tree(&self, bodies: Range<usize>) -> Cell {
         if bodies.len() <= LEAF {
-            return Cell { moments: Moments::joined(self.points[bodies.clone()].iter().map(Moments::of)), children: None, bodies };
+            return Cell {
+                moments: Moments::joined(self.points[bodies.clone()].iter().map(Moments::of)),
+                children: None,
+                bodies,
+            };
         }
         let [lower, upper] = self.halves(bodies.clone()).0;
         let children: [Cell; 2] = match bodies.len() > 1 << 14 {
             true => rayon::join(|| self.tree(lower), || self.tree(upper)).into(),
             false => [self.tree(lower), self.tree(upper)],
         };
-        Cell { moments: Moments::joined(children.iter().map(|child| child.moments)), children: Some(Box::new(children)), bodies }
+        Cell {
+            moments: Moments::joined(children.iter().map(|child| child.moments)),
+            children: Some(Box::new(children)),
+            bodies,
+        }
     }
 
     /// Adds to `essential` what stands for `cell` in all of `regions`.
@@ -162,9 +174,12 @@ impl Sorted<'_> {
         if cell.moments.mass == 0.0 {
             return;
         }
-        let near: Vec<&Region> = regions.iter().copied().filter(|region| !cell.moments.is_far_from(region, accuracy)).collect();
+        let near: Vec<&Region> =
+            regions.iter().copied().filter(|region| !cell.moments.is_far_from(region, accuracy)).collect();
         match &cell.children {
-            _ if near.is_empty() && cell.bodies.len() > PSEUDO_PARTICLES => essential.extend(cell.moments.pseudo_particles()),
+            _ if near.is_empty() && cell.bodies.len() > PSEUDO_PARTICLES => {
+                essential.extend(cell.moments.pseudo_particles())
+            }
             Some(children) => children.iter().for_each(|child| self.export(child, &near, accuracy, essential)),
             None => essential.extend(self.points[cell.bodies.clone()].iter().filter(|point| point.mass > 0.0)),
         }

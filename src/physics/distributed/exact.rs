@@ -41,7 +41,8 @@ impl Exact {
             return Self::default();
         }
         let per_mass = g / (squared * squared.sqrt());
-        let (pull, rate) = (source.mass * per_mass, if apart > 0.0 { (source.mass + target.mass) * per_mass } else { 0.0 });
+        let (pull, rate) =
+            (source.mass * per_mass, if apart > 0.0 { (source.mass + target.mass) * per_mass } else { 0.0 });
         Self { acceleration: offset * pull, potential: -pull * squared, rate }
     }
 }
@@ -56,10 +57,15 @@ pub fn exact_fields(
     let all = ranks.exchange_apart(&vec![targets; ranks.count])?;
     let mut sums: Vec<Vec<Exact>> = all.iter().map(|targets| vec![Exact::default(); targets.len()]).collect();
     for start in (0..count).step_by(SOURCES_AT_ONCE) {
-        let sources: Vec<Mass> = (start..count.min(start + SOURCES_AT_ONCE)).map(&source).filter(|body| body.mass > 0.0).collect();
+        let sources: Vec<Mass> =
+            (start..count.min(start + SOURCES_AT_ONCE)).map(&source).filter(|body| body.mass > 0.0).collect();
         let pairs = sums.par_iter_mut().zip(&all).flat_map(|(sums, targets)| sums.par_iter_mut().zip(targets));
-        pairs.for_each(|(sum, target)| *sum = sources.iter().fold(*sum, |sum, source| sum.joined(Exact::between(target, source, g))));
+        pairs.for_each(|(sum, target)| {
+            *sum = sources.iter().fold(*sum, |sum, source| sum.joined(Exact::between(target, source, g)))
+        });
     }
     let parts = ranks.exchange_apart(&sums)?;
-    Ok((0..targets.len()).map(|index| parts.iter().map(|part| part[index]).fold(Exact::default(), Exact::joined)).collect())
+    Ok((0..targets.len())
+        .map(|index| parts.iter().map(|part| part[index]).fold(Exact::default(), Exact::joined))
+        .collect())
 }

@@ -13,8 +13,6 @@ use rayon::prelude::*;
 
 /// Exact sums for this many bodies cost about what building the trees does.
 const FEW_TARGETS: u64 = 64;
-/// The error allowed to a cell that is sent, in units of the accuracy. It leaves most of that to the device's tree.
-const SENT_ERROR: f64 = 1.0;
 /// A translation costs as much as this many pairs.
 const TRANSLATION_COST: u64 = 60;
 /// Rounds of probes that set the first tolerance if every point is active, and the most evaluations that it may take.
@@ -51,8 +49,11 @@ impl RankEngine {
             Mass { id, position: moment.position(body), mass, softening }
         };
         let slots: Vec<usize> = (0..self.bodies.len()).filter(|&slot| moment.is_active(&self.bodies[slot])).collect();
-        let (targets, mut field) = (Vec::from_iter(slots.iter().copied().map(mass)), vec![DVec4::ZERO; self.bodies.len()]);
-        for (&slot, exact) in slots.iter().zip(exact_fields(self.ranks, &targets, (self.bodies.len(), mass), self.method.g)?) {
+        let (targets, mut field) =
+            (Vec::from_iter(slots.iter().copied().map(mass)), vec![DVec4::ZERO; self.bodies.len()]);
+        for (&slot, exact) in
+            slots.iter().zip(exact_fields(self.ranks, &targets, (self.bodies.len(), mass), self.method.g)?)
+        {
             field[slot] = exact.acceleration.extend(if has_rates { exact.rate } else { exact.potential });
         }
         Ok(field)
@@ -60,7 +61,8 @@ impl RankEngine {
 
     fn field_by_tree(&mut self, moment: &Moment, purpose: Purpose, has_rates: bool) -> Result<Vec<DVec4>> {
         let (slots, ghosts) = self.load_device(moment, purpose)?;
-        let (active, units) = (self.bodies.iter().filter(|body| moment.is_active(body)).count(), self.solver.state.units);
+        let (active, units) =
+            (self.bodies.iter().filter(|body| moment.is_active(body)).count(), self.solver.state.units);
         if active == 0 {
             return Ok(vec![DVec4::ZERO; slots.len()]);
         }
@@ -88,7 +90,10 @@ impl RankEngine {
         let (unit, mut field) = (DVec4::splat(units.acceleration()).with_w(fourth), vec![DVec4::ZERO; slots.len()]);
         for (first, slots) in (0..).step_by(READ_AT_ONCE).zip(slots.chunks(READ_AT_ONCE)) {
             let found = self.solver.read(first..first + slots.len())?;
-            slots.iter().zip(found).for_each(|(&slot, found)| field[slot as usize] = Vec4::from(found).as_dvec4() * unit);
+            slots
+                .iter()
+                .zip(found)
+                .for_each(|(&slot, found)| field[slot as usize] = Vec4::from(found).as_dvec4() * unit);
         }
         Ok(field)
     }
@@ -114,9 +119,9 @@ impl RankEngine {
         let (points, pulls): (Vec<Point>, Vec<f32>) = order.par_iter().map(described).unzip();
         let pull = |at: usize| Some(pulls[at]).filter(|&pull| pull >= 0.0);
 
-        let (sorted, accuracy) = (Sorted { key: &|at| order[at] >> 32, points: &points }, self.method.tree_accuracy.unwrap_or_default());
-        let share = std::env::var("SE").map_or(SENT_ERROR, |text| text.parse().unwrap_or(1.0));
-        let regions = sorted.regions(pull, share * accuracy / state.units.g(self.method.g));
+        let (sorted, accuracy) =
+            (Sorted { key: &|at| order[at] >> 32, points: &points }, self.method.tree_accuracy.unwrap_or_default());
+        let regions = sorted.regions(pull, accuracy / state.units.g(self.method.g));
         let tree = sorted.tree(0..points.len());
         let wanted = ranks.exchange_apart(&vec![&regions; ranks.count])?;
         let export = |(rank, regions): (usize, &Vec<_>)| {

@@ -103,9 +103,11 @@ impl RankEngine {
     pub fn resume((device, ranks): (&DeviceContext, Ranks), checkpoint: &Checkpoint, method: &Method) -> Result<Self> {
         let pace: Pace = checkpoint.field("pace")?;
         let words = (pace.work.bodies as usize).saturating_mul(BODY_WORDS);
-        let bodies: &[Body] = if words == 0 { &[] } else { bytemuck::cast_slice(checkpoint.column::<u64>("bodies", words)?) };
+        let bodies: &[Body] =
+            if words == 0 { &[] } else { bytemuck::cast_slice(checkpoint.column::<u64>("bodies", words)?) };
         let is_sound = |body: &Body| {
-            (body.level() == STILL || (pace.lowest..=HIGHEST_LEVEL).contains(&body.level())) && body.home() < ranks.count
+            (body.level() == STILL || (pace.lowest..=HIGHEST_LEVEL).contains(&body.level()))
+                && body.home() < ranks.count
         };
         let Pace { ticks, lowest, .. } = pace;
         let has_clock = lowest <= HIGHEST_LEVEL && ticks.length > 0.0 && ticks.now[1] >> 62 == 0;
@@ -168,7 +170,8 @@ impl RankEngine {
     fn totals(&mut self, time: f64) -> Result<Totals> {
         let mut own = Totals::default();
         for part in 0..self.bodies.len().div_ceil(OBSERVED_AT_ONCE).max(1) {
-            own = [own, totals_of(&self.observations(time, true, part)?, DVec3::ZERO, &mut self.extra)].into_iter().sum();
+            own =
+                [own, totals_of(&self.observations(time, true, part)?, DVec3::ZERO, &mut self.extra)].into_iter().sum();
         }
         self.ranks.sum(own)
     }
@@ -206,7 +209,13 @@ impl Engine for RankEngine {
 
     fn clock(&self) -> Clock {
         let Pace { ticks, lowest, total, .. } = self.pace;
-        Clock { time: ticks.time(), steps: ticks.steps, dt: ticks.step_on(lowest), bodies: total, evaluations: ticks.evaluations }
+        Clock {
+            time: ticks.time(),
+            steps: ticks.steps,
+            dt: ticks.step_on(lowest),
+            bodies: total,
+            evaluations: ticks.evaluations,
+        }
     }
 
     fn rank_work(&self) -> Option<RankWork> {

@@ -77,7 +77,10 @@ impl RankEngine {
                 return Some(Error::not_finite(ticks.time(), format!("body {}", body.id)));
             }
             let level = if is_first {
-                let (by_orbit, softening) = (track.start(force, &rule, Some(least_half_square)), (track.half_square + least_half_square).sqrt());
+                let (by_orbit, softening) = (
+                    track.start(force, &rule, Some(least_half_square)),
+                    (track.half_square + least_half_square).sqrt(),
+                );
                 let step = match has_rates {
                     true => by_orbit,
                     false if softening > 0.0 => rule.softened(0.0, softening, force.acceleration.length(), rate).step,
@@ -98,25 +101,35 @@ impl RankEngine {
             None
         };
         let moves = |body: &Body| moment.is_active(body) && body.level() != STILL;
-        self.bodies.par_iter_mut().zip(field).filter(|(body, _)| moves(body)).find_map_first(kick).map_or(Ok(()), Err)?;
+        self.bodies
+            .par_iter_mut()
+            .zip(field)
+            .filter(|(body, _)| moves(body))
+            .find_map_first(kick)
+            .map_or(Ok(()), Err)?;
 
         let longest = if ticks.pacing == Pacing::Fixed { 0 } else { HIGHEST_LEVEL };
         let own = self.bodies.iter().map(Body::level).fold(longest, u32::min);
         self.pace.lowest = self.ranks.gather(&[own])?.into_iter().fold(own, u32::min);
         if ticks.pacing == Pacing::Shared {
-            self.bodies.iter_mut().filter(|body| body.level() != STILL).for_each(|body| body.set_level(self.pace.lowest));
+            self.bodies
+                .iter_mut()
+                .filter(|body| body.level() != STILL)
+                .for_each(|body| body.set_level(self.pace.lowest));
         }
         Ok(())
     }
 
     /// Redraws the domains so that they cost the same. A rank's measured cost is laid on its bodies by how often they step.
     fn rebalance(&mut self, moment: &Moment) -> Result<()> {
-        let (units, lowest, cost) = (self.solver.state.units, self.pace.lowest, std::mem::take(&mut self.pace.recent_cost));
+        let (units, lowest, cost) =
+            (self.solver.state.units, self.pace.lowest, std::mem::take(&mut self.pace.recent_cost));
         let key_of = |body: &Body| key(units.position(moment.position(body)));
         self.bodies.par_sort_by_cached_key(key_of);
         let frequency = |body: &Body| 0.5f64.powi((body.level() - lowest) as i32);
         let share = cost as f64 / self.ranks.sum(cost)?.max(1) as f64;
-        let (per_step, each) = (share / self.bodies.iter().map(frequency).sum::<f64>(), WEIGHT_OF_COUNT / self.pace.total as f64);
+        let (per_step, each) =
+            (share / self.bodies.iter().map(frequency).sum::<f64>(), WEIGHT_OF_COUNT / self.pace.total as f64);
         let weights = self.bodies.iter().map(|body| each + (1.0 - WEIGHT_OF_COUNT) * per_step * frequency(body));
         let samples = Domains::samples(weights, |slot| key_of(&self.bodies[slot]));
         self.pace.domains = Domains::even(self.ranks.gather(&samples)?, self.ranks.count);
