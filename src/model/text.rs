@@ -40,6 +40,12 @@ pub fn nearest<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> Opt
     known.into_iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b)))
 }
 
+/// A Julian date as "1 Jan 2000", if its year has four digits.
+pub fn date(julian: f64) -> Option<String> {
+    let date = time::Date::from_julian_day((julian + 0.5).floor() as i32).ok().filter(|date| date.year() >= 1000)?;
+    Some(format!("{} {:.3} {}", date.day(), date.month().to_string(), date.year()))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -54,10 +60,4 @@ mod tests {
     fn a_slip_finds_its_word() {
         assert_eq!(nearest("Raduis", ["mass", "radius", "name"]), Some("radius"));
     }
-}
-
-/// A Julian date as "1 Jan 2000", if its year has four digits.
-pub fn date(julian: f64) -> Option<String> {
-    let date = time::Date::from_julian_day((julian + 0.5).floor() as i32).ok().filter(|date| date.year() >= 1000)?;
-    Some(format!("{} {:.3} {}", date.day(), date.month().to_string(), date.year()))
 }

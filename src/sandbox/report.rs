@@ -66,7 +66,7 @@ impl Session {
         let resting = !self.is_behind() && self.playhead.goal < self.time();
         if let Some(loss) = self.monitor.keep_up(&mut self.view.simulation, resting)? {
             self.playhead.pause();
-            (self.tell)(SessionEvent::Halted(loss.to_string()));
+            (self.tell)(SessionEvent::Halted(loss.to_string().replace('`', "")));
         }
         let ((frame_data, sample, model), collisions) = (self.look(None)?, self.simulation().take_collisions()?);
         if let Some(challenge) = &mut self.challenge {

@@ -32,13 +32,17 @@ def site():
 def browser():
     with sync_playwright() as playwright:
         # Without the system's Chromium, it is the one that `playwright install chromium` fetches.
-        yield playwright.chromium.launch(executable_path=os.environ.get("CHROMIUM", shutil.which("chromium")), args=FLAGS)
+        yield playwright.chromium.launch(
+            executable_path=os.environ.get("CHROMIUM", shutil.which("chromium")), args=FLAGS
+        )
 
 
 class Visitor:
     def __init__(self, browser, site, phone):
         size = {"width": 390, "height": 760} if phone else {"width": 1024, "height": 600}
-        self.context = browser.new_context(viewport=size, has_touch=phone, is_mobile=phone, device_scale_factor=1 + phone)
+        self.context = browser.new_context(
+            viewport=size, has_touch=phone, is_mobile=phone, device_scale_factor=1 + phone
+        )
         self.context.grant_permissions(["clipboard-read", "clipboard-write"])
         self.page, self.site, self.phone, self.complaints = self.context.new_page(), site, phone, []
         self.page.set_default_timeout(PATIENCE)

@@ -123,7 +123,9 @@ def test_full_storage_and_a_lost_device_are_told(visit):
     visitor.page.add_init_script("""
         IDBObjectStore.prototype.put = function () { this.transaction.abort(); };
         const request = GPUAdapter.prototype.requestDevice;
-        GPUAdapter.prototype.requestDevice = async function (wish) { return (globalThis.device = await request.call(this, wish)); };
+        GPUAdapter.prototype.requestDevice = async function (wish) {
+            return (globalThis.device = await request.call(this, wish));
+        };
     """)
     visitor.build_sun_and_earth()
     visitor.find(".*storage is full.*")
