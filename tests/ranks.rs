@@ -90,8 +90,8 @@ fn ranks_draw_read_and_write_the_same_bodies_as_one_process() {
     assert!(read(folder, "a.hdf5").bodies == whole);
     assert!(holmberg::read(folder.join("a.0.hdf5")).unwrap_err().to_string().contains("not from the same snapshot"));
 
-    let released = Path::new("tests/files/version-1-gpu.hdf5").canonicalize().unwrap();
-    let flags = "--steps 0 --collisions none --gravity tree --integrator leapfrog --out c.hdf5";
+    let released = Path::new("tests/files/version-1-radau.hdf5").canonicalize().unwrap();
+    let flags = "--steps 0 --integrator leapfrog --out c.hdf5";
     on_ranks(folder, 2, &format!("run '{}' {flags}", released.display()));
     assert!(read(folder, "c.hdf5").bodies == holmberg::read(released).unwrap().bodies);
 }
@@ -189,6 +189,10 @@ fn a_run_whose_rank_is_killed_ends_as_an_unbroken_one() {
             Command::new("pkill").args([signal, "-n", "-P", &launcher.id().to_string()]).status().unwrap().success()
         );
         assert!(!launcher.wait().unwrap().success());
+        // The launcher may end a moment before its last rank does.
+        let files = [broken.path(), &broken.path().join("shots")].map(|folder| folder.read_dir().unwrap());
+        let files = files.into_iter().flatten().filter_map(|entry| std::fs::File::open(entry.unwrap().path()).ok());
+        files.for_each(|file| file.lock().unwrap());
     }
     assert!(on_ranks(broken.path(), 2, words).1.contains("Going on from"));
     let outputs = |folder: &Path| {
