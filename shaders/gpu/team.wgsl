@@ -19,21 +19,29 @@ fn team_broadcast(value: u32, lane: u32) -> u32 {
     return workgroupUniformLoad(&team_word);
 }
 
-struct Scanned { before: u32, total: u32 }
-
-// The sum of `value` over the lanes before this one, and over all. No subgroup width is assumed:
-// a team that spans several subgroups goes through workgroup memory.
-fn team_scan(value: u32, lane: u32) -> Scanned {
+// The sum of `value` over the lanes before this one. No subgroup width is assumed: a team that spans several
+// subgroups goes through workgroup memory.
+fn team_scan(value: u32, lane: u32) -> u32 {
 {% if subgroups %}
     if subgroup_count == 1u {
-        return Scanned(subgroupExclusiveAdd(value), subgroupAdd(value));
+        return subgroupExclusiveAdd(value);
     }
 {% endif %}
-    let before = exclusive_scan(value, lane);
+    return exclusive_scan(value, lane);
+}
+
+// The sum over all lanes, given what `team_scan` gave. Browsers let it steer a loop with barriers only while it shares
+// no struct with a lane's own values.
+fn team_total(value: u32, before: u32, lane: u32) -> u32 {
+{% if subgroups %}
+    if subgroup_count == 1u {
+        return subgroupAdd(value);
+    }
+{% endif %}
     if lane == TEAM - 1u {
         team_word = before + value;
     }
-    return Scanned(before, workgroupUniformLoad(&team_word));
+    return workgroupUniformLoad(&team_word);
 }
 {% else %}
 {{ entry(solo_width) }}

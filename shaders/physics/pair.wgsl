@@ -19,7 +19,8 @@ fn add_pair(sum: vec4f, receiver: Receiver, offset: vec3f, mass: f32, source_hal
     let counts = !is_self && (is_softened(softening_squared) || squared > softening_squared);
     return vec4f(total, sum.w + select(0.0, potential, counts));
 {% elif rates %}
-    return vec4f(total, with_rate(sum.w, mass + receiver.mass, inverse, mass > 0.0 && squared > softening_squared));
+    // With `&&`, each pair is a branch, and SwiftShader never finishes compiling the near field.
+    return vec4f(total, with_rate(sum.w, mass + receiver.mass, inverse, (mass > 0.0) & (squared > softening_squared)));
 {% else %}
     return vec4f(total, 0.0);
 {% endif %}

@@ -1,7 +1,7 @@
 //! Synthesised sounds: louder for a harder impact, and lower for a larger body.
 
 // A Linux build without the feature `sound` never plays what it synthesises.
-#![cfg_attr(all(target_os = "linux", not(feature = "sound")), allow(dead_code))]
+#![cfg_attr(all(any(target_os = "linux", without_sdk), not(feature = "sound")), allow(dead_code))]
 
 mod synth;
 
@@ -11,7 +11,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 pub const SAMPLE_RATE: usize = 44_100;
 /// On Linux, sound needs the Cargo feature `sound`.
-pub const IS_BUILT_IN: bool = cfg!(any(feature = "sound", not(target_os = "linux")));
+pub const IS_BUILT_IN: bool = cfg!(any(feature = "sound", not(any(target_os = "linux", without_sdk))));
 
 /// Plays through the default device, which opens at the first sound. With no device it is silent.
 #[derive(Default)]
@@ -33,7 +33,7 @@ impl Speaker {
     }
 }
 
-#[cfg(any(feature = "sound", not(target_os = "linux")))]
+#[cfg(any(feature = "sound", not(any(target_os = "linux", without_sdk))))]
 fn open(synth: Arc<Mutex<Synth>>) -> Option<Box<dyn std::any::Any>> {
     let format =
         tinyaudio::OutputDeviceParameters { sample_rate: SAMPLE_RATE, channels_count: 1, channel_sample_count: 1024 };
@@ -41,7 +41,7 @@ fn open(synth: Arc<Mutex<Synth>>) -> Option<Box<dyn std::any::Any>> {
     Some(Box::new(device.ok()?))
 }
 
-#[cfg(not(any(feature = "sound", not(target_os = "linux"))))]
+#[cfg(not(any(feature = "sound", not(any(target_os = "linux", without_sdk)))))]
 fn open(_synth: Arc<Mutex<Synth>>) -> Option<Box<dyn std::any::Any>> {
     None
 }

@@ -11,7 +11,7 @@ use std::borrow::BorrowMut;
 use std::sync::Arc;
 
 /// Where the bodies that are drawn live.
-#[expect(clippy::large_enum_variant, reason = "a view has only one")]
+#[allow(clippy::large_enum_variant, reason = "a view has only one")]
 enum Home {
     Device(Box<(SampleReader, TrailRecorder)>),
     Host(Hosted),

@@ -32,7 +32,10 @@ def test_every_shader_compiles(visit):
         return faults;
     }"""
     visitor = visit()
-    visitor.page.goto(visitor.site + "host.js")
+    visitor.page.route(
+        "**/blank", lambda route: route.fulfill(body="<link rel=icon href=data:,>", content_type="text/html")
+    )
+    visitor.page.goto(visitor.site + "blank")
     assert len(shaders) > 100 and visitor.page.evaluate(compile_all, shaders) == []
 
 

@@ -79,16 +79,20 @@ fn allocate_together(words: u32, lane: u32) -> u32 {
     return team_broadcast(start, lane);
 }
 
-// `scanned` has a byte for each verdict.
-fn append(verdict: u32, cell: u32, scanned: Scanned, lane: u32) {
+// `before` and `total` have a byte for each verdict. `waiting` counts the entries in the rings: browsers do not let
+// a private variable steer barriers.
+fn append(verdict: u32, cell: u32, before: u32, total: u32, waiting: ptr<function, vec3u>, lane: u32) {
     if any(is_list(verdict)) {
-        rings[ring_index(verdict, part(list_counts, verdict) + ((scanned.before >> (8u * verdict)) & 255u))] = cell;
+        rings[ring_index(verdict, part(list_counts, verdict) + ((before >> (8u * verdict)) & 255u))] = cell;
     }
-    list_counts += (vec3u(scanned.total) >> (8u * vec3u(FAR, OPEN, PER_BODY))) & vec3u(255u);
-    if any(list_counts - stored_counts >= vec3u(SEGMENT)) {
+    let added = (vec3u(total) >> (8u * vec3u(FAR, OPEN, PER_BODY))) & vec3u(255u);
+    list_counts += added;
+    *waiting += added;
+    if any(*waiting >= vec3u(SEGMENT)) {
         for (var list = FAR; list <= PER_BODY; list++) {
-            if part(list_counts - stored_counts, list) >= SEGMENT {
+            if part(*waiting, list) >= SEGMENT {
                 store(list, SEGMENT, allocate_together(SEGMENT + 1u, lane), lane);
+                *waiting -= SEGMENT * vec3u(is_list(list));
             }
         }
     }

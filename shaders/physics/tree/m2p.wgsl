@@ -51,7 +51,7 @@ fn walk_for(leaf: u32, body: u32, lane: u32) {
     // A lone walk meets many more cells than a leaf's lists hold, so each is allowed less.
     tolerance = 0.2 * clock.tolerance * exp2(header.log_acceleration);
     sum = vec4f(0.0);
-    traverse(list_from(header.per_body_first, header.per_body_count), 0u, 0u, lane);
+    traverse(header.per_body_first, header.per_body_count, 0u, 0u, lane);
 {% if team > 1 %}
     lane_sums[lane] = sum;
     workgroupBarrier();

@@ -96,11 +96,12 @@ fn read_batch(near: ptr<function, List>, centre: DoubleSingle, lane: u32) -> u32
         source = cell_at(entry_of(*near, lane));
     }
     skip(near, leaves);
-    let scanned = team_scan(source.count, lane);
+    let before = team_scan(source.count, lane);
+    let total = team_total(source.count, before, lane);
     batch_shifts[lane] = vec4f(ds_difference(source.centre, centre), 0.0);
-    batch_starts[lane] = source.first - scanned.before;
-    batch_ends[lane] = scanned.before + source.count;
-    return scanned.total;
+    batch_starts[lane] = source.first - before;
+    batch_ends[lane] = before + source.count;
+    return total;
 }
 
 // `holder` is the batch's leaf that held this lane's last body.

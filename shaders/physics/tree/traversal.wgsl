@@ -13,8 +13,8 @@ var<private> visits: u32;
 
 {% if team == 1 %}
 // One loop with no stack, so that the lanes of a subgroup stay together.
-fn traverse(listed: List, range_start: u32, range_end: u32, lane: u32) {
-    var roots = listed;
+fn traverse(list_first: u32, list_count: u32, range_start: u32, range_end: u32, lane: u32) {
+    var roots = list_from(list_first, list_count);
     var at = range_start;
     var end = range_end;
     while at != end || roots.count > 0u {
@@ -47,33 +47,37 @@ fn deal(height: ptr<function, u32>, lane: u32) -> u32 {
     if lane < top {
         range = stack[top - 1u - lane];
     }
-    let scanned = team_scan(range.y, lane);
-    let taken = min(range.y, TEAM - min(scanned.before, TEAM));
+    let before = team_scan(range.y, lane);
+    let total = team_total(range.y, before, lane);
+    let taken = min(range.y, TEAM - min(before, TEAM));
     for (var child = 0u; child < taken; child++) {
-        dealt[scanned.before + child] = range.x + child;
+        dealt[before + child] = range.x + child;
     }
-    if taken > 0u && (scanned.before + taken == TEAM || lane + 1u == top) {
+    if taken > 0u && (before + taken == TEAM || lane + 1u == top) {
         stack[top - 1u - lane] = vec2u(range.x + taken, range.y - taken);
         stack_height = top - lane - u32(taken == range.y);
     }
     *height = workgroupUniformLoad(&stack_height);
-    return min(scanned.total, TEAM);
+    return min(total, TEAM);
 }
 
 // In each round, every lane visits one cell (as in Bédorf, Gaburov & Portegies Zwart 2012).
-fn traverse(listed: List, range_start: u32, range_end: u32, lane: u32) {
-    var roots = listed;
+fn traverse(list_first: u32, list_count: u32, range_start: u32, range_end: u32, lane: u32) {
+    var roots = list_from(list_first, list_count);
+    // The loop keeps its own count, since a browser cannot prove that `roots` is the same in every lane.
+    var passed = 0u;
+    var waiting = vec3u(0u);
     var height = u32(range_end > range_start);
     if lane == 0u {
         stack[0] = vec2u(range_start, range_end - range_start);
     }
-    while height > 0u || roots.count > 0u {
+    while height > 0u || passed < list_count {
         workgroupBarrier();
         var from_stack = 0u;
         if height > 0u {
             from_stack = deal(&height, lane);
         }
-        let from_roots = min(TEAM - from_stack, left_in_segment(roots));
+        let from_roots = min(TEAM - from_stack, min(list_count - passed, SEGMENT - passed % SEGMENT));
         var at = NONE;
         var verdict = DONE;
         var children = vec2u(0u);
@@ -88,14 +92,17 @@ fn traverse(listed: List, range_start: u32, range_end: u32, lane: u32) {
             children = vec2u(source.first, source.count);
         }
         skip(&roots, from_roots);
+        passed += from_roots;
         // One scan counts all four verdicts, a byte each.
-        let scanned = team_scan(select(1u << (8u * (verdict % 4u)), 0u, verdict == DONE), lane);
-        height += scanned.total & 255u;
+        let vote = select(1u << (8u * (verdict % 4u)), 0u, verdict == DONE);
+        let before = team_scan(vote, lane);
+        let total = team_total(vote, before, lane);
+        height += total & 255u;
         if verdict == DESCEND {
-            stack[height - 1u - (scanned.before & 255u)] = children;
+            stack[height - 1u - (before & 255u)] = children;
         }
     {% if writes_lists %}
-        append(verdict, at, scanned, lane);
+        append(verdict, at, before, total, &waiting, lane);
     {% endif %}
         rounds++;
         visits += from_stack + from_roots;

@@ -33,7 +33,7 @@ fn visit(at: u32, source: Cell) -> u32 {
 }
 
 fn run(thread: u32, group: u32, lane: u32) {
-    let index = thread / TEAM;
+    let index = {{ "group" if team > 1 else "thread" }};
     if index >= level_size(args.level) || team_broadcast(signals_halt(), lane) != 0u {
         return;
     }
@@ -56,8 +56,8 @@ fn run(thread: u32, group: u32, lane: u32) {
     let scale = select(known.log_acceleration, inherited.log_acceleration, known.log_acceleration == UNKNOWN_SCALE);
     // An error in a higher cell reaches more bodies, so it is allowed less.
     tolerance = clock.tolerance * exp2(scale - f32(args.level));
-    let roots = list_from(inherited.open_first, team_broadcast(inherited.open_count, lane));
-    traverse(roots, level_start(args.level), level_start(args.level) + top_cells, lane);
+    let roots = team_broadcast(inherited.open_count, lane);
+    traverse(inherited.open_first, roots, level_start(args.level), level_start(args.level) + top_cells, lane);
     finish_lists(lane);
     if thread % TEAM == 0u {
         set_lists(own, CellLists(list_firsts.x, list_counts.x, list_firsts.y, list_counts.y, list_firsts.z, list_counts.z, parent, scale));
