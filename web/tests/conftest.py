@@ -12,6 +12,8 @@ from playwright.sync_api import sync_playwright
 
 ROOT = Path(__file__).parents[2]
 FLAGS = ["--enable-unsafe-webgpu", "--enable-features=Vulkan", "--use-vulkan=swiftshader", "--use-angle=swiftshader"]
+# A software adapter on a busy machine may take longer over a shader than Chromium waits for a card.
+FLAGS += ["--disable-gpu-watchdog"]
 PATIENCE = 240_000
 
 
