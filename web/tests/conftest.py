@@ -32,17 +32,19 @@ def site():
 
 @pytest.fixture(scope="session")
 def browser():
+    """Gives a browser for a pixel density. One that only emulates a density still sizes a canvas by its own."""
     with sync_playwright() as playwright:
         # Without the system's Chromium, it is the one that `playwright install chromium` fetches.
-        yield playwright.chromium.launch(
-            executable_path=os.environ.get("CHROMIUM", shutil.which("chromium")), args=FLAGS
+        launch = functools.partial(
+            playwright.chromium.launch, executable_path=os.environ.get("CHROMIUM", shutil.which("chromium"))
         )
+        yield functools.cache(lambda density: launch(args=[*FLAGS, f"--force-device-scale-factor={density}"]))
 
 
 class Visitor:
     def __init__(self, browser, site, phone):
         size = {"width": 390, "height": 760} if phone else {"width": 1024, "height": 600}
-        self.context = browser.new_context(
+        self.context = browser(1 + phone).new_context(
             viewport=size, has_touch=phone, is_mobile=phone, device_scale_factor=1 + phone
         )
         self.context.grant_permissions(["clipboard-read", "clipboard-write"])
@@ -103,4 +105,6 @@ def visit(browser, site):
     yield lambda phone=False: visitors.append(Visitor(browser, site, phone)) or visitors[-1]
     for visitor in visitors:
         visitor.context.close()
-    assert [line for visitor in visitors for line in visitor.complaints] == []
+    # Chromium says this of a touch that arrives while a slow adapter keeps the page busy.
+    late_touch = "Ignored attempt to cancel a touch"
+    assert [line for visitor in visitors for line in visitor.complaints if not line.startswith(late_touch)] == []
