@@ -11,6 +11,9 @@ use egui::{Align, Layout, Panel, RichText, Slider, Ui};
 /// Below this width in points, the bars leave out what the panels also show.
 const WIDE: f32 = 1000.0;
 
+/// On the sky, or in the menu of a phone, where a pinch zooms.
+pub const ZOOM: [(Action, &str); 2] = [(Action::ZoomIn, "Zoom in"), (Action::ZoomOut, "Zoom out")];
+
 pub fn bars(editor: &mut Editor, ui: &mut Ui, report: &Report) {
     let wide = ui.available_width() > WIDE;
     let bar = |panel: Panel| panel.frame(theme::panel()).show_separator_line(false).resizable(false);
@@ -19,16 +22,20 @@ pub fn bars(editor: &mut Editor, ui: &mut Ui, report: &Report) {
 }
 
 fn tools(editor: &mut Editor, ui: &mut Ui, report: &Report, wide: bool) {
-    editor.button(ui, report, Action::Gallery, "Scenes");
     let narrow = theme::is_narrow(ui.ctx());
     if narrow {
+        // The seven buttons share what their labels and gaps leave of one row.
         (ui.spacing_mut().item_spacing.x, ui.spacing_mut().button_padding.x) =
-            (3.0, (ui.available_width() - 240.0).clamp(40.0, 150.0) / 12.0);
+            (3.0, ((ui.available_width() - 280.0) / 14.0).clamp(2.0, 14.0));
     }
+    editor.button(ui, report, Action::Gallery, "Scenes");
     ui.menu_button(if narrow { "Menu" } else { "File" }, |ui| {
         let on_a_phone = [(Action::Undo, "Undo"), (Action::Redo, "Redo"), (Action::Help, "Help")];
         for (action, label) in on_a_phone.into_iter().filter(|_| narrow) {
             editor.button(ui, report, action, label).clicked().then(|| ui.close());
+        }
+        for (action, label) in ZOOM.into_iter().filter(|_| narrow) {
+            editor.button(ui, report, action, label);
         }
         let record = match report.recording {
             _ if IS_BROWSER => "Films need the desktop program",

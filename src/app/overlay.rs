@@ -55,13 +55,8 @@ pub fn overlay(editor: &mut Editor, ui: &mut Ui, sky: &Response, report: &Report
         egui::UiBuilder::new().max_rect(corner).layout(egui::Layout::top_down_justified(egui::Align::Center)),
     );
     ui.set_opacity(0.85);
-    for (action, label) in [
-        (Action::ZoomIn, "Zoom in"),
-        (Action::ZoomOut, "Zoom out"),
-        (Action::FrameAll, "Frame all"),
-        (Action::Centre, "Centre"),
-        (Action::Follow, "Follow"),
-    ] {
+    let framing = [(Action::FrameAll, "Frame all"), (Action::Centre, "Centre"), (Action::Follow, "Follow")];
+    for (action, label) in super::bars::ZOOM.into_iter().filter(|_| !narrow).chain(framing) {
         editor.button(ui, report, action, label);
     }
 }

@@ -166,14 +166,13 @@ impl Units {
         };
         let known = quantity.everyday();
         let (_, size, name) = known.iter().rfind(|(least, ..)| value.abs() * own >= *least).unwrap_or(&known[0]);
-        (size / own, name)
+        let is_one_body = quantity == Quantity::Mass && brief(value * own / size) == "1";
+        (size / own, if is_one_body { name.trim_end_matches('s') } else { name })
     }
 
     pub(crate) fn show(self, quantity: Quantity, value: f64) -> String {
         let (size, name) = self.suiting(quantity, value);
-        let amount = brief(value / size);
-        let name = if amount == "1" && quantity == Quantity::Mass { name.trim_end_matches('s') } else { name };
-        format!("{amount} {name}").trim_end().to_owned()
+        format!("{} {name}", brief(value / size)).trim_end().to_owned()
     }
 
     pub(crate) fn length_name(self) -> &'static str {

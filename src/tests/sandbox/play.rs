@@ -196,6 +196,12 @@ fn on_a_phone_the_sky_is_wide_and_every_button_takes_a_finger() {
             );
         }
     }
+    for width in [360.0, 390.0, 480.0] {
+        driver.harness.set_size(vec2(width, 720.0));
+        driver.frames(3);
+        let [first, last] = ["Scenes", "Info"].map(|label| driver.harness.get_by_label(label).rect());
+        assert!(first.top() == last.top() && last.right() <= width, "{width}: {last}");
+    }
     ["Menu", "Help"].into_iter().for_each(|label| driver.press(label));
     assert!(driver.shows("Break something"));
 }
