@@ -19,6 +19,8 @@ const RADII: usize = 60;
 /// Slabs of equal mass that stand for the vertical profile.
 const LAYERS: usize = 20;
 const RINGS: usize = 64;
+/// Zones of latitude with equal areas, from the disc's plane to its axis.
+pub const ZONES: usize = 12;
 
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -75,19 +77,28 @@ impl Disc {
         (0..RINGS).map(ring).sum()
     }
 
+    /// The height of a slab's middle.
+    fn layer(&self, index: usize) -> f64 {
+        self.height() * ((2 * index + 1) as f64 / LAYERS as f64 - 1.0).atanh()
+    }
+
+    /// The depth of one slab's potential, per unit G, if it had all the mass.
+    fn layer_depth(&self, index: usize, radius: f64, z: f64, softening: f64) -> f64 {
+        // Each slab's own thickness blurs it as softening does.
+        let blur = softening.hypot(self.height() / LAYERS as f64);
+        self.sheet_depth(radius, (z - self.layer(index)).hypot(blur))
+    }
+
     /// R ∂Φ/∂R and z ∂Φ/∂z, averaged through the disc's thickness: the squares of the circular
     /// speed and of the vertical dispersion.
     fn support(&self, radius: f64, round: &Potential, softening: f64, setting: &Setting) -> (f64, f64) {
-        let layer = |index: usize| self.height() * ((2 * index + 1) as f64 / LAYERS as f64 - 1.0).atanh();
-        // Each slab's own thickness blurs it as softening does.
-        let blur = softening.hypot(self.height() / LAYERS as f64);
         let (mut circular, mut vertical) = (0.0, 0.0);
-        for z in (LAYERS / 2..LAYERS).map(layer) {
+        for z in (LAYERS / 2..LAYERS).map(|index| self.layer(index)) {
             let share = round.circular_squared(radius.hypot(z)) / (radius * radius + z * z);
             (circular, vertical) = (circular + share * radius * radius, vertical + share * z * z);
-            for source in (0..LAYERS).map(layer) {
+            for source in 0..LAYERS {
                 const NUDGE: f64 = 1e-4;
-                let depth = |radius: f64, z: f64| setting.g * self.sheet_depth(radius, (z - source).hypot(blur));
+                let depth = |radius: f64, z: f64| setting.g * self.layer_depth(source, radius, z, softening);
                 let here = depth(radius, z);
                 circular += (here - depth(radius * (1.0 + NUDGE), z)) / NUDGE / LAYERS as f64;
                 vertical += (here - depth(radius, z * (1.0 + NUDGE))) / NUDGE / LAYERS as f64;
@@ -95,6 +106,43 @@ impl Disc {
         }
         let layers = (LAYERS / 2) as f64;
         (circular.max(0.0) / layers, vertical.max(0.0) / layers)
+    }
+}
+
+/// How much deeper a disc's potential is in each zone of latitude than in the mean at that radius.
+pub struct Flattening {
+    scale_length: f64,
+    /// In scale lengths.
+    radii: Vec<f64>,
+    /// For each zone, in units of `quadrupole`.
+    depths: [Vec<f64>; ZONES],
+}
+
+/// A quadrupole's potential rises as r² near the middle, and falls as r⁻³ far out.
+fn quadrupole(x: f64) -> f64 {
+    x * x / (1.0 + x * x).powf(2.5)
+}
+
+impl Flattening {
+    pub(super) fn new(disc: &Disc, softening: f64, g: f64) -> Self {
+        let scale_length = disc.scale_length.0;
+        let radii: Vec<f64> = (0..24).map(|step| 0.05 * 1.25_f64.powi(step)).collect();
+        let at_radius = |&x: &f64| {
+            let depths: [f64; ZONES] = std::array::from_fn(|zone| {
+                let height = (zone as f64 + 0.5) / ZONES as f64;
+                let (radius, z) = (x * scale_length * (1.0 - height * height).sqrt(), x * scale_length * height);
+                g * (0..LAYERS).map(|layer| disc.layer_depth(layer, radius, z, softening)).sum::<f64>() / LAYERS as f64
+            });
+            let mean = depths.iter().sum::<f64>() / ZONES as f64;
+            depths.map(|depth| (depth - mean) / quadrupole(x))
+        };
+        let rows: Vec<[f64; ZONES]> = radii.par_iter().map(at_radius).collect();
+        Self { scale_length, radii, depths: std::array::from_fn(|zone| rows.iter().map(|row| row[zone]).collect()) }
+    }
+
+    pub fn depth(&self, radius: f64, zone: usize) -> f64 {
+        let x = radius / self.scale_length;
+        interpolate(&self.radii, &self.depths[zone], x) * quadrupole(x)
     }
 }
 

@@ -1,12 +1,12 @@
 //! `[[galaxy]]`: a disc, a bulge, a halo and a black hole, in equilibrium with one another.
 
-use super::disc::{Disc, DiscModel};
+use super::disc::{Disc, DiscModel, Flattening};
 pub use super::sampling::Placement;
 use super::sampling::{Crowd, apportion, group};
 use super::sphere::{Potential, Profile, Sphere, SphereModel};
 use super::values::{Count, Direction, Finite, NotNegative, Positive, Share, Vector};
 use super::{Flawed, Setting};
-use crate::model::{Bodies, Body, Look, Skin};
+use crate::model::{Bodies, Body, Look, Skin, pair_softening};
 use glam::{DQuat, DVec3};
 use serde::Deserialize;
 
@@ -150,7 +150,12 @@ impl Galaxy {
         for (part, name, sphere) in spheres() {
             let Some(sphere) = sphere else { continue };
             let potential = Potential::new(&scales, &parts, lengths[part], setting.g);
-            let model = SphereModel::new(sphere, &potential).map_err(|cause| format!("the {name} {cause}"))?;
+            let flattening = self
+                .disc
+                .as_ref()
+                .map(|disc| Flattening::new(disc, pair_softening(lengths[0], lengths[part]), setting.g));
+            let model = SphereModel::new(sphere, &potential, flattening.as_ref())
+                .map_err(|cause| format!("the {name} {cause}"))?;
             let crowd = crowd(part, name, sphere.mass, sphere.colour);
             setting.sampler.add_evenly(bodies, crowd, |random, even| model.draw(random, even));
         }

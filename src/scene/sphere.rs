@@ -2,12 +2,15 @@
 //! softened potential. A local Maxwellian would lose the cusp (Kazantzidis et al. 2004).
 
 use super::Flawed;
+use super::disc::{Flattening, ZONES};
 use super::sampling::{direction, interpolate};
 use super::values::{NotNegative, Positive};
 use crate::model::{Colour, pair_softening};
-use glam::DVec3;
+use glam::{DVec2, DVec3};
+use rand::Rng;
 use rand_pcg::Pcg64;
 use serde::Deserialize;
+use std::f64::consts::TAU;
 
 const SHELLS: usize = 700;
 
@@ -115,6 +118,11 @@ impl Potential {
         Self { radius, depth, circular }
     }
 
+    fn shell_as_deep_as(&self, depth: f64) -> usize {
+        let outside = self.depth.partition_point(|&known| known > depth).clamp(1, SHELLS - 1);
+        outside - usize::from(self.depth[outside - 1] - depth < depth - self.depth[outside])
+    }
+
     pub fn circular_squared(&self, radius: f64) -> f64 {
         interpolate(&self.radius, &self.circular, radius)
     }
@@ -125,12 +133,17 @@ pub struct SphereModel<'a> {
     mass_within: Vec<f64>,
     /// For each radius, the running density of ever slower bodies, by band of energy.
     bands: Vec<Vec<f64>>,
+    /// For each radius and zone of latitude, the shell that is as deep in the round potential, and the running density.
+    zones: Vec<[(usize, f64); ZONES]>,
 }
 
 impl<'a> SphereModel<'a> {
     /// Eddington's inversion on a grid: f is level between the depths of two shells, and each
     /// level, from the outside in, supplies the density that the faster bodies leave wanting.
-    pub fn new(sphere: &Sphere, potential: &'a Potential) -> Flawed<Self> {
+    ///
+    /// Beside a disc, the density and speeds follow the flattened potential, and each shell keeps its mass.
+    /// A bulge that started round would settle into that shape, and swell by a few percent as it did.
+    pub fn new(sphere: &Sphere, potential: &'a Potential, flattening: Option<&Flattening>) -> Flawed<Self> {
         let mass_within: Vec<f64> = potential.radius.iter().map(|&radius| sphere.mass_within(radius)).collect();
         let (mut levels, mut bands, mut excess) = (vec![0.0; SHELLS], vec![Vec::new(); SHELLS], 0.0);
         for shell in (0..SHELLS).rev() {
@@ -146,8 +159,17 @@ impl<'a> SphereModel<'a> {
             bands[shell].push(sum + missing);
             excess += (1.0 - wanted / sum).max(0.0) * (mass_within[shell + 1] - mass_within[shell]);
         }
+        let zones = |shell: usize| {
+            let mut sum = 0.0;
+            std::array::from_fn(|zone| {
+                let deeper = flattening.map_or(0.0, |flattening| flattening.depth(potential.radius[shell], zone));
+                let like = potential.shell_as_deep_as(potential.depth[shell] + deeper);
+                sum += sphere.density(potential.radius[like]);
+                (like, sum)
+            })
+        };
         match excess < 0.02 * sphere.mass.0 {
-            true => Ok(Self { potential, mass_within, bands }),
+            true => Ok(Self { potential, mass_within, bands, zones: (0..SHELLS).map(zones).collect() }),
             false => Err("has no equilibrium in this galaxy; try a larger cutoff or a narrower softening".to_owned()),
         }
     }
@@ -158,13 +180,19 @@ impl<'a> SphereModel<'a> {
         let radius = interpolate(&self.mass_within, radii, mass);
         let outside = radii.partition_point(|&edge| edge < radius).min(SHELLS - 1);
         let nearer_inside = outside > 0 && radius * radius < radii[outside - 1] * radii[outside];
-        let shell = outside - usize::from(nearer_inside);
+        let zones = &self.zones[outside - usize::from(nearer_inside)];
+        let by_zone = random.random::<f64>() * zones[ZONES - 1].1;
+        let zone = zones.partition_point(|&(_, sum)| sum < by_zone);
+        let height = (zone as f64 + random.random::<f64>()) / ZONES as f64 * if random.random() { 1.0 } else { -1.0 };
+        let outward =
+            (DVec2::from_angle(random.random_range(0.0..TAU)) * (1.0 - height * height).sqrt()).extend(height);
 
+        let shell = zones[zone].0;
         let running = &self.bands[shell];
         let chosen = running.partition_point(|&sum| sum < by_band * running[running.len() - 1]);
         let cubed = |edge: usize| (2.0 * (depth[shell] - depth[edge])).max(0.0).powf(1.5);
         let (slowest, fastest) = (cubed(SHELLS - 1 - chosen), cubed(SHELLS - chosen));
         let speed = (slowest + in_band * (fastest - slowest)).cbrt();
-        (direction(random) * radius, direction(random) * speed)
+        (outward * radius, direction(random) * speed)
     }
 }

@@ -1,5 +1,6 @@
 use crate::tests::common::{near, scene, start};
 use crate::{Backend, Scene, State};
+use glam::DVec3;
 
 const SPIRAL: &str = "units = 'galactic'
 [[galaxy]]
@@ -28,6 +29,30 @@ fn a_galaxy_stays_as_it_was_made() {
     simulation.run_until(0.1).unwrap();
     for group in ["disc", "bulge", "halo"] {
         near(half_mass_radius(simulation.state().unwrap(), group) / half_mass_radius(&before, group), 1.0, 0.12);
+    }
+}
+
+/// The tensor virial theorem: the same speeds along each axis need the same virial along each.
+#[test]
+fn a_bulge_has_the_shape_that_its_disc_gives_it() {
+    let State { bodies, .. } = scene(
+        "[[galaxy]]
+        bodies = 30000
+        softening = 0.1
+        disc = { mass = 4, scale_length = 2, scale_height = 0.3, toomre_q = 1 }
+        bulge = { mass = 1, scale_radius = 1 }",
+    );
+    let (mut virial, mut squares) = (DVec3::ZERO, DVec3::ZERO);
+    for slot in (0..bodies.len()).filter(|&slot| bodies.group_of(slot).name == "bulge") {
+        let here = bodies.position[slot];
+        for (there, mass) in bodies.position.iter().zip(&bodies.mass) {
+            let square = here.distance_squared(*there) + 0.01;
+            virial += here * (here - *there) * *mass / (square * square.sqrt());
+        }
+        squares += bodies.velocity[slot] * bodies.velocity[slot];
+    }
+    for axis in 0..3 {
+        near(virial[axis] / squares[axis], 1.0, 0.1);
     }
 }
 
