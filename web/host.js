@@ -4,6 +4,7 @@ import { runThread } from "./holmberg.js";
 
 const LARGEST_FILE = 2 ** 28;
 const element = (selector) => document.querySelector(selector);
+const { info } = await navigator.gpu.requestAdapter();
 const notices = [];
 let repaint = () => {};
 
@@ -13,6 +14,7 @@ function notify(text) {
 }
 
 export const canvas = () => element("canvas");
+export const adapterName = () => info.description || `${info.vendor} ${info.architecture}`;
 export const takeNotice = () => notices.shift();
 
 export function ready(onChange) {

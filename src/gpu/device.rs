@@ -146,7 +146,7 @@ impl Gpu {
         Ok(Self(Arc::new(Device {
             device,
             queue,
-            info: adapter.get_info(),
+            info: crate::platform::adapter_info(&adapter),
             adapter,
             checked,
             failure,

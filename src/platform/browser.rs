@@ -33,6 +33,13 @@ extern "C" {
     fn file_age(path: &str) -> Option<f64>;
     #[wasm_bindgen(js_name = filePaths)]
     fn file_paths() -> Vec<String>;
+    #[wasm_bindgen(js_name = adapterName)]
+    fn adapter_name() -> String;
+}
+
+/// wgpu names an adapter by its description, which browsers leave empty.
+pub fn adapter_info(adapter: &wgpu::Adapter) -> wgpu::AdapterInfo {
+    wgpu::AdapterInfo { name: adapter_name(), ..adapter.get_info() }
 }
 
 thread_local! {

@@ -8,6 +8,10 @@ pub use dirs::{picture_dir as pictures_folder, video_dir as videos_folder};
 pub use pollster::block_on;
 pub use std::fs::{create_dir_all as make_folder, remove_file, write as store};
 
+pub fn adapter_info(adapter: &wgpu::Adapter) -> wgpu::AdapterInfo {
+    adapter.get_info()
+}
+
 pub struct Thread(std::thread::JoinHandle<()>);
 
 impl Thread {

@@ -109,6 +109,14 @@ def test_files_are_opened_and_pictures_downloaded(visit, tmp_path):
     assert download.value.path().read_bytes().startswith(b"\x89PNG")
 
 
+def test_the_benchmark_names_the_adapter(visit):
+    visitor = visit()
+    visitor.open("#scene=figure-eight")
+    for label in ["File", "Benchmark…", "Run", "Copy the result"]:
+        visitor.press(label)
+    assert "swiftshader" in visitor.page.evaluate("navigator.clipboard.readText()").lower()
+
+
 def test_a_phone_works_by_touch(visit):
     visitor = visit(phone=True)
     visitor.build_sun_and_earth()
