@@ -52,9 +52,9 @@ pub use film::Framing;
 pub use glam::{DVec3, DVec4};
 pub use io::{read, write};
 pub use model::{
-    Backend, Bodies, Body, BodyId, Camera, Checkpoint, Collision, Collisions, Colour, Drift, Edit, Error, Gravity,
-    Group, Heat, Identity, Impact, Integrator, Look, Material, Obstacle, Orbit, Pilot, Potential, Presentation,
-    Profile, Quantity, Result, Scale, Settings, Shape, Skin, State, Totals, Units, World,
+    Backend, Bodies, Body, BodyId, Camera, Checkpoint, Collision, Collisions, Colour, Drift, Edit, Error, Frame,
+    Gravity, Group, Heat, Identity, Impact, Integrator, Look, Material, Obstacle, Orbit, Pilot, Potential,
+    Presentation, Profile, Quantity, Result, Scale, Settings, Shape, Skin, State, Totals, Units, World,
 };
 pub use render::{Colouring, Picture};
 pub use scene::{BodyKeys, Scene};

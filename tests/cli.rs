@@ -22,6 +22,8 @@ fn mistakes_get_their_status_and_a_message() {
         ("run in.csv --steps 1 --out out.txt", 1, "must be .csv"),
         ("run in.csv --until 5Myr", 1, "no real time"),
         ("run in.csv --until 1 --every 1e-9 --snapshots many", 1, "over a million"),
+        ("run in.csv --steps 9 --every 1e-12 --snapshots many", 1, "over a million"),
+        ("run in.csv --steps 9 --track 0 --track-every 1e-12 --track-out t.csv", 1, "100 million rows"),
         ("run four-balls --integrator radau", 1, "use leapfrog"),
         ("run plummer --bodies 1e9", 1, "do not fit"),
         ("run plummer --adapter nonesuch", 1, "there are:"),
@@ -96,9 +98,25 @@ fn tracks_have_exact_times_in_either_direction_and_mergers_are_listed() {
         ["0.0", "-91.3125", "-182.625", "-273.9375", "-365.25"]
     );
     assert!(earth.iter().all(|row| &row[10] == "0" && (row[11].parse::<f64>().unwrap() - 1.0).abs() < 2e-3));
+    for (flags, around) in [("", "3"), ("--track-around Sun", "0")] {
+        run(
+            folder.path(),
+            &format!("run solar-system --until 20 --track Moon {flags} --track-every 10 --track-out t.csv"),
+        );
+        assert!(rows("t.csv").iter().all(|row| &row[10] == around));
+    }
     let (summary, _) = run(folder.path(), "run accretion --bodies 300 --until 300 --mergers m.csv --json");
     let left = serde_json::from_str::<serde_json::Value>(&summary).unwrap()["bodies"].as_u64().unwrap();
     assert!(left < 300 && left + rows("m.csv").len() as u64 == 301);
+}
+
+#[test]
+fn tracers_alone_have_no_drift_and_a_table_without_units_is_named() {
+    let folder = tempdir().unwrap();
+    std::fs::write(folder.path().join("in.csv"), "mass,x,y,vx,vy\n1,0,0,3,0\n0,1,0,3,1").unwrap();
+    let (summary, notices) = run(folder.path(), "run in.csv --until 1 --json");
+    assert!(summary.contains("\"energy_drift\": null") && notices.contains("G is taken to be 1"), "{summary}{notices}");
+    assert!(!run(folder.path(), "info in.csv --units si").1.contains("taken"));
 }
 
 #[test]

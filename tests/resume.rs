@@ -62,6 +62,41 @@ fn a_lost_log_is_written_again_and_a_run_without_one_may_be_extended() {
 }
 
 #[test]
+fn going_on_from_a_saved_state_extends_the_log_and_the_track() {
+    let flags = "--every 2yr --snapshots shots --log log.csv --track Planet --track-every 0.75yr --track-out t.csv";
+    for (input, more) in [("shots/snapshot-000002.hdf5", "--resume"), ("end.hdf5", "--integrator hermite")] {
+        let folder = tempdir().unwrap();
+        let column = |name: &str, index: usize| -> Vec<f64> {
+            let rows = csv::Reader::from_path(folder.path().join(name)).unwrap().into_records();
+            rows.map(|row| row.unwrap()[index].parse().unwrap()).collect()
+        };
+        run(folder.path(), &format!("run kozai --until 5yr {flags} --out end.hdf5 --resume"));
+        let flags = flags.replace("shots", if input == "end.hdf5" { "others" } else { "shots" });
+        run(folder.path(), &format!("run {input} --until 9yr {flags} {more}"));
+        assert_eq!(column("t.csv", 0), Vec::from_iter((0..=12).map(|row| 273.9375 * f64::from(row))));
+        let times = column("log.csv", 0);
+        assert!(times[0] == 0.0 && times.last() == Some(&3287.25) && times.is_sorted_by(|a, b| a < b));
+        assert!(column("log.csv", 1).is_sorted());
+    }
+}
+
+#[test]
+fn resume_does_not_cut_short_what_another_run_wrote() {
+    for first_flags in ["--resume", ""] {
+        let (folder, words) = (tempdir().unwrap(), "run figure-eight --log log.csv --out end.csv");
+        run(folder.path(), &format!("{words} --until 3 {first_flags}"));
+        let log = || std::fs::read_to_string(folder.path().join("log.csv")).unwrap();
+        let before = log();
+        for change in ["--until 3 --set body.0.mass=2", "--until 1"] {
+            let output = command(folder.path(), &format!("{words} {change} --resume")).output().unwrap();
+            assert!(texts(&output).1.contains("leave out --resume") && log() == before, "{output:?}");
+        }
+        run(folder.path(), &format!("{words} --until 1"));
+        assert_eq!(folder.path().read_dir().unwrap().count(), 2);
+    }
+}
+
+#[test]
 fn a_refused_run_changes_nothing() {
     let (folder, words) = (tempdir().unwrap(), format!("--until 3 --every 1 {OUTPUTS}"));
     run(folder.path(), &format!("run figure-eight {words}"));
@@ -91,9 +126,16 @@ fn a_second_run_is_kept_out_and_a_signal_leaves_a_command_that_finishes_the_firs
         std::process::Command::new("sh").args(["-c", &format!("kill -{signal} {}", child.id())]).status().unwrap()
     };
     send("STOP");
-    assert!(texts(&command(folder.path(), &words).output().unwrap()).1.contains("another run is writing it"));
+    std::os::unix::fs::symlink("it's $here.csv", folder.path().join("link.csv")).unwrap();
+    for other in [&words, "forces kozai --out link.csv", "convert kozai link.csv", "run kozai --log link.csv"] {
+        assert!(
+            texts(&command(folder.path(), other).output().unwrap()).1.contains("another run is writing it"),
+            "{other}"
+        );
+    }
     send("TERM");
     send("CONT");
+    assert!(notices.any(|line| line.contains("% of the way, to t = ")));
     let resume = notices.last().unwrap();
     assert_eq!(child.wait().unwrap().code(), Some(143));
     assert!(run(folder.path(), resume.trim().strip_prefix("holmberg ").unwrap()).1.contains("Going on"));

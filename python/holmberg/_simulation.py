@@ -221,7 +221,10 @@ class Simulation:
         return field[:, :3].copy(), field[:, 3].copy()
 
     def orbit(self, body: int | str, around: int | str | None = None) -> Orbit:
-        """The orbit of the body with this id or name about another: by default, the one that pulls it hardest."""
+        """The orbit of the body with this id or name about another.
+
+        By default that is the heavier body with the smallest Hill sphere that holds it.
+        """
         names = [check.body_name("body", body)] + ([] if around is None else [check.body_name("around", around)])
         primary, elements = self._core.orbit(names)
         return Orbit(primary, **elements)

@@ -31,9 +31,12 @@ def in_si(name: str, value: Any, quantity: str) -> Any:
     if not is_pynbody and not hasattr(getattr(value, "unit", None), "physical_type"):
         raise ValueError(f"`{name}`: only the units of Astropy and pynbody are known; give plain numbers")
     try:
-        factor = value.units.ratio(unit or "1", **value.conversion_context()) if is_pynbody else value.unit.to(unit)
         # A galaxy's kilograms overflow f32.
-        return np.asarray(value).astype(np.float64, casting="same_kind") * float(factor)
+        numbers = np.asarray(value).astype(np.float64, casting="same_kind")
+        if is_pynbody:
+            return numbers * float(value.units.ratio(unit or "1", **value.conversion_context()))
+        # A logarithmic unit, such as dex(solMass), is no factor.
+        return np.asarray(value.unit.to(unit, numbers))
     except Exception as error:
         raise ValueError(f"`{name}`: its unit is not one of {quantity}") from error
 

@@ -242,7 +242,8 @@ impl Simulation {
         self.with(py, |running| {
             let (state, slots) = running.slots(&names)?;
             let orbit = slots.first().and_then(|&slot| state.orbit(slot, slots.get(1).copied()));
-            let orbit = orbit.ok_or_else(|| Failure::Refused("`body`: it has no other mass to orbit".to_owned()))?;
+            let orbit = orbit
+                .ok_or_else(|| Failure::Refused("`body`: no heavier body holds it; name one as `around`".to_owned()))?;
             let elements = [
                 ("semi_major_axis", orbit.semi_major_axis),
                 ("pericentre", orbit.pericentre),

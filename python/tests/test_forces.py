@@ -57,6 +57,7 @@ def test_units_are_converted():
     in_parsecs = np.array([[0, 0, 0], [2000, 0, 0]])
     for position, mass in [
         (in_parsecs * u.pc, [3e10, 5e10] * u.Msun),
+        (in_parsecs * u.pc, np.log10([3e10, 5e10]) * u.dex(u.Msun)),
         ([row * u.pc for row in in_parsecs], [3e10 * u.Msun, "5e10 Suns"]),
         (pynbody.array.SimArray(in_parsecs, "pc"), pynbody.array.SimArray(np.array([3, 5], "f4"), "1e10 Msol")),
     ]:

@@ -137,3 +137,9 @@ def test_pictures_show_the_bodies():
     picture = simulation.render((200, 100), follow="Sun", distance="3au", bare=True)
     assert picture.shape == (100, 200, 3) and picture[50, 100].min() > 150 > picture[0, 0].max()
     assert simulation._repr_png_().startswith(b"\x89PNG") and "11 bodies at t = 0" in repr(simulation)
+
+
+def test_the_command_without_mpi_refuses_to_be_one_of_several_ranks():
+    launched = os.environ | {"OMPI_COMM_WORLD_SIZE": "4"}
+    done = subprocess.run([COMMAND, "run", "figure-eight"], env=launched, capture_output=True, text=True)
+    assert done.returncode == 1 and "--features mpi" in done.stderr

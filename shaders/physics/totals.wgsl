@@ -3,28 +3,42 @@
 {% include "physics/step/end_velocity.wgsl" %}
 {% if potentials is defined %}
 {% include "physics/extra/external.wgsl" %}
-{% if dominant_count > 0 %} {% include "physics/extra/relativity.wgsl" %} {% endif %}
+{% if relativity %} {% include "physics/extra/relativity.wgsl" %} {% endif %}
 {% endif %}
 {{ write(partial_totals) }} {{ entry(64) }}
 
 var<workgroup> lane_sums: array<PartialTotals, WIDTH>;
 
+// The kinetic energy is about the mean velocity (Chan, Golub & LeVeque 1979), or bulk motion would take all its digits.
 fn plus(a: PartialTotals, b: PartialTotals) -> PartialTotals {
-    return PartialTotals(a.momentum + b.momentum, a.motion + b.motion, a.kinetic + b.kinetic, a.potential + b.potential, a.dissipated + b.dissipated, a.mass + b.mass);
+    var sum = PartialTotals();
+    sum.mass = a.mass + b.mass;
+    let share = select(0.0, b.mass / sum.mass, b.mass > 0.0);
+    let apart = b.velocity - a.velocity;
+    sum.velocity = select(a.velocity + share * apart, b.velocity - a.mass / sum.mass * apart, share > 0.5);
+    sum.kinetic = a.kinetic + b.kinetic + 0.5 * (a.mass * share) * dot(apart, apart);
+    sum.motion = a.motion + b.motion;
+    sum.potential = a.potential + b.potential;
+    sum.arbitrary = a.arbitrary + b.arbitrary;
+    sum.dissipated = a.dissipated + b.dissipated;
+    return sum;
 }
 
 fn totals_of(slot: u32) -> PartialTotals {
     let body = drifted(slot);
     let motion = end_velocity(slot, body.pinned).high;
-    let speed = magnitude(motion);
-    var own = PartialTotals(body.mass * motion, body.mass * speed, body.mass * 0.5 * speed * speed, body.mass * 0.5 * field_at(slot).w, 0.0, body.mass);
+    var own = PartialTotals();
+    own.mass = body.mass;
+    own.velocity = select(vec3f(0.0), motion, body.mass > 0.0);
+    own.motion = body.mass * magnitude(motion);
+    own.potential = body.mass * 0.5 * field_at(slot).w;
 {% if potentials is defined %}
     // The field has the external potential too, and half of that is counted above.
-    own.potential += 0.5 * body.mass * external_field(body.position, motion).potential;
-{% if dominant_count > 0 %}
-    // A pair of dominant masses is met twice.
-    let terms = relativistic(slot, body.position, motion, body.mass);
-    own.potential += body.mass * select(1.0, 0.5, terms.is_dominant) * terms.energy;
+    let outside = external_field(body.position, motion);
+    own.potential += 0.5 * body.mass * outside.potential;
+    own.arbitrary = body.mass * (outside.potential + outside.virial);
+{% if relativity %}
+    own.potential += body.mass * relativistic(slot, body.position, motion, body.mass).energy;
 {% endif %}
 {% endif %}
 {% if contacts %}

@@ -29,10 +29,11 @@ const SLOW_STEP: f64 = 4.0;
 /// What `--tune all` times. Each changes one thing from the adapter's defaults. The likeliest gains come first.
 const DIRECT_VARIANTS: &str = "targets=1 targets=2 targets=4 targets=8 width=32,unroll=8 width=64 width=128 width=256 \
     unroll=2 unroll=8 unroll=32 tiled=true tiled=false threads=65536 threads=262144 threads=4194304";
-const TREE_VARIANTS: &str = "leaf=32 leaf=48 leaf=16 near_targets=2 near_targets=4 near_targets=8 m2l_lanes=16 m2l_lanes=8 \
-    scatter_width=128 scatter_width=256 scatter_width=32 sort_tile=4096 sort_tile=1024 near_sources=1 near_sources=2 \
-    near_sources=4 near_sources=8 walk_lanes=16 walk_lanes=64 p2p_lanes=16 p2p_lanes=64 p2p_tile=128 p2p_tile=512 \
-    reorder_every=32 reorder_every=2 walk_lanes=1 m2l_lanes=1 p2p_lanes=1 m2p_lanes=1";
+const TREE_VARIANTS: &str = "leaf=32 leaf=24 leaf=48 leaf=16 near_targets=2 near_targets=4 near_targets=4,p2p_tile=128 \
+    near_targets=8 m2l_lanes=16 m2l_lanes=4 m2l_lanes=32 scatter_width=128 scatter_width=64 scatter_width=32 sort_tile=4096 \
+    sort_tile=1024 near_sources=1 near_sources=2 near_sources=4 near_sources=8 walk_lanes=16 walk_lanes=64 p2p_lanes=16 \
+    p2p_lanes=64,p2p_tile=128 p2p_tile=128 p2p_tile=256 reorder_every=32 reorder_every=2 walk_lanes=1 m2l_lanes=1 \
+    p2p_lanes=1 m2p_lanes=1";
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]

@@ -1,6 +1,6 @@
 //! `holmberg convert`
 
-use super::input::{INPUT_HELP, Physics, check_output, write};
+use super::input::{INPUT_HELP, Physics, check_output, lock, write};
 use crate::model::Result;
 use std::path::PathBuf;
 
@@ -17,6 +17,7 @@ pub struct Convert {
 impl Convert {
     pub fn execute(self) -> Result<()> {
         check_output(&self.input, &self.output)?;
+        let _lock = lock(&self.output)?;
         write(&self.output, &self.physics.load(&self.input)?)
     }
 }

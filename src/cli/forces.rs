@@ -1,6 +1,6 @@
 //! `holmberg forces`
 
-use super::input::{Physics, check_output};
+use super::input::{Physics, check_output, lock};
 use super::progress::announce;
 use crate::model::{Integrator, Result};
 use crate::ranks::Ranks;
@@ -28,6 +28,7 @@ impl Forces {
         }
         let ranks = Ranks::world();
         ranks.first(|| check_output(&self.input, &self.out))?;
+        let _lock = lock(&self.out)?;
         let mut state = self.physics.load(&self.input)?;
         // No step is taken, so the only integrator that ranks have will do.
         if ranks.are_several() {

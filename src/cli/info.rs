@@ -3,7 +3,7 @@
 use super::input::Physics;
 use super::summary::table;
 use crate::model::Choice;
-use crate::model::{Result, State, brief, grouped};
+use crate::model::{Result, State, brief, grouped, show_date};
 use glam::DVec3;
 use serde_json::json;
 use std::collections::BTreeMap;
@@ -51,6 +51,8 @@ impl Info {
                     "softening": (least_length == greatest_length).then_some(least_length),
                     "softening_range": [least_length, greatest_length],
                     "time": state.time,
+                    "date": state.date(),
+                    "frame": state.presentation.frame,
                     "duration": state.presentation.duration,
                 })
             ));
@@ -67,6 +69,12 @@ impl Info {
             ("units", format!("{}, G = {}", state.units().word(), brief(state.settings.gravitational_constant()))),
             ("softening", super::summary::softening(&state)),
             ("time", state.units().show_time(state.time)),
+            ("date", state.date().map(show_date).unwrap_or_default()),
+            ("frame", state.presentation.frame.map(Choice::word).unwrap_or_default().to_owned()),
+            (
+                "measured from",
+                state.presentation.measured_from.as_deref().unwrap_or_default().escape_debug().to_string(),
+            ),
             ("duration", state.presentation.duration.map(|time| state.units().show_time(time)).unwrap_or_default()),
         ];
         super::print(table(lines.into_iter().filter(|(_, value)| !value.is_empty())))

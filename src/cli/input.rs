@@ -1,7 +1,8 @@
 //! The flags that any input takes, and loading it.
 
 use super::notice;
-use crate::io::{self, Format};
+use super::progress::Progress;
+use crate::io::{self, Format, Loaded, Lock};
 use crate::model::Choice;
 use crate::model::{
     Backend, Collisions, Error, Gravity, Integrator, MAX_BODIES, Measure, Quantity, Result, State, StepChoice, Units,
@@ -13,6 +14,7 @@ use crate::simulation::{Hardware, MOST_STARS, Target, settle_softening};
 use clap::Args;
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use std::path::Path;
+use std::sync::LazyLock;
 
 pub const INPUT_HELP: &str = "A built-in scene's name, a scene file, a table or a snapshot";
 
@@ -93,7 +95,7 @@ pub struct Physics {
     relativity: bool,
     /// Labels an input without units, and converts one that has them
     #[arg(long, value_parser = choice::<Units>())]
-    units: Option<Units>,
+    pub units: Option<Units>,
     /// The gravitational constant [default: the units']
     #[arg(long = "G", value_name = "VALUE", value_parser = number(check::not_negative))]
     g: Option<f64>,
@@ -141,8 +143,12 @@ impl Physics {
             self.build(Scene::load(input)?.among(ranks))?
         } else if !ranks.are_several() {
             self.refuse_scene_flags(input.display())?;
-            io::load(input).map(|loaded| (loaded.state, loaded.notes))?
-        } else if let Some(io::Loaded { mut state, notes, .. }) = io::load_share(input, ranks)? {
+            let Loaded { state, mut notes, lacks_units, .. } = io::load(input)?;
+            if lacks_units && self.units.is_none() && self.g.is_none() {
+                notes.push("it has no units, so G is taken to be 1; `units` names them".to_owned());
+            }
+            (state, notes)
+        } else if let Some(Loaded { mut state, notes, .. }) = io::load_share(input, ranks)? {
             self.refuse_scene_flags(input.display())?;
             // A length that is chosen from a body's neighbours would need those of other ranks.
             let has_lengths =
@@ -200,7 +206,10 @@ impl Physics {
         if let Some(seed) = self.seed {
             scene = scene.with_seed(seed);
         }
-        scene.build_with_notes()
+        let progress = LazyLock::new(Progress::new);
+        scene
+            .watched(move |share| progress.show(share, "bringing the included bodies to the scene's date".to_owned()))
+            .build_with_notes()
     }
 
     pub fn apply(&self, state: &mut State) -> Result<()> {
@@ -256,6 +265,7 @@ impl End {
         match until.unwrap_or(end) {
             _ if self.steps.is_some() => Err(Error::input("--steps", "saved snapshots have no steps; give --until")),
             time if (time - start) * (time - end) > 0.0 => {
+                let [start, end] = [start, end].map(|time| units.show_time(time));
                 Err(Error::input("--until", format!("the snapshots reach from {start} to {end}")))
             }
             time => Ok(time),
@@ -298,12 +308,18 @@ pub fn say_what_is_lost(path: &Path, state: &State) -> Result<()> {
         (Format::Gadget, Units::Nbody) => {
             notice(format!("{name} is in galactic units, so its speeds are 207.4 times the input's"))
         }
-        (_, Units::Nbody) | (Format::Snapshot | Format::Packed, _) | (Format::Gadget, Units::Galactic) => {}
+        (_, Units::Nbody)
+        | (Format::Snapshot | Format::Packed | Format::Table, _)
+        | (Format::Gadget, Units::Galactic) => {}
         (Format::Gadget, _) => notice(format!("{name} is in galactic units")),
         (Format::Tipsy, _) => notice(format!("Its units are in {name}.param; keep the two together")),
-        (Format::Table, units) => notice(format!("Read it with --units {}", units.word())),
     }
     Ok(())
+}
+
+/// Keeps other commands from writing `output` while the result is held. Only the first rank holds anything.
+pub fn lock(output: &Path) -> Result<Option<Lock>> {
+    Ranks::world().is_first().then(|| Lock::on(output, output)).transpose()
 }
 
 pub fn check_output(input: &Path, output: &Path) -> Result<()> {

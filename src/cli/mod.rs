@@ -94,8 +94,8 @@ fn execute(words: &[OsString]) -> u8 {
     };
     let outcome = match cli.command {
         None => cli.window.execute(),
-        Some(Command::Run(command)) => command.execute(words),
-        Some(Command::Forces(command)) => command.execute(),
+        Some(Command::Run(command)) => Ranks::check_launcher().and_then(|()| command.execute(words)),
+        Some(Command::Forces(command)) => Ranks::check_launcher().and_then(|()| command.execute()),
         Some(Command::Render(command)) => command.execute(),
         Some(Command::Convert(command)) => command.execute(),
         Some(Command::Info(command)) => command.execute(),
@@ -148,12 +148,10 @@ fn with_suggestion(error: clap::Error, words: &[OsString]) -> clap::Error {
     if !error.use_stderr() || is_input || cli.find_subcommand(&first).is_some() {
         return error;
     }
-    let guess = crate::model::nearest(&first, cli.get_subcommands().map(clap::Command::get_name))
-        .unwrap_or_default()
-        .to_owned();
+    let hint = crate::model::suggestion("command", &first, cli.get_subcommands().map(clap::Command::get_name));
     cli.error(
         clap::error::ErrorKind::InvalidSubcommand,
-        format!("there is no command, scene or file {first:?}; the nearest command is {guess:?}"),
+        format!("there is no command, scene or file {first:?}; {hint}"),
     )
 }
 

@@ -1,7 +1,7 @@
 //! The flags that any input takes, for programs that should get just what the command gets.
 
 use super::input::Physics;
-use crate::model::{Error, Result, State, nearest};
+use crate::model::{Error, Result, State, suggestion};
 use crate::simulation::Hardware;
 use clap::{Args, FromArgMatches};
 use std::path::Path;
@@ -18,8 +18,8 @@ impl Options {
         for (name, value) in pairs {
             let refuse = |cause: String| Error::input(format!("`{name}`"), cause);
             let Some(flag) = known.get_arguments().find(|flag| flag.get_long() == Some(name)) else {
-                let guess = nearest(name, known.get_arguments().filter_map(clap::Arg::get_long)).unwrap_or_default();
-                return Err(refuse(format!("there is no such option; the nearest is {guess:?}")));
+                let hint = suggestion("", name, known.get_arguments().filter_map(clap::Arg::get_long));
+                return Err(refuse(format!("there is no such option; {hint}")));
             };
             match (flag.get_action().takes_values(), value.as_str()) {
                 (true, _) => words.push(format!("--{name}={value}")),

@@ -28,14 +28,21 @@ impl Progress {
         self.0.suspend(|| notice(text));
     }
 
-    /// Shows how far a run that began at time `start` has come, and gives that share.
-    pub fn follow(&self, simulation: &Simulation, start: f64, target: Target) -> f64 {
-        let share = ((simulation.time() - start) / (target.time() - start))
-            .max(simulation.steps() as f64 / target.steps() as f64);
-        let time = simulation.last_state().units().show_time(simulation.time());
-        self.show(share, format!("t = {time}, step {}", grouped(simulation.steps())));
-        share
+    /// Shows how far a run that began at time `start` has come.
+    pub fn follow(&self, simulation: &Simulation, start: f64, target: Target) {
+        self.show(share_done(simulation, start, target), position(simulation));
     }
+}
+
+pub fn share_done(simulation: &Simulation, start: f64, target: Target) -> f64 {
+    let by_time = (simulation.time() - start) / (target.time() - start);
+    by_time.max(simulation.steps() as f64 / target.steps() as f64)
+}
+
+/// As "t = 35 Myr, step 1,200".
+pub fn position(simulation: &Simulation) -> String {
+    let time = simulation.last_state().units().show_time(simulation.time());
+    format!("t = {time}, step {}", grouped(simulation.steps()))
 }
 
 pub fn announce(simulation: &Simulation) -> crate::model::Result<()> {
@@ -47,7 +54,7 @@ pub fn announce(simulation: &Simulation) -> crate::model::Result<()> {
         brief(method.g),
         summary::solver(method),
         method.integrator.word(),
-        summary::stepping(method),
+        summary::stepping(method, state.units()),
         summary::lengths(simulation.softening_range()?, state),
         ranks.map(|count| format!("{count} ranks, the first with ")).unwrap_or_default(),
         simulation.gpu().map_or("the CPU".to_owned(), |gpu| gpu.name()),

@@ -1,6 +1,6 @@
 //! `holmberg render`
 
-use super::input::{End, Physics, check_distinct, count, length, measure, number};
+use super::input::{End, Physics, check_distinct, count, length, lock, measure, number};
 use super::progress::{Progress, announce};
 use super::run::waypoint;
 use super::signals::Signals;
@@ -155,10 +155,15 @@ impl Render {
     pub fn execute(self) -> Result<()> {
         let frames = self.frames.unwrap_or(if io::has_extension(&self.out, "mp4") { USUAL_FRAMES } else { 1 });
         check_distinct(&self.input, &self.out)?;
+        io::check_writable(&self.out)?;
+        let _lock = lock(&self.out)?;
         let mut video = VideoWriter::open(&self.out, self.size, frames > 1)?;
         let outcome = self.film(&mut video, frames);
         // A film that is cut short keeps the frames that it has.
         if video.frames() > 0 && matches!(outcome, Ok(()) | Err(Error::Interrupted { .. } | Error::Stopped { .. })) {
+            if outcome.is_err() {
+                super::notice(format!("{} has the first {} of {frames} frames.", self.out.display(), video.frames()));
+            }
             video.finish()?;
         }
         outcome

@@ -1,7 +1,7 @@
 //! What a run prints at its end.
 
 use super::notice;
-use crate::model::{Choice, Integrator, Result, State, Totals, brief, grouped};
+use crate::model::{Choice, Integrator, Result, State, Totals, Units, brief, grouped};
 use crate::physics::Method;
 use crate::physics::distributed::RankWork;
 use crate::ranks::Ranks;
@@ -23,7 +23,7 @@ pub struct Summary {
 /// What a run has done so far, over all its starts.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct Tally {
-    first_totals: Option<Totals>,
+    pub first_totals: Option<Totals>,
     pub steps: u64,
     evaluations: u64,
     seconds: f64,
@@ -49,9 +49,9 @@ pub fn solver(method: &Method) -> String {
     }
 }
 
-pub fn stepping(method: &Method) -> String {
+pub fn stepping(method: &Method, units: Units) -> String {
     match method.dt {
-        Some(dt) => return format!("a fixed step of {}", brief(dt)),
+        Some(dt) => return format!("a fixed step of {}", units.show_time(dt)),
         None if !method.own_steps => "a shared step",
         None if method.integrator == Integrator::Radau => "a shared step, with tracers on their own",
         None => "own steps",
@@ -110,11 +110,11 @@ impl Summary {
         let error = method.tree_accuracy.map(|_| simulation.force_error(ERROR_SAMPLE)).transpose()?;
         let bodies = if method.contacts.is_some() { simulation.state()?.bodies.len() } else { simulation.count() };
         let (state, range) = (simulation.last_state(), simulation.softening_range()?);
-        let has_pins = simulation.hardware().ranks.any(state.bodies.pinned.contains(&true))?;
-        let keeps_momentum = !has_pins && !state.world.acts() && state.world.potentials.is_empty();
+        let keeps_momentum = simulation.keeps_momentum()? && start.mass.max(totals.mass) > 0.0;
+        let has_energy = start.have_energy() || spent != 0.0;
         let mut json = json!({
             "time": simulation.time(), "bodies": bodies, "steps": steps, "force_evaluations": evaluations,
-            "seconds": seconds, "energy_drift": drift.energy, "energy_dissipated": spent,
+            "seconds": seconds, "energy_drift": has_energy.then_some(drift.energy), "energy_dissipated": spent,
             "momentum_drift": keeps_momentum.then_some(drift.momentum),
             "force_error": error.map(|error| json!({ "median": error.median, "p99": error.p99 })),
             "solver": if method.tree_accuracy.is_some() { "tree" } else { "direct" },
@@ -124,16 +124,24 @@ impl Summary {
         });
         let momentum = match keeps_momentum {
             true => format!("{:.1e}", drift.momentum),
+            false if totals.mass == 0.0 => "not measured, since tracers have none".to_owned(),
             false => "not conserved beside pinned bodies, obstacles or outside forces".to_owned(),
+        };
+        let energy = match has_energy {
+            true => format!("{:.1e}", drift.energy),
+            false => "not measured, since tracers and lone bodies have none to lose".to_owned(),
         };
         let rate = |count: u64| brief(count as f64 / seconds);
         let mut lines = vec![
             ("time", state.units().show_time(simulation.time())),
-            ("method", format!("{}, {} on {}", solver(&method), method.integrator.word(), stepping(&method))),
+            (
+                "method",
+                format!("{}, {} on {}", solver(&method), method.integrator.word(), stepping(&method, state.units())),
+            ),
             ("softening", lengths(range, state)),
             ("steps", format!("{} whole, in {} s", grouped(steps), brief(seconds))),
             ("rate", format!("{} steps/s, {} body steps/s", rate(steps), rate(evaluations))),
-            ("energy drift", format!("{:.1e}", drift.energy)),
+            ("energy drift", energy),
             ("momentum drift", momentum),
         ];
         if method.contacts.is_some() {

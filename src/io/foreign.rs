@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 const TYPES: [&str; 6] = ["gas", "halo", "disc", "bulge", "stars", "boundary"];
 
 pub const COSMOLOGICAL: &str =
-    "this is a cosmological run, in comoving coordinates and a periodic box, which cannot be continued here";
+    "this is a cosmological run, with a redshift and comoving coordinates, which cannot be continued here";
 
 pub fn group_of_type(kind: usize) -> Group {
     TYPES.get(kind).map_or_else(|| Group::named(&format!("type {kind}")), |name| Group::named(name))
@@ -31,9 +31,19 @@ pub fn types(bodies: &Bodies) -> Vec<u8> {
     types
 }
 
-/// A header says so in an expanding, periodic box.
+pub const ASSUMED_UNITS: &str = "it names no units, so GADGET's usual ones are taken: kpc, 1e10 Suns and km/s";
+
+/// Whether a header is of an expanding universe, whose `time` is the scale factor. That is never zero.
 pub fn looks_cosmological(matter_density: f64, box_size: f64, time: f64, redshift: f64) -> bool {
-    matter_density > 0.0 && box_size > 0.0 && (time * (1.0 + redshift) - 1.0).abs() < 1e-3
+    let is_scale_factor = (time * (1.0 + redshift) - 1.0).abs() < 1e-3;
+    (redshift > 0.0 && time != 0.0)
+        || (is_scale_factor && (redshift != 0.0 || (matter_density > 0.0 && box_size > 0.0)))
+}
+
+/// For a header that passes as not cosmological, and has a redshift all the same.
+pub fn note_on_redshift(redshift: f64) -> Option<String> {
+    (redshift > 0.0)
+        .then(|| format!("its redshift of {redshift} is passed over, and its lengths are taken as physical"))
 }
 
 /// What a state's units are in SI. N-body units become 1 kpc and 1e10 solar masses, with the time that keeps their G.
@@ -130,5 +140,5 @@ pub fn finish(mut state: State, path: &Path) -> Result<Loaded> {
     if bodies.groups.iter().any(|group| group.name == TYPES[0]) {
         notes.push("its gas becomes plain bodies, which have gravity and no pressure".to_owned());
     }
-    Ok(Loaded { state, notes, origin: None })
+    Ok(Loaded { state, notes, ..Loaded::default() })
 }

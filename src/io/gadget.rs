@@ -23,6 +23,7 @@ struct Reader<'a> {
     counts: [u64; 6],
     masses: [f64; 6],
     time: f64,
+    redshift: f64,
     files: u64,
 }
 
@@ -48,7 +49,7 @@ impl<'a> Reader<'a> {
             return Err(file.refuse(foreign::COSMOLOGICAL));
         }
         file.expect(28 * counts.iter().sum::<u64>())?;
-        Ok(Self { file, labelled, counts, masses, time, files })
+        Ok(Self { file, labelled, counts, masses, time, redshift, files })
     }
 
     /// Reads a block of `values` numbers with `read`, which is told whether they have 8 bytes.
@@ -102,10 +103,13 @@ pub fn read(path: &Path) -> Result<Loaded> {
     for part in foreign::parts(path, first.files)? {
         Reader::open(&part)?.add_to(&mut state.bodies)?;
     }
-    match state.bodies.is_empty() {
-        true => Err(Error::input(path.display(), "the file has no bodies")),
-        false => foreign::finish(state, path),
+    if state.bodies.is_empty() {
+        return Err(Error::input(path.display(), "the file has no bodies"));
     }
+    let mut loaded = foreign::finish(state, path)?;
+    loaded.notes.push(foreign::ASSUMED_UNITS.to_owned());
+    loaded.notes.extend(foreign::note_on_redshift(first.redshift));
+    Ok(loaded)
 }
 
 pub fn write(path: &Path, state: &State) -> Result<()> {

@@ -1,6 +1,6 @@
 //! Reads the GADGET layout of HDF5, which GADGET-4, SWIFT and AREPO share.
 
-use super::foreign;
+use super::{Loaded, foreign};
 use crate::model::{Bodies, Error, Result, Scale, State, Units};
 use crate::ranks::Ranks;
 use bytemuck::cast_slice_mut;
@@ -168,10 +168,9 @@ impl<'a> Source<'a> {
     }
 
     /// This rank's share of another code's snapshot, from all its files.
-    pub fn read_foreign(&self, ranks: Ranks) -> Result<State> {
+    pub fn read_foreign(&self, ranks: Ranks) -> Result<Loaded> {
         let number = |name: &str| self.scalar(name).unwrap_or(0.0);
-        let expanding =
-            self.scalar("ComovingIntegrationOn").or(self.scalar("Cosmological run")).map(|flag| flag != 0.0);
+        let expanding = self.any_of(&["ComovingIntegrationOn", "Cosmological run"]).map(|flag| flag != 0.0);
         let by_header =
             || foreign::looks_cosmological(number("Omega0"), number("BoxSize"), number("Time"), number("Redshift"));
         if expanding.unwrap_or_else(by_header) {
@@ -192,19 +191,40 @@ impl<'a> Source<'a> {
             );
         }
         foreign::soften_gas(&mut state.bodies);
-        state.settings.g = self.scalar("GravityConstantInternal").filter(|&g| g > 0.0 && g.is_finite());
-        foreign::adopt_units(&mut state, self.units().unwrap_or(Units::Galactic.scale()), self.path)?;
-        Ok(state)
+        let units = self.units()?;
+        state.settings.g = self.gravitational_constant();
+        foreign::adopt_units(&mut state, units.unwrap_or(Units::Galactic.scale()), self.path)?;
+        let mut loaded = foreign::finish(state, self.path)?;
+        loaded.notes.extend(units.is_none().then(|| foreign::ASSUMED_UNITS.to_owned()));
+        loaded.notes.extend(foreign::note_on_redshift(number("Redshift")).filter(|_| expanding.is_none()));
+        Ok(loaded)
     }
 
-    fn units(&self) -> Option<Scale> {
-        let length = self.scalar("UnitLength_in_cm").or(self.scalar("Unit length in cgs (U_L)"))?;
-        let mass = self.scalar("UnitMass_in_g").or(self.scalar("Unit mass in cgs (U_M)"))?;
-        let time = self
-            .scalar("UnitVelocity_in_cm_per_s")
-            .map(|speed| length / speed)
-            .or(self.scalar("Unit time in cgs (U_t)"))?;
-        Some(Scale { length: length / 100.0, mass: mass / 1000.0, time })
+    /// The first of these that the file has.
+    fn any_of(&self, names: &[&str]) -> Option<f64> {
+        names.iter().find_map(|name| self.scalar(name))
+    }
+
+    /// In the file's units, as GADGET, GIZMO and SWIFT each keep it. GIZMO's key is spelt so.
+    fn gravitational_constant(&self) -> Option<f64> {
+        let swift = self.attribute("PhysicalConstants/InternalUnits", "newton_G").and_then(|g| g.first().copied());
+        let others = self.any_of(&["GravityConstantInternal", "Gravitational_Constant_In_Code_Inits"]);
+        swift.or(others).filter(|&g| g > 0.0 && g.is_finite())
+    }
+
+    /// As the same three keep them, in cgs. `None` if the file names none.
+    fn units(&self) -> Result<Option<Scale>> {
+        let length = self.any_of(&["UnitLength_in_cm", "UnitLength_In_CGS", "Unit length in cgs (U_L)"]);
+        let mass = self.any_of(&["UnitMass_in_g", "UnitMass_In_CGS", "Unit mass in cgs (U_M)"]);
+        let speed = self.any_of(&["UnitVelocity_in_cm_per_s", "UnitVelocity_In_CGS"]);
+        let time = length.zip(speed).map(|(length, speed)| length / speed).or(self.scalar("Unit time in cgs (U_t)"));
+        match (length, mass, time) {
+            (Some(length), Some(mass), Some(time)) => {
+                Ok(Some(Scale { length: length / 100.0, mass: mass / 1000.0, time }))
+            }
+            (None, None, None) if speed.is_none() => Ok(None),
+            _ => Err(self.refuse("it names only some of its units of length, mass and speed")),
+        }
     }
 
     /// As GADGET-4, AREPO and SWIFT each keep it.

@@ -1,9 +1,8 @@
 //! Vector tables from JPL Horizons: one body, at the first time in the table.
 
-use super::{Loaded, Origin, horizons_mass};
-use crate::model::{Bodies, Body, Error, Result, State, Units};
+use super::{Loaded, horizons_mass};
+use crate::model::{Bodies, Body, Error, Frame, Result, State, Units, check_time_scale, show_date};
 use glam::DVec3;
-use serde::Deserialize;
 use std::io::Read;
 use std::path::Path;
 
@@ -14,27 +13,13 @@ pub const SUN_GM: f64 = 132_712_440_041.279_42;
 pub const KM_IN_AU: f64 = 149_597_870.7;
 const ASK_AGAIN: &str = "ask Horizons for a vector table with positions and velocities";
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Plane {
-    /// The ecliptic of J2000.
-    Ecliptic,
-    /// The equator of the ICRF.
-    Icrf,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct Ephemeris {
-    /// Julian date.
-    pub epoch: f64,
-    /// Or the name of a frame that is neither.
-    pub plane: std::result::Result<Plane, String>,
-    /// Without its number: "Sun", not "Sun (10)".
-    pub centre: String,
+/// With each line ending in a line feed, however it was saved.
+fn text_of(bytes: &[u8]) -> String {
+    String::from_utf8_lossy(bytes).replace("\r\n", "\n").replace('\r', "\n")
 }
 
 pub fn recognises(start: &[u8]) -> bool {
-    let text = String::from_utf8_lossy(start);
+    let text = text_of(start);
     text.lines().any(|line| line.trim() == "$$SOE" || line.starts_with("Target body name:"))
 }
 
@@ -78,7 +63,7 @@ pub fn read(input: impl Read, path: &Path) -> Result<Loaded> {
     let refuse = |cause: &str| Error::input(path.display(), cause);
     let mut bytes = Vec::new();
     input.take(READ_LIMIT).read_to_end(&mut bytes).map_err(Error::file(path))?;
-    let text = String::from_utf8_lossy(&bytes);
+    let text = text_of(&bytes);
     let (header, rows) =
         text.split_once("$$SOE").ok_or_else(|| refuse(&format!("it has no $$SOE line; {ASK_AGAIN}")))?;
     if !rows.contains("$$EOE") && (bytes.len() as u64) < READ_LIMIT {
@@ -87,6 +72,7 @@ pub fn read(input: impl Read, path: &Path) -> Result<Loaded> {
     let row = first_row(header, rows).filter(|(epoch, _)| epoch.is_finite());
     let (epoch, [x, y, z, vx, vy, vz]) =
         row.ok_or_else(|| refuse(&format!("this table has no X, Y, Z, VX, VY and VZ; {ASK_AGAIN}")))?;
+    check_is_geometric(header, rows).map_err(|cause| refuse(&cause))?;
     let (length, speed) = match field(header, "Output units").and_then(|units| units.split([',', ' ']).next()) {
         Some("AU-D") => (1.0, 1.0),
         Some("KM-D") => (1.0 / KM_IN_AU, 1.0 / KM_IN_AU),
@@ -105,20 +91,41 @@ pub fn read(input: impl Read, path: &Path) -> Result<Loaded> {
     let site = field(header, "Center-site name").filter(|&site| site != "BODY CENTER");
     let centre =
         site.or(field(header, "Center body name").map(without_number)).unwrap_or("an unnamed centre").to_owned();
-    let mut notes = vec![format!("its first row is used: Julian date {epoch}, measured from {centre}")];
+    let mut notes = vec![format!("its first row is used: {}, measured from {centre}", show_date(epoch))];
     notes.extend((body.mass == 0.0).then(|| "it gives no GM or mass, so the body is a tracer".to_owned()));
     let mut state = State::new(Bodies::from_iter([body]));
     state.settings.units = Some(Units::Solar);
-    Ok(Loaded { state, notes, origin: Some(Origin::Horizons(Ephemeris { epoch, plane: plane(header), centre })) })
+    let frame = frame(header);
+    state.presentation.epoch = Some(epoch);
+    state.presentation.frame = frame.clone().ok();
+    state.presentation.measured_from = Some(centre);
+    Ok(Loaded { state, notes, unknown_frame: frame.err(), ..Loaded::default() })
 }
 
-fn plane(header: &str) -> std::result::Result<Plane, String> {
+/// Refuses vectors that are not where the body is at their date in TDB.
+fn check_is_geometric(header: &str, rows: &str) -> std::result::Result<(), String> {
+    let date_title = header.lines().rfind(|line| line.trim_start().starts_with("JD"));
+    let first_row = rows.lines().find(|line| !line.trim().is_empty());
+    // Z names Universal Time too, and the titles may go on to a coordinate of that name.
+    for text in [date_title.and_then(|line| line.split(',').next()), first_row].into_iter().flatten() {
+        check_time_scale(text).map_err(|cause| format!("{cause}; ask Horizons for that time scale"))?;
+    }
+    match field(header, "Output type").filter(|kind| !kind.to_lowercase().contains("geometric")) {
+        Some(kind) => Err(format!(
+            "its vectors ({kind}) are corrected for light time; ask Horizons for geometric states, with no correction"
+        )),
+        None => Ok(()),
+    }
+}
+
+/// The error is the name of a frame that we do not have.
+fn frame(header: &str) -> std::result::Result<Frame, String> {
     let named =
         [field(header, "Reference frame"), field(header, "Coordinate syst")].map(Option::unwrap_or_default).join(" ");
     let has = |word: &str| named.to_lowercase().contains(word);
     match (has("j2000") || has("icrf")) && !has("body") && !has("of date") {
-        true if has("ecliptic") => Ok(Plane::Ecliptic),
-        true => Ok(Plane::Icrf),
+        true if has("ecliptic") => Ok(Frame::Ecliptic),
+        true => Ok(Frame::Icrf),
         false => Err(named.trim().to_owned()),
     }
 }

@@ -26,6 +26,19 @@ const MAJOR_BODIES: [(u32, f64); 20] = [
     (999, 869.3),
 ];
 
+/// In the order of their numbers, from 1.
+const PLANETS: [&str; 9] = ["Mercury", "Venus", "Earth", "Mars", "Jupiter", "Saturn", "Uranus", "Neptune", "Pluto"];
+
+fn major_body(number: u32) -> Option<f64> {
+    MAJOR_BODIES.iter().find(|(own, _)| *own == number).map(|&(_, gm)| gm)
+}
+
+/// In Suns, without its moons.
+pub fn planet_mass(name: &str) -> Option<f64> {
+    let (system, _) = (1..).zip(PLANETS).find(|(_, own)| own.eq_ignore_ascii_case(name))?;
+    major_body(100 * system + 99).map(|gm| gm / super::horizons::SUN_GM)
+}
+
 /// Each `label = value` of the header whose label starts with one of `words`, as the rest of the label and the value.
 fn entries<'a>(header: &'a str, words: &'a [&str]) -> impl Iterator<Item = (&'a str, &'a str)> {
     header.lines().flat_map(move |line| {
@@ -55,7 +68,7 @@ fn amount(label: &str, value: &str) -> Option<f64> {
 
 /// In km³/s². `number` is the one in brackets after the target's name.
 pub fn gm(header: &str, number: Option<u32>) -> Option<f64> {
-    let known = MAJOR_BODIES.iter().find(|(own, _)| Some(*own) == number).map(|&(_, gm)| gm);
+    let known = number.and_then(major_body);
     let is_plain = |label: &str| label.trim().is_empty() || (label.contains("km^3") && !label.contains("sig"));
     let stated = || {
         entries(header, &["GM"]).filter(|(label, _)| is_plain(label)).find_map(|(label, value)| amount(label, value))

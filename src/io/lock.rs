@@ -1,6 +1,6 @@
 //! Keeps two runs from writing the same file or folder.
 
-use super::replace::hidden_name;
+use super::replace::{behind_links, hidden_name};
 use crate::model::{Error, Result};
 use same_file::Handle;
 use std::fs::{File, TryLockError};
@@ -15,7 +15,8 @@ pub struct Lock {
 impl Lock {
     /// `name` is what to call `output` if it is taken.
     pub fn on(output: &Path, name: &Path) -> Result<Self> {
-        let path = output.with_file_name(hidden_name(output) + "run.lock");
+        let output = behind_links(output);
+        let path = output.with_file_name(hidden_name(&output) + "run.lock");
         loop {
             let file = File::options().append(true).read(true).create(true).open(&path).map_err(Error::file(name))?;
             // Some network file systems have no locks, and that must not stop a run.

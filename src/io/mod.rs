@@ -19,10 +19,10 @@ mod text;
 mod tipsy;
 
 pub use file_set::{exists, first_file, remove};
-pub use horizons::{Ephemeris, Plane};
+pub use horizons_mass::planet_mass;
 pub use journal::{Journal, Mark};
 pub use lock::Lock;
-pub use replace::{check_writable, hidden_name, remove_drafts, replace_file};
+pub use replace::{behind_links, check_writable, hidden_name, remove_drafts, replace_file};
 pub use shares::{scatter, through_first};
 pub use table::{DatedOrbit, protect};
 pub use text::{decoded, read_text};
@@ -54,16 +54,12 @@ pub fn has_extension(path: &Path, extension: &str) -> bool {
 pub struct Loaded {
     pub state: State,
     pub notes: Vec<String>,
-    pub origin: Option<Origin>,
-}
-
-/// What a scene needs to know to place a file's bodies among its own.
-#[derive(Debug)]
-pub enum Origin {
-    /// The time, axes and centre of a JPL Horizons table.
-    Horizons(Ephemeris),
-    /// The orbit of each body but the last, which stands in for their primary.
-    Orbits(Vec<DatedOrbit>),
+    /// Of a table of orbits: one for each body but the last, which stands in for their primary.
+    pub orbits: Option<Vec<DatedOrbit>>,
+    /// The name of the file's axes, if they cannot be turned into a scene's.
+    pub unknown_frame: Option<String>,
+    /// The format could have given units or G, and this file gives neither.
+    pub lacks_units: bool,
 }
 
 /// Reads a table or a snapshot of any kind, whatever its name.
@@ -144,7 +140,8 @@ impl Format {
         let (lossy, binary) =
             (!matches!(self, Self::Snapshot | Self::Packed), matches!(self, Self::Tipsy | Self::Gadget));
         let identities = || bodies.identities.values();
-        let plain = Settings { units: settings.units, softening: settings.softening, ..Settings::default() };
+        let g = settings.g.filter(|_| self == Self::Table);
+        let plain = Settings { units: settings.units, g, softening: settings.softening, ..Settings::default() };
         let losses = [
             (binary, "digits beyond single precision"),
             (self == Self::Tipsy, "ids"),
@@ -152,7 +149,7 @@ impl Format {
             (binary && bodies.groups.iter().any(|group| !group.name.is_empty()), "groups, but for their kinds"),
             (binary && bodies.radius.iter().any(|&radius| radius > 0.0), "radii"),
             (binary && bodies.pinned.contains(&true), "pins"),
-            (self == Self::Table && settings.units.is_some(), "units"),
+            (binary && state.date().is_some(), "the date and the frame"),
             (self == Self::Table && state.time != 0.0, "the time"),
             (self == Self::Gadget && state.softening_range()[1] > 0.0, "the softening"),
             (lossy && settings != plain, "physical settings"),

@@ -50,8 +50,15 @@ pub fn check_writable(path: &Path) -> Result<()> {
     }
 }
 
-fn behind_links(path: &Path) -> PathBuf {
-    path.canonicalize().unwrap_or_else(|_| path.to_owned())
+/// The file that writing to `path` would make or change, whether or not it exists yet.
+pub fn behind_links(path: &Path) -> PathBuf {
+    /// Linux gives up after as many.
+    const MOST_LINKS: usize = 40;
+    let followed = |link: &PathBuf| link.read_link().ok().map(|target| folder_of(link).join(target));
+    let last = std::iter::successors(Some(path.to_owned()), followed).take(MOST_LINKS).last().unwrap_or_default();
+    let in_true_folder =
+        folder_of(&last).canonicalize().ok().zip(last.file_name()).map(|(folder, name)| folder.join(name));
+    in_true_folder.unwrap_or(last)
 }
 
 fn draft_beside(path: &Path) -> std::io::Result<NamedTempFile> {

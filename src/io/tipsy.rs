@@ -54,10 +54,11 @@ pub fn read(path: &Path) -> Result<Loaded> {
         }
     }
     foreign::soften_gas(&mut state.bodies);
-    if let Some(scale) = units_beside(path)? {
+    let scale = units_beside(path)?;
+    if let Some(scale) = scale {
         foreign::adopt_units(&mut state, scale, path)?;
     }
-    foreign::finish(state, path)
+    Ok(Loaded { lacks_units: scale.is_none(), ..foreign::finish(state, path)? })
 }
 
 fn own_parameters(path: &Path) -> PathBuf {

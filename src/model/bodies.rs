@@ -1,6 +1,6 @@
 //! All bodies, a column for each property, dense and in id order.
 
-use super::{Body, BodyId, Group, Look, Material, nearest};
+use super::{Body, BodyId, Group, Look, Material, suggestion};
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
@@ -143,9 +143,8 @@ impl Bodies {
         let named = self.identities.iter().filter(|(_, identity)| !identity.name.is_empty());
         let found = named.clone().find(|(_, identity)| identity.name == name).map(|(&id, _)| id);
         found.or(name.parse().ok()).and_then(|id| self.slot(id)).ok_or_else(|| {
-            let guess = nearest(name, named.map(|(_, identity)| identity.name.as_str()));
-            let hint = guess.map(|guess| format!("; the nearest is {guess:?}"));
-            format!("no body is named {name:?}{}", hint.unwrap_or_default())
+            let hint = suggestion("", name, named.map(|(_, identity)| identity.name.as_str()));
+            format!("no body is named {name:?}; {hint}")
         })
     }
 
@@ -294,15 +293,28 @@ impl Bodies {
         self.mass.iter().sum()
     }
 
+    /// The slot of the heaviest body, or of the first among equals.
+    pub(crate) fn heaviest(&self) -> Option<usize> {
+        (0..self.len()).rev().max_by(|&a, &b| self.mass[a].total_cmp(&self.mass[b]))
+    }
+
     /// The mean position if every body is a tracer.
     pub fn centre_of_mass(&self) -> DVec3 {
+        self.mean_by_mass(&self.position)
+    }
+
+    /// The velocity of the centre of mass.
+    pub(crate) fn mean_velocity(&self) -> DVec3 {
+        self.mean_by_mass(&self.velocity)
+    }
+
+    fn mean_by_mass(&self, vectors: &[DVec3]) -> DVec3 {
         let total = self.total_mass();
         let weight = |mass: f64| match total > 0.0 {
             true => mass / total,
             false => 1.0 / self.len() as f64,
         };
-        let weighted = self.position.iter().zip(&self.mass);
-        weighted.map(|(&at, &mass)| at * weight(mass)).sum()
+        vectors.iter().zip(&self.mass).map(|(&vector, &mass)| vector * weight(mass)).sum()
     }
 
     /// The median of each coordinate, which an escaper cannot drag away.

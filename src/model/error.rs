@@ -1,5 +1,6 @@
 //! Everything that can go wrong, worded for the user.
 
+use super::{Settings, Units};
 use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
@@ -70,11 +71,11 @@ pub enum Error {
     },
 
     /// The simulation cannot go on from `time`.
-    #[error("stopped at t = {time:?}: {cause}")]
+    #[error("{cause}")]
     Stopped {
         /// Of the last whole step.
         time: f64,
-        /// Why, with advice.
+        /// When and why, with advice.
         cause: String,
     },
 }
@@ -89,10 +90,17 @@ impl Error {
         move |source| Self::File { path: path.to_owned(), source }
     }
 
-    /// An engine's time is the opposite of the user's in a run that goes backwards.
-    pub(crate) fn directed(self, direction: f64) -> Self {
+    /// A stop, with its time in a unit that people know.
+    pub(crate) fn stopped(time: f64, units: Units, cause: impl Display) -> Self {
+        Self::Stopped { time, cause: format!("stopped at t = {}: {cause}", units.show_time(time)) }
+    }
+
+    /// For an engine's error. An engine knows no units, and its time is the opposite of the user's in a run that goes backwards.
+    pub(crate) fn in_user_time(self, settings: &Settings) -> Self {
         match self {
-            Self::Stopped { time, cause } => Self::Stopped { time: direction * time + 0.0, cause },
+            Self::Stopped { time, cause } => {
+                Self::stopped(settings.direction() * time + 0.0, settings.units.unwrap_or_default(), cause)
+            }
             other => other,
         }
     }
@@ -107,8 +115,8 @@ impl Error {
     pub(crate) fn step_vanished(time: f64) -> Self {
         Self::Stopped {
             time,
-            cause: "two bodies meet so closely that the step shrinks to nothing; \
-                    a `softening` lets them pass"
+            cause: "a body meets another, or a `point` potential, so closely that the step shrinks to nothing; \
+                    a `softening` lets bodies pass, and a `plummer` potential has a core"
                 .to_owned(),
         }
     }

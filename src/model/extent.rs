@@ -14,6 +14,8 @@ pub struct Extent {
     pub reach: f64,
     /// The median speed of the bodies that move, but at least a millionth of the highest.
     pub speed: f64,
+    /// The median speed relative to the median velocity, which is the same in any frame.
+    pub dispersion: f64,
 }
 
 /// The median and the greatest of the values above zero.
@@ -33,8 +35,10 @@ impl Extent {
         let (all, acting) =
             (sample(0..bodies.len()), sample((0..bodies.len()).filter(|&slot| !bodies.is_passive(slot))));
         let slots = if acting.is_empty() { &all } else { &acting };
-        let median = |axis: usize| quantile(0.5, slots.len(), |rank| bodies.position[slots[rank]][axis]);
-        let median = DVec3::from_array([0, 1, 2].map(median));
+        let median_of = |vectors: &[DVec3]| {
+            DVec3::from_array([0, 1, 2].map(|axis| quantile(0.5, slots.len(), |rank| vectors[slots[rank]][axis])))
+        };
+        let (median, drift) = (median_of(&bodies.position), median_of(&bodies.velocity));
         // The largest component cannot overflow, as a length could.
         let gap = |a: DVec3, b: DVec3| (a - b).abs().max_element();
         let positions = slots.iter().map(|&slot| bodies.position[slot]);
@@ -43,6 +47,8 @@ impl Extent {
             |slots: &[usize]| median_and_greatest(slots.iter().map(|&slot| gap(bodies.position[slot], centre)));
         let ([size, _], [size_of_all, reach]) = (distances(slots), distances(&all));
         let [speed, fastest] = median_and_greatest(slots.iter().map(|&slot| gap(bodies.velocity[slot], DVec3::ZERO)));
-        Self { centre, size: if size > 0.0 { size } else { size_of_all }, reach, speed: speed.max(1e-6 * fastest) }
+        let [dispersion, _] = median_and_greatest(slots.iter().map(|&slot| gap(bodies.velocity[slot], drift)));
+        let size = if size > 0.0 { size } else { size_of_all };
+        Self { centre, size, reach, speed: speed.max(1e-6 * fastest), dispersion }
     }
 }

@@ -1,14 +1,14 @@
 //! Amounts written with a unit, such as `10pc` or `220 km/s`.
 
 use super::units::{AU, DAY, LIGHT_SPEED, PARSEC, YEAR};
-use super::{Quantity, Units, nearest};
+use super::{Quantity, Units, suggestion};
 use std::str::FromStr;
 
 /// Powers of length, mass and time.
 type Dimensions = [i32; 3];
 
 /// Names, in order of preference, and the size in SI.
-fn named_units() -> [(&'static [&'static str], Dimensions, f64); 30] {
+fn named_units() -> [(&'static [&'static str], Dimensions, f64); 31] {
     let (length, mass, time, sun) = ([1, 0, 0], [0, 1, 0], [0, 0, 1], Units::Solar.scale().mass);
     [
         (&["m", "metre", "meter"], length, 1.0),
@@ -18,6 +18,7 @@ fn named_units() -> [(&'static [&'static str], Dimensions, f64); 30] {
         (&["km", "kilometre", "kilometer"], length, 1e3),
         (&["au"], length, AU),
         (&["ly", "lyr"], length, LIGHT_SPEED * YEAR),
+        (&["mpc"], length, 1e-3 * PARSEC),
         (&["pc", "parsec"], length, PARSEC),
         (&["kpc"], length, 1e3 * PARSEC),
         (&["Mpc"], length, 1e6 * PARSEC),
@@ -56,16 +57,27 @@ pub struct Unit {
 impl Unit {
     fn named(name: &str) -> Result<Self, String> {
         let (known, plain) = (named_units(), name.replace('_', ""));
-        let by = |matches: &dyn Fn(&str) -> bool| known.iter().find(|(names, ..)| names.iter().any(|own| matches(own)));
         // A short name has no plural: "ms" is not metres.
         let singular = plain.strip_suffix('s').filter(|stem| stem.len() > 1 && *stem != "km");
-        let found = by(&|own| own == plain)
-            .or_else(|| by(&|own| own.eq_ignore_ascii_case(&plain)))
-            .or_else(|| by(&|own| singular.is_some_and(|stem| own.eq_ignore_ascii_case(stem))));
-        found.map(|&(_, dimensions, in_si)| Self { in_si, dimensions }).ok_or_else(|| {
-            let guess = nearest(name, known.iter().map(|(names, ..)| names[0])).unwrap_or_default();
-            format!("unknown unit {name:?}; the nearest is {guess:?}")
-        })
+        let tests: [&dyn Fn(&str) -> bool; 4] =
+            [&|own| own == plain, &|own| own.eq_ignore_ascii_case(&plain), &|own| Some(own) == singular, &|own| {
+                singular.is_some_and(|stem| own.eq_ignore_ascii_case(stem))
+            }];
+        for matches in tests {
+            let mut found = known.iter().filter(|(names, ..)| names.iter().any(|own| matches(own)));
+            match (found.next(), found.next()) {
+                (Some(&(_, dimensions, in_si)), None) => return Ok(Self { in_si, dimensions }),
+                // Only the letter's case tells milli from mega.
+                (Some(one), Some(other)) => return Err(format!("{name:?} may be {} or {}", one.0[0], other.0[0])),
+                _ => {}
+            }
+        }
+        Err(format!("unknown unit {name:?}; {}", suggestion("", name, known.iter().map(|(names, ..)| names[0]))))
+    }
+
+    /// How many of `other` it is, if they measure the same.
+    pub fn ratio(self, other: Self) -> Option<f64> {
+        (self.dimensions == other.dimensions).then(|| self.in_si / other.in_si)
     }
 
     /// One of `1e10`, `10^24`, `km` and `s^-2`.
@@ -180,6 +192,8 @@ mod tests {
         for (text, quantity, units, value) in [
             ("977.8myr", Time, Units::Galactic, 1.0),
             ("10pc", Length, Units::Galactic, 0.01),
+            ("5mpc", Length, Units::Cluster, 0.005),
+            ("5 Mpcs", Length, Units::Cluster, 5e6),
             ("1Earth", Mass, Units::Si, 5.9722e24),
             ("2e10 solar masses", Mass, Units::Galactic, 2.0),
             ("1 Mm", Length, Units::Si, 1e6),
@@ -198,5 +212,6 @@ mod tests {
             assert!(read(text, Time, Units::Si).is_err(), "{text}");
         }
         assert!(read("5Myr", Time, Units::Nbody).is_err());
+        assert_eq!(read("5 MPC", Length, Units::Si), Err("\"MPC\" may be mpc or Mpc".to_owned()));
     }
 }

@@ -1,6 +1,6 @@
 //! Keplerian orbits (Murray & Dermott 1999, chapter 2).
 
-use super::{BodyId, State};
+use super::{BodyId, ExternalField, State};
 use glam::{DQuat, DVec3};
 use std::f64::consts::{PI, TAU};
 
@@ -39,15 +39,14 @@ pub struct Orbit {
 }
 
 impl State {
-    /// The orbit of the body in `slot` about the one in `around`, or else the one that pulls it hardest. `None` if nothing does.
+    /// The orbit of the body in `slot` about the one in `around`, or else about the heavier body with the smallest
+    /// Hill sphere that holds it. `None` if there is no such body.
     pub fn orbit(&self, slot: usize, around: Option<usize>) -> Option<Orbit> {
-        let bodies = &self.bodies;
-        let pull =
-            |other: &usize| bodies.mass[*other] / bodies.position[*other].distance_squared(bodies.position[slot]);
-        let others = (0..bodies.len()).filter(|&other| other != slot && bodies.mass[other] > 0.0);
-        let primary = around.or_else(|| others.max_by(|a, b| pull(a).total_cmp(&pull(b))))?;
+        let (bodies, g) = (&self.bodies, self.settings.gravitational_constant());
+        let outer_tide = |place| ExternalField::of(&self.world.potentials, g, place, DVec3::ZERO).rate / g;
+        let primary = around.or_else(|| bodies.primary(slot, outer_tide))?;
         let own_mass = if bodies.pinned[primary] { 0.0 } else { bodies.mass[slot] };
-        let gm = self.settings.gravitational_constant() * (bodies.mass[primary] + own_mass);
+        let gm = g * (bodies.mass[primary] + own_mass);
         let (offset, motion) =
             (bodies.position[slot] - bodies.position[primary], bodies.velocity[slot] - bodies.velocity[primary]);
         let (elements, axis) =

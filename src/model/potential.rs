@@ -1,4 +1,4 @@
-//! Fixed external potentials. `shaders/physics/external.wgsl` has the same formulas for the GPU.
+//! Fixed external potentials. `shaders/physics/extra/external.wgsl` has the same formulas for the GPU.
 
 use super::{Bodies, check};
 use glam::DVec3;
@@ -6,6 +6,10 @@ use serde::{Deserialize, Serialize};
 
 /// The GPU holds them in one block.
 pub const MAX_POTENTIALS: usize = 32;
+
+/// A cusp's force turns round at its centre, where no step could follow it. Within this share of the scale radius it
+/// therefore falls to zero, as in a uniform ball.
+pub const CUSP_CORE: f64 = 1e-5;
 
 /// The form of an external potential (Binney & Tremaine 2008, chapter 2).
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -38,7 +42,9 @@ pub struct ExternalField {
     pub potential: f64,
     pub acceleration: DVec3,
     pub jerk: DVec3,
-    /// The square of the fastest angular speed that they give it.
+    /// The sum of r · ∇Φ, each from its own centre.
+    pub virial: f64,
+    /// The square of the fastest angular speed that they give it, or that it could have in passing a centre.
     pub rate: f64,
 }
 
@@ -50,6 +56,14 @@ impl Potential {
             Profile::Hernquist { mass, scale_radius } => [1.0, mass, scale_radius, 0.0],
             Profile::Nfw { mass, scale_radius } => [2.0, mass, scale_radius, 0.0],
             Profile::Logarithmic { speed, core_radius, flattening } => [3.0, speed, core_radius, flattening],
+        }
+    }
+
+    /// Its mass, if it is a point.
+    pub(crate) fn point_mass(&self) -> Option<f64> {
+        match self.profile {
+            Profile::MiyamotoNagai { mass, scale_length: 0.0, scale_height: 0.0 } => Some(mass),
+            _ => None,
         }
     }
 
@@ -89,47 +103,62 @@ impl Potential {
         Self { profile, position: self.position * length }
     }
 
-    /// Each profile's acceleration is −`strength` times the offset, whose z may be stretched.
-    fn field(&self, g: f64, position: DVec3, velocity: DVec3) -> ExternalField {
-        let offset = position - self.position;
-        let r = offset.length();
-        // `stretch` is the factor on z, and then on its rate. `slope` is the strength's logarithmic derivative along the stretched offset.
-        let (potential, strength, stretch, slope) = match self.profile {
-            // A body at the very centre of a cusp or a point feels no pull.
-            Profile::Hernquist { mass, scale_radius } | Profile::Nfw { mass, scale_radius } if r == 0.0 => {
-                (-g * mass / scale_radius, 0.0, [1.0; 2], 0.0)
-            }
-            Profile::MiyamotoNagai { scale_height: 0.0, .. } if r == 0.0 => (0.0, 0.0, [1.0; 2], 0.0),
+    fn shape(&self, g: f64, offset: DVec3) -> Shape {
+        match self.profile {
             Profile::MiyamotoNagai { mass, scale_length: a, scale_height: b } => {
                 let height = offset.z.hypot(b).max(1e-100);
                 let square = offset.truncate().length_squared() + (a + height).powi(2);
-                let depth = g * mass / square.sqrt();
-                (-depth, depth / square, [1.0 + a / height, 1.0 + a / height * (b / height).powi(2)], -3.0 / square)
+                // A body at the very place of a point feels no pull.
+                let depth = if b == 0.0 && offset == DVec3::ZERO { 0.0 } else { g * mass / square.sqrt() };
+                let stretch = [1.0 + a / height, 1.0 + a / height * (b / height).powi(2)];
+                Shape { potential: -depth, strength: depth / square, slope: -3.0 / square, stretch, square }
             }
-            Profile::Hernquist { mass, scale_radius } => {
-                let (reach, depth) = (r + scale_radius, g * mass / (r + scale_radius));
-                (-depth, depth / (r * reach), [1.0; 2], -(1.0 / r + 2.0 / reach) / r)
-            }
-            Profile::Nfw { mass, scale_radius } => {
+            Profile::Hernquist { mass, scale_radius } => Shape::of_cusp(offset, scale_radius, |r| {
+                let reach = r + scale_radius;
+                [-g * mass / reach, g * mass / (reach * reach), -2.0 / reach]
+            }),
+            Profile::Nfw { mass, scale_radius } => Shape::of_cusp(offset, scale_radius, |r| {
                 let (x, share) = (r / scale_radius, r / (r + scale_radius));
                 // Near the centre the two terms cancel, and their series does not.
                 let series = share * share * (0.5 + share * (1.0 / 3.0 + share * (0.25 + share * 0.2)));
                 let enclosed = if x < 1e-3 { series } else { x.ln_1p() - share };
-                (
-                    -g * mass * x.ln_1p() / r,
-                    g * mass * enclosed / r.powi(3),
-                    [1.0; 2],
-                    (share * share / enclosed - 3.0) / (r * r),
-                )
-            }
+                [-g * mass * x.ln_1p() / r, g * mass * enclosed / (r * r), (share * share / enclosed - 2.0) / r]
+            }),
             Profile::Logarithmic { speed, core_radius, flattening } => {
                 let square = core_radius.powi(2) + offset.truncate().length_squared() + (offset.z / flattening).powi(2);
-                (0.5 * speed * speed * square.ln(), speed * speed / square, [flattening.powi(-2); 2], -2.0 / square)
+                let (potential, strength) = (0.5 * speed * speed * square.ln(), speed * speed / square);
+                Shape { potential, strength, slope: -2.0 / square, stretch: [flattening.powi(-2); 2], square }
             }
-        };
-        let (stretched, moving) = (offset.with_z(offset.z * stretch[0]), velocity.with_z(velocity.z * stretch[1]));
-        let jerk = -strength * (moving + slope * stretched.dot(velocity) * stretched);
-        ExternalField { potential, acceleration: -strength * stretched, jerk, rate: strength * stretch[0].max(1.0) }
+        }
+    }
+}
+
+/// A potential at one place. The acceleration is −`strength` times the offset from its centre, whose z may be stretched.
+struct Shape {
+    potential: f64,
+    strength: f64,
+    /// The strength's logarithmic derivative along the stretched offset.
+    slope: f64,
+    /// The factor on z, and then on its rate.
+    stretch: [f64; 2],
+    /// The square of the distance over which the force changes.
+    square: f64,
+}
+
+impl Shape {
+    /// `at` gives the potential, its derivative, and the logarithmic derivative of that, at a radius.
+    fn of_cusp(offset: DVec3, scale_radius: f64, at: impl Fn(f64) -> [f64; 3]) -> Self {
+        let (r, core) = (offset.length(), CUSP_CORE * scale_radius);
+        // In the core the radius is a parabola, which meets the true one with the same slope.
+        let (radius, spreading) = if r < core { (0.5 * (core + r * r / core), 0.0) } else { (r, r.recip()) };
+        let ([potential, pull, bend], reach) = (at(radius), r.max(core));
+        Self {
+            potential,
+            strength: pull / reach,
+            slope: (bend - spreading) / reach,
+            stretch: [1.0; 2],
+            square: reach * reach,
+        }
     }
 }
 
@@ -143,12 +172,25 @@ impl ExternalField {
         }
     }
     pub fn of(potentials: &[Potential], g: f64, position: DVec3, velocity: DVec3) -> Self {
-        potentials.iter().map(|each| each.field(g, position, velocity)).fold(Self::default(), |sum, own| Self {
-            potential: sum.potential + own.potential,
-            acceleration: sum.acceleration + own.acceleration,
-            jerk: sum.jerk + own.jerk,
-            rate: sum.rate + own.rate,
-        })
+        let (mut sum, mut passing) = (Self::default(), 0f64);
+        for each in potentials {
+            let offset = position - each.position;
+            let Shape { potential, strength, slope, stretch, square } = each.shape(g, offset);
+            sum.potential += potential;
+            // What lies still at a centre stays there, however fast it would swing about it.
+            if strength == 0.0 || (offset == DVec3::ZERO && velocity == DVec3::ZERO) {
+                continue;
+            }
+            let stretched = offset.with_z(offset.z * stretch[0]);
+            let moving = velocity.with_z(velocity.z * stretch[1]);
+            sum.acceleration -= strength * stretched;
+            sum.jerk -= strength * (moving + slope * stretched.dot(velocity) * stretched);
+            sum.virial += strength * stretched.dot(offset);
+            sum.rate += strength * stretch[0].max(1.0);
+            // On the way into a cusp the force hardly changes, and gives no warning of the centre.
+            passing = passing.max(velocity.length_squared() / square);
+        }
+        Self { rate: sum.rate.max(passing), ..sum }
     }
 }
 
@@ -173,7 +215,7 @@ mod tests {
                 let [offset, velocity] = random.random::<[[f64; 3]; 2]>().map(|parts| DVec3::from(parts) - 0.5);
                 let offset = offset * 10f64.powf(random.random_range(-1.5..2.0));
                 let (at, step) = (
-                    |shift: f64| potential.field(3.0, DVec3::X + offset + shift * velocity, velocity),
+                    |shift: f64| ExternalField::of(&[potential], 3.0, DVec3::X + offset + shift * velocity, velocity),
                     1e-4 * offset.length().min(1.0),
                 );
                 let (here, ahead, behind) = (at(0.0), at(step), at(-step));
@@ -183,11 +225,12 @@ mod tests {
                     "{profile:?}"
                 );
                 assert!(
-                    ((ahead.acceleration - behind.acceleration) / (2.0 * step)).distance(here.jerk) < 1e-5 * here.rate,
+                    ((ahead.acceleration - behind.acceleration) / (2.0 * step)).distance(here.jerk)
+                        < 1e-5 * ExternalField::of(&[potential], 3.0, DVec3::X + offset, DVec3::ZERO).rate,
                     "{profile:?}"
                 );
             }
-            assert!(potential.field(3.0, DVec3::X, DVec3::Y).jerk.is_finite());
+            assert!(ExternalField::of(&[potential], 3.0, DVec3::X, DVec3::Y).jerk.is_finite());
         }
     }
 }

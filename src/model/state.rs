@@ -1,7 +1,8 @@
 //! Everything that describes a system at one time.
 
 use super::{
-    Bodies, Body, BodyId, Camera, Checkpoint, Collisions, Error, Extent, ExternalField, Result, Settings, Units, World,
+    Bodies, Body, BodyId, Camera, Checkpoint, Collisions, Error, Extent, ExternalField, Frame, Result, Settings, Units,
+    World,
 };
 use std::sync::Arc;
 
@@ -46,6 +47,12 @@ pub struct Presentation {
     /// The Julian date of time zero.
     #[serde(default)]
     pub epoch: Option<f64>,
+    /// The axes, if they are known.
+    #[serde(default)]
+    pub frame: Option<Frame>,
+    /// The name of the body or barycentre that an ephemeris is measured from. It is not one of the state's bodies.
+    #[serde(default)]
+    pub measured_from: Option<String>,
 }
 
 /// Everything that describes a system at one time.

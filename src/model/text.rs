@@ -33,17 +33,22 @@ pub fn mixed(word: u64) -> u64 {
     steps.into_iter().fold(word.wrapping_add(0x9e37_79b9_7f4a_7c15), stir)
 }
 
-/// The known word that `typed` most likely means.
-pub fn nearest<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    let typed = typed.to_lowercase();
-    let likeness = |word: &str| strsim::normalized_damerau_levenshtein(&typed, &word.to_lowercase());
-    known.into_iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b)))
-}
-
-/// A Julian date as "1 Jan 2000", if its year has four digits.
-pub fn date(julian: f64) -> Option<String> {
-    let date = time::Date::from_julian_day((julian + 0.5).floor() as i32).ok().filter(|date| date.year() >= 1000)?;
-    Some(format!("{} {:.3} {}", date.day(), date.month().to_string(), date.year()))
+/// What to tell someone who typed a word that is not known: the one that they likely meant, or else all there are.
+/// `kind` is what such a word names, such as "scene", or is empty.
+pub fn suggestion<'a>(kind: &str, typed: &str, known: impl IntoIterator<Item = &'a str>) -> String {
+    const MOST_LISTED: usize = 40;
+    let (typed, known) = (typed.to_lowercase(), Vec::from_iter(known));
+    let slips = |word: &str| strsim::damerau_levenshtein(&typed, &word.to_lowercase());
+    let is_near = |word: &&&str| {
+        let is_part = typed.len() >= 4 && word.to_lowercase().contains(&typed);
+        is_part || 3 * slips(word) <= typed.len().max(word.len())
+    };
+    match known.iter().filter(is_near).min_by_key(|word| slips(word)) {
+        Some(word) => format!("{} is {word:?}", format!("the nearest {kind}").trim_end()),
+        None if known.is_empty() => "there are none".to_owned(),
+        None if known.len() > MOST_LISTED => format!("the valid ones include {}", known[..MOST_LISTED].join(", ")),
+        None => format!("the valid ones are {}", known.join(", ")),
+    }
 }
 
 #[cfg(test)]
@@ -57,7 +62,10 @@ mod tests {
     }
 
     #[test]
-    fn a_slip_finds_its_word() {
-        assert_eq!(nearest("Raduis", ["mass", "radius", "name"]), Some("radius"));
+    fn a_slip_finds_its_word_and_anything_else_gets_the_list() {
+        let suggested = |typed| suggestion("", typed, ["mass", "scale_radius", "radius"]);
+        assert_eq!(suggested("Raduis"), "the nearest is \"radius\"");
+        assert_eq!(suggested("scale"), "the nearest is \"scale_radius\"");
+        assert_eq!(suggested("period"), "the valid ones are mass, scale_radius, radius");
     }
 }

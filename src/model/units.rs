@@ -156,7 +156,7 @@ impl Units {
 
     /// The date at `time`, if time zero is at the Julian date `epoch`.
     pub(crate) fn show_date(self, epoch: Option<f64>, time: f64) -> Option<String> {
-        super::date(epoch? + time * self.in_si()?.time / DAY)
+        super::date::calendar_day(epoch? + time * self.in_si()?.time / DAY)
     }
 
     /// The everyday unit for a `value` of this size: its size in these units, and its name.

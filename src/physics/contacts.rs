@@ -54,6 +54,12 @@ pub const CONTACT_RULE: ContactRule = ContactRule {
     left_behind: 0.004,
 };
 
+/// The speed with which a pair touches, by its own energy. It has `speed` when it is `apart`, and touches at `reach`.
+pub fn speed_at_contact(speed: f64, gm: f64, [apart, reach]: [f64; 2], softening: f64) -> f64 {
+    let depth = |distance: f64| gm / distance.hypot(softening);
+    if apart > reach { (speed * speed + 2.0 * (depth(reach) - depth(apart))).sqrt() } else { speed }
+}
+
 /// A limit of the contact model, beyond which the result would be wrong.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum ContactLimit {

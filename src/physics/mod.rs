@@ -1,6 +1,7 @@
 //! The two back ends, and what they share: the contract, the schemes and the step rule.
 
 mod blocking;
+mod collision_log;
 mod contacts;
 pub mod cpu;
 pub mod distributed;
@@ -14,7 +15,8 @@ mod step_rule;
 pub mod wisdom_holman;
 
 pub use blocking::{complete, wall_clock};
-pub use contacts::{CONTACT_RULE, ContactLimit, Contacts};
+pub use collision_log::{CollisionLog, KEPT_BOUNCES};
+pub use contacts::{CONTACT_RULE, ContactLimit, Contacts, speed_at_contact};
 pub use guided_tracers::GuidedTracers;
 pub use own_step_rule::{OwnStepRule, Wish};
 pub use relativity::Relativity;
@@ -28,9 +30,6 @@ use crate::model::{
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
 use std::time::Duration;
-
-/// An engine holds this many collisions until they are taken, and then drops the oldest.
-pub const KEPT_COLLISIONS: usize = 16_384;
 
 /// The physics with every choice made.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

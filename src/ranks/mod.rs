@@ -51,6 +51,24 @@ impl Ranks {
         })
     }
 
+    /// Refuses to be one of several ranks in a build that cannot talk to the others.
+    pub fn check_launcher() -> Result<()> {
+        // Slurm sets its count for any job step, but the last only when it serves MPI.
+        let slurm = std::env::var_os("PMIX_RANK").map(|_| "SLURM_STEP_NUM_TASKS");
+        let count = |name: &str| std::env::var(name).ok()?.parse::<usize>().ok().filter(|&count| count > 1);
+        let mut names = ["OMPI_COMM_WORLD_SIZE", "PMI_SIZE"].into_iter().chain(slurm);
+        match names.find_map(|name| Some((name, count(name)?))).filter(|_| !cfg!(feature = "mpi")) {
+            Some((name, count)) => Err(Error::input(
+                format!("{count} MPI ranks"),
+                format!(
+                    "this build has no MPI, so each would run the whole system; install it with --features mpi, \
+                     or unset {name} if they are separate jobs"
+                ),
+            )),
+            None => Ok(()),
+        }
+    }
+
     /// `None` without a launcher.
     pub fn of_launcher() -> Option<Self> {
         WORLD.get().copied()

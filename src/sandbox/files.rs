@@ -63,6 +63,7 @@ impl Session {
             if loaded.state.presentation.title.is_empty() {
                 loaded.state.presentation.title = input.file_name().unwrap_or_default().to_string_lossy().into_owned();
             }
+            loaded.notes.extend(loaded.lacks_units.then(|| "it has no units, so G is taken to be 1".to_owned()));
             // Save never replaces another program's file, or a snapshot of a command's run.
             let is_own =
                 loaded.state.checkpoint.as_ref().is_some_and(|saved| saved.field::<serde_json::Value>("run").is_err());

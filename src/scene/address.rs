@@ -1,7 +1,7 @@
 //! The part of a link that says what to open: `scene=antennae&bodies=1e5&seed=3`, or `shared=` and a whole small scene.
 
 use super::{Scene, built_in_names};
-use crate::model::{Error, Result, State, grouped, nearest};
+use crate::model::{Error, Result, State, grouped, suggestion};
 use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 
@@ -31,10 +31,7 @@ impl Address {
         let Some(wanted) = value("scene") else { return Ok(None) };
         let name = built_in_names().into_iter().find(|&name| name == wanted).ok_or_else(|| {
             let shown: String = wanted.chars().take(40).collect();
-            refuse(format!(
-                "there is no scene {shown:?}; the nearest is {:?}",
-                nearest(&shown, built_in_names()).unwrap_or_default()
-            ))
+            refuse(format!("there is no scene {shown:?}; {}", suggestion("", &shown, built_in_names())))
         })?;
         let count = |text: &str| {
             text.parse::<f64>().ok().filter(|count| count.fract() == 0.0 && (1.0..=MOST_BODIES).contains(count))

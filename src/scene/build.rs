@@ -1,19 +1,25 @@
 //! Turns a scene's tables into a state.
 
-use super::dating::{self, Dating};
+use super::arrivals::{self, Arrival};
+use super::dating::{Dating, Gravitation};
 use super::file::SceneFile;
 use super::sampling::{self, Sampler};
-use super::{Scene, Setting, galaxy, values};
-use crate::io::{Loaded, Origin};
+use super::{Flawed, Scene, Setting, galaxy, values};
+use crate::io::Loaded;
 use crate::model::{
-    Bodies, Collisions, Error, Measure, Pilot, Presentation, Quantity, Result, Settings, State, Units, World,
-    check_memory,
+    Bodies, Choice, Collisions, Error, Measure, Pilot, Potential, Presentation, Quantity, Result, Settings, State,
+    Units, World, check_memory, show_date,
 };
 use crate::simulation::settle_softening;
 use toml::Spanned;
 
-/// An included file in the scene's units, with those that it came in.
-type Included = (Loaded, Option<Units>);
+/// An included file, in the scene's units.
+struct Included {
+    loaded: Loaded,
+    their_units: Option<Units>,
+    /// Its bodies are yet to be brought to the scene's date, among the others.
+    are_arrivals: bool,
+}
 
 impl Scene {
     /// Generates the bodies. The same scene always gives the same ones.
@@ -21,83 +27,101 @@ impl Scene {
         self.build_with_notes().map(|(state, _)| state)
     }
 
-    /// With what the user should be told of the included files.
+    /// With what the user should be told.
     pub(crate) fn build_with_notes(&self) -> Result<(State, Vec<String>)> {
-        self.build_dated().map(|(loaded, _)| (loaded.state, loaded.notes))
-    }
-
-    pub(super) fn build_dated(&self) -> Result<(Loaded, Dating)> {
-        let (mut units, mut dating, mut files, mut notes) = (self.file.units, self.dating(), Vec::new(), Vec::new());
-        for table in &self.file.include {
-            let (mut loaded, theirs) = self.at(table, table.get_ref().load(&self.within))?;
+        let tables = &self.file.include;
+        let (mut units, mut dating) = (self.file.units, self.dating());
+        let (mut files, mut notes) = (Vec::new(), Vec::new());
+        for table in tables {
+            let (mut loaded, is_scene) = self.at(table, table.get_ref().load(self))?;
             loaded.state.settings.units.take_if(|units| *units == Units::Nbody);
+            let theirs = Dating::of(&loaded.state);
+            if let Some(date) = theirs.date.filter(|_| dating.date.is_none() && !is_scene) {
+                loaded.notes.push(format!("the scene starts on its date, {}", show_date(date)));
+            }
             // What the scene leaves unsaid comes from the first file that says it.
             units = units.or(loaded.state.settings.units);
-            dating = Dating { epoch: dating.epoch.or(theirs.epoch), plane: dating.plane.or(theirs.plane) };
-            notes.extend(loaded.notes.iter().map(|note| format!("{}: {note}", table.get_ref().file.display())));
-            files.push((loaded, theirs));
+            dating = Dating { date: dating.date.or(theirs.date), frame: dating.frame.or(theirs.frame) };
+            files.push((loaded, is_scene));
         }
-        let (epoch, frame, seed) = (dating.epoch.map(values::Finite), dating.plane, self.file.seed);
+        let (epoch, frame, seed) = (dating.date.map(values::Date), dating.frame, self.file.seed);
         let file = SceneFile { units, epoch, frame, seed, ..self.document.read(units.unwrap_or_default())? };
-        let (mut scene, mut included) = (Self { file, ..self.clone() }, Vec::<Included>::new());
-        for (table, (mut loaded, theirs)) in self.file.include.iter().zip(files) {
-            let their_units = loaded.state.settings.units;
-            let converted = loaded.state.set_units(units.unwrap_or_default());
-            self.at(
-                table,
-                converted.map_err(|_| "the file has physical units, and the scene has nbody units".to_owned()),
-            )?;
-            if loaded.origin.is_none() {
-                self.at(table, dating.bring(&mut loaded.state, theirs))?;
-                let lost = "its external potentials are not included; add them to this scene as [[potential]]";
-                notes.extend(
-                    (!loaded.state.world.potentials.is_empty())
-                        .then(|| format!("{}: {lost}", table.get_ref().file.display())),
-                );
-            }
-            included.push((loaded, their_units));
+        let mut scene = Self { file, ..self.clone() };
+        let mut included = Vec::new();
+        for (table, (loaded, is_scene)) in tables.iter().zip(files) {
+            let own = self.at(table, scene.adopt(loaded, is_scene))?;
+            notes.extend(own.loaded.notes.iter().map(|note| format!("{}: {note}", table.get_ref().file.display())));
+            included.push(own);
         }
         let own_g = self.file.physics.g.map(|g| g.0);
-        scene.g = self.g.or(own_g).or(included.iter().find_map(|(loaded, _)| loaded.state.settings.g));
-        scene.assemble(included).map(|state| (Loaded { state, notes, origin: None }, dating))
+        scene.g = self.g.or(own_g).or(included.iter().find_map(|file| file.loaded.state.settings.g));
+        let (state, own_notes) = scene.assemble(included)?;
+        Ok((state, [notes, own_notes].concat()))
     }
 
     fn dating(&self) -> Dating {
-        Dating { epoch: self.file.epoch.map(|epoch| epoch.0), plane: self.file.frame }
+        Dating { date: self.file.epoch.map(|epoch| epoch.0), frame: self.file.frame }
     }
 
-    /// Included bodies come first, so that listed ones can orbit them. Tables of ephemerides and of orbits need both.
-    fn given_bodies(&self, mut included: Vec<Included>, setting: &Setting, settings: Settings) -> Result<Bodies> {
+    /// Converts a file to the scene's units and, if it is a system of its own, to the scene's date and axes.
+    fn adopt(&self, mut loaded: Loaded, is_scene: bool) -> Flawed<Included> {
+        let (units, dating) = (self.file.units.unwrap_or_default(), self.dating());
+        let (their_units, theirs) = (loaded.state.settings.units, Dating::of(&loaded.state));
+        loaded.state.set_units(units).map_err(|_| "the file has physical units, and the scene has nbody units")?;
+        if their_units.is_none() && units != Units::Nbody {
+            loaded.notes.push(format!("it has no units, and is taken to be in the scene's, {}", units.word()));
+        }
+        if let Some(date) = dating.date.filter(|_| loaded.orbits.is_some() && theirs.date.is_some()) {
+            loaded.notes.push(format!("each row is brought from its own date to {}", show_date(date)));
+        } else if !is_scene || theirs.date.is_some() {
+            loaded.notes.extend(dating.notes_on(theirs));
+        }
+        let own_potentials = self.potentials().unwrap_or_default();
+        if !loaded.state.world.potentials.iter().all(|theirs| own_potentials.contains(theirs)) {
+            let lost = "its external potentials are not included; add them to this scene as [[potential]]";
+            loaded.notes.push(lost.to_owned());
+        }
+        let are_arrivals = arrivals::are_arrivals(&loaded, is_scene, dating);
+        if !are_arrivals {
+            dating.bring(&mut loaded.state, &self.watcher)?;
+        }
+        Ok(Included { loaded, their_units, are_arrivals })
+    }
+
+    /// Included systems come first, so that listed bodies can orbit them. Arrivals need both.
+    fn given_bodies(&self, mut included: Vec<Included>, setting: &mut Setting, settings: Settings) -> Result<Bodies> {
         let (tables, mut bodies, mut arrivals) = (&self.file.include, Bodies::default(), Vec::new());
-        for (index, (Loaded { state, origin, .. }, their_units)) in included.iter_mut().enumerate() {
+        for (index, Included { loaded, their_units, are_arrivals }) in included.iter_mut().enumerate() {
+            let state = &mut loaded.state;
             let without_own = setting.usual_softening.filter(|_| !state.bodies.are_softened());
             match setting.forced_softening.or(state.settings.softening).or(without_own) {
                 Some(length) => state.bodies.softening.fill(length),
                 None => drop(settle_softening(state)),
             }
-            match origin {
-                Some(origin) => arrivals.extend(
-                    self.at(&tables[index], dating::arrivals(index, state, origin, *their_units, self.dating()))?,
-                ),
-                None => tables[index].get_ref().add_to(&mut bodies, std::mem::take(&mut state.bodies)),
+            if *are_arrivals {
+                arrivals
+                    .extend(self.at(&tables[index], arrivals::arrivals(index, loaded, *their_units, self.dating()))?);
+            } else {
+                tables[index].get_ref().add_to(&mut bodies, std::mem::take(&mut state.bodies));
             }
         }
         for table in &self.file.body {
             self.at(table, table.get_ref().add_to(&mut bodies, setting))?;
         }
-        dating::arrive(&mut arrivals, &bodies, settings)
-            .or_else(|(index, cause)| self.at(&tables[index], Err(cause)))?;
-        for dating::Arrival { from: (index, slot), body, .. } in arrivals {
-            included[index].0.state.bodies.replace(slot, body);
+        let gravity = Gravitation { settings, potentials: &self.potentials()? };
+        let outcome = arrivals::arrive(&mut arrivals, &mut bodies, gravity, &self.watcher);
+        setting.notes.extend(outcome.or_else(|(index, cause)| self.at(&tables[index], Err(cause)))?);
+        for Arrival { file, slot, body, .. } in arrivals {
+            included[file].loaded.state.bodies.replace(slot, body);
         }
-        for (table, (Loaded { state, origin, .. }, _)) in tables.iter().zip(included) {
-            let own = state.bodies.len() - usize::from(matches!(origin, Some(Origin::Orbits(_))));
+        for (table, Included { loaded: Loaded { state, orbits, .. }, .. }) in tables.iter().zip(included) {
+            let own = orbits.map_or(state.bodies.len(), |orbits| orbits.len());
             table.get_ref().add_to(&mut bodies, state.bodies.select(&Vec::from_iter(0..own)));
         }
         Ok(bodies)
     }
 
-    fn assemble(&self, included: Vec<Included>) -> Result<State> {
+    fn assemble(&self, included: Vec<Included>) -> Result<(State, Vec<String>)> {
         let file = &self.file;
         check_memory(self.generated() / self.ranks.count as u64, Bodies::BYTES_EACH, 0)?;
         let weights: Vec<f64> = self.populations().iter().map(|&count| count as f64).collect();
@@ -110,10 +134,12 @@ impl Scene {
             usual_softening: file.physics.softening.map(|length| length.0),
             collisions: settings.collisions != Collisions::None,
             planar: file.planar,
+            units: file.units.unwrap_or_default(),
             sampler: Sampler::new(file.seed, self.ranks),
+            notes: Vec::new(),
         };
 
-        let mut bodies = self.given_bodies(included, &setting, settings)?;
+        let mut bodies = self.given_bodies(included, &mut setting, settings)?;
         let mut counts = counts.into_iter();
         let mut count = || counts.next().unwrap_or_default();
         for (table, placement) in file.galaxy.iter().zip(self.placements(setting.g)?) {
@@ -146,7 +172,14 @@ impl Scene {
         let is_common = self.ranks.all(bodies.softening.iter().all(|&own| Some(own) == common))?;
         settings.softening = common.filter(|_| is_common);
         setting.sampler.keep_own(&mut bodies);
-        Ok(State { presentation, bodies, settings, world, softening_is_settled: true, ..State::default() })
+        let state = State { presentation, bodies, settings, world, softening_is_settled: true, ..State::default() };
+        Ok((state, setting.notes))
+    }
+
+    fn potentials(&self) -> Result<Vec<Potential>> {
+        let units = self.file.units.unwrap_or_default();
+        let tables = self.file.potential.iter().map(|table| self.at(table, table.get_ref().potentials(units)));
+        Ok(tables.collect::<Result<Vec<_>>>()?.concat())
     }
 
     fn world(&self, bodies: &Bodies) -> Result<World> {
@@ -154,11 +187,7 @@ impl Scene {
         let walls = file.wall.iter().map(|table| self.at(table, table.get_ref().obstacle(planar)));
         let boxes = file.solid.iter().map(|table| self.at(table, table.get_ref().obstacle(planar)));
         let (uniform_gravity, drag) = (file.physics.uniform_gravity.0, file.physics.drag.0);
-        let potentials = file
-            .potential
-            .iter()
-            .map(|table| self.at(table, table.get_ref().potentials(file.units.unwrap_or_default())));
-        let potentials = potentials.collect::<Result<Vec<_>>>()?.concat();
+        let potentials = self.potentials()?;
         let world =
             World { potentials, uniform_gravity, drag, planar, obstacles: walls.chain(boxes).collect::<Result<_>>()? };
         world.validate()?;
@@ -216,6 +245,8 @@ impl Scene {
         Ok(Presentation {
             pilot: pilot.transpose()?,
             epoch: file.epoch.map(|epoch| epoch.0),
+            frame: file.frame,
+            measured_from: None,
             click_restarts: file.click_restarts,
             title: self.title().to_owned(),
             description: file.description.clone(),

@@ -75,7 +75,7 @@ pub(super) fn make_stars(
     }
     setting.sampler.alone("a mass function and binaries")?;
     let slots = bodies.len() - count..bodies.len();
-    masses.map_or(Ok(()), |masses| masses.apply(bodies, slots.clone(), &mut setting.sampler.stream()))?;
+    masses.map_or(Ok(()), |masses| masses.apply(bodies, slots.clone(), setting))?;
     binaries.iter().for_each(|binaries| binaries.pair(bodies, slots.clone(), setting));
     Ok(())
 }

@@ -72,7 +72,7 @@ fn describe(state: &State) -> Value {
     let dt = if settings.shared_step && settings.dt.is_none() { json!("shared") } else { json!(settings.dt) };
     json!({
         "title": shown.title, "description": shown.description, "units": settings.units, "planar": world.planar,
-        "epoch": shown.epoch.zip(state.units().in_si()).map(|(epoch, scale)| epoch + state.time * scale.time / 86_400.0),
+        "epoch": state.date(), "frame": shown.frame,
         "duration": shown.duration, "trail_time": shown.trail_time, "click_restarts": shown.click_restarts,
         "physics": {
             "G": settings.g, "softening": settings.softening, "gravity": settings.gravity, "accuracy": settings.accuracy,

@@ -10,9 +10,8 @@ use super::obstacles::{Solid, Wall};
 use super::potential::External;
 use super::ring::Ring;
 use super::scatter::Scatter;
-use super::values::{Accuracy, Duration, Finite, NotNegative, Positive, Share, Step, Vector};
-use crate::io::Plane;
-use crate::model::{Bodies, Camera, Collisions, Gravity, Integrator, Units};
+use super::values::{Accuracy, Date, Duration, Finite, NotNegative, Positive, Share, Step, Vector};
+use crate::model::{Bodies, Camera, Collisions, Frame, Gravity, Integrator, Units};
 use serde::Deserialize;
 use toml::Spanned;
 
@@ -25,9 +24,9 @@ pub struct SceneFile {
     pub seed: u64,
     pub duration: Option<Spanned<Duration>>,
     pub trail_time: Option<Spanned<Duration>>,
-    /// The Julian date of time zero, and the axes, for joining Horizons tables.
-    pub epoch: Option<Finite>,
-    pub frame: Option<Plane>,
+    /// The date of time zero, and the axes, for joining dated files.
+    pub epoch: Option<Date>,
+    pub frame: Option<Frame>,
     pub include: Vec<Spanned<Include>>,
     pub planar: bool,
     pub click_restarts: bool,

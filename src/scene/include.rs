@@ -1,6 +1,5 @@
 //! `[[include]]`: the bodies of another scene, a table, a snapshot or a JPL Horizons table.
 
-use super::dating::Dating;
 use super::values::{Direction, Vector};
 use super::{Flawed, Scene};
 use crate::io::{self, Loaded};
@@ -35,22 +34,23 @@ impl Scene {
 }
 
 impl Include {
-    /// `within` lists the scene files that led here, the including one last.
-    pub(super) fn load(&self, within: &[PathBuf]) -> Flawed<(Loaded, Dating)> {
+    /// What the file holds, and whether it is a scene.
+    pub(super) fn load(&self, including: &Scene) -> Flawed<(Loaded, bool)> {
+        let within = &including.within;
         let built_in = self.file.to_str().is_some_and(|name| super::built_in_names().contains(&name));
         let folder = within.last().and_then(|path| path.parent()).filter(|_| !built_in).unwrap_or(Path::new(""));
         let path = folder.join(&self.file);
         if !built_in && !Scene::is_named_by(&path) {
-            let loaded = io::load(&path).map_err(|cause| cause.to_string())?;
-            let dating = loaded.origin.as_ref().map(Dating::of).unwrap_or_default();
-            return Ok((loaded, dating));
+            return Ok((io::load(&path).map_err(|cause| cause.to_string())?, false));
         }
         if within.len() > 1 {
             return Err("a scene that is included cannot include other scenes".to_owned());
         }
         let mut scene = Scene::load(&path).map_err(|cause| cause.to_string())?;
-        scene.within = [within, &[path]].concat();
-        scene.build_dated().map_err(|cause| cause.to_string())
+        scene.within = [&within[..], &[path]].concat();
+        scene.watcher = including.watcher.clone();
+        let (state, notes) = scene.build_with_notes().map_err(|cause| cause.to_string())?;
+        Ok((Loaded { state, notes, ..Loaded::default() }, true))
     }
 
     pub(super) fn add_to(&self, bodies: &mut Bodies, mut included: Bodies) {

@@ -30,7 +30,8 @@ pub struct BodyKeys {
 #[serde(default, deny_unknown_fields)]
 struct Orbit {
     around: Option<Around>,
-    semi_major_axis: Option<Positive>,
+    /// Negative for a hyperbola.
+    semi_major_axis: Option<Finite>,
     pericentre: Option<Positive>,
     eccentricity: NotNegative,
     inclination: Finite,
@@ -57,14 +58,11 @@ fn centre(bodies: &Bodies, around: Option<&Around>) -> Flawed<Body> {
     slots.sort_unstable();
     slots.dedup();
     let group = bodies.select(&slots);
-    let (mass, momentum) = (
-        group.total_mass(),
-        group.velocity.iter().zip(&group.mass).map(|(velocity, mass)| velocity * *mass).sum::<glam::DVec3>(),
-    );
+    let mass = group.total_mass();
     match mass > 0.0 {
         true => Ok(Body {
             pinned: group.pinned.contains(&true),
-            ..Body::new(mass).at(group.centre_of_mass()).moving(momentum / mass)
+            ..Body::new(mass).at(group.centre_of_mass()).moving(group.mean_velocity())
         }),
         false => Err("the bodies that it goes around have no mass".to_owned()),
     }
@@ -74,10 +72,7 @@ fn centre(bodies: &Bodies, around: Option<&Around>) -> Flawed<Body> {
 pub fn primary(bodies: &Bodies, name: Option<&str>) -> Flawed<usize> {
     match name {
         Some(name) => bodies.find(name),
-        None => (0..bodies.len())
-            .rev()
-            .max_by(|&a, &b| bodies.mass[a].total_cmp(&bodies.mass[b]))
-            .ok_or_else(|| "there is no [[body]] above to orbit".to_owned()),
+        None => bodies.heaviest().ok_or_else(|| "there is no [[body]] above to orbit".to_owned()),
     }
 }
 
@@ -131,8 +126,15 @@ impl Orbit {
     fn elements(&self) -> Flawed<Elements> {
         let eccentricity = self.eccentricity.0;
         let pericentre = match (self.semi_major_axis, self.pericentre) {
-            (Some(axis), None) if eccentricity < 1.0 => axis.0 * (1.0 - eccentricity),
-            (Some(_), None) => return Err("an open orbit needs a pericentre, not a semi_major_axis".to_owned()),
+            (Some(axis), None) if axis.0 * (1.0 - eccentricity) > 0.0 => axis.0 * (1.0 - eccentricity),
+            (Some(_), None) => {
+                let rule = match eccentricity {
+                    ..1.0 => "a closed orbit's semi_major_axis must be above zero",
+                    1.0 => "a parabola needs a pericentre, not a semi_major_axis",
+                    _ => "a hyperbola needs a pericentre, or a semi_major_axis below zero",
+                };
+                return Err(rule.to_owned());
+            }
             (None, Some(pericentre)) => pericentre.0,
             _ => return Err("an orbit needs either a semi_major_axis or a pericentre".to_owned()),
         };

@@ -1,13 +1,15 @@
 //! The masses of a cluster's stars, drawn from a broken power law.
 
-use super::Flawed;
 use super::values::Positive;
-use crate::model::Bodies;
+use super::{Flawed, Setting};
+use crate::model::{Bodies, Units, brief};
 use glam::DVec3;
 use rand::seq::SliceRandom;
-use rand_pcg::Pcg64;
 use serde::Deserialize;
 use std::ops::Range;
+
+/// Masses that are scaled by less than this share are as good as within their limits.
+const UNNOTICED_SCALING: f64 = 0.02;
 
 #[derive(Clone, Copy, Debug, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -55,11 +57,22 @@ impl MassFunction {
     }
 
     /// Shares out the mass that the bodies in `slots` have, and keeps their mean velocity.
-    pub fn apply(&self, bodies: &mut Bodies, slots: Range<usize>, random: &mut Pcg64) -> Flawed<()> {
+    pub(super) fn apply(&self, bodies: &mut Bodies, slots: Range<usize>, setting: &mut Setting) -> Flawed<()> {
         let (own, velocities) = (&mut bodies.mass[slots.clone()], &mut bodies.velocity[slots]);
         let mut masses = self.masses(own.len())?;
-        masses.shuffle(random);
         let (total, drawn) = (own.iter().sum::<f64>(), masses.iter().sum::<f64>());
+        // N-body units have no Suns, so there the limits only give the range's width.
+        let scaling = setting.units.in_si().map(|scale| total * scale.mass / Units::Solar.scale().mass / drawn);
+        if let Some(scaling) = scaling.filter(|scaling| (scaling - 1.0).abs() > UNNOTICED_SCALING) {
+            let [least, greatest] = [masses[0], masses[masses.len() - 1]].map(|mass| brief(scaling * mass));
+            let fitting_count = (scaling * own.len() as f64).round();
+            setting.notes.push(format!(
+                "mass_function: to add up to the cluster's mass, the stars have {least} to {greatest} Suns. \
+                 Its limits would hold with about {fitting_count} bodies, or a mass of {} Suns",
+                brief(drawn)
+            ));
+        }
+        masses.shuffle(&mut setting.sampler.stream());
         let gained: DVec3 = velocities
             .iter()
             .zip(&masses)

@@ -1,6 +1,7 @@
 //! Scene files, and the generators that fill them with bodies. `docs/scenes.md` has the format.
 
 mod address;
+mod arrivals;
 mod build;
 mod built_in;
 mod clusters;
@@ -15,6 +16,7 @@ mod include;
 mod king;
 mod listed;
 mod mass_function;
+mod moons;
 mod obstacles;
 mod potential;
 mod ring;
@@ -28,9 +30,10 @@ pub use built_in::{built_in_names, thumbnail};
 pub use export::export;
 pub use listed::BodyKeys;
 
-use crate::model::{Error, Result, Units, nearest};
+use crate::model::{Error, Result, Units, suggestion};
 use crate::platform;
 use crate::ranks::Ranks;
+use dating::Watcher;
 use document::Document;
 use file::SceneFile;
 use sampling::Sampler;
@@ -49,6 +52,7 @@ pub struct Scene {
     g: Option<f64>,
     softening: Option<f64>,
     ranks: Ranks,
+    watcher: Watcher,
 }
 
 /// The broad kind of a scene, for sorting a gallery.
@@ -69,7 +73,10 @@ struct Setting {
     /// Whether bodies that have a radius collide.
     collisions: bool,
     planar: bool,
+    units: Units,
     sampler: Sampler,
+    /// What the user should be told.
+    notes: Vec<String>,
 }
 
 impl Setting {
@@ -98,8 +105,8 @@ impl Scene {
             return Self::parse(text, &name);
         }
         if path.extension().is_none() && platform::age(path).is_none() {
-            let guess = nearest(&name, built_in_names()).unwrap_or_default();
-            return Err(Error::input(name, format!("there is no such file or scene; the nearest scene is {guess:?}")));
+            let hint = suggestion("scene", &name, built_in_names());
+            return Err(Error::input(name, format!("there is no such file or scene; {hint}")));
         }
         Self::parse(&crate::io::read_text(path)?, &name)
     }
@@ -115,6 +122,7 @@ impl Scene {
             g: None,
             softening: None,
             ranks: Ranks::ALONE,
+            watcher: Watcher::default(),
         }
         .checked()
     }
@@ -128,6 +136,11 @@ impl Scene {
     /// Each rank then builds its share of the same bodies.
     pub(crate) fn among(self, ranks: Ranks) -> Self {
         Self { ranks, ..self }
+    }
+
+    /// `watch` hears what share of the way the included bodies have come, from their dates to the scene's.
+    pub(crate) fn watched(self, watch: impl Fn(f64) + Send + Sync + 'static) -> Self {
+        Self { watcher: Watcher::new(watch), ..self }
     }
 
     /// Reads the keys. Until the scene's units are known, any physical ones serve for the amounts that carry one.

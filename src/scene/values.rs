@@ -1,6 +1,6 @@
 //! Values that check themselves as they are read, so that an error knows its line.
 
-use crate::model::{MAX_BODIES, Measure, check, nearest};
+use crate::model::{MAX_BODIES, Measure, check, read_date, suggestion};
 use glam::DVec3;
 use serde::Deserialize;
 
@@ -117,6 +117,25 @@ impl TryFrom<toml::Value> for Duration {
     }
 }
 
+/// A Julian date, written as that number or as a day of the calendar.
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(try_from = "toml::Value")]
+pub struct Date(pub f64);
+
+impl TryFrom<toml::Value> for Date {
+    type Error = String;
+
+    fn try_from(value: toml::Value) -> Result<Self, String> {
+        let date = match value {
+            toml::Value::Integer(days) => Ok(days as f64),
+            toml::Value::Float(days) => check::finite(days),
+            toml::Value::String(text) => read_date(&text),
+            other => read_date(&other.to_string()),
+        };
+        date.map(Self)
+    }
+}
+
 #[derive(Clone, Copy, Debug, Deserialize)]
 #[serde(try_from = "toml::Value")]
 pub struct Step(pub crate::model::StepChoice);
@@ -134,8 +153,7 @@ pub fn explain(message: &str, text: &str, span: std::ops::Range<usize>) -> Strin
     let mut quoted = message.split('`').skip(1).step_by(2);
     if let (true, Some(typed)) = (message.starts_with("unknown "), quoted.next()) {
         let kind = if message.starts_with("unknown field") { "key" } else { "value" };
-        let guess = nearest(typed, quoted).unwrap_or_default();
-        return format!("unknown {kind} {typed:?}; the nearest is {guess:?}");
+        return format!("unknown {kind} {typed:?}; {}", suggestion("", typed, quoted));
     }
     let message =
         message.replace("f64", "a number").replace("u64", "a whole number").replace("missing field", "missing key");

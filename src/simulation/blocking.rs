@@ -77,7 +77,8 @@ impl Simulation {
     /// Drops any task that was submitted and is unfinished.
     fn ask(&mut self, request: Request, take: impl FnMut(Reply)) -> Result<()> {
         self.phase = Phase::Idle;
-        complete(self.running.engine.as_mut(), request, take).map_err(|error| error.directed(self.direction()))?;
+        complete(self.running.engine.as_mut(), request, take)
+            .map_err(|error| error.in_user_time(&self.state.settings))?;
         self.running.engine.submit(Request::Settle);
         Ok(())
     }
@@ -91,7 +92,20 @@ impl Simulation {
                 found = totals;
             }
         })?;
-        Ok(Totals { momentum: self.direction() * found.momentum, spent: found.spent + self.breaking.spent, ..found })
+        found.momentum *= self.direction();
+        found.spent += self.breaking.spent;
+        if self.keeps_momentum()? && found.mass > 0.0 {
+            found.rest_frame = found.momentum / found.mass;
+        }
+        Ok(found)
+    }
+
+    /// Whether nothing that is fixed acts on the bodies, so that any frame is as good as another.
+    pub(crate) fn keeps_momentum(&self) -> Result<bool> {
+        let State { bodies, world, .. } = &self.state;
+        let has_pins = (0..bodies.len()).any(|slot| bodies.pinned[slot] && !bodies.is_passive(slot));
+        let is_dragged = bodies.identities.values().any(|own| own.material.drag > Some(0.0));
+        Ok(!self.hardware.ranks.any(has_pins || is_dragged)? && !world.acts() && world.potentials.is_empty())
     }
 
     /// The state now. It evaluates no force.
@@ -124,9 +138,9 @@ impl Simulation {
         Ok(&self.state)
     }
 
-    /// The collisions of the whole steps since the last call, in order of time. Only the latest 16,384 are kept.
+    /// The collisions of the whole steps since the last call, in order of time: every merger, and the latest 16,384 bounces.
     pub fn take_collisions(&mut self) -> Result<Vec<Collision>> {
-        let mut collisions = std::mem::take(&mut self.breaking.collisions);
+        let mut collisions = self.breaking.collisions.take();
         self.ask(Request::Collisions, |reply| {
             if let Reply::Collisions(part) = reply {
                 collisions.extend(part);
@@ -147,7 +161,8 @@ impl Simulation {
             seen.iter()
                 .filter_map(|body| Some((bodies.slot(body.id)?, body)))
                 .for_each(|(slot, body)| visit(slot, body));
-        })?;
+        })
+        .map_err(|error| error.in_user_time(&self.state.settings))?;
         Ok(&self.state)
     }
 

@@ -3,9 +3,9 @@
 use super::editing::Pending;
 use super::update::Update;
 use super::{Phase, Simulation, Target, Task};
-use crate::model::{Body, Checkpoint, Collision, Collisions, Look, Result, State};
+use crate::model::{Body, Checkpoint, Collisions, Look, Result, State};
 use crate::physics::impacts::{Breakup, Review};
-use crate::physics::{KEPT_COLLISIONS, Progress, Reply, Request};
+use crate::physics::{CollisionLog, Progress, Reply, Request};
 use serde::{Deserialize, Serialize};
 
 /// What outlives the engines that breakups replace.
@@ -16,7 +16,7 @@ pub struct Breaking {
     /// The energy that breakups and the earlier engines took out.
     pub spent: f64,
     #[serde(skip)]
-    pub collisions: Vec<Collision>,
+    pub collisions: CollisionLog,
     #[serde(skip)]
     pub evaluations: u64,
     /// Counts the changes that whoever draws the bodies must be told of.
@@ -71,7 +71,7 @@ impl Simulation {
             (Stage::Reading(Some(update)), Reply::Bodies(seen)) => {
                 seen.iter().for_each(|body| update.take(&mut self.state.bodies, body))
             }
-            (_, Reply::Collisions(part)) => self.breaking.collisions.extend(part),
+            (_, Reply::Collisions(part)) => self.breaking.collisions.extend(part.iter().copied()),
             (_, Reply::Totals(totals)) => self.breaking.spent += totals.spent,
             _ => {}
         }
@@ -112,8 +112,7 @@ impl Simulation {
     /// It is still the same run, with another engine. The next review is due at once.
     fn break_up(&mut self, breakup: Breakup) -> Result<()> {
         let (lineage, evaluations, breaking) = (self.running.lineage, self.force_evaluations(), &mut self.breaking);
-        breaking.collisions.push(breakup.collision);
-        breaking.collisions.drain(..breaking.collisions.len().saturating_sub(KEPT_COLLISIONS));
+        breaking.collisions.extend([breakup.collision]);
         breaking.spent += breakup.apply(&mut self.state, &self.running.method);
         (breaking.evaluations, breaking.revision) = (evaluations, breaking.revision + 1);
         (self.state.checkpoint, self.pending) = (None, Pending::Restart);

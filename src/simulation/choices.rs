@@ -16,7 +16,7 @@ const CPU_TRACERS: usize = 50_000;
 /// Softened bodies with a real one among them get the Hermite integrator up to this count.
 const MOST_MIXED: usize = 4096;
 
-/// v² r / GM, by the median speed and distance, below which a system collapses. In equilibrium it is 0.05 to 0.3.
+/// v² r / GM, by the median relative speed and distance, below which a system collapses. In equilibrium it is 0.05 to 0.3.
 const COLD: f64 = 0.02;
 
 /// Where a simulation may run.
@@ -163,10 +163,10 @@ fn method_with(
     };
     let is_direct =
         matches!(integrator, Integrator::Radau | Integrator::Hermite | Integrator::WisdomHolman) || g == 0.0;
-    let Extent { size, speed, .. } = Extent::of(bodies);
+    let Extent { size, dispersion, .. } = Extent::of(bodies);
     let ([least, greatest], total) = (state.softening_range(), bodies.total_mass());
     let (softening, has_points) = least_softening(state);
-    let is_cold = speed * speed * size < COLD * g * total;
+    let is_cold = dispersion * dispersion * size < COLD * g * total;
     // A collapse of one scale needs short steps for nearly all bodies, and a shared one keeps its energy far better.
     let prefers_shared = integrator == Integrator::Leapfrog && is_cold && least == greatest && !has_points;
     Method {
@@ -202,7 +202,7 @@ pub fn least_softening(state: &State) -> (f64, bool) {
 
 /// Refuses an integrator or a force that was asked for and cannot do the job.
 pub fn check_method(state: &State, method: &Method) -> Result<()> {
-    method.relativity.iter().try_for_each(Relativity::check)?;
+    method.relativity.iter().try_for_each(|relativity| relativity.check_suits(state))?;
     let flights = method.contacts.as_ref().map(|contacts| contacts.flights);
     let cause = match (method.integrator, flights) {
         (Integrator::Radau, Some(true)) => "radau has no bounces, walls, drag or uniform gravity; use leapfrog",

@@ -13,6 +13,12 @@ const FEWEST_COUNTED: u64 = 1000;
 impl Simulation {
     /// Refuses totals that have drifted too far from those at `start`. What contacts dissipate does not count.
     pub(crate) fn check_energy(&self, start: &Totals, now: &Totals) -> Result<()> {
+        let stop = |cause| Error::stopped(self.time(), self.last_state().units(), cause);
+        self.lost_energy(start, now).map(stop).map_or(Ok(()), Err)
+    }
+
+    /// How much is lost and what would help, if that is too much.
+    fn lost_energy(&self, start: &Totals, now: &Totals) -> Option<String> {
         let method = self.method();
         // The Euler schemes are there to show their errors.
         let is_for_teaching = matches!(method.integrator, Integrator::Euler | Integrator::SemiImplicit);
@@ -20,7 +26,7 @@ impl Simulation {
         let falls = method.contacts.as_ref().is_some_and(|contacts| contacts.world.acts());
         let drift = now.drift_since(start).energy;
         if drift.abs() <= ENERGY_BOUND || is_for_teaching || falls {
-            return Ok(());
+            return None;
         }
         let advice = match (method.dt, method.tree_accuracy) {
             (Some(_), _) if method.integrator == Integrator::WisdomHolman => "try a shorter `dt`, or radau",
@@ -37,7 +43,7 @@ impl Simulation {
             100.0 * drift.abs(),
             100.0 * ENERGY_BOUND
         );
-        Err(Error::Stopped { time: self.time(), cause })
+        Some(cause)
     }
 }
 
@@ -72,11 +78,11 @@ impl EnergyGuard {
     pub fn check(&mut self, simulation: &mut Simulation) -> Result<(Totals, Option<String>)> {
         let now = simulation.totals()?;
         self.checked_at = simulation.force_evaluations();
-        match simulation.check_energy(&self.start, &now) {
-            Err(Error::Stopped { cause, .. }) if simulation.last_state().settings.dt.is_some() => {
-                Ok((now, (!std::mem::replace(&mut self.has_warned, true)).then_some(cause)))
-            }
-            verdict => verdict.map(|()| (now, None)),
+        if simulation.last_state().settings.dt.is_none() {
+            return simulation.check_energy(&self.start, &now).map(|()| (now, None));
         }
+        let warning = simulation.lost_energy(&self.start, &now).filter(|_| !self.has_warned);
+        self.has_warned |= warning.is_some();
+        Ok((now, warning))
     }
 }

@@ -211,10 +211,8 @@ impl Simulation {
         if let Task::Advance(target) = task {
             let time = target.along(self.direction());
             if time < self.time || time.is_nan() || (time.is_infinite() && target.steps() == u64::MAX) {
-                return Err(Error::input(
-                    "`until`",
-                    format!("{} does not lie ahead of the present time, {}", target.time(), self.time()),
-                ));
+                let [asked, now] = [target.time(), self.time()].map(|time| self.state.units().show_time(time));
+                return Err(Error::input("`until`", format!("{asked} does not lie ahead of the present time, {now}")));
             }
             if let Phase::Reviewing(old, _) = &mut self.phase {
                 *old = target;
@@ -262,7 +260,7 @@ impl Simulation {
 
     fn work(&mut self, now: Duration) -> Result<Progress> {
         let direction = self.direction();
-        let progress = self.running.engine.poll(now).map_err(|error| error.directed(direction))?;
+        let progress = self.running.engine.poll(now).map_err(|error| error.in_user_time(&self.state.settings))?;
         match std::mem::replace(&mut self.phase, Phase::Idle) {
             Phase::Reviewing(target, stage) => return self.review(target, stage, progress),
             other => self.phase = other,

@@ -81,7 +81,7 @@ pub fn in_forward_time<T>(state: &mut State, make: impl FnOnce(&Bodies, f64) -> 
     turn(&mut state.bodies);
     let engine = make(&state.bodies, direction * state.time);
     turn(&mut state.bodies);
-    engine.map_err(|error| error.directed(direction))
+    engine.map_err(|error| error.in_user_time(&state.settings))
 }
 
 pub const OTHER_RANKS: &str = "it was saved by another number of ranks";

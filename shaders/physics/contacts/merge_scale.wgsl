@@ -8,6 +8,16 @@
 {% include "physics/contacts/time_of_impact.wgsl" %}
 {{ entry(64) }}
 
+// By the pair's own energy, as in src/physics/contacts.rs.
+fn speed_at_contact(slot: u32, other: u32, impact: Impact, time: f32) -> f32 {
+    let softening = sqrt(pair_square(half_square(slot), half_square(other)));
+    let at_start = max(length(vec2f(magnitude(impact.offset - impact.motion * time), softening)), 1e-12);
+    let at_contact = max(length(vec2f(magnitude(impact.offset), softening)), 1e-12);
+    let gm = params.g * (mass_of(other) + select(mass_of(slot), 0.0, is_pinned(other)));
+    let fall = 2.0 * gm * max(1.0 / at_contact - 1.0 / at_start, 0.0);
+    return length(vec2f(magnitude(velocity_before(slot) - velocity_before(other)), sqrt(fall)));
+}
+
 fn measure(slot: u32) {
     let root = get_survivors(slot);
     let start = row_start(get_merger_rows(root));
@@ -35,8 +45,11 @@ fn measure(slot: u32) {
     bulk.dissipated += dissipated;
     set_trial_bulk(slot, bulk);
 
-    let time = min(impact_of(slot, get_earliest(slot)).time, clock.span);
-    report(MERGED, slot, root, time, body.xyz + chord_of(slot).velocity * (time - clock.span), approach);
+    let touched = get_earliest(slot);
+    let impact = impact_of(slot, touched);
+    let time = min(impact.time, clock.span);
+    let place = body.xyz + chord_of(slot).velocity * (time - clock.span);
+    report(MERGED, slot, root, time, place, speed_at_contact(slot, touched, impact, time));
 }
 
 fn run(index: u32, group: u32, lane: u32) {

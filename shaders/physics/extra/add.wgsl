@@ -3,7 +3,8 @@
 {% include "physics/step/active.wgsl" %}
 {% include "physics/extra/predicted_velocity.wgsl" %}
 {% include "physics/extra/external.wgsl" %}
-{% if dominant_count > 0 %}
+{% if relativity %}
+{% include "physics/faults.wgsl" %}
 {% include "physics/extra/relativity.wgsl" %}
 {% include "gpu/hash.wgsl" %}
 {% endif %}
@@ -18,8 +19,11 @@ fn run(slot: u32, group: u32, lane: u32) {
     var extra = external_field(body.position, motion);
     var sum = get_field(slot);
     sum = vec4f(sum.xyz + extra.acceleration, {{ "max(sum.w, extra.rate)" if rates else "sum.w + extra.potential" }});
-{% if dominant_count > 0 %}
+{% if relativity %}
     let terms = relativistic(slot, body.position, motion, body.mass);
+    if terms.depth > {{ deepest }} && !body.pinned {
+        raise(PLUNGED);
+    }
     // The term may be under half of the sum's last bit. Rounding at random keeps its mean.
     let bits = bitcast<vec3u>(sum.xyz);
     let last_bit = bitcast<vec3f>(bits & vec3u(0x7f800000u)) / 8388608.0;

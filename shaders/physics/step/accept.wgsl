@@ -13,7 +13,8 @@ fn note_typical_acceleration() {
 
 fn count_contacts() {
 {% if contacts %}
-    clock.events += min(signals_events(), KEPT_EVENTS);
+    {{ read(surroundings) }}
+    clock.events += min(signals_events(), surroundings.event_room);
     clock.dead_slots += signals_joiners();
 {% endif %}
 }
@@ -66,6 +67,14 @@ fn run(index: u32, group: u32, lane: u32) {
     if halted() {
         return;
     }
+    {% if contacts and merge %}
+    // A bounce may go unreported, but a merger may not.
+    let unfetched = clock.events - surroundings.events_fetched + signals_events();
+    if (args.purpose == STEP || args.purpose == SYNCHRONIZE) && unfetched > surroundings.event_room {
+        raise(EVENTS_FULL);
+        return;
+    }
+{% endif %}
     if args.purpose == STEP {
         end_step();
     } else if args.purpose == FIRST_FORCES {

@@ -1,6 +1,7 @@
 // Takes each tracer through a batch of Wisdom-Holman steps, or as far as one that the map cannot take.
 // The twin of src/physics/wisdom_holman/tracers.rs and kepler.rs.
 {% include "gpu/double_single.wgsl" %}
+{% include "physics/extra/post_newtonian.wgsl" %}
 {{ read(record) }} {{ write(tracers, waiting) }} {{ atomic(waiting_count) }} {{ entry(64) }}
 
 struct Motion { position: vec3f, velocity: vec3f, is_smooth: bool }
@@ -9,9 +10,11 @@ fn moment_start(step: u32) -> u32 {
     return 2u * (args.planets + 1u) * step;
 }
 
-fn half_kick(position: vec3f, step: u32) -> vec3f {
-    let square = dot(position, position);
-    var sum = position * (-args.relativistic / square / square);
+fn half_kick(position: vec3f, velocity: vec3f, step: u32) -> vec3f {
+    var sum = vec3f(0.0);
+    if args.per_light_squared > 0.0 {
+        sum = args.per_light_squared * pair_terms(position, velocity, vec2f(0.0, args.gm)).xyz;
+    }
     for (var at = moment_start(step) + 2u; at < moment_start(step + 1u); at += 2u) {
         let planet = get_record(at);
         let apart = planet.xyz - position;
@@ -74,9 +77,9 @@ fn run(slot: u32, group: u32, lane: u32) {
     // Each step works out its first kick afresh, so that its bits do not depend on where the batch began.
     for (; tracer.step < args.steps; tracer.step++) {
         let jumps = moment_start(tracer.step);
-        var body = drift(tracer.position + get_record(jumps).xyz, tracer.velocity + half_kick(tracer.position, tracer.step));
+        var body = drift(tracer.position + get_record(jumps).xyz, tracer.velocity + half_kick(tracer.position, tracer.velocity, tracer.step));
         body.position += get_record(jumps + 1u).xyz;
-        body.velocity += half_kick(body.position, tracer.step + 1u);
+        body.velocity += half_kick(body.position, body.velocity, tracer.step + 1u);
         if !(body.is_smooth && is_apart(Motion(tracer.position, tracer.velocity, true), tracer.step) && is_apart(body, tracer.step + 1u)) {
             break;
         }

@@ -10,15 +10,15 @@ mod tracks;
 
 use super::input::{End, INPUT_HELP, Physics, check_distinct, check_output, number};
 use super::notice;
-use super::progress::{Progress, announce};
+use super::progress::{Progress, announce, position, share_done};
 use super::signals::Signals;
 use super::summary::Summary;
-use crate::io::{self, Lock};
+use crate::io::{self, Lock, Mark};
 use crate::model::{Error, Measure, Quantity, Result, State, check};
 use crate::ranks::Ranks;
-use crate::simulation::{Simulation, Target};
+use crate::simulation::{Simulation, Target, lineage};
 use checkpoints::Checkpoints;
-use outputs::Outputs;
+use outputs::{Outputs, check_span};
 use receipt::Receipt;
 use record::Record;
 use series::{Found, Series};
@@ -44,6 +44,9 @@ pub struct Run {
     /// Write the state and orbit of the body with this name or id; may be repeated
     #[arg(long, value_name = "BODY", requires_all = ["track_every", "track_out"])]
     track: Vec<String>,
+    /// The body that tracked orbits are about [default: the heavier one with the smallest Hill sphere that holds each]
+    #[arg(long, value_name = "BODY", requires = "track")]
+    track_around: Option<String>,
     /// The time between the rows of the tracks
     #[arg(long, value_name = "DT", requires = "track")]
     track_every: Option<Measure>,
@@ -98,16 +101,21 @@ impl Run {
         let target = self.end.target(&mut state)?;
         let every = interval("--every", self.every, &state)?;
         let tracks = interval("--track-every", self.track_every, &state)?
-            .map(|every| tracks::Tracks::new(&self.track, every, &state, target))
+            .map(|every| tracks::Tracks::new(&self.track, self.track_around.as_deref(), every, &state))
             .transpose()?;
         let series =
             every.zip(self.snapshots.as_deref()).map(|(every, folder)| Series::new(folder, every, &state, target));
-        let (series, fresh) = (
-            series.transpose()?,
-            Record::new(&state, target, &(every, &tracks, self.journals().map(|path| path.is_some())))?,
-        );
+        let series = series.transpose()?;
+        if target.time().is_finite() {
+            check_span(series.as_ref(), tracks.as_ref(), (target.time() - state.time).abs())?;
+        }
+        let mut fresh = Record::new(&state, target, &(every, &tracks, self.journals().map(|path| path.is_some())))?;
+        // Rows in other units would not go with those that are there.
+        if self.physics.units.is_none() || lineage(&state).is_some() {
+            fresh = ranks.first(|| Ok(fresh.follow_on(&state, self.journals(), tracks.as_ref())))?;
+        }
         let receipt = Receipt::new(self.files().map(|(_, path)| path), self.snapshots.as_deref());
-        if let Some(report) = ranks.first(|| Ok(receipt.read(&fresh).filter(|_| self.resume)))? {
+        if let Some(report) = ranks.first(|| Ok(receipt.report(&fresh).filter(|_| self.resume)))? {
             notice("This run has finished already.");
             return super::print(report.show(self.json));
         }
@@ -116,16 +124,22 @@ impl Run {
             self.files().map(|(_, path)| path).chain(self.snapshots.as_deref()),
             self.checkpoint_minutes,
         );
-        let (state, record, obsolete) = self.starting_point(state, fresh, series.as_ref(), &mut checkpoints)?;
+        let (state, record, obsolete) =
+            self.starting_point(state, fresh, series.as_ref(), &mut checkpoints, &receipt)?;
         let signals = Signals::catch()?;
         let mut simulation = Simulation::new(state, self.physics.hardware())?;
         simulation.count_steps_from(record.tally.steps);
+        if target.time().is_infinite() {
+            let steps_left = target.steps().saturating_sub(simulation.steps());
+            check_span(series.as_ref(), tracks.as_ref(), steps_left as f64 * simulation.dt())?;
+        }
         announce(&simulation)?;
         let summary = Summary::begin(&mut simulation, record.tally)?;
         // Every check has passed, and only now is anything deleted.
         ranks.first(|| {
             self.files().for_each(|(_, path)| io::remove_drafts(path));
-            obsolete.iter().rev().try_for_each(|path| io::remove(path))
+            obsolete.iter().rev().try_for_each(|path| io::remove(path))?;
+            receipt.write(&record, None)
         })?;
         let command = shell::resuming(words);
         if self.files().next().is_some() || series.is_some() {
@@ -139,14 +153,22 @@ impl Run {
                 (Ok(path), Error::Stopped { .. }) => {
                     notice(format!("The state is saved in {}, to run with other flags.", path.display()))
                 }
-                (Ok(path), _) => notice(format!("The run is saved in {}. To go on:\n  {command}", path.display())),
+                (Ok(path), _) => notice(format!(
+                    "The run has come {:.0}% of the way, to {}, and is saved in {}. To go on:\n  {command}",
+                    (100.0 * share_done(&simulation, outputs.record.plan.start, target)).floor(),
+                    position(&simulation),
+                    path.display()
+                )),
                 (Err(Error::Stopped { .. }), _) => {}
                 (Err(error), _) => notice(format!("the run could not be saved: {error}")),
             }
         }
         let report = outcome?;
         if ranks.is_first() {
-            self.resume.then(|| receipt.write(&outputs.record, &report)).transpose()?;
+            match self.resume {
+                true => receipt.write(&outputs.record, Some(&report))?,
+                false => receipt.remove(),
+            }
             checkpoints.remove();
         }
         super::print(report.show(self.json))
@@ -159,6 +181,7 @@ impl Run {
         mut fresh: Record,
         series: Option<&Series>,
         checkpoints: &mut Checkpoints,
+        receipt: &Receipt,
     ) -> Result<(State, Record, Vec<PathBuf>)> {
         let (mut furthest, ranks) = (None, Ranks::world());
         let is_usable = |state: &State, record: &Record| {
@@ -207,8 +230,39 @@ impl Run {
                 notice(format!("Going on from t = {}.", state.units().show_time(state.time)));
                 (state, Record { plan: fresh.plan, ..record }, Vec::new())
             }
-            None => (input, fresh, Vec::new()),
+            None => {
+                ranks.first(|| self.check_fresh_start(&input, &fresh, receipt))?;
+                (input, fresh, Vec::new())
+            }
         })
+    }
+
+    /// `--resume` has found nothing to go on from. It must not then cut short what another run has written.
+    fn check_fresh_start(&self, input: &State, fresh: &Record, receipt: &Receipt) -> Result<()> {
+        let has_content =
+            |path: &&Path| io::first_file(path).metadata().is_ok_and(|file| file.is_file() && file.len() > 0);
+        let (writer, saver) = (receipt.plan(), Record::saved_with(input).map(|record| record.plan.identity));
+        if !self.resume || self.overwrite || writer.is_some_and(|writer| Some(writer.identity) == saver) {
+            return Ok(());
+        }
+        let journals = self.journals().into_iter().zip(fresh.marks);
+        let mut restarted = journals.filter_map(|(path, mark)| path.filter(|_| mark == Mark::default()));
+        let at_stake = match writer {
+            Some(writer) if fresh.plan.covers(&writer) => None,
+            Some(_) => self.files().map(|(_, path)| path).find(has_content),
+            None => restarted.find(has_content),
+        };
+        if let Some(path) = at_stake {
+            let cause = "it is from another run, or the scene, the flags or the end have changed since; \
+                         change them back, name other outputs, or leave out --resume to replace it";
+            return Err(Error::input(path.display(), cause));
+        }
+        if writer.is_some() || self.out.as_deref().is_some_and(|out| has_content(&out)) {
+            notice(
+                "Nothing is saved of a run with this scene, these flags and this end, so it starts from the beginning.",
+            );
+        }
+        Ok(())
     }
 
     fn simulate(
@@ -220,6 +274,9 @@ impl Run {
     ) -> Result<super::summary::Report> {
         let (start, target, progress) = (outputs.record.plan.start, outputs.record.plan.target(), Progress::new());
         loop {
+            if !simulation.has_reached(target) {
+                outputs.check_size(simulation)?;
+            }
             if simulation.advance(outputs.next_stop(simulation), Instant::now() + Duration::from_millis(100))? {
                 outputs.write_due(simulation)?;
                 if simulation.has_reached(target) {
@@ -274,7 +331,7 @@ impl Run {
         self.out.iter().try_for_each(|out| check_output(&self.input, out))?;
         for (index, (flag, path)) in self.files().enumerate() {
             let is_same = |other: &Path| {
-                std::path::absolute(other).ok() == std::path::absolute(path).ok()
+                io::behind_links(other) == io::behind_links(path)
                     || same_file::is_same_file(other, path).unwrap_or(false)
             };
             if let Some((other, _)) = self.files().take(index).find(|(_, other)| is_same(other)) {

@@ -6,8 +6,7 @@ use super::tracks::{self, Tracks};
 use super::{Run, waypoint};
 use crate::cli::summary::Summary;
 use crate::io::{self, Journal};
-use crate::model::{Collision, Impact, Result, State};
-use crate::physics::KEPT_COLLISIONS;
+use crate::model::{Collision, Error, Impact, Result, State};
 use crate::ranks::Ranks;
 use crate::simulation::{Simulation, Target};
 use std::path::Path;
@@ -26,6 +25,12 @@ pub struct Outputs {
     log: Option<Journal>,
     tracks: Option<(Tracks, Journal)>,
     mergers: Option<Journal>,
+}
+
+/// Refuses outputs that would be too many in a run that lasts so long.
+pub fn check_span(series: Option<&Series>, tracks: Option<&Tracks>, span: f64) -> Result<()> {
+    series.map_or(Ok(()), |series| series.check_span(span))?;
+    tracks.map_or(Ok(()), |tracks| tracks.check_span(span))
 }
 
 impl Outputs {
@@ -50,7 +55,18 @@ impl Outputs {
 
     fn next_track(&self) -> Option<f64> {
         let Record { plan, tracked, .. } = self.record;
-        self.tracks.as_ref().map(|(tracks, _)| tracks.time(plan.start, tracked, plan.target().time()))
+        self.tracks.as_ref().map(|(tracks, _)| tracks.time(self.record.track_start(), tracked, plan.target().time()))
+    }
+
+    /// Stops a run whose next step would pass the limit on its outputs. With `--steps`, nothing else says how long it is.
+    pub fn check_size(&self, simulation: &Simulation) -> Result<()> {
+        let (plan, time) = (self.record.plan, simulation.time());
+        if plan.target().time().is_finite() {
+            return Ok(());
+        }
+        let span = (time - plan.start).abs() + simulation.dt();
+        let checked = check_span(self.series.as_ref(), self.tracks.as_ref().map(|(tracks, _)| tracks), span);
+        checked.map_err(|cause| Error::stopped(time, simulation.last_state().units(), cause))
     }
 
     fn next_row(&self) -> Target {
@@ -89,7 +105,8 @@ impl Outputs {
         let (time, (passed, last_time)) = (simulation.time(), self.record.logged);
         let totals = (last_time != Some(time)).then(|| simulation.totals()).transpose()?;
         if let Some((log, totals)) = self.log.as_mut().zip(totals) {
-            let (drift, [px, py, pz]) = (totals.drift_since(&self.summary.first_totals()), totals.momentum.to_array());
+            let first = self.record.earlier.totals.unwrap_or(self.summary.first_totals());
+            let (drift, [px, py, pz]) = (totals.drift_since(&first), totals.momentum.to_array());
             let values = [
                 totals.energy(),
                 totals.kinetic,
@@ -98,12 +115,12 @@ impl Outputs {
                 px,
                 py,
                 pz,
-                drift.energy,
+                if first.have_energy() || totals.spent != first.spent { drift.energy } else { f64::NAN },
                 drift.momentum,
             ];
             log.add(&format!(
                 "{time:?},{},{}\n",
-                simulation.steps(),
+                self.record.earlier.steps + simulation.steps(),
                 values.map(|value| format!("{value:?}")).join(",")
             ))?;
         }
@@ -115,12 +132,6 @@ impl Outputs {
     pub fn write_mergers(&mut self, simulation: &mut Simulation, until: Option<f64>) -> Result<()> {
         let Some(file) = &mut self.mergers else { return Ok(()) };
         let collisions = simulation.take_collisions()?;
-        if collisions.len() >= KEPT_COLLISIONS {
-            crate::cli::notice(format!(
-                "warning: so many bodies collided near t = {} that --mergers may lack some",
-                simulation.time()
-            ));
-        }
         let row = |&Collision { time, body, impact, place, speed, .. }: &Collision| {
             let (Impact::MergedInto(into) | Impact::TornBy(into)) = impact else { return None };
             until

@@ -1,4 +1,4 @@
-//! The hidden file in which `--resume` notes that a run has finished, and what it left.
+//! The hidden file that says which run is writing some outputs, and under `--resume` that it has finished.
 
 use super::record::{Plan, Record};
 use crate::cli::summary::Report;
@@ -13,7 +13,8 @@ struct Stored {
     plan: Plan,
     /// The length of each output, and when it was last changed.
     files: Vec<Option<(u64, SystemTime)>>,
-    report: Report,
+    /// `None` until it has finished.
+    report: Option<Report>,
 }
 
 pub struct Receipt {
@@ -41,14 +42,26 @@ impl Receipt {
         self.files.iter().chain(last.as_ref().map(|(_, path)| path)).map(stamp).collect()
     }
 
-    /// The summary of the run that `fresh` would start, if that has finished and its outputs are as it left them.
-    pub fn read(&self, fresh: &Record) -> Option<Report> {
-        let stored: Stored = serde_json::from_slice(&std::fs::read(self.path()?).ok()?).ok()?;
-        (stored.plan == fresh.plan && stored.files == self.stamps()).then_some(stored.report)
+    fn stored(&self) -> Option<Stored> {
+        serde_json::from_slice(&std::fs::read(self.path()?).ok()?).ok()
     }
 
-    pub fn write(&self, record: &Record, report: &Report) -> Result<()> {
-        let stored = Stored { plan: record.plan, files: self.stamps(), report: report.clone() };
+    /// Of the run that wrote the outputs, if it left word.
+    pub fn plan(&self) -> Option<Plan> {
+        self.stored().map(|stored| stored.plan)
+    }
+
+    /// The summary of the run that `fresh` would start, if that has finished and its outputs are as it left them.
+    pub fn report(&self, fresh: &Record) -> Option<Report> {
+        self.stored().filter(|stored| stored.plan == fresh.plan && stored.files == self.stamps())?.report
+    }
+
+    pub fn remove(&self) {
+        self.path().map(std::fs::remove_file);
+    }
+
+    pub fn write(&self, record: &Record, report: Option<&Report>) -> Result<()> {
+        let stored = Stored { plan: record.plan, files: self.stamps(), report: report.cloned() };
         self.path().map_or(Ok(()), |path| io::replace_file(&path, |file| Ok(serde_json::to_writer(file, &stored)?)))
     }
 }

@@ -66,12 +66,20 @@ pub fn saved_in(folder: &Path) -> Result<Vec<(u64, PathBuf)>> {
 
 impl Series {
     pub fn new(folder: &Path, every: f64, state: &State, target: Target) -> Result<Self> {
-        let end = target.time();
-        if (end.is_finite() && (end - state.time).abs() / every >= MOST_SNAPSHOTS) || state.time.abs() / every > 1e14 {
-            return Err(Error::input("--every", "it is so short that the run would save over a million snapshots"));
+        if state.time.abs() / every > 1e14 {
+            return Err(Error::input("--every", "it is too short to change a time as late as the input's"));
         }
-        let series = Self { folder: folder.to_owned(), every, end, direction: state.settings.direction() };
+        let series =
+            Self { folder: folder.to_owned(), every, end: target.time(), direction: state.settings.direction() };
         io::check_writable(&series.path(0)).map(|()| series)
+    }
+
+    /// Refuses a run that lasts so long.
+    pub fn check_span(&self, span: f64) -> Result<()> {
+        match span / self.every >= MOST_SNAPSHOTS {
+            true => Err(Error::input("--every", "it is so short that the run would save over a million snapshots")),
+            false => Ok(()),
+        }
     }
 
     /// Refuses a folder whose snapshots the run may neither add to nor delete.

@@ -2,7 +2,6 @@
 
 use crate::io::protect;
 use crate::model::{BodyId, Error, Result, State};
-use crate::simulation::Target;
 
 pub const HEADER: &str = "time,id,name,mass,x,y,z,vx,vy,vz,around,semi_major_axis,eccentricity,inclination,ascending_node,\
     argument_of_pericentre,mean_anomaly,pericentre";
@@ -13,17 +12,34 @@ pub struct Tracks {
     ids: Vec<BodyId>,
     /// Negative in a run that goes backwards.
     every: f64,
+    /// With `None`, each row finds its own primary.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    around: Option<BodyId>,
 }
 
 impl Tracks {
-    pub fn new(names: &[String], every: f64, state: &State, target: Target) -> Result<Self> {
-        if target.time().is_finite() && (target.time() - state.time).abs() / every > MOST_TIMES {
-            return Err(Error::input("--track-every", "it is so short that a track would have over 100 million rows"));
-        }
-        let id = |name: &String| {
-            state.bodies.find(name).map(|slot| state.bodies.id[slot]).map_err(|cause| Error::input("--track", cause))
+    pub fn new(names: &[String], around: Option<&str>, every: f64, state: &State) -> Result<Self> {
+        let id = |flag: &str, name: &str| {
+            state.bodies.find(name).map(|slot| state.bodies.id[slot]).map_err(|cause| Error::input(flag, cause))
         };
-        Ok(Self { ids: names.iter().map(id).collect::<Result<_>>()?, every: every * state.settings.direction() })
+        Ok(Self {
+            ids: names.iter().map(|name| id("--track", name)).collect::<Result<_>>()?,
+            every: every * state.settings.direction(),
+            around: around.map(|name| id("--track-around", name)).transpose()?,
+        })
+    }
+
+    /// Refuses a run that lasts so long.
+    pub fn check_span(&self, span: f64) -> Result<()> {
+        match span / self.every.abs() > MOST_TIMES {
+            true => Err(Error::input("--track-every", "it is so short that a track would have over 100 million rows")),
+            false => Ok(()),
+        }
+    }
+
+    /// The first time after `now` of a track that had a row at `earlier`.
+    pub fn next_after(&self, earlier: f64, now: f64) -> f64 {
+        earlier + (((now - earlier) / self.every + 1e-6).floor() + 1.0) * self.every
     }
 
     /// The time of the rows of this number. One within rounding of the end is the end.
@@ -32,7 +48,7 @@ impl Tracks {
         if (time - end).abs() < 1e-6 * self.every.abs() { end } else { time }
     }
 
-    /// A body that has merged away gets no row, and one that nothing pulls gets no orbit.
+    /// A body that has merged away gets no row, and one that has no primary gets no orbit.
     pub fn rows(&self, state: &State) -> String {
         let (bodies, mut table) = (&state.bodies, csv::Writer::from_writer(Vec::new()));
         let number = |value: f64| format!("{value:?}");
@@ -46,7 +62,11 @@ impl Tracks {
             row.extend(
                 [bodies.position[slot], bodies.velocity[slot]].iter().flat_map(|vector| vector.to_array()).map(number),
             );
-            if let Some(orbit) = state.orbit(slot, None) {
+            let orbit = match self.around {
+                Some(id) => bodies.slot(id).and_then(|primary| state.orbit(slot, Some(primary))),
+                None => state.orbit(slot, None),
+            };
+            if let Some(orbit) = orbit {
                 let angles =
                     [orbit.inclination, orbit.ascending_node, orbit.argument_of_pericentre, orbit.mean_anomaly];
                 row.push(orbit.around.to_string());

@@ -46,7 +46,7 @@ pub fn read(path: &Path, ranks: Ranks) -> Result<Loaded> {
     let first = file_set::first_file(path);
     let source = Source::open(&first)?;
     match source.attribute("Holmberg", "Version").as_deref() {
-        None => foreign::finish(source.read_foreign(ranks)?, path),
+        None => source.read_foreign(ranks),
         Some([version]) if (1.0..=f64::from(VERSION)).contains(version) => {
             read_share(&file_set::files(path)?, ranks).map(|state| Loaded { state, ..Loaded::default() })
         }

@@ -1,6 +1,6 @@
 //! The columns of a table, and the titles that people give them.
 
-use crate::model::{Quantity, Unit, nearest};
+use crate::model::{Quantity, Unit};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Column {
@@ -15,9 +15,21 @@ pub enum Column {
     Pinned,
     /// Written by `forces`, and worked out afresh after reading.
     Field(usize),
-    /// It must be the same in every row.
-    Time,
+    Shared(Shared),
     Element(Element),
+}
+
+/// The columns that must say the same in every row.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Shared {
+    Units,
+    G,
+    Date,
+    Frame,
+    /// What an ephemeris is measured from.
+    Centre,
+    /// Any other count of moments. A table starts at time zero whatever it says.
+    Time,
 }
 
 /// The columns of a table of orbits.
@@ -30,12 +42,12 @@ pub enum Element {
     Node,
     Argument,
     MeanAnomaly,
+    TrueAnomaly,
     /// In degrees a day.
     MeanMotion,
-    /// Julian dates, but for the last.
+    /// Julian dates.
     PericentreDate,
     Epoch,
-    ModifiedEpoch,
     /// In km³/s² and km, as JPL gives them.
     Gm,
     Diameter,
@@ -63,7 +75,15 @@ pub const VECTORS: &Vocabulary = &[
     (Column::Field(1), &["ay"]),
     (Column::Field(2), &["az"]),
     (Column::Field(3), &["potential"]),
-    (Column::Time, &["time", "t"]),
+    (Column::Shared(Shared::Units), &["units"]),
+    (Column::Shared(Shared::G), &["gravitational_constant", "gravitationalconstant"]),
+    (
+        Column::Shared(Shared::Date),
+        &["julian_date", "juliandate", "date", "datetime", "datetimejd", "epoch", "jd", "jdtdb", "jdut", "mjd"],
+    ),
+    (Column::Shared(Shared::Frame), &["frame"]),
+    (Column::Shared(Shared::Centre), &["measured_from", "measuredfrom"]),
+    (Column::Shared(Shared::Time), &["time", "t", "step", "timestep", "iteration", "snapshot"]),
 ];
 
 pub const ORBITS: &Vocabulary = &[
@@ -74,14 +94,14 @@ pub const ORBITS: &Vocabulary = &[
     (Column::Element(Element::Axis), &["a", "semimajoraxis"]),
     (Column::Element(Element::Pericentre), &["q", "pericentre"]),
     (Column::Element(Element::Eccentricity), &["e", "eccentricity", "ecc"]),
-    (Column::Element(Element::Inclination), &["i", "inclination", "inc"]),
+    (Column::Element(Element::Inclination), &["i", "inclination", "inc", "incl"]),
     (Column::Element(Element::Node), &["om", "node", "ascendingnode"]),
     (Column::Element(Element::Argument), &["w", "peri", "argumentofpericentre"]),
     (Column::Element(Element::MeanAnomaly), &["ma", "m", "meananomaly"]),
+    (Column::Element(Element::TrueAnomaly), &["f", "trueanomaly"]),
     (Column::Element(Element::MeanMotion), &["n"]),
-    (Column::Element(Element::PericentreDate), &["tp"]),
-    (Column::Element(Element::Epoch), &["epoch"]),
-    (Column::Element(Element::ModifiedEpoch), &["epoch_mjd", "epochmjd"]),
+    (Column::Element(Element::PericentreDate), &["tp", "tpcal", "tpjd", "tpmjd"]),
+    (Column::Element(Element::Epoch), &["epoch", "epochcal", "epochjd", "epochmjd", "datetimejd"]),
     (Column::Element(Element::Gm), &["GM", "gm"]),
     (Column::Element(Element::Diameter), &["diameter"]),
 ];
@@ -89,6 +109,15 @@ pub const ORBITS: &Vocabulary = &[
 impl Column {
     pub fn name(self) -> &'static str {
         VECTORS.iter().chain(ORBITS).find(|(column, _)| *column == self).map_or("", |(_, names)| names[0])
+    }
+
+    pub fn is_date(self) -> bool {
+        matches!(self, Self::Element(Element::Epoch | Element::PericentreDate) | Self::Shared(Shared::Date))
+    }
+
+    pub fn is_angle(self) -> bool {
+        use Element::{Argument, Inclination, MeanAnomaly, Node, TrueAnomaly};
+        matches!(self, Self::Element(Inclination | Node | Argument | MeanAnomaly | TrueAnomaly))
     }
 
     pub fn quantity(self) -> Option<Quantity> {
@@ -106,6 +135,8 @@ impl Column {
 #[derive(Clone, Debug)]
 pub struct Title {
     pub written: String,
+    /// Without its unit.
+    pub name: String,
     pub column: Option<Column>,
     pub unit: Option<String>,
 }
@@ -115,10 +146,12 @@ fn plain(name: &str) -> String {
 }
 
 fn find(name: &str, vocabulary: &Vocabulary) -> Option<Column> {
-    // Among elements, Q is the apocentre, and m is no mean anomaly.
+    // Among elements the letter's case counts: Q is the apocentre, m is no mean anomaly, and there are two omegas.
     match (name.trim(), vocabulary == ORBITS) {
         ("Q", true) => None,
         ("m", true) => Some(Column::Mass),
+        ("Omega" | "Ω", true) => Some(Column::Element(Element::Node)),
+        ("omega" | "ω", true) => Some(Column::Element(Element::Argument)),
         _ => vocabulary.iter().find(|(_, names)| names.contains(&&*plain(name))).map(|&(column, _)| column),
     }
 }
@@ -127,35 +160,47 @@ impl Title {
     /// Takes `x`, `X Position (km)`, `x [km]` and `vx_km_s`.
     pub fn new(written: &str, vocabulary: &Vocabulary) -> Self {
         let written = written.trim();
-        let title =
-            |column, unit: Option<&str>| Self { written: written.to_owned(), column, unit: unit.map(str::to_owned) };
+        let title = |name: &str, unit: Option<&str>| Self {
+            written: written.to_owned(),
+            name: name.trim().to_owned(),
+            column: find(name, vocabulary),
+            unit: unit.map(str::to_owned),
+        };
         if let Some((name, unit)) = written.split_once(['(', '[']) {
             let unit = unit.strip_suffix([')', ']']).unwrap_or(unit).trim();
-            return title(find(name, vocabulary), Some(unit).filter(|unit| !["", "-"].contains(unit)));
+            return title(name, Some(unit).filter(|unit| !["", "-"].contains(unit)));
         }
         let with_suffix = |(at, _): (usize, &str)| {
-            let (column, suffix) = (find(&written[..at], vocabulary)?, &written[at + 1..]);
-            let is_unit = |unit: &String| ["deg", "rad"].contains(&&**unit) || unit.parse::<Unit>().is_ok();
+            let (name, suffix) = (&written[..at], &written[at + 1..]);
+            let is_date = find(name, vocabulary)?.is_date();
+            let is_time_scale = ["jd", "mjd", "tdb", "ut", "utc"].contains(&&*suffix.to_lowercase());
+            let is_unit = |unit: &String| match is_date {
+                true => is_time_scale,
+                false => ["deg", "rad"].contains(&&**unit) || unit.parse::<Unit>().is_ok(),
+            };
             let unit = [suffix.replace('_', "/"), suffix.to_owned()].into_iter().find(is_unit)?;
-            suffix.contains(char::is_alphabetic).then(|| title(Some(column), Some(&unit)))
+            suffix.contains(char::is_alphabetic).then(|| title(name, Some(&unit)))
         };
-        match find(written, vocabulary) {
-            None => written.match_indices(['_', ' ', '/']).find_map(with_suffix).unwrap_or_else(|| title(None, None)),
-            column => title(column, None),
+        let plain = title(written, None);
+        if plain.column.is_some() {
+            plain
+        } else {
+            written.match_indices(['_', ' ', '/']).find_map(with_suffix).unwrap_or(plain)
         }
+    }
+
+    /// Whether its name or its unit has `word`, which is in lower case.
+    pub fn mentions(&self, word: &str) -> bool {
+        [&self.name].into_iter().chain(&self.unit).any(|text| text.to_lowercase().contains(word))
     }
 
     /// Whether this unknown title is one slip of the hand from `column`'s name.
     pub fn nearly_spells(&self, column: Column) -> bool {
-        let (typed, name) = (plain(self.written.split(['(', '[']).next().unwrap_or_default()), column.name());
+        let (typed, name) = (plain(&self.name), column.name());
         match name.len() {
             1 => typed.len() == 2 && typed.contains(name),
             2 => typed.len() <= 3 && typed.starts_with(&name[..1]) && strsim::damerau_levenshtein(&typed, name) == 1,
             length => strsim::damerau_levenshtein(&typed, name) <= if length < 8 { 1 } else { 2 },
         }
     }
-}
-
-pub fn nearest_title<'a>(column: Column, unknown: impl Iterator<Item = &'a Title>) -> Option<&'a str> {
-    nearest(column.name(), unknown.map(|title| title.written.as_str()))
 }

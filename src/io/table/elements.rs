@@ -40,7 +40,7 @@ impl DatedOrbit {
             argument_of_pericentre: needed(Element::Argument, "argument of pericentre")?,
             true_anomaly: 0.0,
         };
-        let epoch = value(Element::Epoch).or(value(Element::ModifiedEpoch).map(|date| date + 2_400_000.5));
+        let epoch = value(Element::Epoch);
         let (passage, gm, diameter) = (value(Element::PericentreDate), value(Element::Gm), value(Element::Diameter));
         if units != Some(Units::Solar) && epoch.or(passage).or(gm).or(diameter).is_some() {
             return Err("with dates, GM or a diameter, distances must be in au; title the column \"a (au)\"".to_owned());
@@ -49,7 +49,11 @@ impl DatedOrbit {
         body.radius = diameter.map_or(body.radius, |diameter| 0.5 * diameter / KM_IN_AU);
         let motion = value(Element::MeanMotion).filter(|&rate| rate > 1e-3 && value(Element::MeanAnomaly).is_some());
         let motion = motion.map_or_else(|| shape.mean_motion(Units::Solar.g()), f64::to_radians);
-        let given = value(Element::MeanAnomaly).filter(|_| eccentricity < 0.95 || passage.is_none());
+        let by_true = value(Element::TrueAnomaly).map(|true_anomaly| Elements { true_anomaly, ..shape }.mean_anomaly());
+        let given = value(Element::MeanAnomaly).or(by_true).filter(|_| eccentricity < 0.95 || passage.is_none());
+        if given.is_some_and(f64::is_nan) {
+            return Err("this hyperbola never reaches that true anomaly".to_owned());
+        }
         let (mean_anomaly, epoch) = match (given, passage, epoch) {
             (None, None, _) => return Err("the mean anomaly is missing".to_owned()),
             (None, Some(passage), Some(epoch)) => (motion * (epoch - passage), Some(epoch)),

@@ -59,9 +59,11 @@ fn titled(text: &str, line: u64) -> Option<Header> {
         let has = |titles: &[Title], column| titles.iter().any(|title| title.column == Some(column));
         let are_orbits = has(&orbits, Column::Element(Element::Eccentricity)) && !has(&vectors, Column::Position(0));
         let (kind, titles) = if are_orbits { (Kind::Orbits, orbits) } else { (Kind::Vectors, vectors) };
-        let known = titles.iter().filter(|title| title.column.is_some()).count();
+        let is_of_bodies = |title: &&Title| !matches!(title.column, Some(Column::Shared(_)));
+        let known = titles.iter().filter(is_of_bodies).filter(|title| title.column.is_some()).count();
+        let unknown = titles.iter().filter(|title| title.column.is_none()).count();
         // A sentence may happen to say "mass", "x" and "y".
-        let is_header = known >= 5 || (known >= 3 && (delimiter != ' ' || known + 1 >= titles.len()));
+        let is_header = known >= 5 || (known >= 3 && (delimiter != ' ' || unknown <= 1));
         is_header.then_some((known, Header { kind, titles, line, delimiter }))
     };
     DELIMITERS.into_iter().rev().filter_map(by).max_by_key(|(known, _)| *known).map(|(_, header)| header)

@@ -2,12 +2,15 @@
 
 mod cells;
 mod columns;
+mod dates;
 mod elements;
 mod header;
 mod layout;
 mod lines;
 mod number;
 mod reader;
+mod shared;
+mod suspects;
 mod writer;
 
 pub use elements::DatedOrbit;

@@ -7,10 +7,13 @@ use super::header::{Header, Kind};
 use super::layout::Layout;
 use super::lines::{LONGEST_ROW, Lines};
 use super::number::{self, Numbers};
+use super::shared::SharedCells;
 use super::writer::unprotect;
-use crate::io::{Loaded, Origin};
-use crate::model::{Bodies, Body, BodyId, Error, Result, State, Unit, check, check_memory};
+use super::{dates, suspects};
+use crate::io::Loaded;
+use crate::model::{Bodies, Body, BodyId, Error, Frame, Result, State, Unit, check, check_memory, show_date};
 use std::borrow::Cow;
+use std::f64::consts::TAU;
 use std::io::{BufRead, BufReader, Read};
 use std::path::Path;
 
@@ -23,9 +26,18 @@ pub fn read(input: impl Read, path: &Path) -> Result<Loaded> {
     take_row_of_units(&mut header, &mut lines)?;
     let (kind, line, numbers) = (header.kind, header.line, Numbers::new(header.delimiter));
     let layout = Layout::new(header).map_err(|cause| lines.refuse(line, cause))?;
-    let (bodies, orbits) = Default::default();
-    let mut table =
-        Table { kind, layout, numbers, bodies, orbits, time: None, has_row_names: None, commented_out: None };
+    let mut table = Table {
+        kind,
+        shared: SharedCells::new(layout.titles.len()),
+        layout,
+        numbers,
+        bodies: Bodies::default(),
+        orbits: Vec::new(),
+        largest_angle: 0.0,
+        has_row_names: None,
+        commented_out: None,
+        totals: None,
+    };
     let mut text = String::new();
     while kind != (Kind::Princeton { bodies: table.bodies.len() }) && lines.append_to(&mut text)? {
         table.take(&mut text, &mut lines)?;
@@ -42,7 +54,9 @@ fn take_row_of_units(header: &mut Header, lines: &mut Lines<impl BufRead>) -> Re
     }
     let cells = split(comment(&text).unwrap_or(&text), header.delimiter, |_| true).unwrap_or_default();
     let units: Vec<&str> = cells.iter().map(|cell| cell.trim_matches(['(', ')', '[', ']', '-', ' '])).collect();
-    let is_unit = |unit: &&&str| unit.contains(char::is_alphabetic) && unit.parse::<Unit>().is_ok();
+    let is_unit = |unit: &&&str| {
+        ["deg", "rad"].contains(unit) || (unit.contains(char::is_alphabetic) && unit.parse::<Unit>().is_ok())
+    };
     if units.iter().any(|unit| number::parse(unit).is_some()) || units.iter().filter(is_unit).count() < 2 {
         lines.give_back(text);
         return Ok(());
@@ -52,7 +66,7 @@ fn take_row_of_units(header: &mut Header, lines: &mut Lines<impl BufRead>) -> Re
     let mut titles: Vec<_> = header
         .titles
         .iter_mut()
-        .filter(|title| !is_sparse || title.column.and_then(Column::quantity).is_some())
+        .filter(|title| !is_sparse || title.column.is_some_and(|own| own.quantity().is_some() || own.is_angle()))
         .collect();
     if header.delimiter == ' ' && titles.len() != units.len() {
         return Err(lines.refuse(lines.number, "these units do not line up with the titles; write them as in x(km)"));
@@ -71,11 +85,15 @@ struct Table {
     numbers: Numbers,
     bodies: Bodies,
     orbits: Vec<DatedOrbit>,
-    time: Option<String>,
+    shared: SharedCells,
+    /// As written, whatever its unit.
+    largest_angle: f64,
     /// R leaves its row names without a title. The first row tells.
     has_row_names: Option<bool>,
     /// The first comment that would pass for a row.
     commented_out: Option<u64>,
+    /// The first line that sums up the others.
+    totals: Option<u64>,
 }
 
 impl Table {
@@ -115,7 +133,15 @@ impl Table {
         {
             cells.remove(0);
         }
-        self.add(&cells).map_err(|cause| lines.refuse(line, cause))?;
+        let is_labelled_totals = cells.iter().take(3).any(|cell| suspects::labels_totals(cell));
+        match self.add(&cells) {
+            Err(_) if is_labelled_totals => self.totals = self.totals.or(Some(line)),
+            Err(cause) => return Err(lines.refuse(line, cause)),
+            Ok(()) if is_labelled_totals && suspects::last_mass_sums_up(&self.bodies) => {
+                return Err(lines.refuse(line, "this row is a total of those above, and no body; remove it"));
+            }
+            Ok(()) => {}
+        }
         let count = self.bodies.len() as u64;
         // The columns double when they grow.
         if count.is_power_of_two() {
@@ -138,7 +164,7 @@ impl Table {
                 (cells.get(index).map_or("", |cell| cell.trim_matches(' ')), self.layout.titles.get(index));
             match title.and_then(|title| title.column) {
                 Some(column) => {
-                    let filled = self.fill(column, cell, self.layout.factors[index], (&mut id, &mut body, &mut values));
+                    let filled = self.fill(column, cell, index, (&mut id, &mut body, &mut values));
                     filled.map_err(|cause| format!("column {}: {cause}", column.name()))?
                 }
                 // The first column of pandas and R is their index.
@@ -160,18 +186,19 @@ impl Table {
         &mut self,
         column: Column,
         cell: &str,
-        factor: f64,
+        index: usize,
         row: (&mut Option<BodyId>, &mut Body, &mut Values),
     ) -> Flawed<()> {
-        let ((id, body, values), mut number) = (row, || self.numbers.read(cell).map(|value| value * factor));
+        let ((id, body, values), factor) = (row, self.layout.factors[index]);
+        let mut number = || self.numbers.read(cell).map(|value| value * factor);
         match column {
             Column::Id if self.kind == Kind::Headerless && number::whole(cell) == Some(-1) => {}
             Column::Id => {
                 let value = number::whole(cell).and_then(|whole| BodyId::try_from(whole).ok());
                 *id = Some(value.ok_or_else(|| format!("{cell:?} is not a whole number from 0"))?);
             }
-            Column::Name => body.name = unprotect(cell).to_owned(),
-            Column::Group => body.group = unprotect(cell).to_owned(),
+            Column::Name => body.name = unprotect(cell).into_owned(),
+            Column::Group => body.group = unprotect(cell).into_owned(),
             Column::Radius | Column::Softening | Column::Element(_) if cell.is_empty() => {}
             Column::Mass if cell.is_empty() && self.kind == Kind::Orbits => {}
             Column::Mass => body.mass = check::not_negative(number()?)?,
@@ -179,44 +206,81 @@ impl Table {
             Column::Radius => body.radius = check::not_negative(number()?)?,
             Column::Position(axis) => body.position[axis] = check::finite(number()?)?,
             Column::Velocity(axis) => body.velocity[axis] = check::finite(number()?)?,
-            Column::Element(element) => values[element as usize] = Some(check::finite(number()?)?),
+            Column::Element(element) if column.is_date() => {
+                values[element as usize] = Some(dates::read(cell, &self.layout.titles[index])?)
+            }
+            Column::Element(element) => {
+                let value = check::finite(number()?)?;
+                values[element as usize] = Some(value);
+                if column.is_angle() {
+                    self.largest_angle = self.largest_angle.max(value.abs() / factor);
+                }
+            }
             Column::Pinned => match &*cell.to_lowercase() {
                 "1" | "1.0" | "true" | "t" | "yes" => body.pinned = true,
                 "0" | "0.0" | "false" | "f" | "no" | "" => {}
                 _ => return Err(format!("{cell:?} is not 1, 0, true or false")),
             },
-            Column::Time if self.time.get_or_insert_with(|| cell.to_owned()) != cell => {
-                return Err("the rows are of different times; keep those of one".to_owned());
-            }
-            Column::Time | Column::Field(_) => {}
+            Column::Shared(kind) => self.shared.take(index, kind, cell)?,
+            Column::Field(_) => {}
         }
         Ok(())
     }
 
+    /// Why the rows, each of which is sound, cannot be taken as they stand.
+    fn flaw(&self) -> Option<String> {
+        let bodies = &self.bodies;
+        let cause = match self.kind {
+            _ if bodies.is_empty() => "the table has no rows of bodies",
+            Kind::Princeton { bodies: count } if count > bodies.len() => {
+                return Some(format!("its first line says {count} bodies, and it has {}", bodies.len()));
+            }
+            Kind::Headerless if suspects::are_row_numbers(&bodies.mass) => {
+                "the column that would be the mass looks like a row number; add a header that names the columns"
+            }
+            Kind::Orbits if self.layout.may_have_radians && self.largest_angle > 0.0 && self.largest_angle <= TAU => {
+                "every angle is within 2π, and may be in radians; give the unit, as in \"inc (rad)\" or \"inc (deg)\""
+            }
+            Kind::Orbits if has_body_at_two_dates(bodies, &self.orbits) => {
+                "one body has rows of different dates; keep one row for each"
+            }
+            Kind::Vectors | Kind::Headerless if suspects::last_row_sums_up(bodies) => {
+                "its last row is a total of those above, and no body; remove it"
+            }
+            _ => return None,
+        };
+        Some(cause.to_owned())
+    }
+
     fn finish(self, path: &Path) -> Result<Loaded> {
+        self.flaw().map_or(Ok(()), |flaw| Err(Error::input(path.display(), flaw)))?;
         let Self { kind, layout, mut bodies, orbits, .. } = self;
         bodies.sort_by_id();
-        let flaw = match (bodies.id.windows(2).find(|pair| pair[0] == pair[1]), kind) {
-            (Some(twins), _) => Some(format!("two rows have the id {}", twins[0])),
-            _ if bodies.is_empty() => Some("the table has no rows of bodies".to_owned()),
-            (_, Kind::Princeton { bodies: count }) if count > bodies.len() => {
-                Some(format!("its first line says {count} bodies, and it has {}", bodies.len()))
-            }
-            _ => None,
-        };
-        flaw.map_or(Ok(()), |flaw| Err(Error::input(path.display(), flaw)))?;
+        if let Some(twins) = bodies.id.windows(2).find(|pair| pair[0] == pair[1]) {
+            return Err(Error::input(path.display(), format!("two rows have the id {}", twins[0])));
+        }
         let mut state = State { softening_is_settled: layout.has(Column::Softening), ..State::new(bodies) };
         state.settings.units = layout.units;
         let mut notes = layout.notes;
+        notes.extend(self.shared.apply(&layout.titles, &mut state));
         notes.extend(
             self.commented_out.map(|line| format!("rows that start with #, as line {line} does, are passed over")),
         );
-        let origin = (kind == Kind::Orbits).then(|| {
-            put_round_a_sun(&mut state, &orbits);
-            Origin::Orbits(orbits)
-        });
-        Ok(Loaded { state, notes, origin })
+        notes.extend(self.totals.map(|line| format!("rows of totals, as line {line} is, are passed over")));
+        let orbits = (kind == Kind::Orbits).then_some(orbits);
+        if let Some(orbits) = &orbits {
+            put_round_a_sun(&mut state, orbits);
+            notes.extend(state.date().map(|date| format!("its commonest date is taken to be {}", show_date(date))));
+        }
+        let lacks_units = state.settings.units.is_none() && state.settings.g.is_none();
+        Ok(Loaded { state, notes, orbits, lacks_units, unknown_frame: None })
     }
+}
+
+fn has_body_at_two_dates(bodies: &Bodies, orbits: &[DatedOrbit]) -> bool {
+    let mut dates = std::collections::HashMap::new();
+    let mut named = orbits.iter().enumerate().filter(|&(slot, _)| !bodies.name(slot).is_empty());
+    named.any(|(slot, orbit)| *dates.entry(bodies.name(slot)).or_insert(orbit.epoch) != orbit.epoch)
 }
 
 /// For a table of orbits that is read alone. The Sun is the last body, and a scene puts its own in its place.
@@ -229,4 +293,6 @@ fn put_round_a_sun(state: &mut State, orbits: &[DatedOrbit]) {
         (bodies.position[slot], bodies.velocity[slot]) = orbit.vectors(g * (sun + bodies.mass[slot]), span);
     }
     state.bodies.push(Body::new(sun).named("Sun"));
+    state.presentation.epoch = usual;
+    state.presentation.frame = usual.map(|_| Frame::Ecliptic);
 }

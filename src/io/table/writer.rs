@@ -1,25 +1,52 @@
 //! Writes bodies as CSV, with numbers that read back exactly.
 
-use super::columns::{Column, VECTORS};
-use crate::model::State;
+use super::columns::{Column, Shared, VECTORS};
+use crate::model::{Choice, State, Units};
 use glam::DVec4;
 use std::borrow::Cow;
 use std::io::Write;
 
-fn needs_apostrophe(text: &str) -> bool {
-    text.trim_start_matches('\'').starts_with(['=', '+', '-', '@', '\t', '\r', ' '])
+const FORMULA_STARTS: [char; 4] = ['=', '+', '-', '@'];
+/// A spreadsheet that splits on these does not see quotes between commas, so it starts a cell after each.
+const OTHER_SEPARATORS: [char; 4] = [';', '\t', '\n', '\r'];
+
+/// `is_first` among the parts of a text. The reader would trim the blanks that lead that one.
+fn needs_apostrophe(part: &str, is_first: bool) -> bool {
+    let starts_blank = part.trim_start_matches('\'').starts_with([' ', '\t', '\r']);
+    part.trim_start_matches(['\'', '"', ' ']).starts_with(FORMULA_STARTS) || (is_first && starts_blank)
 }
 
 /// A spreadsheet runs a cell that starts like a formula, unless an apostrophe leads it.
 pub fn protect(text: &str) -> Cow<'_, str> {
-    match needs_apostrophe(text) {
-        true => format!("'{text}").into(),
-        false => text.into(),
+    if !text.contains(OTHER_SEPARATORS) && !needs_apostrophe(text, true) {
+        return text.into();
     }
+    let lead = |(index, part)| [if needs_apostrophe(part, index == 0) { "'" } else { "" }, part];
+    text.split_inclusive(OTHER_SEPARATORS).enumerate().flat_map(lead).collect()
 }
 
-pub fn unprotect(text: &str) -> &str {
-    text.strip_prefix('\'').filter(|rest| needs_apostrophe(rest)).unwrap_or(text)
+pub fn unprotect(text: &str) -> Cow<'_, str> {
+    if !text.contains('\'') {
+        return text.into();
+    }
+    let mut plain = String::new();
+    for (index, part) in text.split_inclusive(OTHER_SEPARATORS).enumerate() {
+        plain += part.strip_prefix('\'').filter(|rest| needs_apostrophe(rest, index == 0)).unwrap_or(part);
+    }
+    plain.into()
+}
+
+/// What every row has in this column, if the table needs it to reopen as the same system.
+fn shared_cell(state: &State, kind: Shared) -> Option<String> {
+    let (units, shown) = (state.units(), &state.presentation);
+    match kind {
+        Shared::Units => (units != Units::Nbody).then(|| units.word().to_owned()),
+        Shared::G => state.settings.g.filter(|&g| g != units.g()).map(|g| format!("{g:?}")),
+        Shared::Date => state.date().map(|date| format!("{date:?}")),
+        Shared::Frame => shown.frame.map(|frame| frame.word().to_owned()),
+        Shared::Centre => shown.measured_from.as_deref().map(|name| protect(name).into_owned()),
+        Shared::Time => None,
+    }
 }
 
 pub fn write_table(output: impl Write, state: &State, field: Option<&[DVec4]>) -> std::io::Result<()> {
@@ -31,15 +58,17 @@ pub fn write_table(output: impl Write, state: &State, field: Option<&[DVec4]>) -
         Column::Pinned => bodies.pinned.contains(&true),
         Column::Softening => state.softening_range()[1] > 0.0,
         Column::Field(_) => field.is_some(),
-        Column::Time => false,
+        Column::Shared(kind) => shared_cell(state, *kind).is_some(),
         _ => true,
     };
     let columns: Vec<Column> = VECTORS.iter().map(|&(column, _)| column).filter(in_use).collect();
     let mut table = csv::WriterBuilder::new().buffer_capacity(1 << 20).from_writer(output);
     table.write_record(columns.iter().map(|column| column.name()))?;
+    let fixed_cell = |column: &Column| if let Column::Shared(kind) = column { shared_cell(state, *kind) } else { None };
+    let fixed_cells: Vec<String> = columns.iter().map(|column| fixed_cell(column).unwrap_or_default()).collect();
     let mut digits = zmij::Buffer::new();
     for slot in 0..bodies.len() {
-        for &column in &columns {
+        for (&column, fixed_cell) in columns.iter().zip(&fixed_cells) {
             match column {
                 Column::Id => table.write_field(bodies.id[slot].to_string()),
                 Column::Name => table.write_field(&*protect(bodies.name(slot))),
@@ -51,7 +80,7 @@ pub fn write_table(output: impl Write, state: &State, field: Option<&[DVec4]>) -
                 Column::Position(axis) => table.write_field(digits.format(bodies.position[slot][axis])),
                 Column::Velocity(axis) => table.write_field(digits.format(bodies.velocity[slot][axis])),
                 Column::Field(axis) => table.write_field(digits.format(field.map_or(0.0, |field| field[slot][axis]))),
-                Column::Time | Column::Element(_) => Ok(()),
+                Column::Shared(_) | Column::Element(_) => table.write_field(fixed_cell),
             }?;
         }
         table.write_record(None::<&[u8]>)?;

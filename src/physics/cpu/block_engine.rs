@@ -8,7 +8,9 @@ use super::masses::Masses;
 use super::system::System;
 use super::track::{TERMS, Track};
 use crate::model::{Bodies, Checkpoint, Error, Integrator, Result, Totals, Values};
-use crate::physics::{Clock, Engine, Goal, Method, Observation, OwnStepRule, Progress, Reply, Request, StepRule};
+use crate::physics::{
+    Clock, Engine, Goal, Method, Observation, OwnStepRule, Progress, Relativity, Reply, Request, StepRule,
+};
 use glam::DVec3;
 use std::time::Duration;
 
@@ -101,6 +103,9 @@ impl BlockEngine {
         match (self.failure, self.steps.ticks.time()) {
             (None, _) => Ok(()),
             (Some(Failure::StepVanished), time) => Err(Error::step_vanished(time)),
+            (Some(Failure::Plunged { slot }), time) => {
+                Err(Relativity::plunged(time, &format!("body {}", self.system.id[slot])))
+            }
             (Some(Failure::NotFinite { slot }), time) => {
                 Err(Error::not_finite(time, format!("body {}", self.system.id[slot])))
             }

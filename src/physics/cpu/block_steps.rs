@@ -119,6 +119,7 @@ pub struct Scheme {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Failure {
     NotFinite { slot: usize },
+    Plunged { slot: usize },
     StepVanished,
 }
 
@@ -244,6 +245,9 @@ impl WithSimd for Chunk<'_> {
                 false => sources.force_on::<S, false>(simd, &target),
             };
             if !extra.is_empty() {
+                if extra.has_plunged(&target) {
+                    return Err(Failure::Plunged { slot });
+                }
                 let Force { acceleration, jerk, rate } = extra.force_on(&target, scheme.is_hermite);
                 force = Force {
                     acceleration: force.acceleration + acceleration,

@@ -4,10 +4,9 @@ use super::merge::Mergers;
 use super::system::{Motion, Outcome, System};
 use super::{ExtraTerms, Stepper, Verdict, add_compensated};
 use crate::model::{Checkpoint, Collision, Collisions, Error, Result, Totals, Values};
-use crate::physics::{Clock, Engine, Goal, KEPT_COLLISIONS, Observation, Progress, Reply, Request};
+use crate::physics::{Clock, CollisionLog, Engine, Goal, Observation, Progress, Relativity, Reply, Request};
 use glam::{DVec3, DVec4};
 use serde::{Deserialize, Serialize};
-use std::collections::VecDeque;
 use std::time::Duration;
 
 /// A poll ends after steps of about this many pairs, so that its caller can look up.
@@ -32,16 +31,17 @@ pub struct CpuEngine<S> {
     pub system: System,
     pub stepper: S,
     pub pace: Pace,
-    pub collisions: VecDeque<Collision>,
+    pub collisions: CollisionLog,
     pub request: Request,
 }
 
 /// `down` is the uniform gravity.
 pub fn totals_of(bodies: &[Observation], down: DVec3, extra: &mut ExtraTerms) -> Totals {
-    let mut totals = Totals { potential: extra.further_energy(bodies), ..Totals::default() };
+    let mut totals = extra.further_energy(bodies);
     for &Observation { mass, position, velocity, potential, .. } in bodies {
         totals.kinetic += 0.5 * mass * velocity.length_squared();
         totals.potential += mass * (0.5 * potential - down.dot(position));
+        totals.mass += mass;
         totals.momentum += mass * velocity;
         totals.motion += mass * velocity.length();
     }
@@ -107,7 +107,6 @@ impl<S: Stepper> CpuEngine<S> {
         let (outcome, clock) = (finish_step(&mut self.stepper, &mut self.system, pace.clock.dt), &mut pace.clock);
         pace.spent += outcome.spent;
         self.collisions.extend(outcome.collisions.into_iter().map(|met| Collision { time: began + met.time, ..met }));
-        self.collisions.drain(..self.collisions.len().saturating_sub(KEPT_COLLISIONS));
         clock.steps += 1;
         clock.evaluations += S::EVALUATIONS * clock.bodies;
         self.system.steps = clock.steps;
@@ -116,6 +115,14 @@ impl<S: Stepper> CpuEngine<S> {
             false => add_compensated(&mut clock.time, &mut pace.time_residue, clock.dt),
         }
         (clock.dt, clock.bodies, pace.waiting) = (next, self.system.id.len() as u64, None);
+    }
+
+    fn check_depth(&mut self) -> Result<()> {
+        let has_relativity = self.system.extra.needs_velocities();
+        match has_relativity.then(|| self.system.first_to_plunge(&self.stepper.motion())).flatten() {
+            Some(slot) => Err(Relativity::plunged(self.pace.clock.time, &format!("body {}", self.system.id[slot]))),
+            None => Ok(()),
+        }
     }
 
     /// The bodies at `time`, and the energy dissipated by then.
@@ -170,6 +177,7 @@ impl<S: Stepper> CpuEngine<S> {
                 Some(_) if !fixed && self.pace.clock.time + self.pace.clock.dt > goal.time => break,
                 Some(next) => {
                     self.commit(next);
+                    self.check_depth()?;
                     pairs += (self.system.id.len().min(PAIRS_IN_A_POLL) + 4).pow(2);
                     if pairs >= PAIRS_IN_A_POLL {
                         return Ok(false);
@@ -209,7 +217,7 @@ impl<S: Stepper> Engine for CpuEngine<S> {
             Request::Advance(_) | Request::Settle => Reply::Nothing,
             Request::Observe { time, forces } => Reply::Bodies(self.observations(time, forces)?.0),
             Request::Totals { time } => Reply::Totals(self.totals(time)?),
-            Request::Collisions => Reply::Collisions(self.collisions.drain(..).collect()),
+            Request::Collisions => Reply::Collisions(self.collisions.take()),
             Request::Checkpoint => Reply::Checkpoint(self.save()),
         }))
     }

@@ -16,6 +16,9 @@ const STEP_SHARE: f64 = 0.175_066;
 /// A step grows by at most this factor, and is taken again if it should shrink by more.
 const SAFETY: f64 = 4.0;
 const MAX_SWEEPS: usize = 12;
+/// In radians about an external potential's centre: the step that is asked for, and the longest that is taken.
+/// A longer one could jump a cusp between two nodes, and the polynomial would not show it.
+const ANGLES_IN_POTENTIALS: [f64; 2] = [0.2, 0.5];
 
 /// Each vector holds x, y and z of every body in turn.
 #[derive(Clone)]
@@ -180,7 +183,11 @@ impl Stepper for Radau {
         // A body that feels no force has a scale of 0/0, which `min` passes over.
         let scales = (0..self.position.len() / 3).map(|slot| self.time_scale_squared(slot));
         let allowed = STEP_SHARE * dt * scales.filter(|&scale| scale > 0.0).fold(f64::INFINITY, f64::min).sqrt();
-        match allowed * SAFETY < dt {
+        let rate = |slot: usize| system.extra.rate_of(vector(&self.position, slot), vector(&self.velocity, slot));
+        let fastest = (0..system.id.len()).filter(|&slot| !system.pinned[slot]).map(rate).fold(0.0, f64::max);
+        let [asked, longest] = ANGLES_IN_POTENTIALS.map(|angle| angle / fastest.sqrt());
+        let allowed = allowed.min(asked);
+        match allowed * SAFETY < dt || dt > longest {
             true => Verdict::Retry { shorter: allowed },
             false => Verdict::Accept { next: allowed.min(SAFETY * dt) },
         }

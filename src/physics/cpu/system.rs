@@ -92,6 +92,17 @@ impl System {
         }
     }
 
+    /// The first body that is too deep in another's potential for relativity's first order.
+    pub fn first_to_plunge(&mut self, motion: &Motion) -> Option<usize> {
+        let particle = |slot: usize| Particle {
+            position: motion.position[slot],
+            gm: self.g * self.mass[slot],
+            ..Particle::default()
+        };
+        self.extra.locate(|id| self.id.binary_search(&id).ok().map(particle));
+        (0..self.id.len()).find(|&slot| !self.pinned[slot] && self.extra.has_plunged(&particle(slot)))
+    }
+
     pub fn pair_softening(&self, a: usize, b: usize) -> f64 {
         crate::model::pair_softening(self.softening[a], self.softening[b])
     }

@@ -140,6 +140,10 @@ pub mod halt {
         TOO_MANY_IMPACTS = 1 << 11;
         TOO_MANY_BOUNCES = 1 << 12;
         DEEP_OVERLAP = 1 << 13;
+        /// Mergers would be lost unless the host fetched the collisions.
+        EVENTS_FULL = 1 << 14;
+        /// A body is too deep in another's potential for relativity's first order.
+        PLUNGED = 1 << 15;
     }
 }
 

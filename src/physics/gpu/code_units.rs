@@ -22,7 +22,7 @@ fn power_of_two(candidates: impl IntoIterator<Item = f64>) -> f64 {
 impl CodeUnits {
     /// Units in which the typical distance, the total mass and G are all near one.
     pub fn fitting(bodies: &Bodies, (g, uniform_gravity): (f64, f64), softening: f64, epoch: f64) -> Self {
-        let Extent { centre: origin, size, reach, speed } = Extent::of(bodies);
+        let Extent { centre: origin, size, reach, speed, .. } = Extent::of(bodies);
         // Forces hold from about 1e-10 to 1e10 units. The unit grows to bring the farthest body within that,
         // as long as the typical distance stays well inside it.
         let typical = size.max(softening);

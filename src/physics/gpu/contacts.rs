@@ -1,10 +1,11 @@
-//! Contacts on the device: their buffers, their passes, and the collisions that come back. `docs/contacts.md` has the model.
+//! Contacts on the device: their buffers and their passes. `docs/contacts.md` has the model.
 
-use super::blocks::{halt, id_of};
-use super::{CodeUnits, vector};
-use crate::gpu::{Array, Block, Download, Gpu, Pass, Resources, Scope, constants, resources, shared_struct};
-use crate::model::{Collision, Collisions, Impact, MAX_OBSTACLES, Obstacle, Result, Shape};
-use crate::physics::{CONTACT_RULE, Contacts, KEPT_COLLISIONS};
+use super::CodeUnits;
+use super::blocks::halt;
+use super::events::{self, Events};
+use crate::gpu::{Array, Block, Gpu, Pass, Resources, Scope, constants, resources, shared_struct};
+use crate::model::{Collisions, MAX_OBSTACLES, Obstacle, Result, Shape};
+use crate::physics::{CONTACT_RULE, Contacts};
 use glam::DVec3;
 use minijinja::context;
 
@@ -14,11 +15,6 @@ const SEARCH_WORK: usize = 600;
 
 constants! {
     fn wgsl;
-    KEPT_EVENTS = KEPT_COLLISIONS as u32;
-    /// The kinds of `CollisionRecord`.
-    OFF_OBSTACLE = 0;
-    OFF_BODY = 1;
-    MERGED = 2;
     /// The length of a row of `mergers`.
     MERGER_WORDS = 24;
     /// Slots for each thread that goes through the mergers.
@@ -39,22 +35,15 @@ shared_struct! {
         merger_room: u32,
         /// The step at which the bodies were last edited.
         edited_at: u32,
+        /// The most collisions that may wait for the host, and how many it had fetched when this was written.
+        event_room: u32,
+        events_fetched: u32,
+        unused: [u32; 2],
     }
 
     /// The columns of the same names, for the trial.
     pub struct Bulk { mass_low: f32, radius: f32, radius_low: f32, dissipated: f32 }
 
-    pub struct CollisionRecord {
-        position: [f32; 3],
-        speed: f32,
-        body: [u32; 2],
-        /// An id, or an obstacle's number.
-        other: [u32; 2],
-        kind: u32,
-        time: f32,
-        radius: f32,
-        unused: u32,
-    }
 
     struct RoundArgs { substep: u32, round: u32, can_add_rounds: u32, rounds: u32 }
 }
@@ -63,7 +52,6 @@ resources! {
     struct Fixed {
         surroundings: Block<Surroundings>,
         obstacles: Block<[[f32; 4]; 3 * MAX_OBSTACLES]>,
-        events: Array<CollisionRecord>,
     }
 
     struct Trial {
@@ -100,6 +88,7 @@ pub struct ContactSolver {
     rounds: u32,
     merger_room: usize,
     pub edited_at: u32,
+    pub events: Events,
     fixed: Fixed,
     trial: Trial,
     search: Search,
@@ -142,11 +131,11 @@ impl Search {
 impl ContactSolver {
     pub const BYTES_EACH: u64 = 160;
 
-    pub fn new(gpu: &Gpu, setup: &Contacts, units: CodeUnits, capacity: usize) -> Result<Self> {
+    /// `past_events` is the clock's count of collisions.
+    pub fn new(gpu: &Gpu, setup: &Contacts, units: CodeUnits, capacity: usize, past_events: u32) -> Result<Self> {
         let mut obstacles = [[0.0; 4]; 3 * MAX_OBSTACLES];
         let vectors = setup.world.obstacles.iter().flat_map(|each| obstacle_vectors(each, &units));
         obstacles.iter_mut().zip(vectors).for_each(|(stored, vector)| *stored = vector);
-        let (obstacles, events) = (Block::holding(gpu, obstacles)?, Array::new(gpu, 2 * KEPT_COLLISIONS)?);
         let merger_room = capacity / 64 + 64;
         Ok(Self {
             setup: setup.clone(),
@@ -154,7 +143,8 @@ impl ContactSolver {
             rounds: 1,
             edited_at: 0,
             merger_room,
-            fixed: Fixed { surroundings: Block::new(gpu)?, obstacles, events },
+            events: Events::new(gpu, units, past_events)?,
+            fixed: Fixed { surroundings: Block::new(gpu)?, obstacles: Block::holding(gpu, obstacles)? },
             trial: Trial::new(gpu, capacity)?,
             search: Search::new(gpu, setup.collisions, capacity, merger_room)?,
         })
@@ -179,7 +169,7 @@ impl ContactSolver {
 
     pub fn bytes(&self) -> u64 {
         let aliases = self.search.joiners.bytes() + self.search.survivors.bytes();
-        self.fixed.bytes() + self.trial.bytes() + self.search.bytes() - aliases
+        self.fixed.bytes() + self.events.ring.bytes() + self.trial.bytes() + self.search.bytes() - aliases
     }
 
     pub fn add_to(&self, scope: &Scope) -> Scope {
@@ -187,7 +177,8 @@ impl ContactSolver {
         let (merge, bounce) = (collisions == Collisions::Merge, collisions == Collisions::Bounce);
         let deepest_overlap = self.setup.deepest_overlap;
         let values = context! { deepest_overlap, contacts => true, contact => CONTACT_RULE, flights, slack, merge, bounce, softness };
-        scope.with(&self.fixed).with(&self.trial).with(&self.search).with_values(values).declaring(&wgsl())
+        let scope = scope.with(&self.fixed).with(&self.events.ring).with(&self.trial).with(&self.search);
+        scope.with_values(values).declaring(&[wgsl(), events::wgsl()].concat())
     }
 
     fn write_surroundings(&self, gpu: &Gpu, bodies: usize) {
@@ -203,6 +194,9 @@ impl ContactSolver {
             slot_bits: (bodies.max(1).ilog2() + 1).max(10),
             merger_room: self.merger_room as u32,
             edited_at: self.edited_at,
+            event_room: self.events.room() as u32,
+            events_fetched: self.events.fetched,
+            unused: [0; 2],
         };
         self.fixed.surroundings.write(gpu, block);
     }
@@ -251,30 +245,5 @@ impl ContactSolver {
             }
         }
         passes.into_iter().map(|pass| Ok(pass?.in_stage("contacts"))).collect()
-    }
-
-    /// The records numbered from `first` up to `end`, or the latest of them.
-    pub fn download_events(&self, gpu: &Gpu, first: u32, end: u32) -> Result<Download> {
-        let (count, ring) = ((end.wrapping_sub(first) as usize).min(KEPT_COLLISIONS), 2 * KEPT_COLLISIONS);
-        let (start, events) = (end.wrapping_sub(count as u32) as usize % ring, &*self.fixed.events);
-        let wrapped = (start + count).saturating_sub(ring);
-        Download::of(gpu, gpu.encoder(), &[(events, start..start + count - wrapped), (events, 0..wrapped)])
-    }
-}
-
-impl CollisionRecord {
-    pub fn collision(&self, units: &CodeUnits) -> Collision {
-        Collision {
-            time: units.epoch + f64::from(self.time) * units.time,
-            body: id_of(self.body),
-            impact: match self.kind {
-                OFF_OBSTACLE => Impact::Obstacle(id_of(self.other) as usize),
-                OFF_BODY => Impact::BouncedOff(id_of(self.other)),
-                _ => Impact::MergedInto(id_of(self.other)),
-            },
-            place: units.origin + vector(self.position) * units.length,
-            speed: f64::from(self.speed) * units.speed(),
-            radius: f64::from(self.radius) * units.length,
-        }
     }
 }

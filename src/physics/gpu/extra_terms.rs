@@ -3,9 +3,9 @@
 use super::CodeUnits;
 use super::blocks::id_words;
 use crate::gpu::{Array, Block, Gpu, Pass, Scope, resources, shared_struct};
-use crate::model::{MAX_POTENTIALS, Potential, Profile, Result};
+use crate::model::{CUSP_CORE, MAX_POTENTIALS, Potential, Profile, Result};
 use crate::physics::Method;
-use crate::physics::relativity::MOST_DOMINANT;
+use crate::physics::relativity::{DEEPEST, MOST_DOMINANT};
 use minijinja::context;
 
 shared_struct! {
@@ -27,7 +27,8 @@ pub struct ExtraTerms {
     buffers: Buffers,
     potentials: usize,
     dominant: usize,
-    per_light_squared: f32,
+    /// `None` without relativity.
+    per_light_squared: Option<f32>,
     /// What a unit mass has in the user's potentials, beyond the device's.
     pub potential_offset: f64,
 }
@@ -66,16 +67,17 @@ impl ExtraTerms {
             },
             potentials: method.potentials.len(),
             dominant: ids.len(),
-            per_light_squared: method.relativity.as_ref().map_or(0.0, |own| (units.speed() / own.light_speed).powi(2))
-                as f32,
+            per_light_squared: method.relativity.as_ref().map(|own| (units.speed() / own.light_speed).powi(2) as f32),
             potential_offset: method.potentials.iter().map(offset).sum(),
         }))
     }
 
     pub fn add_to(&self, scope: &Scope) -> Scope {
-        let per_light_squared = format!("{:e}f", self.per_light_squared);
-        let values =
-            context! { potential_count => self.potentials, dominant_count => self.dominant, per_light_squared };
+        let values = context! {
+            potential_count => self.potentials, cusp_core => CUSP_CORE, dominant_count => self.dominant, deepest => DEEPEST,
+            relativity => self.per_light_squared.is_some(),
+            per_light_squared => self.per_light_squared.map(|value| format!("{value:e}f")),
+        };
         scope.with(&self.buffers).with_values(values)
     }
 

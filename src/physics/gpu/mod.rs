@@ -7,6 +7,7 @@ mod columns;
 mod contacts;
 mod direct;
 mod edits;
+mod events;
 mod extra_terms;
 mod field_solver;
 mod listed_sum;
@@ -136,7 +137,6 @@ pub struct GpuEngine {
     previewed: Option<Preview>,
     /// The tree's tolerance when the latest round began.
     tried_tolerance: f32,
-    events_read: u32,
 
     request: Option<Request>,
     agenda: VecDeque<Round>,

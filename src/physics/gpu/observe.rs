@@ -1,7 +1,6 @@
 //! Brings a previewed state, its totals and the collisions to the host, in the user's units.
 
 use super::blocks::{TOTALS_SLOTS, id_of, joined};
-use super::contacts::CollisionRecord;
 use super::{GpuEngine, vector};
 use crate::gpu::{Download, Pass, shared_struct};
 use crate::model::{Result, Totals};
@@ -25,7 +24,18 @@ shared_struct! {
         unused: [u32; 2],
     }
 
-    pub struct PartialTotals { momentum: [f32; 3], motion: f32, kinetic: f32, potential: f32, dissipated: f32, mass: f32 }
+    pub struct PartialTotals {
+        /// Of the centre of mass, about which `kinetic` is.
+        velocity: [f32; 3],
+        mass: f32,
+        kinetic: f32,
+        motion: f32,
+        potential: f32,
+        arbitrary: f32,
+        dissipated: f32,
+        unused: u32,
+        spare: [u32; 2],
+    }
 
     pub struct ExportArgs { first: u32, count: u32, with_forces: u32 }
 }
@@ -98,27 +108,30 @@ impl GpuEngine {
     }
 
     fn totals_of(&self, rows: &[PartialTotals]) -> Totals {
-        let (units, momentum) = (&self.units, rows.iter().map(|row| vector(row.momentum)).sum::<DVec3>());
+        let units = &self.units;
         let sum = |part: fn(&PartialTotals) -> f32| rows.iter().map(|row| f64::from(part(row))).sum::<f64>();
+        let momentum: DVec3 = rows.iter().map(|row| f64::from(row.mass) * vector(row.velocity)).sum();
+        let bulk: f64 = rows.iter().map(|row| 0.5 * f64::from(row.mass) * vector(row.velocity).length_squared()).sum();
+        let mass = sum(|row| row.mass) * units.mass;
         let down = self.method.contacts.as_ref().map_or(DVec3::ZERO, |contacts| contacts.world.uniform_gravity);
-        let of_origin = sum(|row| row.mass) * units.mass * (self.potential_offset() - down.dot(units.origin));
+        let of_zero = mass * self.potential_offset();
         Totals {
-            kinetic: sum(|row| row.kinetic) * units.energy(),
-            potential: sum(|row| row.potential) * units.energy() + of_origin,
+            kinetic: (sum(|row| row.kinetic) + bulk) * units.energy(),
+            potential: sum(|row| row.potential) * units.energy() + of_zero - mass * down.dot(units.origin),
             spent: (sum(|row| row.dissipated) + joined(self.status.clock.dissipated)) * units.energy(),
             momentum: momentum * units.mass * units.speed(),
             motion: sum(|row| row.motion) * units.mass * units.speed(),
+            mass,
+            arbitrary: sum(|row| row.arbitrary) * units.energy() + of_zero,
+            rest_frame: DVec3::ZERO,
         }
     }
 
     pub(super) fn read_collisions(&mut self) -> Result<Progress> {
-        let (first, end) = (self.events_read, self.status.clock.events);
-        if let (Some(contacts), None, true) = (&self.contacts, &self.download, first != end) {
-            (self.download, self.events_read) = (Some(contacts.download_events(&self.device.gpu, first, end)?), end);
-        }
-        let Some(download) = self.download.take() else { return Ok(Progress::Done(Reply::Collisions(Vec::new()))) };
-        let (records, units) = (self.downloaded::<CollisionRecord>(|_| Ok(download))?, self.units);
-        let reply = |records: Vec<CollisionRecord>| records.iter().map(|record| record.collision(&units)).collect();
-        Ok(records.map_or_else(|waiting| waiting, |records| Progress::Done(Reply::Collisions(reply(records)))))
+        let Some(contacts) = &mut self.contacts else { return Ok(Progress::Done(Reply::Collisions(Vec::new()))) };
+        Ok(match contacts.events.fetch(&self.device.gpu, self.status.clock.events)? {
+            Some(fence) => Progress::Waiting(fence),
+            None => Progress::Done(Reply::Collisions(contacts.events.log.take())),
+        })
     }
 }

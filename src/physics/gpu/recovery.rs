@@ -5,7 +5,7 @@ use super::program::Gravity;
 use super::{GpuEngine, Round};
 use crate::gpu::Fence;
 use crate::model::{Error, Result};
-use crate::physics::{ContactLimit, Engine};
+use crate::physics::{ContactLimit, Engine, Relativity};
 
 impl GpuEngine {
     /// Nothing may be in flight. It must be called again after any fence that it gives.
@@ -15,6 +15,8 @@ impl GpuEngine {
             return Err(Error::not_finite(time, format!("body {}", id_of(self.status.signals.not_finite_id))));
         } else if faults & halt::STEP_VANISHED != 0 {
             return Err(Error::step_vanished(time));
+        } else if faults & halt::PLUNGED != 0 {
+            return Err(Relativity::plunged(time, "a body"));
         } else if faults & halt::CROWDED != 0 {
             let cause = "tens of thousands of bodies are within one step's reach of another; try a shorter `dt`";
             return Err(Error::Stopped { time, cause: cause.to_owned() });
@@ -31,6 +33,12 @@ impl GpuEngine {
             _ if faults & halt::COMPACTION_DUE != 0 => self.agenda.push_front(Round::Compact),
             (Some(contacts), _) if faults & (halt::ROUNDS_SHORT | halt::MERGERS_FULL) != 0 => {
                 contacts.grow(&gpu, faults)?
+            }
+            (Some(contacts), _) if faults & halt::EVENTS_FULL != 0 => {
+                if let Some(fence) = contacts.events.fetch(&gpu, self.status.clock.events)? {
+                    return Ok(Some(fence));
+                }
+                contacts.events.fit(&gpu, self.status.signals.events as usize)?;
             }
             (_, Gravity::Tree(tree)) => {
                 let download = self.level_sizes.take().map_or_else(|| tree.download_level_sizes(&gpu), Ok)?;

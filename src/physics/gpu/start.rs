@@ -95,7 +95,8 @@ impl GpuEngine {
             return Err(Error::input("`dt`", "it is over 1e38 times longer or shorter than an orbit"));
         }
         let (capacity, blocks) = (clock.bodies as usize, Blocks::new(gpu, params, clock)?);
-        let contacts = method.contacts.as_ref().map(|setup| ContactSolver::new(gpu, setup, units, capacity));
+        let contacts =
+            method.contacts.as_ref().map(|setup| ContactSolver::new(gpu, setup, units, capacity, clock.events));
         let mut engine = Self {
             device: device.clone(),
             method: method.clone(),
@@ -119,7 +120,6 @@ impl GpuEngine {
             origin: (units.epoch, 0),
             previewed: None,
             tried_tolerance: clock.tolerance,
-            events_read: clock.events,
             request: None,
             agenda: Default::default(),
             begun: None,

@@ -45,28 +45,29 @@ pub struct Tuning {
 }
 
 impl Tuning {
+    /// The fastest that were measured on an H100.
     pub const HARDWARE: Self = Self {
         width: 128,
         targets: 4,
         unroll: 16,
         tiled: true,
         threads: 1 << 20,
-        crossover: 50_000,
-        leaf: 24,
-        near_targets: 4,
+        crossover: 36_000,
+        leaf: 32,
+        near_targets: 2,
         near_sources: 2,
         sort_tile: 2048,
         count_width: 256,
         scan_width: 256,
-        scatter_width: 64,
+        scatter_width: 256,
         walk_width: 64,
         m2l_width: 32,
         near_width: 64,
         walk_lanes: 32,
-        m2l_lanes: 32,
+        m2l_lanes: 8,
         p2p_lanes: 32,
         m2p_lanes: 32,
-        p2p_tile: 256,
+        p2p_tile: 64,
         reorder_every: 8,
     };
 
@@ -80,6 +81,7 @@ impl Tuning {
                 tiled: false,
                 threads: 256,
                 crossover: 8_000,
+                leaf: 24,
                 near_targets: 8,
                 sort_tile: 8192,
                 count_width: 8,
@@ -91,6 +93,7 @@ impl Tuning {
                 m2l_lanes: 1,
                 p2p_lanes: 1,
                 m2p_lanes: 1,
+                p2p_tile: 256,
                 ..Self::HARDWARE
             },
         }

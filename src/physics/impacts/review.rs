@@ -161,13 +161,18 @@ impl Reviewer<'_> {
         let colour = if self.is_star(b) { colour } else { colour.mixed(Colour([190, 175, 160]), 0.7) };
         debris.groups.iter_mut().for_each(|group| *group = Group { colour, heat: Some(heat), ..Group::named(DEBRIS) });
         let mut remnants = after.into_iter();
+        let mut speed = bodies.velocity[a].distance(bodies.velocity[b]);
+        if !matches!(impact(bodies.id[a]), Impact::TornBy(_)) {
+            let distances = [bodies.position[a].distance(bodies.position[b]), bodies.radius[a] + bodies.radius[b]];
+            speed = crate::physics::speed_at_contact(speed, self.g * (bodies.mass[a] + bodies.mass[b]), distances, 0.0);
+        }
         let collision = Collision {
             time: self.state.time,
             body: bodies.id[b],
             impact: impact(bodies.id[a]),
             place: bodies.position[b]
                 + (bodies.position[a] - bodies.position[b]).normalize_or_zero() * bodies.radius[b],
-            speed: bodies.velocity[a].distance(bodies.velocity[b]),
+            speed,
             radius: bodies.radius[b],
         };
         Breakup { collision, remnants: slots.map(|slot| (bodies.id[slot], remnants.next())).into(), debris }

@@ -48,8 +48,7 @@ pub struct WisdomHolman {
 
 impl WisdomHolman {
     pub fn new(gpu: Option<&Gpu>, bodies: &Bodies, time: f64, method: &Method) -> Result<Self> {
-        let total = bodies.total_mass();
-        let drift = bodies.velocity.iter().zip(&bodies.mass).map(|(velocity, mass)| velocity * (mass / total)).sum();
+        let drift = bodies.mean_velocity();
         let (pace, centre) = (
             Pace { start: time, steps: 0, origin: bodies.centre_of_mass(), drift },
             bodies.position[super::heaviest(&bodies.mass)],
@@ -75,8 +74,7 @@ impl WisdomHolman {
         let (others, massless): (Vec<usize>, Vec<usize>) =
             (0..bodies.len()).filter(|&slot| slot != central).partition(|&slot| bodies.mass[slot] > 0.0);
         let (gm, massive) = (method.g * bodies.mass[central], [&[central], &others[..]].concat());
-        let relativistic =
-            method.relativity.as_ref().map_or(0.0, |relativity| 6.0 * (gm / relativity.light_speed).powi(2));
+        let per_light_squared = method.relativity.as_ref().map_or(0.0, |relativity| relativity.light_speed.powi(-2));
         let planet = |&slot: &usize| Planet {
             position: motion[slot].position,
             velocity: motion[slot].velocity,
@@ -84,7 +82,7 @@ impl WisdomHolman {
             reach_squared: 0.0,
         };
         let mut planets = Planets {
-            centre: Centre { gm, relativistic },
+            centre: Centre { gm, per_light_squared },
             bodies: others.iter().map(planet).collect(),
             ids: massive.iter().map(|&slot| bodies.id[slot]).collect(),
             method: method.clone(),
@@ -116,7 +114,7 @@ impl WisdomHolman {
 
     fn hit(&mut self, tracer: usize) -> Error {
         self.fail(format!(
-            "body {} falls straight into another, and wisdom-holman has no collisions",
+            "body {} falls straight into another or into its horizon, and wisdom-holman has no collisions",
             self.id[self.massless[tracer]]
         ))
     }

@@ -1,4 +1,5 @@
-//! The Wisdom-Holman map in democratic heliocentric coordinates (Wisdom & Holman 1991; Duncan, Levison & Lee 1998).
+//! The Wisdom-Holman map in democratic heliocentric coordinates (Wisdom & Holman 1991; Duncan, Levison & Lee 1998),
+//! split so that it is exact for two bodies (Hernandez & Dehnen 2017).
 //!
 //! A step is half a kick from the planets, half a jump for the central body's motion, a Keplerian drift, and the two halves again.
 //! It is symplectic, and its error is the planets' share of the mass times the square of the step. A step in which a body comes

@@ -27,7 +27,7 @@ shared_struct! {
         /// The tracers that the host gives back. With none, a new batch starts.
         returned: u32,
         gm: f32,
-        relativistic: f32,
+        per_light_squared: f32,
         span: f32,
     }
 }
@@ -127,7 +127,7 @@ impl GpuTracers {
         self.args = BatchArgs {
             steps: steps as u32,
             gm: (record.centre.gm / (length * speed * speed)) as f32,
-            relativistic: (record.centre.relativistic / (length * speed).powi(2)) as f32,
+            per_light_squared: (record.centre.per_light_squared * speed * speed) as f32,
             span: (record.span * speed / length) as f32,
             ..self.args
         };

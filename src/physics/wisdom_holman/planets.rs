@@ -2,6 +2,7 @@
 
 use super::kepler::drift;
 use crate::model::{Bodies, Body, BodyId, Integrator, Result};
+use crate::physics::relativity::Pair;
 use crate::physics::{Goal, Method, Reply, Request, complete, cpu};
 use glam::DVec3;
 
@@ -22,14 +23,15 @@ pub struct Planet {
 #[derive(Clone, Copy, Debug)]
 pub struct Centre {
     pub gm: f64,
-    /// The potential −3 (GM / c r)² gives the relativistic precession (Nobili & Roxburgh 1986). This is its force times r³.
-    pub relativistic: f64,
+    /// Zero without relativity.
+    pub per_light_squared: f64,
 }
 
 impl Centre {
+    /// The post-Newtonian acceleration of a body that has `own_gm`, and moves so about this one.
     #[inline(always)]
-    pub fn extra_pull(self, position: DVec3) -> DVec3 {
-        position * (-self.relativistic / (position.length_squared() * position.length_squared()))
+    pub fn relativistic_pull(self, offset: DVec3, motion: DVec3, own_gm: f64) -> DVec3 {
+        self.per_light_squared * Pair { offset, motion, gm: [own_gm, self.gm] }.acceleration()
     }
 }
 
@@ -89,15 +91,13 @@ impl Planets {
             jumps: Vec::new(),
         };
         for step in 0..steps {
-            let (mut is_smooth, mut jumps) = (self.half_kick(span), [DVec3::ZERO; 2]);
-            jumps[0] = self.jump(span);
-            for planet in &mut self.bodies {
-                let is_short;
-                (planet.position, planet.velocity, is_short) = drift(planet.position, planet.velocity, centre.gm, span);
-                is_smooth &= is_short;
-            }
-            jumps[1] = self.jump(span);
-            if !(is_smooth && self.half_kick(span)) {
+            let were_apart = self.half_kick(span);
+            self.relativistic_half_kick(span);
+            let first_jump = self.jump(span);
+            let is_short = self.drift(span);
+            let mut jumps = [first_jump, self.jump(span)];
+            self.relativistic_half_kick(span);
+            if !(were_apart && is_short && self.half_kick(span)) {
                 self.bodies.copy_from_slice(record.at(step));
                 self.integrate_directly(span)?;
                 jumps = [record.reflexes[step], self.reflex()].map(|reflex| reflex * (0.5 * span));
@@ -116,7 +116,6 @@ impl Planets {
         for first in 0..self.bodies.len() {
             let (own, later) = self.bodies[first..].split_at_mut(1);
             let own = &mut own[0];
-            own.velocity += self.centre.extra_pull(own.position) * (0.5 * span);
             for other in later {
                 let apart = other.position - own.position;
                 let (squared, reach_squared) = (apart.length_squared(), own.reach_squared.max(other.reach_squared));
@@ -128,10 +127,37 @@ impl Planets {
         are_apart
     }
 
+    fn relativistic_half_kick(&mut self, span: f64) {
+        if self.centre.per_light_squared == 0.0 {
+            return;
+        }
+        let reflex = self.reflex();
+        for Planet { position, velocity, gm, .. } in &mut self.bodies {
+            *velocity += self.centre.relativistic_pull(*position, *velocity + reflex, *gm) * (0.5 * span);
+        }
+    }
+
+    /// Moves each planet by the reflex of the others, since its own is a part of its drift. Gives a tracer's jump.
     fn jump(&mut self, span: f64) -> DVec3 {
-        let jump = self.reflex() * (0.5 * span);
-        self.bodies.iter_mut().for_each(|planet| planet.position += jump);
-        jump
+        let reflex = self.reflex();
+        for Planet { position, velocity, gm, .. } in &mut self.bodies {
+            *position += (reflex - *velocity * (*gm / self.centre.gm)) * (0.5 * span);
+        }
+        reflex * (0.5 * span)
+    }
+
+    /// Moves each planet as if it were alone with the central body. Says whether all arcs were short enough.
+    fn drift(&mut self, span: f64) -> bool {
+        let mut are_short = true;
+        for planet in &mut self.bodies {
+            let total = self.centre.gm + planet.gm;
+            let to_relative = total / self.centre.gm;
+            let (position, motion, is_short) = drift(planet.position, planet.velocity * to_relative, total, span);
+            planet.position = position;
+            planet.velocity = motion / to_relative;
+            are_short &= is_short;
+        }
+        are_short
     }
 
     /// One step by the Gauss-Radau integrator.

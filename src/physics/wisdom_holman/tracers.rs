@@ -44,12 +44,18 @@ fn kicks(position: &Lanes, record: &Record, step: usize) -> Lanes {
             sum.set(lane, sum.get(lane) + apart * (half * planet.gm / (apart.length_squared() * apart.length())));
         }
     }
-    if record.centre.relativistic > 0.0 {
+    sum
+}
+
+/// The central body's own slow motion is left out of so small a term.
+#[inline(always)]
+fn relativistic_half_kick(position: &Lanes, velocity: &mut Lanes, record: &Record) {
+    if record.centre.per_light_squared > 0.0 {
         for lane in 0..CHUNK {
-            sum.set(lane, sum.get(lane) + record.centre.extra_pull(position.get(lane)) * half);
+            let pull = record.centre.relativistic_pull(position.get(lane), velocity.get(lane), 0.0);
+            velocity.set(lane, velocity.get(lane) + pull * (0.5 * record.span));
         }
     }
-    sum
 }
 
 /// 1 for each tracer that is in an encounter at that moment, and 0 for the others.
@@ -77,9 +83,10 @@ fn advance_chunk(tracers: &mut [Tracer], record: &Record) -> Option<usize> {
     let (mut half, mut is_direct) = (kicks(&position, record, 0), encounters(&position, &velocity, record, 0));
     for (step, &[first_jump, second_jump]) in record.jumps.iter().enumerate() {
         let (start, speed) = (position, velocity);
+        relativistic_half_kick(&position, &mut velocity, record);
         for (lane, is_direct) in is_direct.iter_mut().enumerate() {
             let (moved, turned, is_short) =
-                drift(start.get(lane) + first_jump, speed.get(lane) + half.get(lane), record.centre.gm, record.span);
+                drift(start.get(lane) + first_jump, velocity.get(lane) + half.get(lane), record.centre.gm, record.span);
             position.set(lane, moved + second_jump);
             velocity.set(lane, turned);
             *is_direct = if is_short { *is_direct } else { 1.0 };
@@ -88,6 +95,7 @@ fn advance_chunk(tracers: &mut [Tracer], record: &Record) -> Option<usize> {
         for lane in 0..CHUNK {
             velocity.set(lane, velocity.get(lane) + half.get(lane));
         }
+        relativistic_half_kick(&position, &mut velocity, record);
         let mut near = encounters(&position, &velocity, record, step + 1);
         // Both ends of a step count, so that it would be taken the same way backwards.
         if is_direct.iter().zip(near).any(|(before, after)| before + after > 0.0) {

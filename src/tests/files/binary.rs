@@ -136,6 +136,42 @@ fn another_codes_snapshot_comes_whole_and_in_our_units() {
     assert!(io::read(part(1)).unwrap_err().to_string().contains("cosmological"));
 }
 
+/// One body of unit mass at x = 1, with these attributes by group and name.
+fn with_attributes(attributes: &[(&str, &str, f64)]) -> crate::Result<io::Loaded> {
+    let path = tempfile::NamedTempFile::new().unwrap();
+    let file = H5File::create(path.path()).unwrap();
+    let header = file.create_group("Header").unwrap();
+    header.set_attr_array_numeric("NumPart_ThisFile", &[0i64, 1]).unwrap();
+    header.set_attr_array_numeric("MassTable", &[0f64, 1.0]).unwrap();
+    let constants = file.create_group("PhysicalConstants").unwrap().create_group("InternalUnits").unwrap();
+    for &(group, name, value) in attributes {
+        (if group == "Header" { &header } else { &constants }).set_attr_numeric(name, &value).unwrap();
+    }
+    let halo = file.create_group("PartType1").unwrap();
+    for name in ["Coordinates", "Velocities"] {
+        halo.new_dataset::<f64>().shape([1, 3]).create(name).unwrap().write_raw(&[1.0, 0.0, 0.0]).unwrap();
+    }
+    file.close().unwrap();
+    io::load(path.path())
+}
+
+#[test]
+fn a_headers_units_g_and_redshift_are_heeded() {
+    let gizmo = [("UnitLength_In_CGS", 3.085_678e18), ("UnitMass_In_CGS", 1.989e33), ("UnitVelocity_In_CGS", 1e5)];
+    let gizmo = gizmo.map(|(name, value)| ("Header", name, value));
+    let mut state = with_attributes(&gizmo).unwrap().state;
+    state.set_units(Units::Cluster).unwrap();
+    near(state.bodies.position[0].x + state.bodies.mass[0], 2.0, 1e-3);
+    assert!(with_attributes(&gizmo[..2]).unwrap_err().to_string().contains("only some of its units"));
+
+    let swift = with_attributes(&[("Constants", "newton_G", 1.0)]).unwrap();
+    assert!(swift.state.settings.g == Some(1.0) && swift.notes[0].contains("names no units"));
+
+    let redshift = |time: f64| with_attributes(&[("Header", "Redshift", 23.0), ("Header", "Time", time)]);
+    assert!(redshift(1.0 / 24.0).unwrap_err().to_string().contains("cosmological"));
+    assert!(redshift(0.0).unwrap().notes[1].contains("redshift of 23"));
+}
+
 #[test]
 fn a_virtual_dataset_needs_its_parts() {
     use rust_hdf5::Selection::All;

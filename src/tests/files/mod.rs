@@ -1,9 +1,22 @@
 mod binary;
+mod dates;
 mod horizons;
 mod scenes;
 mod tables;
 
-use crate::{State, io};
+use crate::{Scene, State, io};
+
+/// Builds a scene that includes files with these names and texts, after `head`. It also gives the notes.
+fn including(head: &str, files: &[(&str, &str)]) -> Result<(State, String), String> {
+    let folder = tempfile::tempdir().unwrap();
+    let mut scene = format!("{head}\n");
+    for (name, text) in files {
+        std::fs::write(folder.path().join(name), text).unwrap();
+        scene += &format!("[[include]]\nfile = '{name}'\n");
+    }
+    let built = Scene::parse(&scene, folder.path().join("scene.toml").to_str().unwrap()).unwrap().build_with_notes();
+    built.map(|(state, notes)| (state, notes.join("\n"))).map_err(|error| error.to_string())
+}
 
 /// Reads `bytes` as a file, and gives the message of a refusal.
 fn read(bytes: impl AsRef<[u8]>) -> Result<State, String> {

@@ -7,6 +7,8 @@ use crate::{Scene, io};
 fn a_bad_scene_is_refused_by_line_and_cause() {
     for (text, words) in [
         ("[[body]]\nraduis = 1", "line 2: unknown key \"raduis\"; the nearest is \"radius\""),
+        ("[[body]]\nage = 1", "line 2: unknown key \"age\"; the valid ones are name, group, mass"),
+        ("[[body]]\n[[body]]\norbit = { semi_major_axis = 1, eccentricity = 2 }", "below zero"),
         ("[[body]]\n\nradius = -1", "line 3: radius: must be a finite number, zero or more"),
         ("[[body]]\n[physics]\nrestitution = 1.5", "line 3: restitution: must be between 0 and 1"),
         ("[[body]]\n[[wall]]\nnormal = [0, 0, 0]", "line 3"),
@@ -36,6 +38,25 @@ fn damaged_scenes_are_refused_or_sound() {
         }
     }
     assert!(built > 20);
+}
+
+#[test]
+fn a_hyperbola_may_be_given_by_its_axis() {
+    let state =
+        scene("[[body]]\n[[body]]\nmass = 0\norbit = { semi_major_axis = -3, eccentricity = 2, mean_anomaly = 50 }");
+    near(state.orbit(1, None).unwrap().semi_major_axis, -3.0, 1e-12);
+}
+
+#[test]
+fn stars_that_leave_their_mass_function_are_announced() {
+    let notes = |mass: f64| {
+        let text = format!(
+            "units = 'cluster'\nplummer = [{{ bodies = 1000, mass = {mass}, mass_function = {{ kind = 'kroupa' }} }}]"
+        );
+        super::including(&text, &[]).unwrap().1
+    };
+    assert!(notes(1e4).contains("mass_function") && notes(1e4).contains("748"), "{}", notes(1e4));
+    assert_eq!(notes(565.0), "");
 }
 
 #[test]

@@ -1,4 +1,4 @@
-use super::{read, survives_damage};
+use super::{including, read, survives_damage};
 use crate::tests::common::{near, random, start};
 use crate::{Body, State, io};
 use rand::Rng;
@@ -8,7 +8,26 @@ const CLEAN: &str = "name,mass,x,y,z,vx,vy,vz\nСолнце,1.5,0,0,0,0,0,0\nÉr
 
 #[test]
 fn tables_read_back_exactly() {
-    let names = ["", "=SUM(A1)", "'quoted", "'=x", "a,b", "two\nlines", "#1", "\"", "太陽", "-3", " lead", "@x"];
+    let names = [
+        "",
+        "=SUM(A1)",
+        "'quoted",
+        "'=x",
+        "a,b",
+        "two\nlines",
+        "#1",
+        "\"",
+        "太陽",
+        "-3",
+        " lead",
+        "@x",
+        "x;=4+4",
+        "a;\"-b",
+        "c\n+d",
+        "e; f",
+        "g;'@h",
+        "\t=i",
+    ];
     let (mut random, folder) = (random(1), tempfile::tempdir().unwrap());
     for _ in 0..40 {
         let mut body = |_| {
@@ -24,8 +43,10 @@ fn tables_read_back_exactly() {
         let (state, path) = (State::new((0..12).map(&mut body).collect()), folder.path().join("table.csv"));
         io::write(&path, &state).unwrap();
         assert_eq!(io::read(&path).unwrap(), state);
-        let mut rows = csv::Reader::from_path(&path).unwrap();
-        assert!(rows.records().all(|row| row.unwrap().iter().all(|cell| !cell.starts_with(['=', '@', '+']))));
+        for delimiter in [b',', b';', b'\t'] {
+            let mut rows = csv::ReaderBuilder::new().delimiter(delimiter).flexible(true).from_path(&path).unwrap();
+            assert!(rows.records().all(|row| row.unwrap().iter().all(|cell| !cell.starts_with(['=', '@', '+']))));
+        }
     }
 }
 
@@ -95,6 +116,12 @@ fn a_bad_table_is_refused_by_place_and_cause() {
         ("mass (kg),x (km),y,vx (km),vy\n1,0,0,0,0".to_owned(), "not one of speed"),
         ("t,mass,x,y,vx,vy\n0,1,0,0,0,0\n1,1,0,0,0,0".to_owned(), "different times"),
         ("3\n1e11\n0 0 0 0 2e30 sun.gif\n".to_owned(), "says 3 bodies"),
+        ("0 5 1 0 0 0 0\n1 2 7 0 0 0 0\n2 3 4 0 0 0 0".to_owned(), "row number"),
+        ("name,date,mass,x,y,vx,vy\nA,2025-01-01,1,0,0,0,0\nA,2025-01-02,1,0,1,0,0".to_owned(), "different dates"),
+        ("name,epoch,a,e,i,om,w,ma\nA,49400,1,0,9,0,0,0\nA,49401,1,0,9,0,0,1".to_owned(), "different dates"),
+        ("name,mass,x,y,vx,vy\nA,1,1,0,0,1\nB,2,3,0,0,2\nMean,1.5,2,0,0,1.5".to_owned(), "line 4: this row is a total"),
+        ("mass,x,y,vx,vy\n1,1,0,0,1\n2,3,0,0,2\n3,4,0,0,3".to_owned(), "last row is a total"),
+        ("a,e,inc,Omega,omega,M\n1,0.1,0.5,1.57,0,6".to_owned(), "may be in radians"),
         (String::new(), "no header row"),
     ] {
         let message = read(&text).unwrap_err();
@@ -144,6 +171,46 @@ fn rows_of_elements_go_round_the_heaviest_body_at_their_own_dates() {
         near((bodies.position[slot] - bodies.position[0]).distance(place.into()), 0.0, 1e-8);
     }
     assert_eq!(read(ORBITS).unwrap().bodies.mass, [0.0, 0.0, 1.0]);
+}
+
+#[test]
+fn elements_keep_their_units_under_any_titles() {
+    for table in [
+        "a,e,i (deg),om (deg),w (deg),ma (deg),diameter (m)\n2,0.5,30,90,0,0,2000",
+        "a,e,i,om,w,ma,diameter\nau,,deg,deg,deg,deg,km\n2,0.5,30,90,0,0,2",
+        "a (au),e,inc,Omega,omega,M,diameter\n2,0.5,30,90,0,0,2",
+        "a (au),e,inc (rad),Omega,omega,f,diameter\n2,0.5,0.5,1.5707963267948966,0,0,2",
+    ] {
+        let (state, _) = including("units = 'si'\n[[body]]\nmass = '1Msun'", &[("orbit.csv", table)]).unwrap();
+        near(state.bodies.position[1].distance([0.0, 1.495_978_707e11, 0.0].into()), 0.0, 1.0);
+        near(state.bodies.radius[1], 1000.0, 1e-9);
+    }
+}
+
+#[test]
+fn what_is_assumed_or_passed_over_is_said() {
+    for (table, count, words) in [
+        ("2 1 0 0 0 0 0", 1, "its columns are taken to be mass, x, y, z, vx, vy, vz"),
+        (CLEAN, 2, "it has no units, and is taken to be in the scene's, solar"),
+        (&format!("{CLEAN}Total:,1.501,,,,,,"), 2, "rows of totals, as line 4 is, are passed over"),
+        ("a,e,i,om,w,ma\n2,0,0,0,0,0", 1, "its distances are taken to be in au"),
+        ("a,e,i,om,w,ma,epoch\n2,0,0,0,0,0,51544.5", 1, "the scene starts on its date, 1 Jan 2000 (JD 2451545)"),
+    ] {
+        let (state, notes) = including("units = 'solar'\n[[body]]", &[("in.csv", table)]).unwrap();
+        assert!(state.bodies.len() == 1 + count && notes.contains(words), "{notes}");
+    }
+}
+
+#[test]
+fn a_written_table_reopens_with_its_units_and_its_g() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("table.csv");
+    for head in ["units = 'galactic'", "physics = { G = 0 }", "units = 'si'\nphysics = { G = 2 }"] {
+        let state = crate::tests::common::scene(&format!("{head}\nbody = [{{}}, {{ position = [1, 2] }}]"));
+        io::write(&path, &state).unwrap();
+        assert_eq!(io::read(&path).unwrap().settings, state.settings);
+        assert!(std::fs::read_to_string(&path).unwrap().starts_with("id,mass,x,y,z,vx,vy,vz,"));
+    }
 }
 
 #[test]

@@ -307,3 +307,33 @@ fn the_ball_pit_lands_within_the_limits() {
         assert!(simulation.state().unwrap().bodies.position.iter().all(|place| place.y > 0.0));
     }
 }
+
+#[test]
+fn every_merger_is_reported_however_many_there_are() {
+    let text = "physics = { collisions = 'merge', dt = 0.01 }\nbody = [{ mass = 1e-3, radius = 1 }]
+        cloud = [{ bodies = 45_000, mass = 1e-12, radius = 2.5, softening = 0 }]";
+    for backend in BOTH {
+        let mut state = scene(text);
+        state.bodies.mass[1..].fill(0.0);
+        // Over 16,384 arrive in one step, and as many again in those that follow.
+        for (position, velocity) in state.bodies.position.iter().zip(&mut state.bodies.velocity) {
+            *velocity = -position.normalize_or_zero() * if position.x > 0.0 { 200.0 } else { 20.0 };
+        }
+        let mut simulation = start(&state, backend);
+        simulation.run_steps(9).unwrap();
+        let mut gone: Vec<u64> = simulation.take_collisions().unwrap().iter().map(|met| met.body).collect();
+        gone.sort_unstable();
+        assert!(gone.into_iter().eq(1..=45_000), "{backend:?}");
+    }
+}
+
+#[test]
+fn a_merger_has_the_speed_at_which_the_bodies_touch() {
+    let state =
+        scene("physics = { collisions = 'merge' }\nbody = [{ radius = 0.01 }, { mass = 0.5, position = [1, 0] }]");
+    for backend in BOTH {
+        let mut simulation = start(&state, backend);
+        simulation.run_until(2.0).unwrap();
+        near(simulation.take_collisions().unwrap()[0].speed / (3.0f64 * 99.0).sqrt(), 1.0, 1e-3);
+    }
+}

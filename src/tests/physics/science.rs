@@ -1,4 +1,4 @@
-//! Potentials, relativity, long planetary runs, backward time and the models, against theory.
+//! Potentials, long planetary runs, backward time and the models, against theory.
 
 use super::BOTH;
 use crate::tests::common::{hardware, near, scene, start};
@@ -34,30 +34,38 @@ fn a_crowd_of_tracers_keeps_its_energies_in_the_milky_way() {
 }
 
 #[test]
-fn mercury_precesses_by_43_seconds_a_century_with_every_precise_integrator() {
-    let text = "units = 'solar'\nbody = [{}, { mass = 1.66e-7, orbit = { semi_major_axis = 0.387098, eccentricity = 0.20563, argument_of_pericentre = 9 } }]";
-    for integrator in [Integrator::Radau, Integrator::Hermite, Integrator::WisdomHolman] {
-        let angle = |relativity: bool| {
-            let mut state = scene(text);
-            (state.settings.integrator, state.settings.relativity) = (Some(integrator), relativity);
-            let mut simulation = start(&state, Backend::Cpu);
-            simulation.run_until(36_525.0).unwrap();
-            simulation.state().unwrap().orbit(1, None).unwrap().argument_of_pericentre
-        };
-        near(3600.0 * (angle(true) - angle(false)), 42.98, 0.3);
+fn a_star_from_or_through_a_cusp_comes_back_to_its_height() {
+    let potentials = ["'milky-way'", "'nfw', mass = 54, scale_radius = 16", "'hernquist', mass = 20, scale_radius = 3"];
+    let runs = [
+        (Integrator::Radau, Backend::Cpu, 1e-7),
+        (Integrator::Hermite, Backend::Cpu, 1e-5),
+        (Integrator::Hermite, Backend::Gpu, 1e-4),
+        (Integrator::Leapfrog, Backend::Cpu, 5e-3),
+    ];
+    for (potential, (integrator, backend, tolerance)) in
+        potentials.into_iter().flat_map(|own| runs.map(|run| (own, run)))
+    {
+        for place in ["position = [3, 0, 4]", "velocity = [100, 200, 0]"] {
+            let mut state =
+                scene(&format!("units = 'galactic'\npotential = [{{ kind = {potential} }}]\nbody = [{{ {place} }}]"));
+            state.settings.integrator = Some(integrator);
+            let mut simulation = start(&state, backend);
+            let before = simulation.totals().unwrap();
+            simulation.run_until(if place.starts_with("position") { 0.12 } else { 5e-3 }).unwrap();
+            let drift = simulation.totals().unwrap().drift_since(&before).energy;
+            assert!(drift.abs() < tolerance, "{potential}, {place}, {integrator:?}, {backend:?}: {drift}");
+        }
     }
 }
 
 #[test]
-fn a_relativistic_binary_keeps_its_energy() {
-    let state = scene(
-        "units = 'solar'\nphysics = { relativity = true }\nbody = [{ mass = 1e4 }, { mass = 5e3, orbit = { semi_major_axis = 2, eccentricity = 0.7 } }]",
-    );
+fn wisdom_holman_is_exact_for_one_planet() {
+    let mut state = scene("body = [{}, { mass = 0.01, orbit = { semi_major_axis = 1, eccentricity = 0.93 } }]");
+    state.settings.integrator = Some(Integrator::WisdomHolman);
     let mut simulation = start(&state, Backend::Cpu);
     let before = simulation.totals().unwrap();
-    simulation.run_until(4.0).unwrap();
-    // The first-order term is 3e-3 of the energy here, and the next about its square.
-    near(simulation.totals().unwrap().drift_since(&before).energy, 0.0, 5e-5);
+    simulation.run_until(600.0).unwrap();
+    near(simulation.totals().unwrap().drift_since(&before).energy, 0.0, 1e-10);
 }
 
 #[test]
@@ -143,6 +151,12 @@ fn what_cannot_be_done_is_refused_with_the_reason() {
     for (text, words) in [
         ("physics = { relativity = true }\nbody = [{}]", "no speed of light"),
         ("units = 'cluster'\nphysics = { relativity = true }\nplummer = [{ bodies = 99 }]", "a few dominant masses"),
+        ("units = 'si'\nphysics = { relativity = true }\nbody = [{ velocity = [3e8, 0] }]", "as fast as light"),
+        ("units = 'si'\nphysics = { relativity = true }\nbody = [{ mass = 2e30 }, { position = [2e3, 0] }]", "horizon"),
+        (
+            "units = 'galactic'\nphysics = { relativity = true }\nbody = [{ mass = 0 }]\npotential = [{ kind = 'milky-way' }]",
+            "`point` potentials",
+        ),
         ("body = [{}]\n[[potential]]\nkind = 'nfw'\nmass = 1", "line 2: this kind of potential needs a scale_radius"),
         ("body = [{}]\npotential = [{ kind = 'point', mass = 1, speed = 2 }]", "has no speed"),
         ("body = [{}]\npotential = [{ kind = 'milky-way' }]", "physical units"),
