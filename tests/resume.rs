@@ -71,7 +71,7 @@ fn going_on_from_a_saved_state_extends_the_log_and_the_track() {
             rows.map(|row| row.unwrap()[index].parse().unwrap()).collect()
         };
         run(folder.path(), &format!("run kozai --until 5yr {flags} --out end.hdf5 --resume"));
-        let flags = flags.replace("shots", if input == "end.hdf5" { "others" } else { "shots" });
+        let flags = flags.replace(" shots", if input == "end.hdf5" { " others" } else { " shots" });
         run(folder.path(), &format!("run {input} --until 9yr {flags} {more}"));
         assert_eq!(column("t.csv", 0), Vec::from_iter((0..=12).map(|row| 273.9375 * f64::from(row))));
         let times = column("log.csv", 0);

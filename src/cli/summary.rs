@@ -10,8 +10,10 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 use std::time::Instant;
 
-/// Enough for a median to 10%, at a small part of a step's cost.
-const ERROR_SAMPLE: usize = 200;
+/// The pairs that the exact sums of the summary's force error may take: a tenth of a second on two cores.
+const ERROR_PAIRS: usize = 100_000_000;
+/// Enough for a median to 10%. The 99th percentile is then the third largest error, and may be twice the true one.
+const LEAST_ERROR_SAMPLE: usize = 200;
 
 pub struct Summary {
     guard: EnergyGuard,
@@ -107,7 +109,8 @@ impl Summary {
         let (totals, start) = (self.checked_totals(simulation)?, self.guard.start);
         let (drift, spent) = (totals.drift_since(&start), totals.spent - start.spent);
         let method = simulation.method().clone();
-        let error = method.tree_accuracy.map(|_| simulation.force_error(ERROR_SAMPLE)).transpose()?;
+        let sample = (ERROR_PAIRS / simulation.count().max(1)).max(LEAST_ERROR_SAMPLE);
+        let error = method.tree_accuracy.map(|_| simulation.force_error(sample)).transpose()?;
         let bodies = if method.contacts.is_some() { simulation.state()?.bodies.len() } else { simulation.count() };
         let (state, range) = (simulation.last_state(), simulation.softening_range()?);
         let keeps_momentum = simulation.keeps_momentum()? && start.mass.max(totals.mass) > 0.0;

@@ -75,7 +75,7 @@ fn teams_with_subgroup_operations() {
     let adapter = Gpu::choose(&crate::gpu::instance(), None, None).unwrap();
     let gpu =
         Gpu::with_features(adapter.clone(), Default::default(), adapter.features() & wgpu::Features::SUBGROUP, true);
-    let lanes = "walk_lanes=8,m2l_lanes=8,p2p_lanes=8,m2p_lanes=8,p2p_tile=64";
+    let lanes = "walk_lanes=8,m2l_lanes=8,p2p_lanes=8,m2p_lanes=8,near_targets=4";
     conform_on(gpu.unwrap(), Some(Tuning::HARDWARE.changed(lanes).unwrap()), |verifier| {
         verifier.tree().and(verifier.repeatability())
     });
