@@ -39,6 +39,22 @@ fn choose_first_level(slot: u32, pinned: bool) {
     atomic_add_level_counts(level_of(slot), 1u);
 }
 
+// Under a smooth force, the step must suit the wish at its own middle. `lag` is how far that wish is behind the times.
+fn level_at_middle(own: i32, highest: i32, asked: f32, earlier: f32, lag: f32) -> i32 {
+    let trend = clamp(asked - earlier, -{{ own_rule.steepest_trend }}, {{ own_rule.steepest_trend }});
+    var next = min(highest, i32(asked + 1.0));
+    while next >= 0 && f32(next) > asked + trend * (lag + exp2(f32(next - own - 1))) {
+        next--;
+    }
+    return next;
+}
+
+// In a crowd, a level falls as soon as it must, and rises only from beyond the band.
+fn level_in_band(own: i32, highest: i32, asked: f32, steady: f32) -> i32 {
+    let ceiling = select(own, highest, steady >= f32(own) + {{ own_rule.band }});
+    return min(ceiling, i32(floor(asked)));
+}
+
 // Call before the kick. Gives the length of the next step, as a share of this one.
 fn choose_level(slot: u32, pinned: bool) -> f32 {
     let own = level_of(slot);
@@ -46,7 +62,6 @@ fn choose_level(slot: u32, pinned: bool) -> f32 {
 {% if hermite %}
     let step = within_orbit(aarseth_step(slot), field.w);
     let lag = 0.0;
-    let is_noisy = false;
 {% else %}
     let before = vector_in(get_acceleration(slot));
     let size = magnitude(field.xyz);
@@ -54,17 +69,20 @@ fn choose_level(slot: u32, pinned: bool) -> f32 {
     let by_change = select({{ own_rule.change }} * 0.5 * (size + magnitude(before)) / change * step_on(own), ANY_STEP, change == 0.0);
     let step = softened(within_orbit(by_change, field.w), slot, field);
     let lag = select(0.0, 0.5, step == by_change);
-    let is_noisy = !{{ own_rule.is_grainy | lower }} && step < 4.0 * allowed_by_softening(slot, field) && !pinned;
-{% endif %}
+    {% endif %}
     let asked = in_ticks(select(step, ANY_STEP, pinned));
-    let kept = bitcast<f32>(get_level(slot) & ~LEVEL_MASK);
-    let wanted = select(asked, min(kept, asked + 0.75), is_noisy);
-    let slope = select(clamp(asked - kept, -0.5, 0.5), 0.0, is_noisy);
-    var next = min(i32(min(clock.due_level, own + 1u)), i32(wanted + 1.0));
-    while next >= 0 && f32(next) > wanted + slope * (lag + exp2(f32(next - i32(own) - 1))) {
-        next--;
+    let earlier = bitcast<f32>(get_level(slot) & ~LEVEL_MASK);
+    let highest = i32(min(clock.due_level, own + 1u));
+    var next = level_at_middle(i32(own), highest, asked, earlier, lag);
+{% if not hermite and not own_rule.is_grainy %}
+    // A force may change little over one step by chance, but hardly over two.
+    let steady = min(asked, earlier);
+    let in_crowd = allowed_by_softening(slot, field);
+    if in_crowd > 0.0 && steady < in_ticks(in_crowd) + {{ own_rule.band }} && !pinned {
+        next = level_in_band(i32(own), highest, asked, steady);
     }
-    store_level(slot, next, wanted + {{ own_rule.mean_weight }} * min(asked - wanted, 4.0));
+{% endif %}
+    store_level(slot, next, asked);
     if level_of(slot) != own {
         atomic_add_level_counts(own, 0xffffffffu);
         atomic_add_level_counts(level_of(slot), 1u);

@@ -263,7 +263,7 @@ impl WithSimd for Chunk<'_> {
                     true => track.hermite(h, force, &scheme.rule),
                     false => track.leapfrog(h, target.position, force, &scheme.rule, scheme.least_half_square),
                 };
-                scheme.rule.next_level(track.level, highest, &wish, ticks.level_for(wish.step), &mut track.wanted)
+                OwnStepRule::next_level(track.level, highest, &wish, |step| ticks.level_for(step), &mut track.wanted)
             } else {
                 let softening = (!scheme.is_hermite).then_some(scheme.least_half_square);
                 track.wanted = ticks.level_for(track.start(force, &scheme.rule, softening));

@@ -16,7 +16,7 @@ pub struct Track {
     pub terms: [DVec4; TERMS],
     pub gm: f64,
     pub half_square: f64,
-    /// The base-2 logarithm of the ticks that its last step asked for, or a running mean of it.
+    /// The base-2 logarithm of the ticks that its last step asked for.
     pub wanted: f64,
     pub level: u32,
 }
@@ -70,7 +70,7 @@ impl Track {
         let crackle = (12.0 * fall * per_step + 6.0 * (j0 + j1)) * (per_step * per_step);
         self.set([x1, v1, a1, j1, snap, crackle]);
         let step = rule.hermite_step([a1.length(), j1.length(), snap.length(), crackle.length()]);
-        Wish { step: rule.within_orbit(step, rate), lag: 0.0, is_noisy: false }
+        Wish { step: rule.within_orbit(step, rate), lag: 0.0, in_crowd: 0.0 }
     }
 
     /// `position` is the predicted one.

@@ -90,7 +90,13 @@ impl RankEngine {
                 (track.wanted >= 0.0).then_some((track.wanted as u32).min(CAUTIOUS_LEVEL + OwnStepRule::FIRST_LEVELS))
             } else {
                 let wish = track.leapfrog(span, position, force, &rule, least_half_square);
-                rule.next_level(track.level, moment.highest, &wish, ticks.level_for(wish.step), &mut track.wanted)
+                OwnStepRule::next_level(
+                    track.level,
+                    moment.highest,
+                    &wish,
+                    |step| ticks.level_for(step),
+                    &mut track.wanted,
+                )
             };
             track.level = match level {
                 _ if ticks.pacing == Pacing::Fixed => 0,
