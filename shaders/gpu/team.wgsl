@@ -9,6 +9,13 @@ const TEAM = {{ team }}u;
 var<workgroup> team_word: u32;
 {% if subgroups %}
 var<private> subgroup_count: u32;
+
+// The entry point numbers the lanes by this. WGSL does not promise that a subgroup's order is the workgroup's, so a
+// team that is one subgroup takes the subgroup's.
+fn team_lane(invocation: u32, subgroups: u32) -> u32 {
+    subgroup_count = subgroups;
+    return select(invocation, subgroupExclusiveAdd(1u), subgroups == 1u);
+}
 {% endif %}
 
 // The first lane's value, in a form that may steer a loop with barriers in it.

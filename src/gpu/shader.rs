@@ -173,9 +173,9 @@ impl Shader {
         self.bases = packed().map(|request| request.binding.base as u32).collect();
         let own: String = args.fields.iter().map(|(name, kind)| format!("{name}: {kind}, ")).collect();
         let bases: String = packed().map(|request| format!("{}_base: u32, ", request.name)).collect();
-        let (input, noted) = match subgroups && self.source.contains("subgroup_count") {
-            true => ("@builtin(num_subgroups) subgroups: u32", "subgroup_count = subgroups;"),
-            false => ("", ""),
+        let (input, lane) = match subgroups && self.source.contains("fn team_lane") {
+            true => ("@builtin(num_subgroups) subgroups: u32", "team_lane(invocation, subgroups)"),
+            false => ("", "invocation"),
         };
         self.source += &format!(
             "const WIDTH = {}u;
@@ -183,8 +183,8 @@ impl Shader {
             @group(1) @binding(0) var<uniform> args: Args;
             @compute @workgroup_size(WIDTH)
             fn main(@builtin(workgroup_id) cell: vec3u, @builtin(num_workgroups) grid: vec3u,
-                    @builtin(local_invocation_index) lane: u32, {input}) {{
-                {noted}
+                    @builtin(local_invocation_index) invocation: u32, {input}) {{
+                let lane = {lane};
                 let group = args.first_group + cell.y * grid.x + cell.x;
                 if group < args.end_group {{ run(group * WIDTH + lane, group, lane); }}
             }}\n",

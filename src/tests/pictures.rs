@@ -154,19 +154,7 @@ fn every_shader_translates_to_metal_and_hlsl() {
     std::fs::create_dir_all(folder).unwrap();
     for (index, (source, name)) in GPU.checked_shaders().into_iter().enumerate() {
         std::fs::write(folder.join(format!("{}-{index}.wgsl", name.replace('/', "-"))), &source).unwrap();
-        let module = naga::front::wgsl::parse_str(&source).unwrap();
-        let info = naga::valid::Validator::new(
-            naga::valid::ValidationFlags::all(),
-            naga::valid::Capabilities::default() | naga::valid::Capabilities::SHADER_FLOAT16_IN_FLOAT32,
-        )
-        .validate(&module)
-        .unwrap();
-        let options = naga::back::msl::Options { lang_version: (2, 2), ..Default::default() };
-        let (_, metal) = naga::back::msl::write_string(&module, &info, &options, &Default::default()).unwrap();
-        assert!(metal.entry_point_names.iter().all(Result::is_ok), "{name}");
-        let (mut text, options, pipeline) = (String::new(), Default::default(), Default::default());
-        let hlsl = naga::back::hlsl::Writer::new(&mut text, &options, &pipeline).write(&module, &info, None).unwrap();
-        assert!(hlsl.entry_point_names.iter().all(Result::is_ok), "{name}");
+        crate::tests::common::translate(&source, &name, naga::valid::Capabilities::empty());
         untranslated.remove(&name);
     }
     assert!(untranslated.is_empty(), "{untranslated:?}");

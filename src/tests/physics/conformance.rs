@@ -2,6 +2,7 @@
 
 use crate::gpu::Gpu;
 use crate::physics::gpu::{DeviceContext, Tuning};
+use crate::tests::common::translate;
 use crate::verify::Verifier;
 
 fn conform(limits: wgpu::Limits, tuning: Option<Tuning>, checks: impl FnOnce(&mut Verifier) -> crate::Result<()>) {
@@ -69,16 +70,21 @@ fn kernels_in_the_shapes_that_real_gpus_use() {
     });
 }
 
-/// Lavapipe's subgroups have 4, 8 or 16 lanes, so teams of 8 lie across two, fill one, or fill half of one.
+/// Real cards take their own shapes together with subgroups. Lavapipe's subgroups have 4, 8 or 16 lanes, so teams of 8
+/// lie across two, fill one, or fill half of one.
 #[test]
 fn teams_with_subgroup_operations() {
     let adapter = Gpu::choose(&crate::gpu::instance(), None, None).unwrap();
-    let gpu =
-        Gpu::with_features(adapter.clone(), Default::default(), adapter.features() & wgpu::Features::SUBGROUP, true);
-    let lanes = "walk_lanes=8,m2l_lanes=8,p2p_lanes=8,m2p_lanes=8,near_targets=4";
-    conform_on(gpu.unwrap(), Some(Tuning::HARDWARE.changed(lanes).unwrap()), |verifier| {
-        verifier.tree().and(verifier.repeatability())
-    });
+    let features = adapter.features() & wgpu::Features::SUBGROUP;
+    let gpu = Gpu::with_features(adapter, Default::default(), features, true).unwrap();
+    let narrow = Tuning::HARDWARE.changed("walk_lanes=8,p2p_lanes=8,m2p_lanes=8,near_targets=4").unwrap();
+    conform_on(gpu.clone(), Some(narrow), |verifier| verifier.tree().and(verifier.repeatability()));
+    conform_on(gpu.clone(), Some(Tuning::HARDWARE), |verifier| verifier.repeatability().and(verifier.own_softening()));
+    let shaders = gpu.checked_shaders();
+    assert_eq!(shaders.iter().any(|(source, _)| source.contains("subgroupAdd")), gpu.has_subgroups());
+    for (source, name) in shaders {
+        translate(&source, &name, naga::valid::Capabilities::SUBGROUP);
+    }
 }
 
 #[test]
