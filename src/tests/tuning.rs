@@ -13,6 +13,8 @@ fn a_stored_tuning_is_used_unless_it_is_damaged_or_outdated() {
     file.write(tuning).unwrap();
     assert_eq!((file.device().tuning, file.device().notice), (tuning, None));
     let text = std::fs::read_to_string(&file.path).unwrap();
+    std::fs::write(&file.path, text.replace("reorder_every = 8", "")).unwrap();
+    assert_eq!((file.device().tuning, file.device().notice), (tuning, None));
     let flaws =
         [("leaf = 32", "leaf = 3"), ("kernels = ", "kernels = 9"), ("adapter = \"", "adapter = \"old "), ("=", "")];
     for (right, wrong) in flaws {

@@ -5,8 +5,9 @@ use crate::gpu::{Gpu, SortShape};
 use crate::model::{Error, Result};
 use serde::{Deserialize, Serialize};
 
+/// A stored one that lacks a value takes that of [`Self::HARDWARE`].
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[serde(default, deny_unknown_fields)]
 pub struct Tuning {
     /// Threads in a workgroup of the direct sum, and sources in its tile.
     pub width: usize,
@@ -42,6 +43,12 @@ pub struct Tuning {
     pub p2p_tile: usize,
     /// The store is put in tree order once in this many steps, or never if it is zero.
     pub reorder_every: usize,
+}
+
+impl Default for Tuning {
+    fn default() -> Self {
+        Self::HARDWARE
+    }
 }
 
 impl Tuning {
