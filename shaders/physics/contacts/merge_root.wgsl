@@ -12,7 +12,7 @@ fn run(slot: u32, group: u32, lane: u32) {
     }
     var root = slot;
     for (var link = 0u; link < LONGEST_CHAIN && get_earliest(root) != NONE; link++) {
-        root = get_earliest(root);
+        root = partner_in(get_earliest(root));
     }
     let joins = root != slot && get_earliest(root) == NONE;
     set_survivors(slot, select(NONE, root, joins));

@@ -45,7 +45,7 @@ fn measure(slot: u32) {
     bulk.dissipated += dissipated;
     set_trial_bulk(slot, bulk);
 
-    let touched = get_earliest(slot);
+    let touched = partner_in(get_earliest(slot));
     let impact = impact_of(slot, touched);
     let time = min(impact.time, clock.span);
     let place = body.xyz + chord_of(slot).velocity * (time - clock.span);

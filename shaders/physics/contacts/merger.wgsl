@@ -1,5 +1,6 @@
 // A merger is a row of `mergers`: four scales, then nine 64-bit sums of shares of those scales, and the survivor.
 // Integers add up the same in any order, and any number of bodies can join one row.
+{% include "physics/contacts/earliest_contact.wgsl" %}
 {{ atomic(mergers, survivors, merger_rows, joiners, earliest) }}
 
 const MASS_SCALE = 0u;
