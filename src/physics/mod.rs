@@ -2,26 +2,19 @@
 
 mod blocking;
 mod collision_log;
-mod contacts;
 pub mod cpu;
 pub mod distributed;
 pub mod gpu;
-mod guided_tracers;
+mod guided;
 pub mod impacts;
-mod own_step_rule;
-mod relativity;
-mod scheme;
-mod step_rule;
-pub mod wisdom_holman;
+mod rules;
 
 pub use blocking::{complete, wall_clock};
 pub use collision_log::{CollisionLog, KEPT_BOUNCES};
-pub use contacts::{CONTACT_RULE, ContactLimit, Contacts, speed_at_contact};
-pub use guided_tracers::GuidedTracers;
-pub use own_step_rule::{OwnStepRule, Wish};
-pub use relativity::Relativity;
-pub use scheme::Scheme;
-pub use step_rule::StepRule;
+pub use guided::GuidedTracers;
+pub use rules::{
+    CONTACT_RULE, ContactLimit, Contacts, OwnStepRule, Relativity, Scheme, StepRule, Wish, speed_at_contact,
+};
 
 use crate::gpu::Fence;
 use crate::model::{

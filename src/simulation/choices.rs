@@ -5,8 +5,9 @@
 use super::softening::MOST_STARS;
 use crate::gpu::Gpu;
 use crate::model::{Backend, Collisions, Error, Extent, FEW, Gravity, Integrator, Result, Settings, State};
+use crate::physics::cpu::wisdom_holman;
 use crate::physics::gpu::DeviceContext;
-use crate::physics::{Contacts, Method, Relativity, wisdom_holman};
+use crate::physics::{Contacts, Method, Relativity};
 use crate::ranks::Ranks;
 
 /// With more pairs than this in a step, a GPU outruns the CPU's Hermite integrator in spite of its latency.

@@ -4,8 +4,8 @@ use super::choices::{Hardware, check_method, method};
 use super::settle_softening;
 use crate::gpu::{Array, Gpu};
 use crate::model::{Backend, Bodies, Checkpoint, Error, Integrator, Result, State, check_memory};
+use crate::physics::cpu::wisdom_holman::WisdomHolman;
 use crate::physics::gpu::{DeviceContext, GpuEngine};
-use crate::physics::wisdom_holman::WisdomHolman;
 use crate::physics::{Engine, GuidedTracers, Method, Request, complete, cpu};
 
 /// The CPU's integrator and its scratch copy, in bytes for one body.

@@ -8,7 +8,7 @@
 {% include "physics/contacts/time_of_impact.wgsl" %}
 {{ entry(64) }}
 
-// By the pair's own energy, as in src/physics/contacts.rs.
+// By the pair's own energy, as in src/physics/rules/contacts.rs.
 fn speed_at_contact(slot: u32, other: u32, impact: Impact, time: f32) -> f32 {
     let softening = sqrt(pair_square(half_square(slot), half_square(other)));
     let at_start = max(length(vec2f(magnitude(impact.offset - impact.motion * time), softening)), 1e-12);

@@ -1,4 +1,4 @@
-// The first post-Newtonian terms of one pair: the formulas of src/physics/relativity.rs.
+// The first post-Newtonian terms of one pair: the formulas of src/physics/rules/relativity.rs.
 {% include "gpu/magnitude.wgsl" %}
 
 // The acceleration, and in `w` the pair's energy over the body's mass. Both are times c².

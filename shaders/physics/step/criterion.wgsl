@@ -1,5 +1,5 @@
 // Checks that the trial is finite. For a shared step, it also finds the shortest that any body allows, by the rule of
-// src/physics/step_rule.rs.
+// src/physics/rules/shared_step.rs.
 {% include "physics/common.wgsl" %}
 {% include "physics/faults.wgsl" %}
 {% include "physics/id.wgsl" %}

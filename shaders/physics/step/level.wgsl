@@ -1,4 +1,4 @@
-// Chooses the level of a body's next step: the rule of src/physics/own_step_rule.rs.
+// Chooses the level of a body's next step: the rule of src/physics/rules/own_step.rs.
 // Above its level, the column keeps the leading bits of the base-2 logarithm of the ticks that it asked for.
 {% include "physics/body_softening.wgsl" %}
 {% include "physics/step/orbit.wgsl" %}

@@ -1,4 +1,4 @@
-// Bounds on a step from a body's tightest orbit, as in src/physics/own_step_rule.rs.
+// Bounds on a step from a body's tightest orbit, as in src/physics/rules/own_step.rs.
 const ANY_STEP = 1e38;
 
 fn orbit_radian(rate: f32) -> f32 {

@@ -1,5 +1,5 @@
 // Takes each tracer through a batch of Wisdom-Holman steps, or as far as one that the map cannot take.
-// The twin of src/physics/wisdom_holman/tracers.rs and kepler.rs.
+// The twin of src/physics/cpu/integrators/wisdom_holman/tracers.rs and kepler.rs.
 {% include "gpu/double_single.wgsl" %}
 {% include "physics/extra/post_newtonian.wgsl" %}
 {{ read(record) }} {{ write(tracers, waiting) }} {{ atomic(waiting_count) }} {{ entry(64) }}

@@ -1,37 +1,25 @@
 //! The double-precision back end: the reference, and the precise path for a few bodies.
 
-mod block_engine;
-mod block_steps;
-mod bounce;
-mod direct;
-mod engine;
-mod extra_terms;
-mod jerk_sum;
-mod leapfrog;
+mod contacts;
+mod forces;
+mod integrators;
 mod masses;
-mod merge;
-mod pairs;
-mod radau;
-mod radau_constants;
-mod swept_motion;
+mod stepper;
 mod system;
-mod track;
 
-pub use block_steps::{CAUTIOUS_LEVEL, HIGHEST_LEVEL, Pacing, STILL, Ticks};
-pub use direct::{DirectSum, exact_field};
-pub use engine::totals_of;
-pub use extra_terms::ExtraTerms;
-pub use jerk_sum::Force;
+pub use forces::{DirectSum, ExtraTerms, Force, exact_field};
+pub use integrators::own_steps::{CAUTIOUS_LEVEL, HIGHEST_LEVEL, Pacing, STILL, Ticks, Track};
+pub use integrators::wisdom_holman;
 pub use masses::Masses;
-pub use track::Track;
+pub use stepper::totals_of;
 
 use super::{Clock, Engine, Method, Request, Scheme, StepRule};
 use crate::model::{Bodies, Checkpoint, Integrator, Result};
-use block_engine::BlockEngine;
-use engine::{CpuEngine, Pace};
 use glam::DVec3;
-use leapfrog::Leapfrog;
-use radau::Radau;
+use integrators::leapfrog::Leapfrog;
+use integrators::own_steps::BlockEngine;
+use integrators::radau::Radau;
+use stepper::{CpuEngine, Pace};
 use system::{Motion, Outcome, System};
 
 /// An integrator with its state.

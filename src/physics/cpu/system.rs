@@ -1,6 +1,6 @@
 //! What an integrator needs of the bodies besides their motion.
 
-use super::jerk_sum::Particle;
+use super::forces::Particle;
 use super::{DirectSum, ExtraTerms};
 use crate::model::{Bodies, BodyId, Checkpoint, Collision, Result, Values};
 use crate::physics::{ContactLimit, Contacts, Method};

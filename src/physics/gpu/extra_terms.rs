@@ -5,7 +5,7 @@ use super::blocks::id_words;
 use crate::gpu::{Array, Block, Gpu, Pass, Scope, resources, shared_struct};
 use crate::model::{CUSP_CORE, MAX_POTENTIALS, Potential, Profile, Result};
 use crate::physics::Method;
-use crate::physics::relativity::{DEEPEST, MOST_DOMINANT};
+use crate::physics::rules::relativity::{DEEPEST, MOST_DOMINANT};
 use minijinja::context;
 
 shared_struct! {

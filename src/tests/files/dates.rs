@@ -34,7 +34,8 @@ fn offset(state: &State, from: &str, to: &str) -> DVec3 {
 fn moons_come_out_of_their_planet_and_stay_with_it() {
     let titan = horizons("Titan (606)", "Saturn (699)", J2000 + 900.0, [1.22187e6, 5.573, 8978.14]);
     let rhea = horizons("Rhea (605)", "Saturn (699)", J2000 - 300.0, [5.27e5, 8.48, 153.9]);
-    let titans_miss = |state: &State| offset(&later(state, 900.0), "Saturn", "Titan").distance(DVec3::X * 1.22187e6 * KM);
+    let titans_miss =
+        |state: &State| offset(&later(state, 900.0), "Saturn", "Titan").distance(DVec3::X * 1.22187e6 * KM);
     near(titans_miss(&including(PLANETS, &[("titan.txt", &titan)]).unwrap().0), 0.0, 10.0 * KM);
     let (state, _) = including(PLANETS, &[("rhea.txt", &rhea), ("titan.txt", &titan)]).unwrap();
     // Rhea comes second, and Saturn's recoil from it shifts Titan's phase by a hundredth of a radian in 56 orbits.

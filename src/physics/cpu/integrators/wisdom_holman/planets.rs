@@ -2,7 +2,7 @@
 
 use super::kepler::drift;
 use crate::model::{Bodies, Body, BodyId, Integrator, Result};
-use crate::physics::relativity::Pair;
+use crate::physics::rules::relativity::Pair;
 use crate::physics::{Goal, Method, Reply, Request, complete, cpu};
 use glam::DVec3;
 

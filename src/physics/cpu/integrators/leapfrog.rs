@@ -2,11 +2,11 @@
 //!
 //! A step takes one evaluation. Leapfrog is of second order, and keeps the energy bounded only while the step is fixed.
 
-use super::bounce::Flights;
-use super::swept_motion::SweptMotion;
-use super::system::{Motion, Outcome, System};
-use super::{Stepper, Verdict, add_compensated};
 use crate::model::pair_softening;
+use crate::physics::cpu::contacts::Flights;
+use crate::physics::cpu::contacts::SweptMotion;
+use crate::physics::cpu::system::{Motion, Outcome, System};
+use crate::physics::cpu::{Stepper, Verdict, add_compensated};
 use crate::physics::{Contacts, Method, Scheme, StepRule};
 use bytemuck::cast_slice_mut;
 use glam::DVec3;

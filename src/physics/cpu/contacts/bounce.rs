@@ -2,8 +2,8 @@
 
 use super::pairs::{Path, meetings};
 use super::swept_motion::SweptMotion;
-use super::system::{Outcome, System};
 use crate::model::{Collision, Collisions, Impact};
+use crate::physics::cpu::system::{Outcome, System};
 use crate::physics::{CONTACT_RULE as RULE, ContactLimit, Contacts};
 use glam::DVec3;
 

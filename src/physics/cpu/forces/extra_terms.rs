@@ -2,7 +2,7 @@
 
 use super::jerk_sum::{Force, Particle};
 use crate::model::{BodyId, ExternalField, Potential, Totals};
-use crate::physics::relativity::{DEEPEST, Pair};
+use crate::physics::rules::relativity::{DEEPEST, Pair};
 use crate::physics::{Method, Observation};
 use glam::DVec3;
 

@@ -3,8 +3,8 @@
 //! A body allows the step in which its total acceleration changes by a small share. A pair that
 //! hardly adds to that total cannot stall the run, and softening bounds the step from below.
 
-use super::Method;
 use crate::model::{Bodies, Extent, ExternalField};
+use crate::physics::Method;
 use serde::Serialize;
 
 #[derive(Clone, Copy, Debug, Serialize)]

@@ -1,6 +1,6 @@
 //! The clock and the order of a step on the CPU, for any integrator.
 
-use super::merge::Mergers;
+use super::contacts::Mergers;
 use super::system::{Motion, Outcome, System};
 use super::{ExtraTerms, Stepper, Verdict, add_compensated};
 use crate::model::{Checkpoint, Collision, Collisions, Error, Result, Totals, Values};

@@ -12,8 +12,8 @@
 //! must be rare instead. Its level falls as soon as it must, but rises only when the step could be 8 times as long.
 //! It then settles on the step of the pericentre, and holds for the whole orbit.
 
-use super::{Method, StepRule};
 use crate::model::Integrator;
+use crate::physics::{Method, StepRule};
 use serde::Serialize;
 
 /// A system of fewer bodies than this, by [`Method::effective_count`], has its close passes resolved.

@@ -1,10 +1,10 @@
 //! Hierarchical block steps on all cores. A substep is a moment at which some bodies get a force. It costs a
 //! prediction of each source, and a sum for each of those bodies.
 
-use super::ExtraTerms;
-use super::jerk_sum::{Force, Particle, Sources};
 use super::track::{TERMS, Track};
 use crate::physics::OwnStepRule;
+use crate::physics::cpu::ExtraTerms;
+use crate::physics::cpu::forces::{Force, Particle, Sources};
 use pulp::{Arch, Simd, WithSimd};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};

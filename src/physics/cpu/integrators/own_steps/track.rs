@@ -3,7 +3,7 @@
 //!
 //! Hermite has no regularisation, so a hard binary costs about a hundred steps an orbit.
 
-use super::jerk_sum::{Force, Particle};
+use crate::physics::cpu::forces::{Force, Particle};
 use crate::physics::{OwnStepRule, Wish};
 use glam::{DVec3, DVec4};
 

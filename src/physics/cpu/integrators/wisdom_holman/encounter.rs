@@ -2,7 +2,7 @@
 
 use super::planets::Record;
 use super::tracers::Tracer;
-use crate::physics::relativity::DEEPEST;
+use crate::physics::rules::relativity::DEEPEST;
 use glam::DVec3;
 
 /// A substep is this share of the shortest time in which a body turns the tracer, or the tracer passes it.

@@ -6,8 +6,8 @@
 //! All bodies share the step, and forces must be smooth, so it takes no bounces, walls or drag.
 
 use super::radau_constants::{NEWTON_TO_POWER, NODES, TERMS, choose};
-use super::system::{Motion, Outcome, System};
-use super::{Stepper, Verdict, add_compensated};
+use crate::physics::cpu::system::{Motion, Outcome, System};
+use crate::physics::cpu::{Stepper, Verdict, add_compensated};
 use bytemuck::{cast_slice, cast_slice_mut};
 use glam::DVec3;
 

@@ -1,8 +1,8 @@
 //! Merges the bodies that met in a step.
 
 use super::pairs::{Path, meetings};
-use super::system::{Motion, Outcome, System};
 use crate::model::{Collision, Impact};
+use crate::physics::cpu::system::{Motion, Outcome, System};
 use crate::physics::speed_at_contact;
 use glam::DVec3;
 use std::collections::BTreeMap;

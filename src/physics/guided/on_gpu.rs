@@ -3,10 +3,10 @@
 //! The device moves its own copies of the masses along with the tracers, by the Hermite scheme, so no step waits for the
 //! host. Every few crossing times they are replaced by the CPU's, and every output has the CPU's.
 
-use super::cpu::Masses;
-use super::gpu::{DeviceContext, GpuEngine};
-use super::{Clock, Engine, Goal, Method, Progress, Reply, Request, StepRule};
 use crate::model::{Bodies, Checkpoint, Result};
+use crate::physics::cpu::Masses;
+use crate::physics::gpu::{DeviceContext, GpuEngine};
+use crate::physics::{Clock, Engine, Goal, Method, Progress, Reply, Request, StepRule};
 use serde::{Deserialize, Serialize};
 use std::time::Duration;
 

@@ -1,18 +1,24 @@
 //! The engine for block steps on the CPU. Either all bodies take them, or only the tracers do, in the field of a few
 //! masses that a Gauss-Radau engine moves on its own. The tracers then cost tracers × masses.
 
-use super::block_steps::{BlockSteps, CAUTIOUS_LEVEL, Failure, HIGHEST_LEVEL, Pacing, STILL, Scheme, Ticks};
-use super::engine::{PAIRS_IN_A_POLL, totals_of};
-use super::jerk_sum::Particle;
-use super::masses::Masses;
-use super::system::System;
-use super::track::{TERMS, Track};
+mod substeps;
+mod track;
+
+pub use substeps::{CAUTIOUS_LEVEL, HIGHEST_LEVEL, Pacing, STILL, Ticks};
+pub use track::Track;
+
 use crate::model::{Bodies, Checkpoint, Error, Integrator, Result, Totals, Values};
+use crate::physics::cpu::Masses;
+use crate::physics::cpu::forces::Particle;
+use crate::physics::cpu::stepper::{PAIRS_IN_A_POLL, totals_of};
+use crate::physics::cpu::system::System;
 use crate::physics::{
     Clock, Engine, Goal, Method, Observation, OwnStepRule, Progress, Relativity, Reply, Request, StepRule,
 };
 use glam::DVec3;
 use std::time::Duration;
+use substeps::{BlockSteps, Failure, Scheme};
+use track::TERMS;
 
 const TERM_NAMES: [&str; TERMS] = ["position", "velocity", "taylor_2", "taylor_3", "taylor_4", "taylor_5"];
 

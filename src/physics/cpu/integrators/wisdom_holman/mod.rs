@@ -7,13 +7,13 @@
 //! steps, and every tracer then follows their record alone.
 
 mod encounter;
-mod engine;
+mod integrator;
 mod kepler;
 mod on_gpu;
 mod planets;
 mod tracers;
 
-pub use engine::WisdomHolman;
+pub use integrator::WisdomHolman;
 
 use crate::model::{Bodies, Error, Result, State};
 use std::f64::consts::TAU;
