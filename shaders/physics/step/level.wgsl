@@ -50,8 +50,8 @@ fn level_at_middle(own: i32, highest: i32, asked: f32, earlier: f32, lag: f32) -
 }
 
 // In a crowd, a level falls as soon as it must, and rises only from beyond the band.
-fn level_in_band(own: i32, highest: i32, asked: f32, steady: f32) -> i32 {
-    let ceiling = select(own, highest, steady >= f32(own) + {{ own_rule.band }});
+fn level_in_band(own: i32, highest: i32, asked: f32, in_crowd: f32) -> i32 {
+    let ceiling = select(own, highest, in_crowd >= f32(own) + {{ own_rule.band }});
     return min(ceiling, i32(floor(asked)));
 }
 
@@ -79,7 +79,7 @@ fn choose_level(slot: u32, pinned: bool) -> f32 {
     let steady = min(asked, earlier);
     let in_crowd = allowed_by_softening(slot, field);
     if in_crowd > 0.0 && steady < in_ticks(in_crowd) + {{ own_rule.band }} && !pinned {
-        next = level_in_band(i32(own), highest, asked, steady);
+        next = level_in_band(i32(own), highest, asked, in_ticks(in_crowd));
     }
 {% endif %}
     store_level(slot, next, asked);

@@ -9,7 +9,7 @@
 //! also be chosen backwards. Judged at its start, it would be too long on every way in and too short on every way out.
 //!
 //! In a crowd, a softened body passes its neighbours within a step, and no extrapolation sees that coming. The changes
-//! must be rare instead. Its level falls as soon as it must, but rises only when the step could be 8 times as long.
+//! must be rare instead. Its level falls as soon as it must, but rises only when softening allows 8 times the step.
 //! It then settles on the step of the pericentre, and holds for the whole orbit.
 
 use crate::model::Integrator;
@@ -129,9 +129,9 @@ impl OwnStepRule {
         let highest = highest.min(level + 1);
         // A force may change little over one step by chance, but hardly over two.
         let steady = asked.min(earlier);
-        let is_in_crowd = wish.in_crowd > 0.0 && steady < level_for(wish.in_crowd) + BAND;
-        if is_in_crowd {
-            let ceiling = if steady >= f64::from(level) + BAND { highest } else { level };
+        let in_crowd = (wish.in_crowd > 0.0).then(|| level_for(wish.in_crowd));
+        if let Some(in_crowd) = in_crowd.filter(|in_crowd| steady < in_crowd + BAND) {
+            let ceiling = if in_crowd >= f64::from(level) + BAND { highest } else { level };
             return (asked >= 0.0).then(|| ceiling.min(asked as u32));
         }
         let trend = (asked - earlier).clamp(-STEEPEST_TREND, STEEPEST_TREND);
