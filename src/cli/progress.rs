@@ -60,6 +60,7 @@ pub fn announce(simulation: &Simulation) -> crate::model::Result<()> {
         simulation.gpu().map_or("the CPU".to_owned(), |gpu| gpu.name()),
     ));
     simulation.device_notice().into_iter().for_each(notice);
+    simulation.compromise().into_iter().for_each(notice);
     if let Some(reason) = simulation.not_resumed() {
         notice(format!("The run goes on from the snapshot's particles, not bit for bit: {reason}."));
     }

@@ -74,6 +74,24 @@ impl Checkpoint {
         values.filter(|values| values.len() == length).ok_or_else(|| Self::damaged(name))
     }
 
+    /// Keeps the `kept` rows of each column that has that many.
+    pub(crate) fn retain_rows(&mut self, kept: &[bool]) {
+        fn retain<T: Copy>(values: &mut Vec<T>, width: usize, kept: &[bool]) {
+            if width > 0 && values.len().checked_div(width) == Some(kept.len()) {
+                let rows = values.chunks(width).zip(kept).filter(|(_, kept)| **kept);
+                *values = rows.flat_map(|(row, _)| row).copied().collect();
+            }
+        }
+        for Column { width, values } in self.columns.values_mut() {
+            match values {
+                Values::U32(values) => retain(values, *width, kept),
+                Values::U64(values) => retain(values, *width, kept),
+                Values::F32(values) => retain(values, *width, kept),
+                Values::F64(values) => retain(values, *width, kept),
+            }
+        }
+    }
+
     /// Takes in another engine's fields and columns, under names that start with `prefix`.
     pub(crate) fn nest(&mut self, prefix: &str, other: Self) {
         self.fields.extend(other.fields.into_iter().map(|(name, field)| (format!("{prefix}{name}"), field)));

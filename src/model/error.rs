@@ -105,6 +105,14 @@ impl Error {
         }
     }
 
+    /// For an error whose time counts from `began`.
+    pub(crate) fn later_by(self, began: f64) -> Self {
+        match self {
+            Self::Stopped { time, cause } => Self::Stopped { time: began + time, cause },
+            other => other,
+        }
+    }
+
     pub(crate) fn not_finite(time: f64, body: impl Display) -> Self {
         Self::Stopped {
             time,

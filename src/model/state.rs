@@ -121,16 +121,13 @@ impl State {
     /// Refuses settings or a world that no run can take.
     pub fn validate(&self) -> Result<()> {
         self.settings.validate()?;
-        if !self.world.potentials.is_empty() && self.settings.gravitational_constant() == 0.0 {
-            return Err(Error::input("the potentials", "they need a `G` above zero"));
-        }
         if self.world.planar && self.settings.collisions == Collisions::Fragment {
             return Err(Error::input("`collisions = fragment`", "debris needs depth, and this scene is planar"));
         }
         self.world.validate()
     }
 
-    /// Refuses to run backwards what loses energy or bodies.
+    /// Refuses to run backwards what loses energy.
     pub(crate) fn check_reversible(&self) -> Result<()> {
         let (settings, world, bodies) = (&self.settings, &self.world, &self.bodies);
         let collisions =
@@ -139,9 +136,6 @@ impl State {
         let bounces = collisions == Collisions::Bounce || !world.obstacles.is_empty();
         let cause = match () {
             _ if !settings.backwards => return Ok(()),
-            _ if !matches!(collisions, Collisions::None | Collisions::Bounce) => {
-                "bodies that merge cannot be told apart again"
-            }
             _ if world.drag > 0.0 || own().any(|material| material.drag > Some(0.0)) => "drag takes out energy",
             _ if world.obstacles.iter().any(|obstacle| obstacle.restitution < 1.0 || obstacle.friction > 0.0) => {
                 "its obstacles take out energy"

@@ -11,7 +11,7 @@ mod rules;
 
 pub use blocking::{complete, wall_clock};
 pub use collision_log::{CollisionLog, KEPT_BOUNCES};
-pub use guided::GuidedTracers;
+pub use guided::{GuidedOnCpu, GuidedOnGpu};
 pub use rules::{
     CONTACT_RULE, ContactLimit, Contacts, OwnStepRule, Relativity, Scheme, StepRule, Wish, speed_at_contact,
 };
@@ -65,8 +65,7 @@ impl Method {
     pub fn is_sound(&self) -> bool {
         self.tree_accuracy.is_none_or(|accuracy| check::accuracy(accuracy).is_ok())
             && self.dt.is_none_or(|dt| dt > 0.0)
-            && !(self.own_steps && (self.dt.is_some() || self.contacts.is_some()))
-            && (!self.uses_jerk() || (self.contacts.is_none() && self.tree_accuracy.is_none()))
+            && !(self.own_steps && self.dt.is_some())
             && self.contacts.as_ref().is_none_or(Contacts::is_sound)
             && self.potentials.len() <= MAX_POTENTIALS
             && self.relativity.as_ref().is_none_or(|relativity| relativity.check().is_ok())

@@ -1,108 +1,19 @@
-//! The choices left open by the settings: back end, solver, integrator and kind of steps.
-//! Each follows from the input and the kind of adapter, so it is the same on every run.
+//! The choices left open by the settings: solver, integrator and kind of steps.
 //! Only bodies that can affect others are counted, so that adding tracers changes no other body's integrator.
 
+use super::features::{Conflict, Feature, Features};
 use super::softening::MOST_STARS;
-use crate::gpu::Gpu;
-use crate::model::{Backend, Collisions, Error, Extent, FEW, Gravity, Integrator, Result, Settings, State};
+use crate::model::{Backend, Bodies, Error, Extent, FEW, Gravity, Integrator, Result, Settings, State};
 use crate::physics::cpu::wisdom_holman;
 use crate::physics::gpu::DeviceContext;
 use crate::physics::{Contacts, Method, Relativity};
-use crate::ranks::Ranks;
 
-/// With more pairs than this in a step, a GPU outruns the CPU's Hermite integrator in spite of its latency.
-pub(super) const CPU_PAIRS: usize = 4096 * 4096;
-/// The same for the count of tracers about a few masses.
-const CPU_TRACERS: usize = 50_000;
 /// Softened bodies with a real one among them get the Hermite integrator up to this count.
 const MOST_MIXED: usize = 4096;
-
+/// So do bodies that may merge, which only the CPU can give own steps.
+const MOST_MERGING: usize = 4096;
 /// v² r / GM, by the median relative speed and distance, below which a system collapses. In equilibrium it is 0.05 to 0.3.
 const COLD: f64 = 0.02;
-
-/// Where a simulation may run.
-#[derive(Clone, Default)]
-pub struct Hardware {
-    /// The CPU, the GPU, or whichever suits.
-    pub backend: Backend,
-    /// Part of the name of the adapter to open.
-    pub adapter: Option<String>,
-    /// A device that is open already.
-    pub(crate) device: Option<DeviceContext>,
-    pub(crate) lacks_adapter: bool,
-    /// With several, the state is this rank's share, and every rank makes the same calls.
-    pub(crate) ranks: Ranks,
-}
-
-impl From<Backend> for Hardware {
-    fn from(backend: Backend) -> Self {
-        Self { backend, ..Self::default() }
-    }
-}
-
-impl Hardware {
-    /// Whether a GPU was looked for and none was found, so that the CPU took its work.
-    pub fn lacks_adapter(&self) -> bool {
-        self.lacks_adapter
-    }
-
-    /// Whether an adapter has been looked for. If so, clones need not look again.
-    pub fn has_looked(&self) -> bool {
-        self.lacks_adapter || self.device.is_some()
-    }
-    /// The device to simulate on, opened if need be, or `None` for the CPU.
-    pub(super) fn choose(&mut self, state: &State) -> Result<Option<DeviceContext>> {
-        let (settings, bodies) = (&state.settings, &state.bodies);
-        let needs_gpu = self.backend == Backend::Gpu || settings.gravity == Gravity::Tree;
-        let needs_cpu = self.backend == Backend::Cpu || settings.integrator == Some(Integrator::Radau);
-        if needs_cpu && needs_gpu {
-            let (place, cause) = match (self.backend, settings.gravity) {
-                (Backend::Cpu, _) => ("`backend = cpu`", "the tree runs only on the GPU; add `gravity = direct`"),
-                (_, Gravity::Tree) => {
-                    ("the tree", "radau needs a direct sum; add `gravity = direct` or `integrator = leapfrog`")
-                }
-                _ => ("`backend = gpu`", "radau runs only on the CPU; add `integrator = leapfrog`"),
-            };
-            return Err(Error::input(place, cause));
-        }
-        let (count, acting) = (bodies.len(), bodies.acting());
-        if !needs_cpu && outranges_f32(state) {
-            let cause = "one that bounces is under a millionth of another's size, which the GPU cannot resolve; use `backend = cpu`";
-            return if needs_gpu { Err(Error::input("the bodies", cause)) } else { Ok(None) };
-        }
-        if needs_cpu || count == 0 || (acting <= FEW && count <= 2 * FEW && !needs_gpu) {
-            return Ok(None);
-        }
-        // The integrators of high order are quicker on the CPU itself than on a software adapter.
-        let suits_hardware = match integrator(state, Contacts::of(state).as_ref(), false) {
-            _ if needs_gpu => return self.open(true),
-            Integrator::Radau | Integrator::WisdomHolman => count > CPU_TRACERS,
-            Integrator::Hermite => count.saturating_mul(acting) > CPU_PAIRS || count > CPU_TRACERS,
-            _ => return self.open(false),
-        };
-        let device = if suits_hardware { self.open(false)? } else { None };
-        Ok(device.filter(|device| !device.gpu.is_software()))
-    }
-
-    /// `None` if there is no adapter and none is `needed`.
-    pub(super) fn open(&mut self, needed: bool) -> Result<Option<DeviceContext>> {
-        if self.device.is_none() && (needed || !self.lacks_adapter) {
-            let (name, turn) = (self.adapter.as_deref(), self.ranks.on_machine);
-            match if turn == 0 { Gpu::open(name) } else { Gpu::open_in_turn(name, turn) } {
-                Err(Error::NoAdapter(_)) if !needed && self.adapter.is_none() => self.lacks_adapter = true,
-                opened => self.device = Some(super::TuningFile::of(&opened?).device()),
-            }
-        }
-        Ok(self.device.clone())
-    }
-}
-
-/// Whether a small body's bounce off a large one would be lost in rounding.
-fn outranges_f32(state: &State) -> bool {
-    let radii = || state.bodies.radius.iter().copied().filter(|&radius| radius > 0.0);
-    state.settings.collisions == Collisions::Bounce
-        && radii().fold(f64::INFINITY, f64::min) < 1e-6 * radii().fold(0.0, f64::max)
-}
 
 pub fn uses_tree(settings: &Settings, count: usize, device: Option<&DeviceContext>) -> bool {
     // Each tenfold gain in accuracy about doubles the tree's work.
@@ -113,81 +24,94 @@ pub fn uses_tree(settings: &Settings, count: usize, device: Option<&DeviceContex
     }
 }
 
-/// Whether tracers are so many that they should leave the masses' steps, and take their own.
-fn has_crowd_of_tracers(state: &State) -> bool {
-    state.bodies.len() > 2 * FEW && !state.settings.shared_step
+/// Whether Gauss-Radau can take them all on one step.
+pub fn is_few(bodies: &Bodies) -> bool {
+    bodies.len() <= 2 * FEW && bodies.acting() <= FEW
 }
 
-fn integrator(state: &State, contacts: Option<&Contacts>, on_gpu: bool) -> Integrator {
+/// The integrator: the one that was asked for, or else the most exact that suits the bodies and combines with the rest.
+pub fn stepping(state: &State, asked: Features) -> Feature {
     let (settings, bodies) = (&state.settings, &state.bodies);
-    let massive = || (0..bodies.len()).filter(|&slot| bodies.mass[slot] > 0.0);
-    let (masses, points) = (massive().count(), massive().filter(|&slot| state.softening(slot) == 0.0).count());
-    let is_free = contacts.is_none() && settings.gravitational_constant() > 0.0 && masses > 0;
-    let are_tracers_in_potential = masses == 0 && contacts.is_none() && !state.world.potentials.is_empty();
-    let is_few = bodies.acting() <= FEW && bodies.len() <= 2 * FEW;
-    match settings.integrator {
-        Some(given) => given,
-        None if settings.dt.is_some() || settings.gravity == Gravity::Tree => Integrator::Leapfrog,
-        None if is_free && masses <= FEW && has_crowd_of_tracers(state) => Integrator::Radau,
-        None if is_few && !on_gpu && contacts.is_none_or(|contacts| !contacts.flights) => Integrator::Radau,
-        None if are_tracers_in_potential => Integrator::Hermite,
-        None if is_free && points > 0 && masses <= if points == masses { MOST_STARS } else { MOST_MIXED } => {
-            Integrator::Hermite
-        }
-        None => Integrator::Leapfrog,
+    if let Some(given) = settings.integrator {
+        return Feature::of(given);
     }
+    let massive = || (0..bodies.len()).filter(|&slot| bodies.mass[slot] > 0.0);
+    let masses = massive().count();
+    let points = massive().filter(|&slot| state.softening(slot) == 0.0).count();
+    let gravitates = masses > 0 && !asked.has(Feature::NoGravity);
+    let merges = asked.has(Feature::Mergers);
+    let can_search = !merges || bodies.acting() <= MOST_MERGING;
+    let suits = |candidate: Feature| match candidate {
+        Feature::Guided => gravitates && masses <= FEW && bodies.len() > 2 * FEW && !settings.shared_step && can_search,
+        Feature::Radau => is_few(bodies),
+        // Without mergers, Hermite is more exact and has a path on the GPU.
+        Feature::WisdomHolman => {
+            let method = || method_with(state, None, Feature::WisdomHolman, asked);
+            merges && !settings.shared_step && bodies.acting() <= MOST_STARS && wisdom_holman::suits(bodies, method)
+        }
+        _ => {
+            let are_stars =
+                gravitates && points > 0 && masses <= if points == masses { MOST_STARS } else { MOST_MIXED };
+            let are_tracers_in_potential = masses == 0 && asked.has(Feature::Potentials);
+            (are_stars || are_tracers_in_potential) && can_search
+        }
+    };
+    let candidates = [Feature::Guided, Feature::Radau, Feature::WisdomHolman, Feature::Hermite];
+    let is_usable = |&candidate: &Feature| settings.dt.is_none() && asked.with(candidate).combine() && suits(candidate);
+    candidates.into_iter().find(is_usable).unwrap_or(Feature::Leapfrog)
+}
+
+fn features_on(state: &State, device: Option<&DeviceContext>) -> Features {
+    Features::asked(state, if device.is_some() { Backend::Gpu } else { Backend::Auto })
 }
 
 pub fn method(state: &State, device: Option<&DeviceContext>) -> Method {
-    let contacts = Contacts::of(state);
-    method_with(state, device, integrator(state, contacts.as_ref(), device.is_some()), contacts)
+    let asked = features_on(state, device);
+    method_with(state, device, stepping(state, asked), asked)
 }
 
 /// For timing and checking a solver: every step gives every body a force, by leapfrog unless another was asked for.
 pub fn method_for_whole_steps(state: &State, device: &DeviceContext) -> Method {
-    let integrator = state.settings.integrator.unwrap_or(Integrator::Leapfrog);
-    Method { own_steps: false, ..method_with(state, Some(device), integrator, Contacts::of(state)) }
+    let stepping = state.settings.integrator.map_or(Feature::Leapfrog, Feature::of);
+    Method { own_steps: false, ..method_with(state, Some(device), stepping, features_on(state, Some(device))) }
 }
 
-fn method_with(
-    state: &State,
-    device: Option<&DeviceContext>,
-    integrator: Integrator,
-    contacts: Option<Contacts>,
-) -> Method {
-    let (settings, bodies, g) = (&state.settings, &state.bodies, state.settings.gravitational_constant());
-    let may_step_alone = settings.dt.is_none() && !settings.shared_step && contacts.is_none() && g > 0.0;
-    let own_steps = match integrator {
-        Integrator::Radau => settings.integrator.is_none() && has_crowd_of_tracers(state),
-        Integrator::Leapfrog | Integrator::Hermite => bodies.total_mass() > 0.0 || !state.world.potentials.is_empty(),
-        Integrator::Euler | Integrator::SemiImplicit | Integrator::WisdomHolman => false,
-    };
-    let is_direct =
-        matches!(integrator, Integrator::Radau | Integrator::Hermite | Integrator::WisdomHolman) || g == 0.0;
+fn wants_own_steps(state: &State) -> bool {
+    let feels_gravity = state.bodies.total_mass() > 0.0 || !state.world.potentials.is_empty();
+    state.settings.dt.is_none() && !state.settings.shared_step && feels_gravity
+}
+
+fn method_with(state: &State, device: Option<&DeviceContext>, stepping: Feature, asked: Features) -> Method {
+    let (settings, bodies) = (&state.settings, &state.bodies);
+    let g = settings.gravitational_constant();
+    let integrator = settings.integrator.unwrap_or(match stepping {
+        Feature::Radau | Feature::Guided => Integrator::Radau,
+        Feature::Hermite => Integrator::Hermite,
+        Feature::WisdomHolman => Integrator::WisdomHolman,
+        _ => Integrator::Leapfrog,
+    });
+    let chosen = asked.with(stepping);
     let Extent { size, dispersion, .. } = Extent::of(bodies);
-    let ([least, greatest], total) = (state.softening_range(), bodies.total_mass());
+    let [least, greatest] = state.softening_range();
+    let total = bodies.total_mass();
     let (softening, has_points) = least_softening(state);
     let is_cold = dispersion * dispersion * size < COLD * g * total;
     // A collapse of one scale needs short steps for nearly all bodies, and a shared one keeps its energy far better.
     let prefers_shared = integrator == Integrator::Leapfrog && is_cold && least == greatest && !has_points;
+    let may_use_tree = g > 0.0 && chosen.with(Feature::Tree).combine();
+    let shares = bodies.mass.iter().map(|mass| (mass / total).powi(2));
     Method {
         g,
         softening,
         own_softening: least < greatest,
         has_points,
-        effective_count: if total > 0.0 {
-            bodies.mass.iter().map(|mass| (mass / total).powi(2)).sum::<f64>().recip()
-        } else {
-            1.0
-        },
+        effective_count: if total > 0.0 { shares.sum::<f64>().recip() } else { 1.0 },
         is_cold,
         integrator,
-        dt: settings
-            .dt
-            .or_else(|| (integrator == Integrator::WisdomHolman).then(|| wisdom_holman::default_step(bodies, g))),
-        own_steps: own_steps && may_step_alone && !prefers_shared,
-        tree_accuracy: (!is_direct && uses_tree(settings, bodies.len(), device)).then_some(settings.accuracy),
-        contacts,
+        dt: settings.dt.or_else(|| (stepping == Feature::WisdomHolman).then(|| wisdom_holman::default_step(bodies, g))),
+        own_steps: wants_own_steps(state) && chosen.with(Feature::OwnSteps).combine() && !prefers_shared,
+        tree_accuracy: (may_use_tree && uses_tree(settings, bodies.len(), device)).then_some(settings.accuracy),
+        contacts: Contacts::of(state),
         potentials: state.world.potentials.clone(),
         relativity: Relativity::of(state),
     }
@@ -201,24 +125,20 @@ pub fn least_softening(state: &State) -> (f64, bool) {
     (least, least <= 0.01 * bodies.quantile(0.5, |slot| state.softening(slot)))
 }
 
-/// Refuses an integrator or a force that was asked for and cannot do the job.
+/// Why gravitating bodies share a leapfrog step, which is the least exact default, where the user did not ask for that.
+pub fn compromise(state: &State, method: &Method, on_gpu: bool) -> Option<&'static Conflict> {
+    let is_shared = method.integrator == Integrator::Leapfrog && !method.own_steps;
+    let conflict = Features::of_method(method, on_gpu).with(Feature::OwnSteps).conflict();
+    conflict.filter(|_| is_shared && method.g > 0.0 && wants_own_steps(state))
+}
+
+/// Refuses bodies that the features which were asked for would get wrong.
 pub fn check_method(state: &State, method: &Method) -> Result<()> {
     method.relativity.iter().try_for_each(|relativity| relativity.check_suits(state))?;
-    let flights = method.contacts.as_ref().map(|contacts| contacts.flights);
-    let cause = match (method.integrator, flights) {
-        (Integrator::Radau, Some(true)) => "radau has no bounces, walls, drag or uniform gravity; use leapfrog",
-        (Integrator::Hermite, Some(_)) => "hermite has no collisions, walls, drag or uniform gravity; use leapfrog",
-        (Integrator::Hermite, _) if state.settings.gravity == Gravity::Tree => {
-            "hermite needs a direct sum; add `gravity = direct`, or use leapfrog"
-        }
-        (Integrator::WisdomHolman, Some(_)) => {
-            "wisdom-holman has no collisions, walls, drag or uniform gravity; use leapfrog"
-        }
-        (Integrator::WisdomHolman, _) if state.settings.gravity == Gravity::Tree => {
-            "wisdom-holman needs a direct sum; add `gravity = direct`"
-        }
-        (Integrator::WisdomHolman, _) => return wisdom_holman::check(state),
-        _ => return Ok(()),
-    };
-    Err(Error::input("`integrator`", cause))
+    if method.integrator == Integrator::WisdomHolman && !wisdom_holman::has_dominant_mass(&state.bodies) {
+        let cause =
+            "wisdom-holman needs a dominant mass, at least ten times that of all other bodies; use radau or hermite";
+        return Err(Error::input("`integrator`", cause));
+    }
+    Ok(())
 }

@@ -1,7 +1,8 @@
 //! One evaluation of gravity, with no run.
 
-use super::choices::{CPU_PAIRS, Hardware, method};
+use super::choices::method;
 use super::gpu_engine;
+use super::hardware::{CPU_PAIRS, Hardware};
 use crate::model::{Backend, Body, Gravity, Integrator, Result, Settings, State};
 use crate::physics::{Reply, Request, complete, cpu};
 use glam::{DVec3, DVec4};

@@ -6,7 +6,9 @@ mod breaking;
 mod choices;
 mod editing;
 mod energy_guard;
+pub mod features;
 mod field;
+mod hardware;
 mod on_ranks;
 mod softening;
 mod start;
@@ -15,8 +17,9 @@ mod target;
 mod update;
 
 pub use accuracy::{ExactSample, ForceError};
-pub use choices::{Hardware, method_for_whole_steps};
+pub use choices::method_for_whole_steps;
 pub use energy_guard::EnergyGuard;
+pub use hardware::Hardware;
 pub use softening::{MOST_STARS, settle_softening};
 pub use start::{gpu_engine, lineage};
 pub use stored_tuning::TuningFile;
@@ -185,6 +188,12 @@ impl Simulation {
     /// The device that moves the bodies, unless the CPU does.
     pub(crate) fn gpu(&self) -> Option<&Gpu> {
         self.running.device.as_ref().map(|device| &device.gpu)
+    }
+
+    /// Why the bodies share a leapfrog step, if that is a feature's doing.
+    pub(crate) fn compromise(&self) -> Option<String> {
+        let conflict = choices::compromise(&self.state, self.method(), self.gpu().is_some())?;
+        Some(format!("All bodies share one leapfrog step, which holds orbits less well: {conflict}."))
     }
 
     /// What the user should be told of the device.

@@ -1,34 +1,23 @@
 //! Starts a simulation whose state is one rank's share. Every rank makes the same choices, from the same sample of all.
 
+use super::Hardware;
 use super::Simulation;
-use super::choices::{Hardware, method};
+use super::choices::method;
+use super::features::{Feature, Features};
 use super::start::{Running, in_forward_time, lineage};
-use crate::model::{Backend, Bodies, Checkpoint, Choice, Collisions, Error, Gravity, Integrator, Result, State, mixed};
+use crate::model::{Backend, Bodies, Checkpoint, Error, Result, State, mixed};
 use crate::physics::distributed::{RankEngine, RankWork};
 use crate::physics::gpu::DeviceContext;
-use crate::physics::{Contacts, Engine, Method};
+use crate::physics::{Engine, Method};
 use crate::ranks::Ranks;
 use glam::DVec3;
 
 /// Bodies in the sample, of those with mass and of those without. It is above the counts at which a default changes.
 const SAMPLED: f64 = 30_000.0;
 
-const ADVICE: &str = "run it without mpirun";
-
 fn check(state: &State, backend: Backend, ranks: Ranks) -> Result<()> {
-    let settings = &state.settings;
-    let has_contacts = ranks.any(Contacts::of(state).is_some() || settings.collisions == Collisions::Fragment)?;
-    let refused = [
-        (has_contacts, "the contacts", "collisions, walls, drag and uniform gravity"),
-        (settings.relativity, "`relativity`", "its terms"),
-        (settings.gravity == Gravity::Direct, "`gravity = direct`", "a direct sum"),
-        (backend == Backend::Cpu, "`backend = cpu`", "a direct sum"),
-        (settings.gravitational_constant() == 0.0, "`G`", "a run with no gravity"),
-    ];
-    match refused.into_iter().find(|&(applies, ..)| applies) {
-        Some((_, place, what)) => Err(Ranks::refusal(place, what, ADVICE)),
-        None => state.check_reversible(),
-    }
+    let on_each_rank = ranks.gather(&[Features::asked(state, backend)])?;
+    on_each_rank.into_iter().fold(Features::default(), Features::and).with(Feature::Ranks).check()
 }
 
 /// A sample that is chosen by id, with each rank's extremes, and whose masses are scaled to the whole.
@@ -69,8 +58,10 @@ fn resume(
         return Ok(Err(super::start::OTHER_RANKS.to_owned()));
     }
     let outcome = ranks.attempt(|| {
-        let is_usable =
-            |method: &Method| method.is_sound() && method.tree_accuracy.is_some() && method.contacts.is_none();
+        let is_usable = |method: &Method| {
+            let features = Features::of_method(method, true).with(Feature::Ranks);
+            method.is_sound() && features.has(Feature::Tree) && features.combine()
+        };
         let method = Some(saved.field("method")?).filter(is_usable).ok_or_else(|| Checkpoint::damaged("method"))?;
         Ok((RankEngine::resume((device, ranks), saved, &method)?, method))
     })?;
@@ -97,10 +88,8 @@ pub fn start(state: &mut State, hardware: &mut Hardware) -> Result<Running> {
 fn start_afresh(state: &mut State, device: &DeviceContext, ranks: Ranks) -> Result<(RankEngine, Method)> {
     let outline = outline(state, ranks)?;
     let (mut method, total) = (method(&outline, Some(device)), outline.bodies.total_mass());
-    if method.integrator != Integrator::Leapfrog {
-        let what = format!("the integrator {}", method.integrator.word());
-        return Err(Ranks::refusal("`integrator`", &what, &format!("add `integrator = leapfrog`, or {ADVICE}")));
-    }
+    // A default that the ranks cannot take is refused too, since leapfrog would be less exact in silence.
+    Features::of_method(&method, true).with(Feature::Ranks).check()?;
     method.tree_accuracy = Some(state.settings.accuracy);
     if total > 0.0 {
         method.effective_count =

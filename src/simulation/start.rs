@@ -1,15 +1,18 @@
 //! Starts an engine for a state, or says how many bodies would have fitted.
 
-use super::choices::{Hardware, check_method, method};
-use super::settle_softening;
+use super::choices::{check_method, method};
+use super::features::{Feature, Features};
+use super::{Hardware, settle_softening};
 use crate::gpu::{Array, Gpu};
 use crate::model::{Backend, Bodies, Checkpoint, Error, Integrator, Result, State, check_memory};
-use crate::physics::cpu::wisdom_holman::WisdomHolman;
 use crate::physics::gpu::{DeviceContext, GpuEngine};
-use crate::physics::{Engine, GuidedTracers, Method, Request, complete, cpu};
+use crate::physics::{Engine, GuidedOnCpu, GuidedOnGpu, Method, Request, complete, cpu};
+use std::sync::Arc;
 
 /// The CPU's integrator and its scratch copy, in bytes for one body.
 const CPU_BYTES_EACH: u64 = 500;
+/// The same for a tracer of Wisdom-Holman.
+const MAP_BYTES_EACH: u64 = 200;
 
 pub struct Running {
     pub engine: Box<dyn Engine>,
@@ -46,7 +49,11 @@ pub fn start(state: &mut State, hardware: &mut Hardware) -> Result<Running> {
         return super::on_ranks::start(state, hardware);
     }
     let (lineage, chosen_for) = (lineage(state), (state.bodies.len(), state.bodies.total_mass()));
-    let resumed = state.checkpoint.take().filter(|_| lineage.is_some()).map(|saved| resume(&saved, state, hardware));
+    let resumed = state
+        .checkpoint
+        .take()
+        .filter(|_| lineage.is_some())
+        .map(|saved| resume(Arc::unwrap_or_clone(saved), state, hardware));
     let not_resumed = match resumed {
         Some(Ok(Ok((engine, method, device)))) => {
             let (lineage, first_evaluations) = (lineage.unwrap_or_default(), engine.clock().evaluations);
@@ -87,28 +94,52 @@ pub fn in_forward_time<T>(state: &mut State, make: impl FnOnce(&Bodies, f64) -> 
 pub const OTHER_RANKS: &str = "it was saved by another number of ranks";
 
 fn new_engine(device: Option<&DeviceContext>, bodies: &Bodies, time: f64, method: &Method) -> Result<Box<dyn Engine>> {
-    Ok(match (device, method.integrator) {
-        (_, Integrator::WisdomHolman) => {
-            Box::new(WisdomHolman::new(device.map(|device| &device.gpu), bodies, time, method)?)
+    let is_guided = Features::of_method(method, device.is_some()).has(Feature::Guided);
+    match device {
+        Some(device) if method.integrator != Integrator::WisdomHolman => with_room(device, bodies, method, || {
+            Ok(match is_guided {
+                true => Box::new(GuidedOnGpu::new(device, bodies, time, method)?) as Box<dyn Engine>,
+                false => Box::new(GpuEngine::new(device, bodies, time, method)?),
+            })
+        }),
+        _ => {
+            check_room(
+                bodies,
+                if method.integrator == Integrator::WisdomHolman { MAP_BYTES_EACH } else { CPU_BYTES_EACH },
+            )?;
+            match is_guided {
+                true => Ok(Box::new(GuidedOnCpu::new(bodies, time, method)?)),
+                false => cpu::engine(bodies, time, method, device.map(|device| &device.gpu)),
+            }
         }
-        (Some(device), Integrator::Radau) => {
-            Box::new(with_room(device, bodies, method, || GuidedTracers::new(device, bodies, time, method))?)
-        }
-        (Some(device), _) => {
-            Box::new(with_room(device, bodies, method, || GpuEngine::new(device, bodies, time, method))?)
-        }
-        (None, _) => {
-            check_room(bodies, CPU_BYTES_EACH)?;
-            cpu::engine(bodies, time, method)?
-        }
-    })
+    }
+}
+
+/// `bodies` are those that the checkpoint was saved with.
+fn resumed_engine(
+    device: Option<&DeviceContext>,
+    bodies: &Bodies,
+    checkpoint: &Checkpoint,
+    method: &Method,
+) -> Result<Box<dyn Engine>> {
+    let is_guided = Features::of_method(method, device.is_some()).has(Feature::Guided);
+    match device {
+        Some(device) if method.integrator != Integrator::WisdomHolman => with_room(device, bodies, method, || {
+            Ok(match is_guided {
+                true => Box::new(GuidedOnGpu::resume(device, bodies, checkpoint, method)?) as Box<dyn Engine>,
+                false => Box::new(GpuEngine::resume(device, checkpoint, method)?),
+            })
+        }),
+        _ if is_guided => Ok(Box::new(GuidedOnCpu::resume(checkpoint, method)?)),
+        _ => cpu::resume(checkpoint, method, device.map(|device| &device.gpu)),
+    }
 }
 
 type Resumed = (Box<dyn Engine>, Method, Option<DeviceContext>);
 
 /// The inner error says why the checkpoint cannot be used here.
 fn resume(
-    checkpoint: &Checkpoint,
+    mut checkpoint: Checkpoint,
     state: &State,
     hardware: &mut Hardware,
 ) -> Result<std::result::Result<Resumed, String>> {
@@ -119,29 +150,23 @@ fn resume(
         return Ok(Err(OTHER_RANKS.to_owned()));
     }
     let (method, on_gpu): (Method, bool) = (checkpoint.field("method")?, checkpoint.field("on_gpu")?);
-    if !method.is_sound() {
+    if !(method.is_sound() && Features::of_method(&method, on_gpu).combine()) {
         return Err(Checkpoint::damaged("method"));
     }
     let elsewhere = Err(format!("it was saved by a run on the {}", if on_gpu { "GPU" } else { "CPU" }));
     if hardware.backend == if on_gpu { Backend::Cpu } else { Backend::Gpu } {
         return Ok(elsewhere);
     }
-    if !on_gpu && method.integrator == Integrator::WisdomHolman {
-        return Ok(Ok((Box::new(WisdomHolman::resume(None, &state.bodies, checkpoint, &method)?), method, None)));
-    } else if !on_gpu {
-        return Ok(Ok((cpu::resume(checkpoint, &method)?, method, None)));
-    }
-    let Some(device) = hardware.open(false)? else { return Ok(elsewhere) };
-    let engine = with_room(&device, &state.bodies, &method, || -> Result<Box<dyn Engine>> {
-        Ok(match method.integrator {
-            Integrator::Radau => Box::new(GuidedTracers::resume(&device, &state.bodies, checkpoint, &method)?),
-            Integrator::WisdomHolman => {
-                Box::new(WisdomHolman::resume(Some(&device.gpu), &state.bodies, checkpoint, &method)?)
-            }
-            _ => Box::new(GpuEngine::resume(&device, checkpoint, &method)?),
-        })
-    })?;
-    Ok(Ok((engine, method, Some(device))))
+    // A block of Wisdom-Holman may name a GPU that had no work.
+    let is_idle = method.integrator == Integrator::WisdomHolman && !cpu::wisdom_holman::has_work_for_gpu(&state.bodies);
+    let device = match on_gpu && !is_idle {
+        true if hardware.open(false)?.is_none() => return Ok(elsewhere),
+        true => hardware.device.clone(),
+        false => None,
+    };
+    cpu::upgrade(&mut checkpoint, &state.bodies, &method, on_gpu)?;
+    let engine = resumed_engine(device.as_ref(), &state.bodies, &checkpoint, &method)?;
+    Ok(Ok((engine, method, device)))
 }
 
 fn check_room(bodies: &Bodies, more_each: u64) -> Result<()> {

@@ -3,7 +3,7 @@
 use super::forces::Particle;
 use super::{DirectSum, ExtraTerms};
 use crate::model::{Bodies, BodyId, Checkpoint, Collision, Result, Values};
-use crate::physics::{ContactLimit, Contacts, Method};
+use crate::physics::{ContactLimit, Contacts, Method, Observation};
 use glam::DVec3;
 
 #[derive(Clone, Debug, Default)]
@@ -36,10 +36,11 @@ pub struct System {
     pub contacts: Option<Contacts>,
     pub gravity: DirectSum,
     pub extra: ExtraTerms,
+    /// The whole steps that have been taken.
     pub steps: u64,
 }
 
-fn retain<T>(values: &mut Vec<T>, kept: &[bool]) {
+pub fn retain<T>(values: &mut Vec<T>, kept: &[bool]) {
     let mut flags = kept.iter();
     values.retain(|_| flags.next() == Some(&true));
 }
@@ -103,6 +104,36 @@ impl System {
         (0..self.id.len()).find(|&slot| !self.pinned[slot] && self.extra.has_plunged(&particle(slot)))
     }
 
+    /// The slots are in id order.
+    pub fn slot(&self, id: BodyId) -> Option<usize> {
+        self.id.binary_search(&id).ok()
+    }
+
+    pub fn merges(&self) -> bool {
+        self.contacts.as_ref().is_some_and(Contacts::merges)
+    }
+
+    /// A body with all but its motion.
+    pub fn observation(&self, slot: usize) -> Observation {
+        Observation { id: self.id[slot], mass: self.mass[slot], radius: self.radius[slot], ..Observation::default() }
+    }
+
+    pub fn observations(&self, motion: &Motion, acceleration: impl Fn(usize) -> DVec3) -> Vec<Observation> {
+        let observe = |slot: usize| Observation {
+            position: motion.position[slot],
+            velocity: motion.velocity[slot],
+            acceleration: acceleration(slot),
+            ..self.observation(slot)
+        };
+        (0..self.id.len()).map(observe).collect()
+    }
+
+    /// G times the mass that draws a pair together. A pinned body does not answer its partner's pull.
+    pub fn pair_gm(&self, a: usize, b: usize) -> f64 {
+        let pull = |source: usize, on: usize| if self.pinned[on] { 0.0 } else { self.mass[source] };
+        self.g * (pull(a, b) + pull(b, a))
+    }
+
     pub fn pair_softening(&self, a: usize, b: usize) -> f64 {
         crate::model::pair_softening(self.softening[a], self.softening[b])
     }
@@ -111,14 +142,13 @@ impl System {
         self.contacts.as_ref().map_or(DVec3::ZERO, |contacts| contacts.world.uniform_gravity)
     }
 
-    pub fn retain(&mut self, kept: &[bool], motion: &mut Motion) {
+    /// It also takes in any new masses.
+    pub fn retain(&mut self, kept: &[bool]) {
         retain(&mut self.id, kept);
         retain(&mut self.mass, kept);
         retain(&mut self.radius, kept);
         retain(&mut self.pinned, kept);
         retain(&mut self.material, kept);
-        retain(&mut motion.position, kept);
-        retain(&mut motion.velocity, kept);
         retain(&mut self.softening, kept);
         self.gravity = DirectSum::new(&self.mass, &self.pinned, &self.softening, self.g);
     }

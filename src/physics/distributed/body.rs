@@ -78,13 +78,13 @@ pub struct Moment {
 impl Moment {
     /// The end of the next substep.
     pub(super) fn next(pace: &Pace) -> Self {
-        let (ticks, lowest) = (&pace.ticks, pace.lowest);
-        Self { elapsed: ticks.elapsed(lowest, ticks.step_on(lowest)), highest: ticks.due_after(lowest) }
+        let (ticks, lowest) = (&pace.clock.ticks, pace.lowest);
+        Self { elapsed: ticks.elapsed(lowest, ticks.step_on(lowest)), highest: ticks.after(lowest).due() }
     }
 
     /// `time` is within the next substep.
     pub(super) fn for_all(pace: &Pace, time: f64) -> Self {
-        Self { elapsed: pace.ticks.elapsed(pace.lowest, (time - pace.ticks.time()).max(0.0)), highest: STILL }
+        Self { elapsed: pace.clock.ticks.elapsed(pace.lowest, (time - pace.clock.time()).max(0.0)), highest: STILL }
     }
 
     pub fn is_active(&self, body: &Body) -> bool {

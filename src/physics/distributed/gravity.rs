@@ -104,7 +104,7 @@ impl RankEngine {
         let (ranks, bodies, state) = (self.ranks, &self.bodies, self.solver.state);
         let point = |body: &Body| state.point(moment.position(body), body.mass, body.softening);
         if let Some(body) = bodies.par_iter().find_first(|body| !point(body).position.as_vec3().is_finite()) {
-            return Err(Error::not_finite(self.pace.ticks.time(), format!("body {}", body.id)));
+            return Err(Error::not_finite(self.pace.clock.time(), format!("body {}", body.id)));
         }
         let keyed = |(slot, body): (usize, &Body)| {
             let point = point(body);

@@ -4,6 +4,7 @@
 //! Unlike the other engines it waits, both for the device and for the other ranks.
 
 mod body;
+mod clock;
 mod domains;
 mod essential_tree;
 mod exact;
@@ -12,13 +13,14 @@ mod stepping;
 
 pub use exact::{Mass, exact_fields};
 
-use super::cpu::{CAUTIOUS_LEVEL, ExtraTerms, HIGHEST_LEVEL, Pacing, STILL, Ticks, totals_of};
+use super::cpu::{ExtraTerms, HIGHEST_LEVEL, STILL, Ticks, totals_of};
 use super::gpu::{DeviceContext, FieldSolver, SolverState};
 use super::{Clock, Engine, Method, Observation, Progress, Reply, Request, StepRule};
 use crate::model::{Bodies, Checkpoint, Error, Result, Totals, Values};
 use crate::ranks::Ranks;
 use body::{Body, Moment};
 use bytemuck::{Pod, Zeroable};
+use clock::RankClock;
 use domains::Domains;
 use glam::{DVec3, DVec4};
 use gravity::Purpose;
@@ -43,7 +45,8 @@ pub struct RankWork {
 /// With the bodies and the solver's state, all that the next step depends on.
 #[derive(Clone, Serialize, Deserialize)]
 struct Pace {
-    ticks: Ticks,
+    #[serde(rename = "ticks")]
+    clock: RankClock,
     /// The lowest level on any rank, and the bodies on all.
     lowest: u32,
     total: u64,
@@ -79,13 +82,9 @@ impl RankEngine {
         time: f64,
         method: &Method,
     ) -> Result<Self> {
-        let cautious = StepRule::first_and_longest(outline, method).0.log2().floor() - f64::from(CAUTIOUS_LEVEL);
-        let (pacing, length) = match method.dt {
-            Some(dt) => (Pacing::Fixed, dt),
-            None => (if method.own_steps { Pacing::Own } else { Pacing::Shared }, cautious.exp2()),
-        };
+        let (cautious_step, _) = StepRule::first_and_longest(outline, method);
         let pace = Pace {
-            ticks: Ticks { start: time, length, now: [0; 2], pacing, steps: 0, evaluations: 0 },
+            clock: RankClock { ticks: Ticks::new(method, cautious_step), start: time, steps: 0, evaluations: 0 },
             lowest: 0,
             total: ranks.sum(share.len() as u64)?,
             domains: Domains::default(),
@@ -109,8 +108,7 @@ impl RankEngine {
             (body.level() == STILL || (pace.lowest..=HIGHEST_LEVEL).contains(&body.level()))
                 && body.home() < ranks.count
         };
-        let Pace { ticks, lowest, .. } = pace;
-        let has_clock = lowest <= HIGHEST_LEVEL && ticks.length > 0.0 && ticks.now[1] >> 62 == 0;
+        let has_clock = pace.lowest <= HIGHEST_LEVEL && pace.clock.ticks.is_sound();
         if !(has_clock && pace.domains.count() == ranks.count && bodies.iter().all(is_sound)) {
             return Err(Checkpoint::damaged("bodies"));
         }
@@ -208,13 +206,13 @@ impl Engine for RankEngine {
     }
 
     fn clock(&self) -> Clock {
-        let Pace { ticks, lowest, total, .. } = self.pace;
+        let Pace { clock, lowest, total, .. } = self.pace;
         Clock {
-            time: ticks.time(),
-            steps: ticks.steps,
-            dt: ticks.step_on(lowest),
+            time: clock.time(),
+            steps: clock.steps,
+            dt: clock.ticks.step_on(lowest),
             bodies: total,
-            evaluations: ticks.evaluations,
+            evaluations: clock.evaluations,
         }
     }
 

@@ -18,7 +18,7 @@ const WEIGHT_OF_COUNT: f64 = 0.2;
 impl RankEngine {
     /// Deals the bodies out, and gives them their first forces and levels.
     pub(super) fn start(&mut self) -> Result<()> {
-        let time = self.pace.ticks.time();
+        let time = self.pace.clock.time();
         let moment = Moment::for_all(&self.pace, time);
         self.rebalance(&moment)?;
         // Errors are held against the last forces, so the first ones are rough.
@@ -32,27 +32,27 @@ impl RankEngine {
     }
 
     pub(super) fn has_room_before(&self, goal: Goal) -> bool {
-        let ticks = &self.pace.ticks;
-        let fits = match ticks.pacing {
-            Pacing::Fixed => ticks.steps < Clock::fixed_steps(ticks.start, goal.time, ticks.length),
-            _ => ticks.time_after(self.pace.lowest) <= goal.time,
+        let clock = &self.pace.clock;
+        let fits = match clock.ticks.pacing {
+            Pacing::Fixed => clock.steps < Clock::fixed_steps(clock.start, goal.time, clock.ticks.length),
+            _ => clock.after(self.pace.lowest, 0).time() <= goal.time,
         };
-        fits && ticks.steps < goal.steps
+        fits && clock.steps < goal.steps
     }
 
     pub(super) fn substep(&mut self) -> Result<()> {
         let (moment, lowest) = (Moment::next(&self.pace), self.pace.lowest);
         let active = self.active(&moment)?;
         (self.previewed, self.is_mid_step) = (None, true);
-        if self.pace.ticks.evaluations >= self.pace.rebalance_at {
+        if self.pace.clock.evaluations >= self.pace.rebalance_at {
             self.rebalance(&moment)?;
-            self.pace.rebalance_at = self.pace.ticks.evaluations + EVALUATIONS_APART * self.pace.total;
+            self.pace.rebalance_at = self.pace.clock.evaluations + EVALUATIONS_APART * self.pace.total;
         } else if Self::takes_tree(active) {
             self.migrate(&moment)?;
         }
         let field = self.field(&moment, Purpose::Step)?;
         self.kick(&moment, &field, false)?;
-        self.pace.ticks.pass(lowest, active);
+        self.pace.clock = self.pace.clock.after(lowest, active);
         self.is_mid_step = false;
         Ok(())
     }
@@ -66,7 +66,9 @@ impl RankEngine {
     /// Ends the steps of the active bodies, and chooses their next.
     fn kick(&mut self, moment: &Moment, field: &[DVec4], is_first: bool) -> Result<()> {
         self.note_pulls(moment, field);
-        let (ticks, method, extra, rule) = (self.pace.ticks, &self.method, &self.extra, OwnStepRule::new(&self.method));
+        let (ticks, time) = (self.pace.clock.ticks, self.pace.clock.time());
+        let (method, extra) = (&self.method, &self.extra);
+        let rule = OwnStepRule::new(method);
         let (least_half_square, has_rates) = (0.5 * method.softening.powi(2), OwnStepRule::needs_rates(method));
         let kick = |(body, field): (&mut Body, &DVec4)| {
             let (mut track, span, position) = (body.track(method.g), moment.span(body), moment.position(body));
@@ -74,7 +76,7 @@ impl RankEngine {
             let rate = if has_rates { field.w.max(outside.rate) } else { 0.0 };
             let force = Force { acceleration: field.truncate() + outside.acceleration, rate, ..Force::default() };
             if !(force.acceleration + position).is_finite() {
-                return Some(Error::not_finite(ticks.time(), format!("body {}", body.id)));
+                return Some(Error::not_finite(time, format!("body {}", body.id)));
             }
             let level = if is_first {
                 let (by_orbit, softening) = (
@@ -101,7 +103,7 @@ impl RankEngine {
             track.level = match level {
                 _ if ticks.pacing == Pacing::Fixed => 0,
                 Some(level) => level,
-                None => return Some(Error::step_vanished(ticks.time())),
+                None => return Some(Error::step_vanished(time)),
             };
             body.follow(&track);
             None

@@ -1,10 +1,10 @@
-//! Many tracers on the GPU, about a few masses that the CPU moves in f64.
+//! Tracers on the GPU.
 //!
 //! The device moves its own copies of the masses along with the tracers, by the Hermite scheme, so no step waits for the
 //! host. Every few crossing times they are replaced by the CPU's, and every output has the CPU's.
 
+use super::{Masses, PREFIX, resume_masses, start_masses};
 use crate::model::{Bodies, Checkpoint, Result};
-use crate::physics::cpu::Masses;
 use crate::physics::gpu::{DeviceContext, GpuEngine};
 use crate::physics::{Clock, Engine, Goal, Method, Progress, Reply, Request, StepRule};
 use serde::{Deserialize, Serialize};
@@ -21,7 +21,7 @@ struct Corrections {
     done: u64,
 }
 
-pub struct GuidedTracers {
+pub struct GuidedOnGpu {
     gpu: GpuEngine,
     masses: Masses,
     /// The massive bodies, as of the last correction.
@@ -30,17 +30,21 @@ pub struct GuidedTracers {
     request: Request,
 }
 
-impl GuidedTracers {
+impl GuidedOnGpu {
     pub fn new(device: &DeviceContext, bodies: &Bodies, time: f64, method: &Method) -> Result<Self> {
         let period = (PERIOD * StepRule::first_and_longest(bodies, method).0).log2().floor().exp2();
-        let (gpu, masses) = (GpuEngine::new(device, bodies, time, method)?, Masses::new(bodies, time, method)?);
+        let gpu = GpuEngine::new(device, bodies, time, method)?;
+        let copies = bodies.massive();
+        let masses = start_masses(&copies, time, method);
         let corrections = Corrections { start: time, period, done: 0 };
-        Ok(Self { gpu, masses, copies: bodies.massive(), corrections, request: Request::Settle })
+        Ok(Self { gpu, masses, copies, corrections, request: Request::Settle })
     }
 
     pub fn resume(device: &DeviceContext, bodies: &Bodies, checkpoint: &Checkpoint, method: &Method) -> Result<Self> {
-        let (gpu, masses) = (GpuEngine::resume(device, checkpoint, method)?, Masses::resume(checkpoint, method)?);
-        let (copies, corrections) = (bodies.massive(), checkpoint.field::<Corrections>("corrections")?);
+        let gpu = GpuEngine::resume(device, checkpoint, method)?;
+        let masses = resume_masses(checkpoint, method)?;
+        let copies = bodies.massive();
+        let corrections: Corrections = checkpoint.field("corrections")?;
         match corrections.period > 0.0 && masses.clock().bodies as usize == copies.len() {
             true => Ok(Self { gpu, masses, copies, corrections, request: Request::Settle }),
             false => Err(Checkpoint::damaged("corrections")),
@@ -60,7 +64,7 @@ impl GuidedTracers {
             return Ok(progress);
         }
         if has_caught_up {
-            for (slot, seen) in self.masses.observe(next)?.into_iter().enumerate() {
+            for (slot, seen) in self.masses.observe(next, true)?.0.into_iter().enumerate() {
                 (self.copies.position[slot], self.copies.velocity[slot]) = (seen.position, seen.velocity);
             }
             self.gpu.submit_first_slots(next, self.copies.clone());
@@ -71,7 +75,7 @@ impl GuidedTracers {
     }
 }
 
-impl Engine for GuidedTracers {
+impl Engine for GuidedOnGpu {
     fn submit(&mut self, request: Request) {
         self.request = request;
         self.gpu.submit(match request {
@@ -97,7 +101,7 @@ impl Engine for GuidedTracers {
                 Progress::Part(Reply::Bodies(seen)) | Progress::Done(Reply::Bodies(seen)),
                 Request::Observe { time, .. },
             ) => {
-                let exact = self.masses.observe(time)?;
+                let (exact, _) = self.masses.observe(time, true)?;
                 for body in seen {
                     if let Some(slot) = self.copies.slot(body.id) {
                         (body.position, body.velocity) = (exact[slot].position, exact[slot].velocity);
@@ -106,7 +110,7 @@ impl Engine for GuidedTracers {
             }
             (Progress::Done(Reply::Checkpoint(checkpoint)), _) => {
                 checkpoint.put("corrections", self.corrections);
-                self.masses.save(checkpoint)?;
+                checkpoint.nest(PREFIX, self.masses.save()?);
             }
             _ => {}
         }

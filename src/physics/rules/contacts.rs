@@ -57,7 +57,7 @@ pub const CONTACT_RULE: ContactRule = ContactRule {
 /// The speed with which a pair touches, by its own energy. It has `speed` when it is `apart`, and touches at `reach`.
 pub fn speed_at_contact(speed: f64, gm: f64, [apart, reach]: [f64; 2], softening: f64) -> f64 {
     let depth = |distance: f64| gm / distance.hypot(softening);
-    if apart > reach { (speed * speed + 2.0 * (depth(reach) - depth(apart))).sqrt() } else { speed }
+    if apart == reach { speed } else { (speed * speed + 2.0 * (depth(reach) - depth(apart))).max(0.0).sqrt() }
 }
 
 /// A limit of the contact model, beyond which the result would be wrong.
@@ -157,6 +157,10 @@ impl Contacts {
             adaptive: settings.dt.is_none(),
             longest_step: (meets && g * bodies.total_mass() == 0.0).then(|| 0.02 * state.crossing_time()),
         })
+    }
+
+    pub fn merges(&self) -> bool {
+        self.collisions == Collisions::Merge
     }
 
     pub fn is_sound(&self) -> bool {

@@ -11,14 +11,15 @@ pub struct Scheme {
 }
 
 impl Scheme {
+    pub const LEAPFROG: Self = Self { lead: 0.5, catch_up: 0.5 };
+
     /// `None` for an integrator that needs several evaluations a step, or the jerk.
     pub fn of(integrator: Integrator) -> Option<Self> {
-        let (lead, catch_up) = match integrator {
-            Integrator::Radau | Integrator::Hermite | Integrator::WisdomHolman => return None,
-            Integrator::Leapfrog => (0.5, 0.5),
-            Integrator::Euler => (0.0, 0.0),
-            Integrator::SemiImplicit => (1.0, 0.0),
-        };
-        Some(Self { lead, catch_up })
+        match integrator {
+            Integrator::Radau | Integrator::Hermite | Integrator::WisdomHolman => None,
+            Integrator::Leapfrog => Some(Self::LEAPFROG),
+            Integrator::Euler => Some(Self { lead: 0.0, catch_up: 0.0 }),
+            Integrator::SemiImplicit => Some(Self { lead: 1.0, catch_up: 0.0 }),
+        }
     }
 }

@@ -265,6 +265,22 @@ fn version_2_snapshots_open_whole_and_resume() {
     }
 }
 
+/// These files are never written again. Each is `version-2-tracers.toml` at time 0.3, on the CPU.
+#[test]
+fn version_2_snapshots_of_tracers_resume() {
+    let original = Scene::load("tests/files/version-2-tracers.toml").unwrap().build().unwrap();
+    let mut unbroken = start(&original, Backend::Cpu);
+    unbroken.run_until(1.0).unwrap();
+    for (name, bound) in [("tracers", 1e-12), ("wisdom-holman", 1e-5)] {
+        let mut resumed = start(&io::read(format!("tests/files/version-2-{name}.hdf5")).unwrap(), Backend::Auto);
+        assert_eq!(resumed.not_resumed(), None);
+        resumed.run_until(1.0).unwrap();
+        let (found, expected) = (&resumed.state().unwrap().bodies, &unbroken.state().unwrap().bodies);
+        assert_eq!(found.id, expected.id);
+        found.position.iter().zip(&expected.position).for_each(|(a, b)| near(a.distance(*b), 0.0, bound));
+    }
+}
+
 #[test]
 fn a_packed_state_reads_back_whole_and_a_damaged_one_never_panics() {
     use rand::Rng;

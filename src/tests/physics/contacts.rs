@@ -122,14 +122,18 @@ fn a_pile_settles_without_sinking() {
 /// Each body's survivor after one step of length 1, by testing every pair.
 fn survivors_by_brute_force(state: &State) -> BTreeMap<u64, u64> {
     let bodies = &state.bodies;
-    let touches = |a: usize, b: usize| {
+    let first_touch = |a: usize, b: usize| {
         let (offset, motion) = (bodies.position[b] - bodies.position[a], bodies.velocity[b] - bodies.velocity[a]);
-        (offset + motion * (-offset.dot(motion) / motion.length_squared()).clamp(0.0, 1.0)).length()
-            < bodies.radius[a] + bodies.radius[b]
+        let gap = offset.length_squared() - (bodies.radius[a] + bodies.radius[b]).powi(2);
+        let closing = -offset.dot(motion);
+        let time = gap / (closing + (closing * closing - gap * motion.length_squared()).sqrt());
+        Some(if gap < 0.0 { 0.0 } else { time }).filter(|time| (0.0..=1.0).contains(time))
     };
-    let into: Vec<Option<usize>> = (0..bodies.len())
-        .map(|a| (0..bodies.len()).find(|&b| bodies.mass[b] > bodies.mass[a] && touches(a, b)))
-        .collect();
+    let first_met = |a: usize| {
+        let heavier = (0..bodies.len()).filter(|&b| bodies.mass[b] > bodies.mass[a]);
+        heavier.filter_map(|b| Some((first_touch(a, b)?, b))).min_by(|x, y| x.0.total_cmp(&y.0)).map(|(_, b)| b)
+    };
+    let into: Vec<Option<usize>> = (0..bodies.len()).map(first_met).collect();
     let root = |slot: usize| std::iter::successors(into[slot], |&next| into[next]).last();
     (0..bodies.len()).filter_map(|slot| Some((slot as u64, root(slot)? as u64))).collect()
 }

@@ -1,9 +1,11 @@
 mod conformance;
 mod contacts;
 mod edits;
+mod features;
 mod galaxies;
 mod impacts;
 mod invariance;
+mod mergers;
 mod orbits;
 mod relativity;
 mod restart;

@@ -15,7 +15,16 @@ fn every_solver_resumes_bit_for_bit() {
     let mixed = "plummer = [{ bodies = 900 }, { bodies = 20, binaries = { share = 0.5, semi_major_axis = 0.2 } }]";
     let crossing = tracers
         .replace("inner_radius = 2, outer_radius = 9", "inner_radius = 0.7, outer_radius = 2, eccentricity = 0.3");
+    let planetesimals = "body = [{ radius = 0.3 }, { mass = 1e-3, radius = 0.1, orbit = { semi_major_axis = 1 } }]
+        ring = [{ bodies = 300, mass = 1e-4, body_radius = 0.01, inner_radius = 0.7, outer_radius = 3, eccentricity = 0.2 },
+            { bodies = 300, inner_radius = 0.5, outer_radius = 2, eccentricity = 0.4 }]";
+    let landing = crossing.replace("[{}, {", "[{ radius = 0.5 }, { radius = 0.1,");
     let cases = [
+        (Backend::Cpu, planetesimals, "collisions = 'merge', integrator = 'wisdom-holman'", ""),
+        (Backend::Cpu, &landing, "collisions = 'merge'", ""),
+        (Backend::Cpu, CROWD, "collisions = 'merge'", ""),
+        (Backend::Cpu, CROWD, "collisions = 'merge', integrator = 'leapfrog'", ""),
+        (Backend::Cpu, CROWD, "collisions = 'merge', dt = 'shared'", ""),
         (Backend::Cpu, tracers, "", ""),
         (Backend::Gpu, tracers, "", ""),
         (Backend::Cpu, &crossing, "integrator = 'wisdom-holman'", ""),
@@ -41,7 +50,7 @@ fn every_solver_resumes_bit_for_bit() {
     for (backend, bodies, physics, walls) in cases {
         let state = scene(&format!("{bodies}\nphysics = {{ {physics} }}\n{walls}"));
         let mut unbroken = start(&state, backend);
-        unbroken.run_steps(if bodies == tracers { 300 } else { 30 }).unwrap();
+        unbroken.run_steps(if bodies == tracers || bodies == landing { 300 } else { 30 }).unwrap();
         let end = unbroken.time() + 0.4 * unbroken.dt();
         unbroken.run_until(end).unwrap();
 

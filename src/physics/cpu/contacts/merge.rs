@@ -1,11 +1,19 @@
 //! Merges the bodies that met in a step.
 
-use super::pairs::{Path, meetings};
 use crate::model::{Collision, Impact};
-use crate::physics::cpu::system::{Motion, Outcome, System};
-use crate::physics::speed_at_contact;
+use crate::physics::cpu::system::{Motion, Outcome, System, retain};
 use glam::DVec3;
 use std::collections::BTreeMap;
+
+/// Two bodies, as they first touch.
+#[derive(Clone, Copy)]
+pub struct Meeting {
+    pub slots: [usize; 2],
+    /// From the start of the step.
+    pub time: f64,
+    pub places: [DVec3; 2],
+    pub speed: f64,
+}
 
 /// Each survivor's slot, and the bodies that join it, in the order of their slots.
 pub struct Mergers(BTreeMap<usize, Vec<Joiner>>);
@@ -15,28 +23,24 @@ struct Joiner {
     slot: usize,
     /// The body that it met, which may in turn have joined another.
     touched: usize,
-    /// From the start of the step.
     time: f64,
+    place: DVec3,
+    speed: f64,
 }
 
 impl Mergers {
-    /// A body joins the first of those it touches that outrank it: pinned, heavier, or equal and older.
-    /// With `curved`, steps are long enough for a straight path to cut a corner that the body clears.
-    pub fn find(system: &System, before: &Motion, after: &Motion, span: f64, curved: bool) -> Option<Self> {
-        let path =
-            |slot: usize| Path::between(before.position[slot], after.position[slot], (0.0, span), system.radius[slot]);
-        let paths: Vec<Path> = (0..system.id.len()).map(path).collect();
+    /// A body joins the first that it touches of those that outrank it: pinned, heavier, or equal and older.
+    pub fn of(system: &System, meetings: Vec<Meeting>) -> Option<Self> {
+        let rank = |slot: usize| (system.pinned[slot], system.mass[slot], std::cmp::Reverse(slot));
         let mut joiners: BTreeMap<usize, Joiner> = BTreeMap::new();
-        meetings(&paths, |a, b, time| {
-            if curved && closest_on_curve(before, after, span, a, b) >= system.radius[a] + system.radius[b] {
-                return;
+        for Meeting { slots, time, places, speed } in meetings {
+            let loser = usize::from(rank(slots[1]) < rank(slots[0]));
+            let (slot, touched) = (slots[loser], slots[1 - loser]);
+            let is_first = joiners.get(&slot).is_none_or(|known| (time, touched) < (known.time, known.touched));
+            if is_first && !system.pinned[slot] {
+                joiners.insert(slot, Joiner { slot, touched, time, place: places[loser], speed });
             }
-            let rank = |slot: usize| (system.pinned[slot], system.mass[slot]);
-            let (loser, winner) = if rank(b) > rank(a) { (a, b) } else { (b, a) };
-            if !system.pinned[loser] && joiners.get(&loser).is_none_or(|known| winner < known.touched) {
-                joiners.insert(loser, Joiner { slot: loser, touched: winner, time });
-            }
-        });
+        }
         let mut groups: BTreeMap<usize, Vec<Joiner>> = BTreeMap::new();
         for &joiner in joiners.values() {
             let mut root = joiner.touched;
@@ -48,20 +52,18 @@ impl Mergers {
         (!groups.is_empty()).then_some(Self(groups))
     }
 
-    pub fn collisions(&self, system: &System, before: &Motion, after: &Motion, span: f64) -> Vec<Collision> {
-        let collision = |root: usize, Joiner { slot, touched, time }: Joiner| {
-            let gm = system.g * (system.mass[touched] + if system.pinned[touched] { 0.0 } else { system.mass[slot] });
-            let apart = before.position[slot].distance(before.position[touched]);
-            let reach = system.radius[slot] + system.radius[touched];
-            let speed = before.velocity[slot].distance(before.velocity[touched]);
-            Collision {
-                time,
-                body: system.id[slot],
-                impact: Impact::MergedInto(system.id[root]),
-                place: before.position[slot].lerp(after.position[slot], time / span),
-                speed: speed_at_contact(speed, gm, [apart, reach], system.pair_softening(slot, touched)),
-                radius: system.radius[slot],
-            }
+    pub fn survivors(&self) -> impl Iterator<Item = usize> {
+        self.0.keys().copied()
+    }
+
+    pub fn collisions(&self, system: &System) -> Vec<Collision> {
+        let collision = |root: usize, Joiner { slot, time, place, speed, .. }: Joiner| Collision {
+            time,
+            body: system.id[slot],
+            impact: Impact::MergedInto(system.id[root]),
+            place,
+            speed,
+            radius: system.radius[slot],
         };
         self.0.iter().flat_map(|(&root, members)| members.iter().map(move |&member| collision(root, member))).collect()
     }
@@ -92,8 +94,8 @@ impl Mergers {
         self.0.iter().map(group_loss).sum()
     }
 
-    /// Keeps mass, momentum, centre of mass and volume.
-    pub fn apply(&self, system: &mut System, motion: &mut Motion, outcome: &mut Outcome) {
+    /// Keeps mass, momentum, centre of mass and volume. Says which of the old slots are left.
+    pub fn apply(&self, system: &mut System, motion: &mut Motion, outcome: &mut Outcome) -> Vec<bool> {
         let mut kept = vec![true; system.id.len()];
         for (&root, members) in &self.0 {
             let (position, velocity) =
@@ -109,7 +111,10 @@ impl Mergers {
             }
             (motion.position[root], motion.velocity[root], system.radius[root]) = (position, velocity, volume.cbrt());
         }
-        system.retain(&kept, motion);
+        system.retain(&kept);
+        retain(&mut motion.position, &kept);
+        retain(&mut motion.velocity, &kept);
+        kept
     }
 }
 
@@ -120,14 +125,4 @@ fn mean(system: &System, root: usize, members: &[Joiner], values: &[DVec3]) -> D
     let shift: DVec3 =
         members.iter().map(|&Joiner { slot, .. }| (values[slot] - values[root]) * (weight(slot) / total)).sum();
     if system.pinned[root] { values[root] } else { values[root] + shift }
-}
-
-/// The pair's distance where their straight paths are closest, on the cubic through both ends.
-fn closest_on_curve(before: &Motion, after: &Motion, span: f64, a: usize, b: usize) -> f64 {
-    let [start, end, leaving, arriving] =
-        [&before.position, &after.position, &before.velocity, &after.velocity].map(|values| values[b] - values[a]);
-    let chord = end - start;
-    let s = (-start.dot(chord) / chord.length_squared().max(f64::MIN_POSITIVE)).clamp(0.0, 1.0);
-    let bend = s * (1.0 - s) * (leaving * span - chord).lerp(chord - arriving * span, s);
-    (start + s * chord + bend).length().min(start.length()).min(end.length())
 }

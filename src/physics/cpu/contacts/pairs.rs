@@ -47,8 +47,14 @@ pub fn meetings(paths: &[Path], mut visit: impl FnMut(usize, usize, f64)) {
     let spread: DVec3 = boxes.iter().zip(boxes.iter().rev()).map(|(a, b)| (a.0 - b.0).abs()).sum();
     let axis = spread.max_position();
     boxes.sort_by(|a, b| a.0[axis].total_cmp(&b.0[axis]));
+    // Two points never touch, so a point is held against the sized alone.
+    let has_size = |index: usize| paths[index].radius > 0.0;
+    let sized: Vec<_> = boxes.iter().copied().filter(|&(.., index)| has_size(index)).collect();
+    let mut sized_passed = 0;
     for (rank, &(low, high, index)) in boxes.iter().enumerate() {
-        for &(other_low, other_high, other) in boxes[rank + 1..].iter().take_while(|next| next.0[axis] <= high[axis]) {
+        sized_passed += usize::from(has_size(index));
+        let later = if has_size(index) { &boxes[rank + 1..] } else { &sized[sized_passed..] };
+        for &(other_low, other_high, other) in later.iter().take_while(|next| next.0[axis] <= high[axis]) {
             if other_low.cmple(high).all() && low.cmple(other_high).all() {
                 let (first, second) = (index.min(other), index.max(other));
                 paths[first].meets(&paths[second]).inspect(|&time| visit(first, second, time));
@@ -68,7 +74,12 @@ mod tests {
         for _ in 0..20 {
             let mut path = |_| {
                 let [start, end] = random.random::<[[f64; 3]; 2]>().map(DVec3::from);
-                Path::between(start, start.lerp(end, 0.2), (0.0, 1.0), 0.2 * random.random::<f64>().powi(8))
+                Path::between(
+                    start,
+                    start.lerp(end, 0.2),
+                    (0.0, 1.0),
+                    (0.2 * random.random::<f64>().powi(8) - 1e-3).max(0.0),
+                )
             };
             let paths: Vec<Path> = (0..150).map(&mut path).collect();
             let mut found = Vec::new();

@@ -28,24 +28,31 @@ pub struct Force {
 }
 
 /// Each block has rows of x, y, z, vx, vy, vz, `gm` and `half_square`.
-pub struct Sources(Vec<[[f64; LANES]; 8]>);
+pub struct Sources {
+    blocks: Vec<[[f64; LANES]; 8]>,
+    count: usize,
+}
 
 impl Sources {
     pub fn new(count: usize) -> Self {
         let mut padding = [[0.0; LANES]; 8];
         padding[0] = [FAR_AWAY; LANES];
-        Self(vec![padding; count.div_ceil(LANES)])
+        Self { blocks: vec![padding; count.div_ceil(LANES)], count }
+    }
+
+    pub fn len(&self) -> usize {
+        self.count
     }
 
     #[inline(always)]
     pub fn set(&mut self, index: usize, Particle { position: x, velocity: v, gm, half_square }: Particle) {
-        for (row, value) in self.0[index / LANES].iter_mut().zip([x.x, x.y, x.z, v.x, v.y, v.z, gm, half_square]) {
+        for (row, value) in self.blocks[index / LANES].iter_mut().zip([x.x, x.y, x.z, v.x, v.y, v.z, gm, half_square]) {
             row[index % LANES] = value;
         }
     }
 
     pub fn get(&self, index: usize) -> Particle {
-        let [x, y, z, vx, vy, vz, gm, half_square] = self.0[index / LANES].map(|row| row[index % LANES]);
+        let [x, y, z, vx, vy, vz, gm, half_square] = self.blocks[index / LANES].map(|row| row[index % LANES]);
         Particle { position: DVec3::new(x, y, z), velocity: DVec3::new(vx, vy, vz), gm, half_square }
     }
 
@@ -55,7 +62,7 @@ impl Sources {
         let (zero, one, minus_three) = (simd.splat_f64s(0.0), simd.splat_f64s(1.0), simd.splat_f64s(-3.0));
         let (own_gm, own_half_square) = (simd.splat_f64s(target.gm), simd.splat_f64s(target.half_square));
         let (mut acceleration, mut jerk, mut rate) = ([zero; 3], [zero; 3], zero);
-        for block in &self.0 {
+        for block in &self.blocks {
             for vector in 0..LANES / S::F64_LANES {
                 let (mut apart, mut closing, mut squared, mut radial) = ([zero; 3], [zero; 3], zero, zero);
                 for axis in 0..3 {

@@ -2,11 +2,13 @@
 //!
 //! A step takes one evaluation. Leapfrog is of second order, and keeps the energy bounded only while the step is fixed.
 
-use crate::model::pair_softening;
+use super::Verdict;
+use super::shared_step::SharedStep;
+use crate::model::{Error, Result, pair_softening};
+use crate::physics::cpu::add_compensated;
 use crate::physics::cpu::contacts::Flights;
 use crate::physics::cpu::contacts::SweptMotion;
 use crate::physics::cpu::system::{Motion, Outcome, System};
-use crate::physics::cpu::{Stepper, Verdict, add_compensated};
 use crate::physics::{Contacts, Method, Scheme, StepRule};
 use bytemuck::cast_slice_mut;
 use glam::DVec3;
@@ -31,11 +33,6 @@ struct Columns {
 }
 
 impl Leapfrog {
-    pub fn new(motion: Motion, system: &mut System, scheme: Scheme, method: &Method) -> Self {
-        let state = Columns::new(motion, system);
-        Self { scheme, rule: StepRule::new(method), trial: state.clone(), state, outcome: Outcome::default() }
-    }
-
     /// Leaves in `trial` each body's position, and its velocity short of the closing kick.
     /// Gives what the contacts did, and the step that they allow.
     fn drift(&self, trial: &mut Columns, system: &System, span: f64, dt: f64) -> (Outcome, f64) {
@@ -99,11 +96,16 @@ impl Columns {
     }
 }
 
-impl Stepper for Leapfrog {
+impl SharedStep for Leapfrog {
     const EXACT_IN_CONTACT: bool = false;
-
     const INTERPOLATES: bool = false;
     const EVALUATIONS: u64 = 1;
+
+    fn new(motion: Motion, system: &mut System, method: &Method) -> Self {
+        let state = Columns::new(motion, system);
+        let scheme = Scheme::of(method.integrator).unwrap_or(Scheme::LEAPFROG);
+        Self { scheme, rule: StepRule::new(method), trial: state.clone(), state, outcome: Outcome::default() }
+    }
 
     fn partial(&self, system: &System, span: f64, dt: f64) -> (Motion, Vec<DVec3>, Outcome) {
         let mut trial = self.state.clone();
@@ -116,7 +118,7 @@ impl Stepper for Leapfrog {
         (Motion { position, velocity }, acceleration, outcome)
     }
 
-    fn attempt(&mut self, system: &mut System, dt: f64) -> Verdict {
+    fn try_step(&mut self, system: &mut System, dt: f64) -> Result<Verdict> {
         let mut trial = std::mem::take(&mut self.trial);
         let (outcome, by_contacts) = self.drift(&mut trial, system, dt, dt);
         (self.trial, self.outcome) = (trial, outcome);
@@ -134,7 +136,7 @@ impl Stepper for Leapfrog {
             trial.velocity[slot] += after * (self.scheme.catch_up * dt);
             trial.jerk[slot] = (after - before) / dt;
             if !(trial.position[slot] + trial.velocity[slot]).is_finite() {
-                return Verdict::NotFinite { slot };
+                return Err(Error::not_finite(0.0, format!("body {}", system.id[slot])));
             }
             let softening = pair_softening(system.softening[slot], system.least_softening);
             let (size, softening) =
@@ -143,13 +145,13 @@ impl Stepper for Leapfrog {
         }
         match allowed < self.rule.rejection * dt {
             true if system.contacts.as_ref().is_none_or(|contacts| contacts.adaptive) => {
-                Verdict::Retry { shorter: allowed }
+                Ok(Verdict::Retry { shorter: allowed })
             }
-            _ => self.outcome.limit.map_or(Verdict::Accept { next: allowed }, Verdict::Beyond),
+            _ => self.outcome.limit.map_or(Ok(Verdict::Accept { next: allowed }), |limit| Err(limit.error(0.0))),
         }
     }
 
-    fn commit(&mut self, _system: &mut System, _span: f64) -> Outcome {
+    fn take_step(&mut self, _system: &mut System, _span: f64) -> Outcome {
         std::mem::swap(&mut self.state, &mut self.trial);
         std::mem::take(&mut self.outcome)
     }

@@ -5,9 +5,13 @@
 //! until they match the force at the nodes. It takes about 15 evaluations a step.
 //! All bodies share the step, and forces must be smooth, so it takes no bounces, walls or drag.
 
+use super::Verdict;
 use super::radau_constants::{NEWTON_TO_POWER, NODES, TERMS, choose};
+use super::shared_step::SharedStep;
+use crate::model::{Error, Result};
+use crate::physics::Method;
+use crate::physics::cpu::add_compensated;
 use crate::physics::cpu::system::{Motion, Outcome, System};
-use crate::physics::cpu::{Stepper, Verdict, add_compensated};
 use bytemuck::{cast_slice, cast_slice_mut};
 use glam::DVec3;
 
@@ -39,7 +43,7 @@ pub struct Radau {
 }
 
 impl Radau {
-    pub fn new(bodies: &Motion, system: &mut System) -> Self {
+    fn at(bodies: &Motion, system: &mut System) -> Self {
         let zeros = vec![0.0; 3 * bodies.position.len()];
         let mut acceleration = zeros.clone();
         system.accelerate(&bodies.position, &bodies.velocity, cast_slice_mut(&mut acceleration));
@@ -144,12 +148,16 @@ impl Radau {
     }
 }
 
-impl Stepper for Radau {
+impl SharedStep for Radau {
     const EXACT_IN_CONTACT: bool = true;
 
     const INTERPOLATES: bool = true;
     /// Two sweeps over the nodes, and the end.
     const EVALUATIONS: u64 = 15;
+
+    fn new(motion: Motion, system: &mut System, _method: &Method) -> Self {
+        Self::at(&motion, system)
+    }
 
     fn partial(&self, _system: &System, span: f64, dt: f64) -> (Motion, Vec<DVec3>, Outcome) {
         let (s, mut position) = (span / dt, self.position.clone());
@@ -166,7 +174,7 @@ impl Stepper for Radau {
         (Motion { position, velocity }, acceleration, Outcome::default())
     }
 
-    fn attempt(&mut self, system: &mut System, dt: f64) -> Verdict {
+    fn try_step(&mut self, system: &mut System, dt: f64) -> Result<Verdict> {
         self.rescale(dt);
         let mut previous = f64::INFINITY;
         for sweep in 0..MAX_SWEEPS {
@@ -178,7 +186,7 @@ impl Stepper for Radau {
         }
         let mut lost = self.node_position.iter().zip(&self.b[0]);
         if let Some(index) = lost.position(|(x, b)| !(x + b).is_finite()) {
-            return Verdict::NotFinite { slot: index / 3 };
+            return Err(Error::not_finite(0.0, format!("body {}", system.id[index / 3])));
         }
         // A body that feels no force has a scale of 0/0, which `min` passes over.
         let scales = (0..self.position.len() / 3).map(|slot| self.time_scale_squared(slot));
@@ -187,13 +195,13 @@ impl Stepper for Radau {
         let fastest = (0..system.id.len()).filter(|&slot| !system.pinned[slot]).map(rate).fold(0.0, f64::max);
         let [asked, longest] = ANGLES_IN_POTENTIALS.map(|angle| angle / fastest.sqrt());
         let allowed = allowed.min(asked);
-        match allowed * SAFETY < dt || dt > longest {
+        Ok(match allowed * SAFETY < dt || dt > longest {
             true => Verdict::Retry { shorter: allowed },
             false => Verdict::Accept { next: allowed.min(SAFETY * dt) },
-        }
+        })
     }
 
-    fn commit(&mut self, system: &mut System, dt: f64) -> Outcome {
+    fn take_step(&mut self, system: &mut System, dt: f64) -> Outcome {
         self.displace_nodes(1.0, dt);
         for i in 0..self.position.len() {
             let terms = self.b.iter().enumerate().rev().map(|(k, b)| b[i] / (k + 2) as f64);
@@ -226,7 +234,7 @@ impl Stepper for Radau {
     }
 
     fn restart(&mut self, motion: Motion, system: &mut System) {
-        *self = Self::new(&motion, system);
+        *self = Self::at(&motion, system);
     }
 
     fn columns(&mut self) -> Vec<(&'static str, &mut [f64])> {

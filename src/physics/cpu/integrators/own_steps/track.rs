@@ -3,7 +3,9 @@
 //!
 //! Hermite has no regularisation, so a hard binary costs about a hundred steps an orbit.
 
+use super::ticks::STILL;
 use crate::physics::cpu::forces::{Force, Particle};
+use crate::physics::cpu::system::System;
 use crate::physics::{OwnStepRule, Wish};
 use glam::{DVec3, DVec4};
 
@@ -16,12 +18,31 @@ pub struct Track {
     pub terms: [DVec4; TERMS],
     pub gm: f64,
     pub half_square: f64,
+    pub radius: f64,
     /// The base-2 logarithm of the ticks that its last step asked for.
     pub wanted: f64,
     pub level: u32,
+    /// It has had no force yet.
+    pub is_new: bool,
+    /// It has merged into another, and only holds its slot.
+    pub is_gone: bool,
 }
 
 impl Track {
+    /// On level 0, whose steps start at every tick.
+    pub(super) fn new(position: DVec3, velocity: DVec3, pinned: bool) -> Self {
+        let mut track = Self { level: if pinned { STILL } else { 0 }, is_new: !pinned, ..Self::default() };
+        track.terms[0] = position.extend(0.0);
+        track.terms[1] = velocity.extend(0.0);
+        track
+    }
+
+    pub(super) fn weigh(&mut self, system: &System, slot: usize) {
+        self.gm = system.g * system.mass[slot];
+        self.half_square = 0.5 * system.softening[slot].powi(2);
+        self.radius = system.radius[slot];
+    }
+
     /// By the first `USED` terms.
     #[inline(always)]
     pub fn predicted<const USED: usize>(&self, elapsed: f64) -> Particle {

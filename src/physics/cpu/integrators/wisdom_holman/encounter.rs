@@ -1,59 +1,50 @@
-//! One step of a tracer that the map cannot take: by the classical Runge-Kutta method, in substeps that follow the nearest body.
+//! One step of a group, which the Gauss-Radau integrator takes as if the group were alone with the central body.
 
-use super::planets::Record;
-use super::tracers::Tracer;
-use crate::physics::rules::relativity::DEEPEST;
-use glam::DVec3;
+use super::planet::{Centre, Planet};
+use crate::model::{Bodies, Body, Integrator, Result};
+use crate::physics::cpu::Radau;
+use crate::physics::cpu::stepper::{Pace, Stepper};
+use crate::physics::cpu::system::Outcome;
+use crate::physics::{Goal, Method, Observation};
 
-/// A substep is this share of the shortest time in which a body turns the tracer, or the tracer passes it.
-const SUBSTEP: f64 = 0.02;
-const MOST_SUBSTEPS: usize = 1_000_000;
+/// A first step of this share of the span is safe, since one that is far too long is taken again.
+const FIRST_SHARE: f64 = 0.25;
 
-/// The tracer's acceleration in the frame of the central body, `time` into the step, and the square of its fastest rate.
-fn pull(record: &Record, step: usize, time: f64, position: DVec3, velocity: DVec3) -> (DVec3, f64) {
-    let (s, span, centre) = (time / record.span, record.span, record.centre);
-    let from = |offset: DVec3, motion: DVec3, gm: f64| {
-        let strength = gm / (offset.length_squared() * offset.length());
-        (offset * strength, strength.max(motion.length_squared() / offset.length_squared()))
-    };
-    let (mut acceleration, mut rate) = from(-position, velocity, centre.gm);
-    if centre.per_light_squared > 0.0 {
-        acceleration += centre.relativistic_pull(position, velocity, 0.0);
-    }
-    for (before, after) in record.at(step).iter().zip(record.at(step + 1)) {
-        // The quintic through both ends, with their velocities and Keplerian accelerations.
-        let (leaving, arriving) = (before.velocity + record.reflexes[step], after.velocity + record.reflexes[step + 1]);
-        let [bent, bending] =
-            [before, after].map(|end| from(-end.position, DVec3::ZERO, centre.gm + end.gm).0 * (0.5 * span * span));
-        let (chord, u) = (after.position - before.position, 1.0 - s);
-        let (early, late) = (leaving * span - chord, chord - arriving * span);
-        let curve = (early * (1.0 + 3.0 * s) + bent * s) * (u * u) + (late * (1.0 + 3.0 * u) + bending * u) * (s * s);
-        let place = before.position + chord * s + curve * (s * u);
-        let (direct, own_rate) = from(place - position, leaving.lerp(arriving, s) - velocity, before.gm);
-        acceleration += direct - from(place, DVec3::ZERO, before.gm).0;
-        rate = rate.max(own_rate);
-    }
-    (acceleration, rate)
+/// The end of that step, in a frame where the central body began at the origin.
+pub struct Passage {
+    /// Those that are left, in id order.
+    bodies: Vec<Observation>,
+    pub outcome: Outcome,
 }
 
-/// `None` if it hits a body.
-pub fn integrate(tracer: Tracer, record: &Record, step: usize) -> Option<Tracer> {
-    let (mut x, mut v, mut time) = (tracer.position, tracer.velocity + record.reflexes[step], 0.0);
-    for _ in 0..MOST_SUBSTEPS {
-        let at = |later: f64, position: DVec3, velocity: DVec3| pull(record, step, time + later, position, velocity);
-        if record.centre.per_light_squared * record.centre.gm > DEEPEST * x.length() {
-            return None;
-        }
-        let (a1, rate) = at(0.0, x, v);
-        let (left, h) = (record.span - time, (SUBSTEP / rate.sqrt()).min(record.span - time));
-        let (v2, a2) = (v + a1 * (0.5 * h), at(0.5 * h, x + v * (0.5 * h), v + a1 * (0.5 * h)).0);
-        let (v3, a3) = (v + a2 * (0.5 * h), at(0.5 * h, x + v2 * (0.5 * h), v + a2 * (0.5 * h)).0);
-        let (v4, a4) = (v + a3 * h, at(h, x + v3 * h, v + a3 * h).0);
-        (x, v, time) =
-            (x + (v + 2.0 * (v2 + v3) + v4) * (h / 6.0), v + (a1 + 2.0 * (a2 + a3) + a4) * (h / 6.0), time + h);
-        if h == left {
-            return (x + v).is_finite().then(|| Tracer { position: x, velocity: v - record.reflexes[step + 1] });
-        }
+impl Passage {
+    pub fn find(&self, id: u64) -> Option<&Observation> {
+        self.bodies.binary_search_by_key(&id, |body| body.id).ok().map(|slot| &self.bodies[slot])
     }
-    None
+}
+
+/// The same physics for the integrator of encounters.
+pub fn method_within(method: &Method) -> Method {
+    Method { integrator: Integrator::Radau, dt: None, ..method.clone() }
+}
+
+pub fn integrate(centre: &Centre, members: &[Planet], method: &Method, span: f64) -> Result<Passage> {
+    let reflex = members.iter().map(|planet| planet.velocity * planet.gm).sum::<glam::DVec3>() / centre.gm;
+    let mut bodies = Bodies::default();
+    bodies.push_as(centre.id, Body { radius: centre.radius, ..Body::new(centre.mass).moving(-reflex) });
+    for &Planet { id, mass, position, velocity, radius, .. } in members {
+        bodies.push_as(id, Body { radius, ..Body::new(mass).at(position).moving(velocity) });
+    }
+    bodies.sort_by_id();
+
+    let mut pace = Pace { longest_step: span, ..Pace::default() };
+    pace.clock.dt = FIRST_SHARE * span;
+    let mut stepper = Stepper::<Radau>::start_at_pace(&bodies, pace, method);
+    while !stepper.advance(Goal { time: span, steps: u64::MAX })? {}
+    let last_step = crate::physics::Engine::clock(&stepper).time;
+    let (bodies, mut outcome) = stepper.observe(span, true)?;
+    outcome.collisions.iter_mut().for_each(|met| met.time += last_step);
+    outcome.collisions.extend(stepper.take_collisions());
+    outcome.spent += stepper.spent();
+    Ok(Passage { bodies, outcome })
 }

@@ -1,240 +1,273 @@
-//! The clock of a Wisdom-Holman run, and the way between its coordinates and the user's.
+//! The map as the stepper sees it, and the way between its coordinates and the user's.
 
-use super::on_gpu::{GpuTracers, MOST_KICKS, Outcome};
-use super::planets::{Centre, Planet, Planets, Record};
+use super::on_gpu::{self, GpuTracers, MOST_KICKS};
+use super::planet::{Centre, Planet, Record};
+use super::planets::Planets;
 use super::tracers::{self, Tracer};
-use crate::gpu::Gpu;
-use crate::model::{Bodies, BodyId, Checkpoint, Error, Result, Values};
-use crate::physics::cpu::{DirectSum, ExtraTerms, totals_of};
-use crate::physics::{Clock, Engine, Goal, Method, Observation, Progress, Reply, Request};
-use bytemuck::{cast_slice, cast_slice_mut};
+use crate::gpu::{Fence, Gpu};
+use crate::model::{Bodies, BodyId, Checkpoint, Collision, Error, Impact, Result, Values};
+use crate::physics::cpu::integrators::{Integrate, Part, Taken};
+use crate::physics::cpu::stepper::{PAIRS_IN_A_POLL, Pace, Stepper};
+use crate::physics::cpu::system::{Outcome, System, retain};
+use crate::physics::{Method, Observation};
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
-use std::time::Duration;
 
 /// Pairs in a batch on the CPU or a software adapter, and on a real GPU: some tens of milliseconds.
 const BATCH_PAIRS: [usize; 2] = [20_000_000, 2_000_000_000];
 /// What a drift costs, in pairs.
 const DRIFT_WORK: usize = 10;
+/// What a planet's step costs, in those of tracers.
+const PLANET_WORK: usize = 10;
+/// A part of a step that is under this share of it is rounding.
+const SHORTEST_PART: f64 = 1e-9;
 
+/// Its position at the start, and its velocity.
 #[derive(Clone, Copy, Serialize, Deserialize)]
-struct Pace {
-    start: f64,
-    steps: u64,
-    /// The barycentre's position at the start, and its velocity.
+struct Barycentre {
     origin: DVec3,
     drift: DVec3,
 }
 
+impl Barycentre {
+    /// Where the central body is, `age` after the start.
+    fn centre(&self, centre: &Centre, planets: &[Planet], age: f64) -> DVec3 {
+        let total = centre.gm + planets.iter().map(|planet| planet.gm).sum::<f64>();
+        self.origin + self.drift * age - planets.iter().map(|planet| planet.position * planet.gm).sum::<DVec3>() / total
+    }
+}
+
 pub struct WisdomHolman {
-    id: Vec<BodyId>,
-    mass: Vec<f64>,
-    /// The slots of the central body and the planets, and of the tracers.
-    massive: Vec<usize>,
-    massless: Vec<usize>,
-    pace: Pace,
-    dt: f64,
+    barycentre: Barycentre,
     planets: Planets,
+    /// In id order.
     tracers: Vec<Tracer>,
+    tracer_ids: Vec<BodyId>,
     device: Option<GpuTracers>,
     batch_pairs: usize,
     /// The batch that the device is working on, and whether its tracers are ahead of the host's copy.
     sent: Option<Record>,
     is_stale: bool,
-    /// A step that fails leaves some bodies moved and others not, so nothing more can be done.
-    failure: Option<String>,
-    request: Request,
+}
+
+/// The motion of each body in the map's coordinates.
+fn heliocentric(bodies: &Bodies) -> (Vec<Tracer>, Barycentre) {
+    let barycentre = Barycentre { origin: bodies.centre_of_mass(), drift: bodies.mean_velocity() };
+    let centre = bodies.position[super::heaviest(&bodies.mass)];
+    let own = |slot: usize| Tracer {
+        position: bodies.position[slot] - centre,
+        velocity: bodies.velocity[slot] - barycentre.drift,
+    };
+    ((0..bodies.len()).map(own).collect(), barycentre)
+}
+
+/// Also gives the slots of the tracers.
+fn planets_of(system: &System, motion: &[Tracer], dt: f64, method: &Method) -> (Planets, Vec<usize>) {
+    let central = super::heaviest(&system.mass);
+    let radius = |slot: usize| if system.merges() { system.radius[slot] } else { 0.0 };
+    let centre = Centre {
+        id: system.id[central],
+        mass: system.mass[central],
+        gm: method.g * system.mass[central],
+        radius: radius(central),
+        per_light_squared: method.relativity.as_ref().map_or(0.0, |relativity| relativity.light_speed.powi(-2)),
+    };
+    let planet = |slot: usize| Planet {
+        id: system.id[slot],
+        position: motion[slot].position,
+        velocity: motion[slot].velocity,
+        mass: system.mass[slot],
+        gm: method.g * system.mass[slot],
+        radius: radius(slot),
+        ..Planet::default()
+    };
+    let others = (0..system.id.len()).filter(|&slot| slot != central);
+    let (acting, passive): (Vec<usize>, _) = others.partition(|&slot| system.mass[slot] > 0.0 || radius(slot) > 0.0);
+    (Planets::new(centre, acting.into_iter().map(planet).collect(), dt, method), passive)
+}
+
+/// How many of the bodies are in the largest encounter.
+pub fn largest_group(bodies: &Bodies, dt: f64, method: &Method) -> usize {
+    planets_of(&System::new(bodies, method), &heliocentric(bodies).0, dt, method).0.largest_group()
 }
 
 impl WisdomHolman {
-    pub fn new(gpu: Option<&Gpu>, bodies: &Bodies, time: f64, method: &Method) -> Result<Self> {
-        let drift = bodies.mean_velocity();
-        let (pace, centre) = (
-            Pace { start: time, steps: 0, origin: bodies.centre_of_mass(), drift },
-            bodies.position[super::heaviest(&bodies.mass)],
-        );
-        let own =
-            |slot: usize| Tracer { position: bodies.position[slot] - centre, velocity: bodies.velocity[slot] - drift };
-        Self::assemble(gpu, bodies, &(0..bodies.len()).map(own).collect::<Vec<Tracer>>(), pace, method)
+    pub fn start(bodies: &Bodies, time: f64, method: &Method, gpu: Option<&Gpu>) -> Result<Stepper<Self>> {
+        let (motion, barycentre) = heliocentric(bodies);
+        Self::assemble(System::new(bodies, method), &motion, barycentre, Pace::new(bodies, time, method), method, gpu)
     }
 
-    /// `bodies` are those that the checkpoint was saved with.
-    pub fn resume(gpu: Option<&Gpu>, bodies: &Bodies, checkpoint: &Checkpoint, method: &Method) -> Result<Self> {
-        Self::assemble(
-            gpu,
-            bodies,
-            cast_slice(checkpoint.column::<f64>("motion", 6 * bodies.len())?),
-            checkpoint.field("pace")?,
-            method,
-        )
+    pub fn resume(checkpoint: &Checkpoint, method: &Method, gpu: Option<&Gpu>) -> Result<Stepper<Self>> {
+        let system = System::restore(checkpoint, method)?;
+        let pace: Pace = checkpoint.field("pace")?;
+        if system.id.is_empty() || !pace.fixed || method.dt != Some(pace.clock.dt) {
+            return Err(Checkpoint::damaged("pace"));
+        }
+        let motion = bytemuck::cast_slice(checkpoint.column::<f64>("motion", 6 * system.id.len())?);
+        Self::assemble(system, motion, checkpoint.field("barycentre")?, pace, method, gpu)
     }
 
-    fn assemble(gpu: Option<&Gpu>, bodies: &Bodies, motion: &[Tracer], pace: Pace, method: &Method) -> Result<Self> {
-        let (central, dt) = (super::heaviest(&bodies.mass), method.dt.ok_or_else(|| Checkpoint::damaged("method"))?);
-        let (others, massless): (Vec<usize>, Vec<usize>) =
-            (0..bodies.len()).filter(|&slot| slot != central).partition(|&slot| bodies.mass[slot] > 0.0);
-        let (gm, massive) = (method.g * bodies.mass[central], [&[central], &others[..]].concat());
-        let per_light_squared = method.relativity.as_ref().map_or(0.0, |relativity| relativity.light_speed.powi(-2));
-        let planet = |&slot: &usize| Planet {
-            position: motion[slot].position,
-            velocity: motion[slot].velocity,
-            gm: method.g * bodies.mass[slot],
-            reach_squared: 0.0,
-        };
-        let mut planets = Planets {
-            centre: Centre { gm, per_light_squared },
-            bodies: others.iter().map(planet).collect(),
-            ids: massive.iter().map(|&slot| bodies.id[slot]).collect(),
-            method: method.clone(),
-        };
-        planets.measure_reaches();
-        let tracers: Vec<Tracer> = massless.iter().map(|&slot| motion[slot]).collect();
-        let gpu = gpu.filter(|_| !tracers.is_empty() && others.len() < MOST_KICKS);
-        Ok(Self {
-            id: bodies.id.clone(),
-            mass: bodies.mass.clone(),
-            device: gpu.map(|gpu| GpuTracers::new(gpu, &tracers, others.len(), gm, dt)).transpose()?,
+    fn assemble(
+        system: System,
+        motion: &[Tracer],
+        barycentre: Barycentre,
+        pace: Pace,
+        method: &Method,
+        gpu: Option<&Gpu>,
+    ) -> Result<Stepper<Self>> {
+        let dt = pace.clock.dt;
+        let (planets, passive) = planets_of(&system, motion, dt, method);
+        let tracers: Vec<Tracer> = passive.iter().map(|&slot| motion[slot]).collect();
+        let on_device = |gpu: &Gpu| GpuTracers::new(gpu, &tracers, planets.bodies.len(), planets.centre.gm, dt);
+        let own = Self {
+            device: gpu.map(on_device).transpose()?,
             batch_pairs: BATCH_PAIRS[usize::from(gpu.is_some_and(|gpu| !gpu.is_software()))],
-            massive,
-            massless,
-            pace,
-            dt,
+            tracer_ids: passive.iter().map(|&slot| system.id[slot]).collect(),
+            barycentre,
             planets,
             tracers,
             sent: None,
             is_stale: gpu.is_some(),
-            failure: None,
-            request: Request::Settle,
-        })
+        };
+        Ok(Stepper::new(system, own, pace))
     }
 
-    fn fail(&mut self, cause: String) -> Error {
-        Error::Stopped { time: self.clock().time, cause: self.failure.insert(cause).clone() }
+    fn lost(&self, tracer: usize) -> Error {
+        let cause = format!(
+            "body {} falls straight into another or into its horizon; give that one a radius, and `collisions = merge`",
+            self.tracer_ids[tracer]
+        );
+        Error::Stopped { time: 0.0, cause }
     }
 
-    fn hit(&mut self, tracer: usize) -> Error {
-        self.fail(format!(
-            "body {} falls straight into another or into its horizon, and wisdom-holman has no collisions",
-            self.id[self.massless[tracer]]
-        ))
+    /// Moves `tracers` through the batch. Gives the collisions of those that land on a body, and leaves them in the list.
+    fn follow(&self, tracers: &mut [Tracer], record: &Record) -> Result<Vec<Collision>> {
+        let collision = |(tracer, landing): (usize, tracers::Landing)| Collision {
+            time: landing.time,
+            body: self.tracer_ids[tracer],
+            impact: Impact::MergedInto(landing.on),
+            place: landing.place,
+            speed: landing.speed,
+            radius: 0.0,
+        };
+        let landings = tracers::advance(tracers, record).map_err(|tracer| self.lost(tracer))?;
+        Ok(landings.into_iter().map(collision).collect())
     }
 
-    /// The planets' own integrator counts time from the start of its step.
-    fn planets_failed(&mut self, error: Error) -> Error {
-        if let Error::Stopped { cause, .. } = error { self.fail(cause) } else { error }
+    /// Turns the places of a batch's collisions into the user's, and takes the bodies that are gone out of the system.
+    fn settle_mergers(&mut self, system: &mut System, record: &Record, collisions: &mut [Collision]) {
+        let mut kept = vec![true; system.id.len()];
+        for met in collisions {
+            let step = ((met.time / record.span) as usize).min(record.steps() - 1);
+            let age = system.steps as f64 * record.span + met.time;
+            met.place += self.barycentre.centre(&record.centre, record.at(step), age);
+            system.slot(met.body).into_iter().for_each(|slot| kept[slot] = false);
+        }
+        let Centre { id, mass, radius, .. } = self.planets.centre;
+        let bulks = self.planets.bodies.iter().map(|planet| (planet.id, planet.mass, planet.radius));
+        for (id, mass, radius) in bulks.chain([(id, mass, radius)]) {
+            let Some(slot) = system.slot(id) else { continue };
+            (system.mass[slot], system.radius[slot]) = (mass, radius);
+        }
+        system.retain(&kept);
+        let is_left: Vec<bool> = self.tracer_ids.iter().map(|&id| system.slot(id).is_some()).collect();
+        retain(&mut self.tracers, &is_left);
+        retain(&mut self.tracer_ids, &is_left);
     }
+}
 
-    fn start_batch(&mut self, steps: u64) -> Result<()> {
-        let planets = self.massive.len();
-        let each = (self.tracers.len() + 10 * planets) * (planets + DRIFT_WORK);
-        let steps = (steps.min((MOST_KICKS / planets) as u64) as usize).min(self.batch_pairs / each).max(1);
-        let record = self.planets.advance(steps, self.dt).map_err(|error| self.planets_failed(error))?;
+impl Integrate for WisdomHolman {
+    fn commit(&mut self, system: &mut System, dt: f64, most_steps: u64) -> Result<Taken> {
+        let sources = self.planets.bodies.len() + 1;
+        let pairs_each = (self.tracers.len() + PLANET_WORK * sources) * (sources + DRIFT_WORK);
+        let most_steps = (MOST_KICKS / sources)
+            .min(self.batch_pairs / pairs_each)
+            .clamp(1, most_steps.min(u32::MAX.into()) as usize);
+        let (record, mut outcome) = self.planets.advance(most_steps, dt)?;
+        let (steps, evaluations) = (record.steps(), record.steps() * system.id.len());
         if let Some(device) = &mut self.device {
             device.start(&record)?;
             (self.sent, self.is_stale) = (Some(record), true);
         } else {
-            tracers::advance(&mut self.tracers, &record).map_err(|tracer| self.hit(tracer))?;
-            self.pace.steps += steps as u64;
+            let mut tracers = std::mem::take(&mut self.tracers);
+            outcome.collisions.extend(self.follow(&mut tracers, &record)?);
+            self.tracers = tracers;
+            if !outcome.collisions.is_empty() {
+                self.settle_mergers(system, &record, &mut outcome.collisions);
+            }
         }
-        Ok(())
+        Ok(Taken {
+            steps: steps as u64,
+            evaluations: evaluations as u64,
+            // A batch is a whole poll, and one on the device must end before the next starts.
+            pairs: PAIRS_IN_A_POLL,
+            bodies_left: system.id.len(),
+            next_step: None,
+            outcome,
+        })
     }
 
-    /// The bodies in id order, after a part of a step that is then dropped. Without `tracers`, only those that have mass.
-    fn observations(&mut self, time: f64, tracers: bool, forces: bool) -> Result<Vec<Observation>> {
-        let (span, mut planets) = (time - self.clock().time, self.planets.clone());
-        let mut moved = if tracers { self.tracers.clone() } else { Vec::new() };
-        if span > 1e-9 * self.dt {
-            let record = planets.advance(1, span).map_err(|error| self.planets_failed(error))?;
-            tracers::advance(&mut moved, &record).map_err(|tracer| self.hit(tracer))?;
+    fn observe(&self, system: &System, part: Part) -> Result<(Vec<Observation>, Outcome)> {
+        let mut planets = self.planets.clone();
+        let mut tracers = if part.tracers { self.tracers.clone() } else { Vec::new() };
+        let mut outcome = Outcome::default();
+        if part.span > SHORTEST_PART * part.dt {
+            let record;
+            (record, outcome) = planets.advance(1, part.span)?;
+            outcome.collisions.extend(self.follow(&mut tracers, &record)?);
         }
-        let (Pace { start, origin, drift, .. }, centre) = (self.pace, planets.centre);
-        let total: f64 = centre.gm + planets.bodies.iter().map(|planet| planet.gm).sum::<f64>();
-        let central = origin + drift * (time - start)
-            - planets.bodies.iter().map(|planet| planet.position * planet.gm).sum::<DVec3>() / total;
-        let of_planets = planets.bodies.iter().map(|&Planet { position, velocity, .. }| Tracer { position, velocity });
-        let motion =
-            [Tracer { position: DVec3::ZERO, velocity: -planets.reflex() }].into_iter().chain(of_planets).chain(moved);
-        let observe = |(&slot, own): (&usize, Tracer)| Observation {
-            id: self.id[slot],
-            mass: self.mass[slot],
-            position: central + own.position,
-            velocity: drift + own.velocity,
-            acceleration: -own.position.normalize_or_zero() * centre.gm
-                / own.position.length_squared().max(f64::MIN_POSITIVE),
-            ..Observation::default()
+        let centre = planets.centre;
+        let origin = self.barycentre.centre(&centre, &planets.bodies, system.steps as f64 * part.dt + part.span);
+        let observe = |id: BodyId, mass: f64, radius: f64, Tracer { position, velocity }: Tracer| Observation {
+            id,
+            mass,
+            radius,
+            position: origin + position,
+            velocity: self.barycentre.drift + velocity,
+            acceleration: -position.normalize_or_zero() * centre.gm / position.length_squared().max(f64::MIN_POSITIVE),
+            potential: 0.0,
         };
-        let mut seen: Vec<Observation> = self.massive.iter().chain(&self.massless).zip(motion).map(observe).collect();
+        let at_centre = Tracer { position: DVec3::ZERO, velocity: -planets.reflex() };
+        let mut seen = vec![observe(centre.id, centre.mass, centre.radius, at_centre)];
+        for &Planet { id, mass, radius, position, velocity, .. } in &planets.bodies {
+            seen.push(observe(id, mass, radius, Tracer { position, velocity }));
+        }
+        let gone: std::collections::BTreeSet<BodyId> = outcome.collisions.iter().map(|met| met.body).collect();
+        let left = self.tracer_ids.iter().zip(tracers).filter(|(id, _)| !gone.contains(id));
+        seen.extend(left.map(|(&id, tracer)| observe(id, 0.0, 0.0, tracer)));
         seen.sort_by_key(|body| body.id);
-        if forces {
-            let (mass, position): (Vec<f64>, Vec<DVec3>) = seen.iter().map(|body| (body.mass, body.position)).unzip();
-            let field = DirectSum::new(&mass, &vec![false; mass.len()], &vec![0.0; mass.len()], planets.method.g)
-                .field(&position);
-            seen.iter_mut()
-                .zip(field)
-                .for_each(|(body, field)| (body.acceleration, body.potential) = (field.truncate(), field.w));
-            ExtraTerms::new(&planets.method).add_to(&mut seen);
-        }
-        Ok(seen)
+        Ok((seen, outcome))
     }
 
-    fn save(&self) -> Checkpoint {
-        let (mut checkpoint, mut values) = (Checkpoint::default(), vec![0.0; 6 * self.id.len()]);
-        let motion: &mut [Tracer] = cast_slice_mut(&mut values);
-        for (&slot, &Planet { position, velocity, .. }) in self.massive[1..].iter().zip(&self.planets.bodies) {
-            motion[slot] = Tracer { position, velocity };
-        }
-        self.massless.iter().zip(&self.tracers).for_each(|(&slot, &tracer)| motion[slot] = tracer);
-        checkpoint.put("pace", self.pace);
-        checkpoint.put_column("motion", 6, Values::F64(values));
-        checkpoint
-    }
-}
-
-impl Engine for WisdomHolman {
-    fn submit(&mut self, request: Request) {
-        self.request = request;
-    }
-
-    fn poll(&mut self, _now: Duration) -> Result<Progress> {
-        if let Some(cause) = self.failure.clone() {
-            return Err(self.fail(cause));
-        }
-        if let (Some(device), Some(record)) = (&mut self.device, &self.sent) {
+    fn wait(&mut self, reads_tracers: bool) -> Result<Option<Fence>> {
+        let Some(device) = &mut self.device else { return Ok(None) };
+        if let Some(record) = &self.sent {
             match device.poll(record)? {
-                Outcome::Waiting(fence) => return Ok(Progress::Waiting(fence)),
-                Outcome::Hit(tracer) => return Err(self.hit(tracer)),
-                Outcome::Done => (self.pace.steps, self.sent) = (self.pace.steps + record.jumps.len() as u64, None),
+                on_gpu::Outcome::Waiting(fence) => return Ok(Some(fence)),
+                on_gpu::Outcome::Hit(tracer) => return Err(self.lost(tracer)),
+                on_gpu::Outcome::Done => self.sent = None,
             }
         }
-        if let (Some(device), true, Request::Observe { .. } | Request::Checkpoint) =
-            (&mut self.device, self.is_stale, self.request)
-        {
-            match device.read(&mut self.tracers)? {
-                Some(fence) => return Ok(Progress::Waiting(fence)),
-                None => self.is_stale = false,
-            }
+        if !(reads_tracers && self.is_stale) {
+            return Ok(None);
         }
-        Ok(Progress::Done(match self.request {
-            Request::Advance(Goal { time, steps }) => {
-                match steps.min(Clock::fixed_steps(self.pace.start, time, self.dt)).checked_sub(self.pace.steps) {
-                    Some(left @ 1..) => return self.start_batch(left).map(|()| Progress::Working),
-                    _ => Reply::Nothing,
-                }
-            }
-            Request::Settle => Reply::Nothing,
-            Request::Observe { time, forces } => Reply::Bodies(self.observations(time, true, forces)?),
-            Request::Totals { time } => Reply::Totals(totals_of(
-                &self.observations(time, false, true)?,
-                DVec3::ZERO,
-                &mut ExtraTerms::new(&self.planets.method),
-            )),
-            Request::Collisions => Reply::Collisions(Vec::new()),
-            Request::Checkpoint => Reply::Checkpoint(self.save()),
-        }))
+        let fence = device.read(&mut self.tracers)?;
+        self.is_stale = fence.is_some();
+        Ok(fence)
     }
 
-    fn clock(&self) -> Clock {
-        let (Pace { start, steps, .. }, bodies) = (self.pace, self.id.len() as u64);
-        Clock { time: start + steps as f64 * self.dt, steps, dt: self.dt, bodies, evaluations: steps * bodies }
+    fn save(&mut self, system: &mut System, checkpoint: &mut Checkpoint) {
+        let mut values = vec![0.0; 6 * system.id.len()];
+        let motion: &mut [Tracer] = bytemuck::cast_slice_mut(&mut values);
+        let planets = self
+            .planets
+            .bodies
+            .iter()
+            .map(|&Planet { id, position, velocity, .. }| (id, Tracer { position, velocity }));
+        for (id, own) in planets.chain(self.tracer_ids.iter().copied().zip(self.tracers.iter().copied())) {
+            system.slot(id).into_iter().for_each(|slot| motion[slot] = own);
+        }
+        checkpoint.put("barycentre", self.barycentre);
+        checkpoint.put_column("motion", 6, Values::F64(values));
     }
 }

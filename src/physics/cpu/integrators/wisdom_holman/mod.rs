@@ -2,49 +2,66 @@
 //! split so that it is exact for two bodies (Hernandez & Dehnen 2017).
 //!
 //! A step is half a kick from the planets, half a jump for the central body's motion, a Keplerian drift, and the two halves again.
-//! It is symplectic, and its error is the planets' share of the mass times the square of the step. A step in which a body comes
-//! near a planet, or turns too fast about the centre, is integrated directly instead. The planets go first, for a batch of
-//! steps, and every tracer then follows their record alone.
+//! It is symplectic, and its error is the planets' share of the mass times the square of the step.
+//!
+//! Planets that come near each other form a *group* for that step, as in TRACE (Lu, Hernandez & Rein 2024). Their pulls on
+//! each other move from the kicks into the drift, which is then integrated directly, with any mergers. So is that of a planet
+//! that turns too fast about the centre. The planets go first, for a batch of steps, and every tracer then follows their record alone.
 
 mod encounter;
+mod groups;
 mod integrator;
 mod kepler;
+mod lanes;
+mod neighbours;
 mod on_gpu;
+mod planet;
 mod planets;
+mod tracer_encounter;
 mod tracers;
 
 pub use integrator::WisdomHolman;
 
-use crate::model::{Bodies, Error, Result, State};
+use crate::model::Bodies;
+use crate::physics::Method;
 use std::f64::consts::TAU;
 
 /// In the shortest period.
 const STEPS_IN_AN_ORBIT: f64 = 30.0;
 /// The other bodies together may have this share of the central one's mass.
 const MOST_OTHER_MASS: f64 = 0.1;
+/// With up to this share, the energy stays within about 1e-5, and the map may be a default.
+const SUITED_OTHER_MASS: f64 = 0.01;
+/// The map saves little once one encounter holds more than one in this many of the bodies, as a cloud of debris does.
+const GROUPED_ONE_IN: usize = 10;
 
 fn heaviest(mass: &[f64]) -> usize {
     (0..mass.len()).rev().max_by(|&a, &b| mass[a].total_cmp(&mass[b])).unwrap_or(0)
 }
 
-/// Refuses a system that the map does not suit.
-pub fn check(state: &State) -> Result<()> {
-    let bodies = &state.bodies;
+fn others_weigh_at_most(share: f64, bodies: &Bodies) -> bool {
     let central = bodies.mass.get(heaviest(&bodies.mass)).copied().unwrap_or(0.0);
-    let cause = match () {
-        _ if state.settings.gravitational_constant() * central == 0.0
-            || bodies.total_mass() > (1.0 + MOST_OTHER_MASS) * central =>
-        {
-            "wisdom-holman needs a dominant mass, at least ten times that of all other bodies; use radau or hermite"
-        }
-        _ if !state.world.potentials.is_empty() => "wisdom-holman has no external potentials; use radau or hermite",
-        _ if state.softening_range()[1] > 0.0 => {
-            "wisdom-holman has no softening; give a `softening` of 0, or use hermite"
-        }
-        _ if bodies.pinned.contains(&true) => "wisdom-holman has no pinned bodies; use radau or hermite",
-        _ => return Ok(()),
-    };
-    Err(Error::input("`integrator`", cause))
+    central > 0.0 && bodies.total_mass() <= (1.0 + share) * central
+}
+
+/// Whether the map can be used at all.
+pub fn has_dominant_mass(bodies: &Bodies) -> bool {
+    others_weigh_at_most(MOST_OTHER_MASS, bodies)
+}
+
+/// Whether it is as right as a direct integration, and faster. `method` is the one that it would run with.
+pub fn suits(bodies: &Bodies, method: impl FnOnce() -> Method) -> bool {
+    others_weigh_at_most(SUITED_OTHER_MASS, bodies) && {
+        let method = method();
+        let is_sparse = |dt: f64| GROUPED_ONE_IN * integrator::largest_group(bodies, dt, &method) <= bodies.acting();
+        method.dt.is_some_and(is_sparse)
+    }
+}
+
+/// Whether a GPU would have anything to do. It moves only the tracers, and its record holds only so many planets.
+pub fn has_work_for_gpu(bodies: &Bodies) -> bool {
+    let masses = bodies.mass.iter().filter(|&&mass| mass > 0.0).count();
+    masses < bodies.len() && masses <= on_gpu::MOST_KICKS
 }
 
 /// A share of the shortest period. A planet's counts for less the more eccentric it is, so that its pericentre is resolved.

@@ -1,8 +1,8 @@
 //! Tracers on the GPU, in f32. A tracer that meets a step which the map cannot take waits there, until the host has taken it in f64.
 
-use super::encounter;
 use super::kepler::{LARGEST_ARGUMENT, SHARPEST_TURN};
-use super::planets::{Record, nearness};
+use super::planet::{Record, nearness};
+use super::tracer_encounter::{self, Fate};
 use super::tracers::Tracer;
 use crate::gpu::{Array, Dispatcher, Download, Fence, Gpu, Kernel, Scope, resources, shared_struct};
 use crate::model::Result;
@@ -119,7 +119,7 @@ impl GpuTracers {
             jumps.into_iter().chain(record.at(step).iter().flat_map(move |planet| {
                 [
                     packed(planet.position / length, planet.gm / (length * speed * speed)),
-                    packed(planet.velocity / speed, planet.reach_squared / (length * length)),
+                    packed(planet.velocity / speed, (planet.reach / length).powi(2)),
                 ]
             }))
         };
@@ -148,12 +148,14 @@ impl GpuTracers {
     /// Rounding after each step makes the result the same wherever the batches end.
     fn take_over(&self, mut stored: StoredTracer, record: &Record) -> std::result::Result<StoredTracer, usize> {
         loop {
-            let tracer =
-                encounter::integrate(self.tracer(&stored), record, stored.step as usize).ok_or(stored.slot as usize)?;
+            let Fate::Moved(tracer) = tracer_encounter::integrate(self.tracer(&stored), record, stored.step as usize)
+            else {
+                return Err(stored.slot as usize);
+            };
             stored = self.stored(tracer, stored.step + 1, stored.slot);
             let is_near = record.at(stored.step as usize).iter().any(|planet| {
                 let squared = 1.01 * planet.position.distance_squared(tracer.position);
-                nearness(squared, planet.velocity - tracer.velocity, planet.reach_squared, record.span) > 0.0
+                nearness(squared, planet.velocity - tracer.velocity, planet.reach.powi(2), record.span) > 0.0
             });
             if stored.step == self.args.steps || !is_near {
                 return Ok(stored);

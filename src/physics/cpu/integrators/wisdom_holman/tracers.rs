@@ -1,8 +1,9 @@
 //! Tracers on all cores of the CPU. A chunk of them takes a whole batch of steps while it is in the cache.
 
-use super::encounter;
 use super::kepler::drift;
-use super::planets::{Record, nearness};
+use super::planet::{Record, nearness};
+use super::tracer_encounter::{self, Fate};
+use crate::model::BodyId;
 use glam::DVec3;
 use pulp::Arch;
 use rayon::prelude::*;
@@ -18,21 +19,19 @@ pub struct Tracer {
     pub velocity: DVec3,
 }
 
-/// A vector for each tracer of a chunk, axis by axis.
-#[derive(Clone, Copy, Default)]
-struct Lanes([[f64; CHUNK]; 3]);
-
-impl Lanes {
-    #[inline(always)]
-    fn get(&self, lane: usize) -> DVec3 {
-        DVec3::new(self.0[0][lane], self.0[1][lane], self.0[2][lane])
-    }
-
-    #[inline(always)]
-    fn set(&mut self, lane: usize, vector: DVec3) {
-        (self.0[0][lane], self.0[1][lane], self.0[2][lane]) = (vector.x, vector.y, vector.z);
-    }
+/// A tracer has merged into the body `on`. The time counts from the start of the batch, and the place from the central body.
+pub struct Landing {
+    pub on: BodyId,
+    pub time: f64,
+    pub place: DVec3,
+    pub speed: f64,
 }
+
+/// The landings, each with its tracer's index. The error is the index of a tracer that is lost.
+type Landings = Result<Vec<(usize, Landing)>, usize>;
+
+/// A vector for each tracer of a chunk.
+type Lanes = super::lanes::Lanes<CHUNK>;
 
 /// The kicks of half a step, at the record's moment `step`.
 #[inline(always)]
@@ -64,17 +63,24 @@ fn encounters(position: &Lanes, velocity: &Lanes, record: &Record, step: usize) 
     let mut flags = [0.0; CHUNK];
     for planet in record.at(step) {
         for (lane, flag) in flags.iter_mut().enumerate() {
-            let (squared, motion) =
-                (planet.position.distance_squared(position.get(lane)), planet.velocity - velocity.get(lane));
-            *flag = if nearness(squared, motion, planet.reach_squared, record.span) > 0.0 { 1.0 } else { *flag };
+            let squared = planet.position.distance_squared(position.get(lane));
+            let motion = planet.velocity - velocity.get(lane);
+            *flag = if nearness(squared, motion, planet.reach * planet.reach, record.span) > 0.0 { 1.0 } else { *flag };
+        }
+    }
+    if record.centre.radius > 0.0 {
+        for (lane, flag) in flags.iter_mut().enumerate() {
+            let may_fall_in = record.centre.is_within_reach(position.get(lane), velocity.get(lane), 0.0, record.span);
+            *flag = if may_fall_in { 1.0 } else { *flag };
         }
     }
     flags
 }
 
-/// Gives the index of a tracer that hit a body, if one did.
+/// The chunk starts with the tracer of index `first`.
 #[inline(always)]
-fn advance_chunk(tracers: &mut [Tracer], record: &Record) -> Option<usize> {
+fn advance_chunk(tracers: &mut [Tracer], first: usize, record: &Record) -> Landings {
+    let mut landings: Vec<(usize, Landing)> = Vec::new();
     let (mut position, mut velocity, last) = (Lanes::default(), Lanes::default(), tracers.len() - 1);
     for lane in 0..CHUNK {
         position.set(lane, tracers[lane.min(last)].position);
@@ -100,13 +106,18 @@ fn advance_chunk(tracers: &mut [Tracer], record: &Record) -> Option<usize> {
         // Both ends of a step count, so that it would be taken the same way backwards.
         if is_direct.iter().zip(near).any(|(before, after)| before + after > 0.0) {
             for lane in (0..=last).filter(|&lane| is_direct[lane] + near[lane] > 0.0) {
-                let Some(tracer) =
-                    encounter::integrate(Tracer { position: start.get(lane), velocity: speed.get(lane) }, record, step)
-                else {
-                    return Some(lane);
-                };
-                position.set(lane, tracer.position);
-                velocity.set(lane, tracer.velocity);
+                if landings.iter().any(|&(index, _)| index == first + lane) {
+                    continue;
+                }
+                let before = Tracer { position: start.get(lane), velocity: speed.get(lane) };
+                match tracer_encounter::integrate(before, record, step) {
+                    Fate::Moved(tracer) => {
+                        position.set(lane, tracer.position);
+                        velocity.set(lane, tracer.velocity);
+                    }
+                    Fate::Landed(landing) => landings.push((first + lane, landing)),
+                    Fate::Lost => return Err(first + lane),
+                }
             }
             (half, near) = (kicks(&position, record, step + 1), encounters(&position, &velocity, record, step + 1));
         }
@@ -115,18 +126,23 @@ fn advance_chunk(tracers: &mut [Tracer], record: &Record) -> Option<usize> {
     for (lane, tracer) in tracers.iter_mut().enumerate() {
         *tracer = Tracer { position: position.get(lane), velocity: velocity.get(lane) };
     }
-    None
+    Ok(landings)
 }
 
-/// Takes every step of the record. The error is the index of a tracer that hit a body.
-pub fn advance(tracers: &mut [Tracer], record: &Record) -> Result<(), usize> {
+/// Takes every step of the record. A tracer that lands keeps its place in the list, with no meaning.
+pub fn advance(tracers: &mut [Tracer], record: &Record) -> Landings {
     let arch = Arch::new();
     let advance = |(index, chunk): (usize, &mut [Tracer])| {
-        let hit = arch.dispatch(
+        arch.dispatch(
             #[inline(always)]
-            || advance_chunk(chunk, record),
-        );
-        hit.map(|lane| index * CHUNK + lane)
+            || advance_chunk(chunk, index * CHUNK, record),
+        )
     };
-    tracers.par_chunks_mut(CHUNK).enumerate().filter_map(advance).min().map_or(Ok(()), Err)
+    // They are joined in order, so that the threads do not decide which error is reported.
+    let join = |earlier: Landings, later: Landings| {
+        let mut all = earlier?;
+        all.extend(later?);
+        Ok(all)
+    };
+    tracers.par_chunks_mut(CHUNK).enumerate().map(advance).reduce(|| Ok(Vec::new()), join)
 }
