@@ -108,6 +108,7 @@ impl Summary {
         let Tally { steps, evaluations, seconds, .. } = self.tally(simulation);
         let (totals, start) = (self.checked_totals(simulation)?, self.guard.start);
         let (drift, spent) = (totals.drift_since(&start), totals.spent - start.spent);
+        simulation.fragment_notice().iter().for_each(|text| notice(super::with_flags(text)));
         let method = simulation.method().clone();
         let sample = (ERROR_PAIRS / simulation.count().max(1)).max(LEAST_ERROR_SAMPLE);
         let error = method.tree_accuracy.map(|_| simulation.force_error(sample)).transpose()?;
@@ -123,6 +124,7 @@ impl Summary {
             "solver": if method.tree_accuracy.is_some() { "tree" } else { "direct" },
             "accuracy": method.tree_accuracy, "integrator": method.integrator, "softening": range,
             "dt": method.dt.map_or(json!(if method.own_steps { "adaptive" } else { "shared" }), |dt| json!(dt)),
+            "out_of_fragments": simulation.out_of_fragments(),
             "adapter": simulation.gpu().map(|gpu| gpu.name()),
         });
         let momentum = match keeps_momentum {

@@ -56,6 +56,7 @@ pub struct Monitor {
     chore: Chore,
     /// Lost energy pauses a run once. The user may then play on.
     has_warned: bool,
+    pub has_told_of_fragments: bool,
 }
 
 impl Monitor {

@@ -64,6 +64,11 @@ impl Session {
             return Ok(());
         }
         let resting = !self.is_behind() && self.playhead.goal < self.time();
+        if let Some(notice) = self.view.simulation.fragment_notice()
+            && !std::mem::replace(&mut self.monitor.has_told_of_fragments, true)
+        {
+            (self.tell)(SessionEvent::Said(notice.replace('`', "")));
+        }
         if let Some(loss) = self.monitor.keep_up(&mut self.view.simulation, resting)? {
             self.playhead.pause();
             (self.tell)(SessionEvent::Halted(loss.to_string().replace('`', "")));

@@ -3,8 +3,8 @@
 use super::editing::Pending;
 use super::update::Update;
 use super::{Phase, Simulation, Target, Task};
-use crate::model::{Body, Checkpoint, Collisions, Look, Result, State};
-use crate::physics::impacts::{Breakup, Review};
+use crate::model::{Body, Checkpoint, Collisions, Look, Result, State, grouped};
+use crate::physics::impacts::{Breakup, Lull, Review};
 use crate::physics::{CollisionLog, Progress, Reply, Request};
 use serde::{Deserialize, Serialize};
 
@@ -15,6 +15,9 @@ pub struct Breaking {
     pub due: Option<f64>,
     /// The energy that breakups and the earlier engines took out.
     pub spent: f64,
+    /// When the budget of fragments first had no room for a breakup.
+    #[serde(default)]
+    pub out_of_fragments: Option<f64>,
     #[serde(skip)]
     pub collisions: CollisionLog,
     #[serde(skip)]
@@ -46,6 +49,20 @@ impl Breaking {
 }
 
 impl Simulation {
+    /// When the budget of `fragments` was first spent. While it is, impacts merge and tides tear nothing.
+    pub fn out_of_fragments(&self) -> Option<f64> {
+        self.breaking.out_of_fragments
+    }
+
+    /// What the user should be told of that.
+    pub(crate) fn fragment_notice(&self) -> Option<String> {
+        let time = self.state.units().show_time(self.out_of_fragments()?);
+        let budget = grouped(self.state.settings.fragments.into());
+        Some(format!(
+            "The budget of {budget} fragments was spent at {time}. While it is, impacts merge and tides tear nothing; raise `fragments`."
+        ))
+    }
+
     /// The engine may not pass this time.
     pub(super) fn next_review(&self) -> f64 {
         match self.state.settings.collisions == Collisions::Fragment && self.running.method.contacts.is_some() {
@@ -95,10 +112,13 @@ impl Simulation {
     }
 
     fn judge(&mut self) -> Option<Stage> {
-        let (span, heated) = match Review::of(&self.state) {
+        let Lull { span, heated, has_room } = match Review::of(&self.state) {
             Review::Breaks(breakup) => return Some(Stage::TakingCollisions(breakup)),
-            Review::Quiet { span, heated } => (span, heated),
+            Review::Quiet(lull) => lull,
         };
+        if !has_room {
+            self.breaking.out_of_fragments.get_or_insert(self.time);
+        }
         self.breaking.due = Some((self.time + span).max(self.time.next_up()).min(f64::MAX));
         for (id, heat) in heated {
             let Some(slot) = self.state.bodies.slot(id) else { continue };

@@ -1,15 +1,16 @@
 //! What happens under `fragment`: bodies that hit or pass too near break into debris. `docs/contacts.md` has the model.
 //!
-//! An engine only merges. The host *reviews* the larger bodies at times that are planned so that no pair can touch between two
+//! An engine only merges. The host *reviews* the bodies at times that are planned so that no pair can touch between two
 //! of them, and replaces a pair that is about to with what its impact leaves. The times follow from the state alone.
 
 mod debris;
 mod law;
 mod review;
+mod watch;
 
 #[cfg(test)]
 pub use law::{Outcome, Strike};
-pub use review::{Review, roche_limit};
+pub use review::{Lull, Review, roche_limit};
 
 use super::Method;
 use super::cpu::exact_field;
@@ -17,6 +18,9 @@ use crate::model::{Bodies, Body, BodyId, Collision, State};
 
 /// The name of each group of fragments.
 pub const DEBRIS: &str = "debris";
+
+/// A fluid body of radius r and mass m is torn within this many times r ∛(M / m) of a mass M (Chandrasekhar 1969).
+const ROCHE_FACTOR: f64 = 2.44;
 
 /// What takes the place of one or two bodies.
 pub struct Breakup {

@@ -1,11 +1,10 @@
 //! Finds the pair that breaks now, or else the latest time at which none can have touched.
 
-use super::debris::{Breaker, MASS_RANGE, merged};
+use super::debris::{Breaker, merged};
 use super::law::{Outcome, Strike};
-use super::{Breakup, DEBRIS};
-use crate::model::{
-    Bodies, Body, BodyId, Collision, Colour, Elements, FEW, Group, Heat, Impact, Quantity, Skin, State,
-};
+use super::watch::{PULL_GROWTH, Watch};
+use super::{Breakup, DEBRIS, ROCHE_FACTOR};
+use crate::model::{Bodies, Body, BodyId, Collision, Colour, Elements, Group, Heat, Impact, Quantity, Skin, State};
 use glam::DVec3;
 use rand::SeedableRng;
 
@@ -13,8 +12,12 @@ use rand::SeedableRng;
 const TOUCHING: f64 = 1.02;
 /// A breakup that cannot have this many pieces is a merger.
 const FEWEST_PIECES: usize = 24;
-/// Debris that has gathered into this many times its heaviest fragment can break again.
-const REGROWN: f64 = 10.0;
+/// A review comes when a pair has come this share of the Roche limit near, so that it is then surely inside.
+const WITHIN_ROCHE: f64 = 0.99;
+/// A pair may close by at least this share of its radii between reviews, or it would never arrive.
+const LEAST_FALL: f64 = 0.005;
+/// Debris gathers into bodies that must be reviewed too, soonest when it is young: after this share of its age.
+const GATHERING: f64 = 0.1;
 /// A body is torn only by one that is this many times as heavy.
 const TEARING_RATIO: f64 = 9.999;
 /// A body that is this many times as dense as another swallows it, and does not swell.
@@ -26,16 +29,21 @@ const COOLING: f64 = 200.0;
 
 /// The distance from a mass within which its tides pull a fluid body apart, if it is heavy enough to.
 pub fn roche_limit(primary: f64, mass: f64, radius: f64) -> f64 {
-    if primary >= TEARING_RATIO * mass && mass > 0.0 { 2.44 * radius * (primary / mass).cbrt() } else { 0.0 }
+    if primary >= TEARING_RATIO * mass && mass > 0.0 { ROCHE_FACTOR * radius * (primary / mass).cbrt() } else { 0.0 }
 }
 
 pub enum Review {
     Breaks(Box<Breakup>),
-    /// Nothing can break for `span`. Some bodies may be about to merge, and be heated by that.
-    Quiet {
-        span: f64,
-        heated: Vec<(BodyId, Heat)>,
-    },
+    Quiet(Lull),
+}
+
+/// Nothing can break for `span`.
+pub struct Lull {
+    pub span: f64,
+    /// Bodies that are about to merge, and be heated by that.
+    pub heated: Vec<(BodyId, Heat)>,
+    /// Whether the budget of fragments still allows a breakup.
+    pub has_room: bool,
 }
 
 struct Reviewer<'a> {
@@ -45,81 +53,59 @@ struct Reviewer<'a> {
     room: usize,
 }
 
-/// The heaviest bodies that are not mere fragments, heaviest first, and the count of fragments.
-fn reviewed(bodies: &Bodies) -> (Vec<usize>, usize) {
-    let mut lightest =
-        Vec::from_iter(bodies.groups.iter().map(|group| if group.name == DEBRIS { f64::INFINITY } else { 0.0 }));
-    for (&group, &mass) in bodies.group.iter().zip(&bodies.mass) {
-        lightest[group as usize] = mass.min(lightest[group as usize]);
-    }
-    let least = |slot: usize| lightest[bodies.group[slot] as usize];
-    let mut slots =
-        Vec::from_iter((0..bodies.len()).filter(|&slot| bodies.mass[slot] > REGROWN * MASS_RANGE * least(slot)));
-    let order = |a: &usize, b: &usize| bodies.mass[*b].total_cmp(&bodies.mass[*a]).then(a.cmp(b));
-    if slots.len() > FEW {
-        slots.select_nth_unstable_by(FEW, order);
-        slots.truncate(FEW);
-    }
-    slots.sort_by(order);
-    (slots, (0..bodies.len()).filter(|&slot| least(slot) > 0.0).count())
-}
-
 impl Review {
     pub fn of(state: &State) -> Self {
-        let (bodies, g, (slots, fragments)) =
-            (&state.bodies, state.settings.gravitational_constant(), reviewed(&state.bodies));
-        let reviewer = Reviewer { state, g, room: (state.settings.fragments as usize).saturating_sub(fragments) };
-        let pull = |from: usize, on: usize| {
-            let offset = bodies.position[from] - bodies.position[on];
-            offset.normalize_or_zero()
-                * (g * bodies.mass[from] / offset.length_squared().max(f64::MIN_POSITIVE)).min(f64::MAX)
-        };
-        let acceleration =
-            |&on: &usize| slots.iter().map(|&from| pull(from, on)).sum::<DVec3>() * f64::from(!bodies.pinned[on]);
-        let accelerations: Vec<DVec3> = slots.iter().map(acceleration).collect();
-        // Debris gathers into bodies that must be reviewed too, soonest when it is young.
-        let heats = bodies.groups.iter().filter(|_| fragments > 0).filter_map(|group| group.heat);
-        let mut span = heats
-            .map(|heat| (0.1 * (state.time - heat.time)).max(heat.cooling_time / COOLING))
-            .fold(f64::INFINITY, f64::min);
-        let mut heated = Vec::new();
-        for (i, j) in (0..slots.len()).flat_map(|j| (0..j).map(move |i| (i, j))) {
-            let (a, b) = (slots[i], slots[j]);
-            let (offset, motion) = (bodies.position[b] - bodies.position[a], bodies.velocity[b] - bodies.velocity[a]);
-            let (distance, contact) = (offset.length(), bodies.radius[a] + bodies.radius[b]);
-            if contact == 0.0 || (bodies.pinned[a] && bodies.pinned[b]) {
-                continue;
-            }
-            let roche = if reviewer.has_room() && !bodies.pinned[b] {
-                roche_limit(bodies.mass[a], bodies.mass[b], bodies.radius[b])
-            } else {
-                0.0
-            };
-            if distance < contact || (distance < TOUCHING * contact && offset.dot(motion) < 0.0) {
-                match reviewer.impact(a, b) {
-                    Ok(breakup) => return Self::Breaks(Box::new(breakup)),
-                    Err(heat) => heated.extend(heat.map(|heat| (bodies.id[a], heat))),
-                }
-                span = span.min(contact / motion.length().max((g * bodies.mass[a] / contact).sqrt()));
-                continue;
-            }
-            if let Some(breakup) = (distance < roche).then(|| reviewer.tearing(a, b)).flatten() {
-                return Self::Breaks(Box::new(breakup));
-            }
-            // No pair may halve its distance, so no pull grows more than fourfold.
-            let nearest = (if distance > roche { 0.99 * roche } else { 0.0 })
-                .max(0.5 * (1.0 + TOUCHING) * contact)
-                .max(0.5 * distance);
-            let (fall, parting) = ((distance - nearest).max(0.005 * contact), offset.dot(motion) / distance);
-            let pulled = 4.0 * (accelerations[i].distance(accelerations[j]) + pull(a, b).length());
-            let root = (parting * parting + 2.0 * pulled * fall).sqrt();
-            span = span.min(if parting < 0.0 { 2.0 * fall / (root - parting) } else { (root + parting) / pulled });
-        }
-        Self::Quiet { span, heated }
+        let g = state.settings.gravitational_constant();
+        let watch = Watch::new(&state.bodies, g);
+        let reviewer = Reviewer { state, g, room: (state.settings.fragments as usize).saturating_sub(watch.fragments) };
+        let heats = state.bodies.groups.iter().filter(|_| watch.fragments > 0).filter_map(|group| group.heat);
+        let spans = heats.map(|heat| (GATHERING * (state.time - heat.time)).max(heat.cooling_time / COOLING));
+        let span = spans.fold(f64::INFINITY, f64::min);
+        let mut lull = Lull { span, heated: Vec::new(), has_room: reviewer.has_room() };
+        let breakup = watch.heavy_pairs().find_map(|ranks| reviewer.judge(&watch, ranks, &mut lull)).or_else(|| {
+            let pairs = watch.light_pairs(&mut lull.span, TOUCHING);
+            pairs.into_iter().find_map(|ranks| reviewer.judge(&watch, ranks, &mut lull))
+        });
+        breakup.map_or(Self::Quiet(lull), |breakup| Self::Breaks(Box::new(breakup)))
     }
 }
 
 impl Reviewer<'_> {
+    /// Gives the pair's breakup if it is due. If not, it ends the `lull` before one can be.
+    fn judge(&self, watch: &Watch, ranks: [usize; 2], lull: &mut Lull) -> Option<Breakup> {
+        let bodies = &self.state.bodies;
+        let [a, b] = ranks.map(|rank| watch.slots[rank]);
+        let offset = bodies.position[b] - bodies.position[a];
+        let motion = bodies.velocity[b] - bodies.velocity[a];
+        let distance = offset.length();
+        let contact = bodies.radius[a] + bodies.radius[b];
+        if contact == 0.0 || (bodies.pinned[a] && bodies.pinned[b]) {
+            return None;
+        }
+        if distance < contact || (distance < TOUCHING * contact && offset.dot(motion) < 0.0) {
+            let orbital_speed = (self.g * bodies.mass[a] / contact).sqrt();
+            lull.span = lull.span.min(contact / motion.length().max(orbital_speed));
+            return self.impact(a, b).map_err(|heat| lull.heated.extend(heat.map(|heat| (bodies.id[a], heat)))).ok();
+        }
+        let can_tear = self.has_room() && !bodies.pinned[b];
+        let roche = if can_tear { roche_limit(bodies.mass[a], bodies.mass[b], bodies.radius[b]) } else { 0.0 };
+        if let Some(breakup) = (distance < roche).then(|| self.tearing(a, b)).flatten() {
+            return Some(breakup);
+        }
+        let to_tides = if distance > roche { WITHIN_ROCHE * roche } else { 0.0 };
+        let to_touch = 0.5 * (1.0 + TOUCHING) * contact;
+        let nearest = to_tides.max(to_touch).max(distance / PULL_GROWTH.sqrt());
+        let fall = (distance - nearest).max(LEAST_FALL * contact);
+        let [(first, _), (second, _)] = ranks.map(|rank| watch.pulls[rank]);
+        let pulled = PULL_GROWTH * (first.distance(second) + watch.pull(a, b).length());
+        // The root of ½ pulled t² − parting t = fall, in the form that does not cancel.
+        let parting = offset.dot(motion) / distance;
+        let root = (parting * parting + 2.0 * pulled * fall).sqrt();
+        lull.span =
+            lull.span.min(if parting < 0.0 { 2.0 * fall / (root - parting) } else { (root + parting) / pulled });
+        None
+    }
+
     fn has_room(&self) -> bool {
         self.room >= 2 * FEWEST_PIECES
     }
@@ -163,7 +149,8 @@ impl Reviewer<'_> {
         let mut remnants = after.into_iter();
         let mut speed = bodies.velocity[a].distance(bodies.velocity[b]);
         if !matches!(impact(bodies.id[a]), Impact::TornBy(_)) {
-            let distances = [bodies.position[a].distance(bodies.position[b]), bodies.radius[a] + bodies.radius[b]];
+            let reach = bodies.radius[a] + bodies.radius[b];
+            let distances = [bodies.position[a].distance(bodies.position[b]).max(reach), reach];
             speed = crate::physics::speed_at_contact(speed, self.g * (bodies.mass[a] + bodies.mass[b]), distances, 0.0);
         }
         let collision = Collision {
@@ -285,7 +272,7 @@ impl Reviewer<'_> {
                 self.breaker([a, b], 1.0).with_disc(
                     &pair,
                     mass,
-                    2.44 * pair[1].radius * (whole.mass / pair[1].mass).cbrt(),
+                    ROCHE_FACTOR * pair[1].radius * (whole.mass / pair[1].mass).cbrt(),
                 ),
             ),
             Outcome::Ejecta(mass) if self.has_room() => (1, breaker(mass).shattered(&pair, mass)),

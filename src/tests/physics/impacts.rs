@@ -199,3 +199,34 @@ fn fragments_need_real_units() {
     state.settings.units = None;
     assert!(Simulation::new(state, Backend::Cpu).is_err_and(|error| error.to_string().contains("physical `units`")));
 }
+
+#[test]
+fn far_and_heavier_bodies_change_no_impact_or_tearing() {
+    let mut random = random(7);
+    let far = |_| Body { mass: 1e25, ..earth() }.at(1e14 * (DVec3::from(random.random::<[f64; 3]>()) + 1.0));
+    let crowd: Vec<Body> = (0..300).map(far).collect();
+    let striker = Body { radius: 4.4e6, ..Body::new(2e24).at([3e7, 2e6, 0.0]).moving([-3e4, 0.0, 0.0]) };
+    let moon = Body { radius: 1.7e6, ..Body::new(7e22).at([3e7, 0.0, 0.0]).moving([-2e3, 2.6e3, 0.0]) };
+    for other in [striker, moon] {
+        let [alone, crowded] = [&[][..], &crowd].map(|crowd| {
+            let bodies = [earth(), other.clone()].into_iter().chain(crowd.iter().cloned());
+            let mut simulation = start(&breaking(bodies, 200), Backend::Cpu);
+            simulation.run_until(8000.0).unwrap();
+            let first = simulation.take_collisions().unwrap().into_iter().min_by(|a, b| a.time.total_cmp(&b.time));
+            (first.unwrap(), simulation.state().unwrap().bodies.len() - crowd.len())
+        });
+        assert!(alone.0.impact == crowded.0.impact && alone.1 > 50 && crowded.1 > 50, "{alone:?}, {crowded:?}");
+        near(crowded.0.time / alone.0.time, 1.0, 0.02);
+    }
+}
+
+#[test]
+fn a_spent_budget_is_reported() {
+    let striker = Body { radius: 4.4e6, ..Body::new(2e24).at([3e7, 2e6, 0.0]).moving([-3e4, 0.0, 0.0]) };
+    for (budget, is_spent) in [(60, true), (400, false)] {
+        let mut simulation = start(&breaking([earth(), striker.clone()], budget), Backend::Cpu);
+        simulation.run_until(1000.0).unwrap();
+        assert_eq!(simulation.out_of_fragments().is_some_and(|time| (500.0..800.0).contains(&time)), is_spent);
+        assert_eq!(simulation.fragment_notice().is_some(), is_spent);
+    }
+}
