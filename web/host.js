@@ -1,4 +1,4 @@
-// What the program asks of the page. src/platform/browser.rs and src/app/page.rs declare these functions.
+// What the program asks of the page. src/platform/browser.rs and src/app/host/page.rs declare these functions.
 
 import { runThread } from "./holmberg.js";
 

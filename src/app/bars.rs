@@ -1,7 +1,7 @@
 //! The bars along the top and the bottom: tools, files and time.
 
-use super::actions::Action;
 use super::dialogs::Dialog;
+use super::input::actions::Action;
 use super::{Editor, Tool, theme};
 use crate::model::{Quantity, counted_bodies};
 use crate::platform::IS_BROWSER;

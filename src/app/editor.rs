@@ -2,12 +2,12 @@
 
 use super::dialogs::Dialog;
 use super::feedback::Feedback;
-use super::gestures::Gestures;
+use super::input::gestures::Gestures;
+use super::input::pointer::Drag;
+use super::input::throwing::{Aim, Impact, Throw};
 use super::panels::InfoPanel;
 use super::playback::Playback;
-use super::pointer::Drag;
-use super::throwing::{Aim, Impact, Throw};
-use super::viewpoint::Viewpoint;
+use super::sky::viewpoint::Viewpoint;
 use crate::render::Style;
 use crate::sandbox::{Kind, Link, OrbitPlan, Recipe, Report};
 

@@ -1,7 +1,7 @@
 //! What the window does when something happens: flashes, sounds and passing messages.
 
+use super::sky::viewpoint::Viewpoint;
 use super::theme::{self, WARNING};
-use super::viewpoint::Viewpoint;
 use crate::audio::{Sound, Speaker};
 use crate::model::{Collision, Impact};
 use egui::{Align2, Color32, Painter, Pos2};

@@ -1,30 +1,21 @@
 //! The window: the sky, with panels over it. All that it changes goes through a session.
 
-mod actions;
 mod artillery;
 mod bars;
 mod dialogs;
 mod editor;
 mod feedback;
-#[cfg(not(target_family = "wasm"))]
-mod frame_pacer;
-mod gestures;
-mod overlay;
-#[cfg(target_family = "wasm")]
-mod page;
+mod host;
+mod input;
 mod panels;
 mod playback;
-mod pointer;
+mod sky;
 mod theme;
-mod throwing;
-mod viewpoint;
 mod widgets;
-#[cfg(not(target_family = "wasm"))]
-mod window;
 
 pub use editor::{Editor, Request, Tool};
 #[cfg(not(target_family = "wasm"))]
-pub use window::run;
+pub use host::window::run;
 
 use crate::games::artillery::Scenario;
 use crate::gpu::Gpu;
@@ -34,6 +25,8 @@ use crate::sandbox::{Link, Report, SessionEvent, Source};
 use crate::simulation::Hardware;
 use artillery::Artillery;
 use dialogs::{Dialog, Dialogs, Opened};
+use input::{actions, pointer};
+use sky::viewpoint;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;

@@ -1,35 +1,23 @@
 //! Reading and writing files. `docs/formats.md` has the layouts.
 
-mod binary;
-mod file_set;
-mod foreign;
-mod gadget;
-mod hdf5;
-mod hdf5_writer;
-mod horizons;
-mod horizons_mass;
-mod journal;
-mod lock;
-mod packed;
-mod replace;
+mod disk;
+mod formats;
 mod shares;
-mod snapshot;
-mod table;
 mod text;
-mod tipsy;
 
-pub use file_set::{exists, first_file, remove};
-pub use horizons_mass::planet_mass;
-pub use journal::{Journal, Mark};
-pub use lock::Lock;
-pub use replace::{behind_links, check_writable, hidden_name, remove_drafts, replace_file};
+pub use disk::file_set::{exists, first_file, remove};
+pub use disk::journal::{Journal, Mark};
+pub use disk::lock::Lock;
+pub use disk::replace::{behind_links, check_writable, hidden_name, remove_drafts, replace_file};
+pub use formats::horizons_mass::planet_mass;
+pub use formats::table::{DatedOrbit, protect};
 pub use shares::{scatter, through_first};
-pub use table::{DatedOrbit, protect};
 pub use text::{decoded, read_text};
 
 use crate::model::{Error, Result, Settings, State};
 use crate::platform::{self, IS_BROWSER};
 use crate::ranks::Ranks;
+use formats::{gadget, hdf5, horizons, packed, snapshot, table, tipsy};
 use glam::DVec4;
 use std::io::{Cursor, Read};
 use std::path::Path;

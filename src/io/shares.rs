@@ -1,6 +1,6 @@
 //! Passes a table, which is small, through the first rank.
 
-use super::packed;
+use super::formats::packed;
 use crate::model::{Error, Result, State};
 use crate::ranks::Ranks;
 use std::path::Path;

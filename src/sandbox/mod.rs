@@ -1,31 +1,18 @@
 //! The editor without its window: a session on its own thread, and the sums behind each tool.
 
-mod capture;
-mod editing;
 mod facts;
-mod files;
-mod forecast;
-mod history;
-mod kinds;
-mod link;
-mod monitor;
-mod orbit;
-mod playhead;
-mod recipe;
-mod reduced_model;
-mod report;
 mod session;
-mod unsaved;
+mod tools;
 
 pub use facts::facts;
-pub use files::{Source, empty_scene, unused_name};
-pub use forecast::{Approach, Forecast};
-pub use kinds::Kind;
-pub use link::{Link, SessionEvent};
-pub use monitor::{Column, Reading, Row, Sorting};
-pub use orbit::{OrbitPlan, Primary};
-pub use recipe::Recipe;
-pub use reduced_model::ReducedModel;
-pub use report::Report;
 pub use session::Session;
-pub use unsaved::unsaved_work;
+pub use session::files::{Source, empty_scene, unused_name};
+pub use session::link::{Link, SessionEvent};
+pub use session::monitor::{Column, Reading, Row, Sorting};
+pub use session::report::Report;
+pub use session::unsaved::unsaved_work;
+pub use tools::forecast::{Approach, Forecast};
+pub use tools::kinds::Kind;
+pub use tools::orbit::{OrbitPlan, Primary};
+pub use tools::recipe::Recipe;
+pub use tools::reduced_model::ReducedModel;

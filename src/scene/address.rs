@@ -73,7 +73,7 @@ impl Address {
         if !(1..=MOST_LISTED).contains(&state.bodies.len()) {
             return Err(too_large());
         }
-        let text = super::export::as_toml(state)?;
+        let text = super::syntax::export::as_toml(state)?;
         let fragment = format!(
             "shared={}",
             URL_SAFE_NO_PAD.encode(miniz_oxide::deflate::compress_to_vec_zlib(text.as_bytes(), 9))

@@ -1,10 +1,12 @@
 //! Turns a scene's tables into a state.
 
-use super::arrivals::{self, Arrival};
-use super::dating::{Dating, Gravitation};
-use super::file::SceneFile;
-use super::sampling::{self, Sampler};
-use super::{Flawed, Scene, Setting, galaxy, values};
+use super::generators::galaxy;
+use super::generators::sampling::{self, Sampler};
+use super::included::arrivals::{self, Arrival};
+use super::included::dating::{Dating, Gravitation};
+use super::syntax::file::SceneFile;
+use super::syntax::values;
+use super::{Flawed, Scene, Setting};
 use crate::io::Loaded;
 use crate::model::{
     Bodies, Choice, Collisions, Error, Measure, Pilot, Potential, Presentation, Quantity, Result, Settings, State,

@@ -1,6 +1,6 @@
 //! `[[body]]`: one body, placed by its vectors or by an orbit.
 
-use super::values::{Finite, NotNegative, Positive, Share, Vector, one};
+use super::syntax::values::{Finite, NotNegative, Positive, Share, Vector, one};
 use super::{Flawed, Setting};
 use crate::model::{Bodies, Body, Colour, Elements, Error, Look, Material, Result, Skin, State};
 use serde::Deserialize;

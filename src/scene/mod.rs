@@ -1,44 +1,30 @@
 //! Scene files, and the generators that fill them with bodies. `docs/scenes.md` has the format.
 
 mod address;
-mod arrivals;
 mod build;
 mod built_in;
-mod clusters;
-mod dating;
-mod disc;
-mod document;
-mod encounter;
-mod export;
-mod file;
-mod galaxy;
-mod include;
-mod king;
+mod generators;
+mod included;
 mod listed;
-mod mass_function;
-mod moons;
 mod obstacles;
 mod potential;
-mod ring;
-mod sampling;
-mod scatter;
-mod sphere;
-mod values;
+mod syntax;
 
 pub use address::Address;
 pub use built_in::{built_in_names, thumbnail};
-pub use export::export;
 pub use listed::BodyKeys;
+pub use syntax::export::export;
 
 use crate::model::{Error, Result, Units, suggestion};
 use crate::platform;
 use crate::ranks::Ranks;
-use dating::Watcher;
-use document::Document;
-use file::SceneFile;
-use sampling::Sampler;
+use generators::sampling::Sampler;
+use included::dating::Watcher;
 use std::io::Read;
 use std::path::{Path, PathBuf};
+use syntax::document::Document;
+use syntax::file::SceneFile;
+use syntax::values;
 use toml::Spanned;
 
 /// A description of a system, from which a [`crate::State`] is built.

@@ -1,7 +1,7 @@
 //! `[[wall]]` and `[[box]]`.
 
 use super::Flawed;
-use super::values::{Direction, NotNegative, Share, Vector};
+use super::syntax::values::{Direction, NotNegative, Share, Vector};
 use crate::model::{Obstacle, Shape};
 use glam::DVec3;
 use serde::Deserialize;

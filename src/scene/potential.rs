@@ -1,7 +1,7 @@
 //! `[[potential]]`: a fixed external field.
 
 use super::Flawed;
-use super::values::{NotNegative, Positive, Vector};
+use super::syntax::values::{NotNegative, Positive, Vector};
 use crate::model::{Potential, Profile, Units};
 use serde::Deserialize;
 use serde_json::{Value, json};

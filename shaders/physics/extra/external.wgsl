@@ -1,4 +1,4 @@
-// External potentials: the formulas of src/model/potential.rs.
+// External potentials: the formulas of src/model/setup/potential.rs.
 {{ read(potentials) }}
 
 struct ExternalField { acceleration: vec3f, potential: f32, jerk: vec3f, rate: f32, virial: f32 }

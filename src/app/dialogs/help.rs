@@ -1,6 +1,6 @@
 //! How to play, and the keys.
 
-use crate::app::actions::{Action, key_of};
+use crate::app::input::actions::{Action, key_of};
 use crate::app::{Tool, theme};
 use egui::{Grid, RichText, ScrollArea, Ui};
 

@@ -1,8 +1,8 @@
 //! The cards over the sky: the games' scores and controls, and the offer to watch an impact.
 
-use crate::app::actions::Action;
+use crate::app::input::actions::Action;
+use crate::app::input::throwing::Aim;
 use crate::app::theme::{self, GOOD, WARNING};
-use crate::app::throwing::Aim;
 use crate::app::widgets::choice;
 use crate::app::{Editor, Tool};
 use crate::games::{Challenge, Ending};

@@ -1,6 +1,6 @@
 //! What is known of the selection, and in the edit tools, fields to change it.
 
-use crate::app::actions::Action;
+use crate::app::input::actions::Action;
 use crate::app::widgets::{Amount, choice, labelled};
 use crate::app::{Editor, Tool};
 use crate::model::{Body, Colour, Quantity, Skin, Units, brief, check, grouped};

@@ -1,6 +1,6 @@
 //! How the scene looks and sounds, and in the edit tools, its physics.
 
-use crate::app::actions::Action;
+use crate::app::input::actions::Action;
 use crate::app::widgets::{Amount, choice, labelled};
 use crate::app::{Editor, Tool};
 use crate::audio;

@@ -1,0 +1,6 @@
+//! What keys, the pointer and fingers do.
+
+pub mod actions;
+pub mod gestures;
+pub mod pointer;
+pub mod throwing;

@@ -1,0 +1,54 @@
+//! The size of a system, from which units and first steps are chosen.
+
+use crate::model::{Bodies, quantile};
+use glam::DVec3;
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Extent {
+    /// The position of the body nearest the median one. The median itself could lie a hair from a body,
+    /// and that gap would pass for a distance within the system.
+    pub centre: DVec3,
+    /// The median distance from it of the bodies that are elsewhere, or zero if none is.
+    pub size: f64,
+    /// The distance of the farthest body in a sample of them all.
+    pub reach: f64,
+    /// The median speed of the bodies that move, but at least a millionth of the highest.
+    pub speed: f64,
+    /// The median speed relative to the median velocity, which is the same in any frame.
+    pub dispersion: f64,
+}
+
+/// The median and the greatest of the values above zero.
+fn median_and_greatest(values: impl Iterator<Item = f64>) -> [f64; 2] {
+    let values: Vec<f64> = values.filter(|&value| value > 0.0).collect();
+    [0.5, 1.0].map(|below| quantile(below, values.len(), |rank| values[rank]))
+}
+
+/// Some tens of thousands of `slots` at most, evenly spread.
+fn sample(slots: impl Iterator<Item = usize> + Clone) -> Vec<usize> {
+    slots.clone().step_by((slots.count() / 20_000) | 1).collect()
+}
+
+impl Extent {
+    /// Passive bodies count only where the others give no size, so that adding one changes no other's result.
+    pub fn of(bodies: &Bodies) -> Self {
+        let (all, acting) =
+            (sample(0..bodies.len()), sample((0..bodies.len()).filter(|&slot| !bodies.is_passive(slot))));
+        let slots = if acting.is_empty() { &all } else { &acting };
+        let median_of = |vectors: &[DVec3]| {
+            DVec3::from_array([0, 1, 2].map(|axis| quantile(0.5, slots.len(), |rank| vectors[slots[rank]][axis])))
+        };
+        let (median, drift) = (median_of(&bodies.position), median_of(&bodies.velocity));
+        // The largest component cannot overflow, as a length could.
+        let gap = |a: DVec3, b: DVec3| (a - b).abs().max_element();
+        let positions = slots.iter().map(|&slot| bodies.position[slot]);
+        let centre = positions.min_by(|&a, &b| gap(a, median).total_cmp(&gap(b, median))).unwrap_or_default();
+        let distances =
+            |slots: &[usize]| median_and_greatest(slots.iter().map(|&slot| gap(bodies.position[slot], centre)));
+        let ([size, _], [size_of_all, reach]) = (distances(slots), distances(&all));
+        let [speed, fastest] = median_and_greatest(slots.iter().map(|&slot| gap(bodies.velocity[slot], DVec3::ZERO)));
+        let [dispersion, _] = median_and_greatest(slots.iter().map(|&slot| gap(bodies.velocity[slot], drift)));
+        let size = if size > 0.0 { size } else { size_of_all };
+        Self { centre, size, reach, speed: speed.max(1e-6 * fastest), dispersion }
+    }
+}
