@@ -13,7 +13,7 @@ fn allowed_by_softening(slot: u32, field: vec4f) -> f32 {
 }
 
 fn softened(step: f32, slot: u32, field: vec4f) -> f32 {
-    let bound = {{ own_rule.most_angle ~ " * orbit_radian(field.w)" if own_rule.is_grainy else "ANY_STEP" }};
+    let bound = {% if own_rule.is_grainy %} {{ own_rule.most_angle }} * orbit_radian(field.w) {% else %} ANY_STEP {% endif %};
     return min(max(step, allowed_by_softening(slot, field)), bound);
 }
 
@@ -32,7 +32,8 @@ fn choose_first_level(slot: u32, pinned: bool) {
     let turning = min(size / max(magnitude(get_field_jerk(slot).xyz), 1e-30), orbit_radian(field.w));
     let step = within_orbit({{ own_rule.first_angle }} * turning, field.w);
 {% else %}
-    let step = softened({{ own_rule.first_angle ~ " * orbit_radian(field.w)" if rates else "0.0" }}, slot, field);
+    let by_orbit = {% if rates %} {{ own_rule.first_angle }} * orbit_radian(field.w) {% else %} 0.0 {% endif %};
+    let step = softened(by_orbit, slot, field);
 {% endif %}
     let wanted = in_ticks(select(step, ANY_STEP, pinned));
     store_level(slot, min(i32(floor(wanted)), i32(params.first_level)), wanted);

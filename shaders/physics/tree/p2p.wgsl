@@ -24,9 +24,10 @@ const SOURCES = {{ near_sources }}u;
     var near = list_from(header.open_first, header.open_count);
 {% endmacro %}
 
-{% macro add_source(position, mass, softening, index) %}
+// It expects `source`, with its mass in w, `source_half_square` and `source_index`.
+{% macro add_source() %}
     {% for t in range(near_targets) %}
-    sum{{ t }} = add_pair(sum{{ t }}, traits{{ t }}, {{ position }} - target{{ t }}, {{ mass }}, {{ softening }}, {{ index }} == first + {{ t }}u);
+    sum{{ t }} = add_pair(sum{{ t }}, traits{{ t }}, source.xyz - target{{ t }}, source.w, source_half_square, source_index == first + {{ t }}u);
     {% endfor %}
 {% endmacro %}
 
@@ -55,12 +56,11 @@ fn run(index: u32, group: u32, lane: u32) {
             end = at + source.count;
         }
     {% for u in range(near_sources) %} {
-        let own = at + {{ u }}u;
-        let body = get_sorted(min(own, end - 1u));
-        let shifted = body.xyz + shift;
-        let mass = select(0.0, body.w, own < end);
-        let source_half_square = sorted_half_square(min(own, end - 1u));
-        {{ add_source("shifted", "mass", "source_half_square", "own") }}
+        let source_index = at + {{ u }}u;
+        let body = get_sorted(min(source_index, end - 1u));
+        let source = vec4f(body.xyz + shift, select(0.0, body.w, source_index < end));
+        let source_half_square = sorted_half_square(min(source_index, end - 1u));
+        {{ add_source() }}
     } {% endfor %}
         at += SOURCES;
     }
@@ -88,6 +88,15 @@ var<workgroup> tile_softening: array<f32, TILE + SOURCES>;
 var<workgroup> tile_indices: array<u32, TILE + SOURCES>;
 {% endif %}
 
+fn half_square_in_tile(at: u32) -> f32 {
+    return {% if own_softening %} tile_softening[at] {% else %} 0.0 {% endif %};
+}
+
+// Only the potential needs to know a body from itself.
+fn index_in_tile(at: u32) -> u32 {
+    return {% if potential %} tile_indices[at] {% else %} NONE {% endif %};
+}
+
 // Gives the number of bodies in the batch.
 fn read_batch(near: ptr<function, List>, centre: DoubleSingle, lane: u32) -> u32 {
     let leaves = min(TEAM, left_in_segment(*near));
@@ -112,14 +121,18 @@ fn fill_tile(base: u32, count: u32, holder: ptr<function, u32>, lane: u32) {
         }
         let index = batch_starts[*holder] + base + at;
         tile[at] = get_sorted(index) + batch_shifts[*holder];
-        {{ "tile_softening[at] = sorted_half_square(index);" if own_softening else "" }}
+        {% if own_softening %}
+        tile_softening[at] = sorted_half_square(index);
+    {% endif %}
     {% if potential %}
         tile_indices[at] = index;
     {% endif %}
     }
     if lane < SOURCES {
         tile[count + lane] = vec4f(0.0);
-        {{ "tile_softening[count + lane] = 1.0;" if own_softening else "" }}
+        {% if own_softening %}
+        tile_softening[count + lane] = 1.0;
+    {% endif %}
     }
 }
 
@@ -147,7 +160,9 @@ fn run(index: u32, leaf: u32, lane: u32) {
             for (var at = select(count, slice * SOURCES, slice < slices); at < count; at += slices * SOURCES) {
             {% for u in range(near_sources) %} {
                 let source = tile[at + {{ u }}u];
-                {{ add_source("source.xyz", "source.w", "tile_softening[at + " ~ u ~ "u]" if own_softening else "0.0", "tile_indices[at + " ~ u ~ "u]" if potential else "NONE") }}
+                let source_half_square = half_square_in_tile(at + {{ u }}u);
+                let source_index = index_in_tile(at + {{ u }}u);
+                {{ add_source() }}
             } {% endfor %}
             }
         }

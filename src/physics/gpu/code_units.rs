@@ -14,6 +14,12 @@ pub struct CodeUnits {
     pub epoch: f64,
 }
 
+/// Forces in f32 hold from about the inverse of this many units of length, to this many.
+const FORCE_RANGE: f64 = 1e10;
+/// The unit grows to bring the farthest body within that range, but to no more than this many typical distances.
+const WIDEST_UNIT: f64 = 1e6;
+
+/// Rounds up the first candidate that is usable.
 fn power_of_two(candidates: impl IntoIterator<Item = f64>) -> f64 {
     let usable = candidates.into_iter().find(|value| value.is_normal());
     usable.map_or(1.0, |value| value.log2().ceil().exp2())
@@ -23,11 +29,9 @@ impl CodeUnits {
     /// Units in which the typical distance, the total mass and G are all near one.
     pub fn fitting(bodies: &Bodies, (g, uniform_gravity): (f64, f64), softening: f64, epoch: f64) -> Self {
         let Extent { centre: origin, size, reach, speed, .. } = Extent::of(bodies);
-        // Forces hold from about 1e-10 to 1e10 units. The unit grows to bring the farthest body within that,
-        // as long as the typical distance stays well inside it.
         let typical = size.max(softening);
         let length = power_of_two([
-            typical.max((1e-10 * reach).min(1e6 * typical)),
+            typical.max((reach / FORCE_RANGE).min(WIDEST_UNIT * typical)),
             bodies.quantile(1.0, |slot| bodies.radius[slot]),
             origin.length(),
         ]);

@@ -13,6 +13,7 @@ use serde::{Deserialize, Serialize};
 
 /// What a run has, and so which of the optional columns exist.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Features {
     /// Some id needs more than 32 bits.
     pub wide_ids: bool,

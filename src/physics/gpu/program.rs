@@ -105,9 +105,9 @@ impl GpuEngine {
                 Some(listed) => listed.passes(&scope, false)?,
                 None => self.gravity.passes(&scope, potential, is_for_all, probe_rounds)?,
             });
-            passes.extend(
-                self.extra.iter().map(|extra| extra.passes(&scope, bodies)).next().transpose()?.into_iter().flatten(),
-            );
+            if let Some(extra) = &self.extra {
+                passes.extend(extra.passes(&scope, bodies)?);
+            }
             let threads = bodies.div_ceil(blocks::CRITERION_SLOTS as usize);
             if purpose != blocks::FIELD {
                 passes.push(pass("physics/step/criterion", threads)?.costing(60, bodies));
@@ -117,8 +117,12 @@ impl GpuEngine {
         passes.push(pass("physics/step/accept", 1)?);
         if ![blocks::PREVIEW, blocks::FIELD].contains(&purpose) {
             passes.push(pass("physics/step/kick", bodies)?);
-            passes.extend(self.contacts.as_ref().map(|_| pass("physics/contacts/commit", bodies)).transpose()?);
-            passes.extend(self.method.own_steps.then(|| pass("physics/step/schedule", 1)).transpose()?);
+            if self.contacts.is_some() {
+                passes.push(pass("physics/contacts/commit", bodies)?);
+            }
+            if self.method.own_steps {
+                passes.push(pass("physics/step/schedule", 1)?);
+            }
         }
         if let (Trial::Step, Gravity::Tree(tree), 1..) = (trial, &self.gravity, self.params.reorder_every) {
             let permutation = Permutation { order: tree.order().clone(), moved: self.work.field.alias() };

@@ -134,9 +134,12 @@ impl GpuEngine {
 
     pub(super) fn replace_store(&mut self, store: Store) -> Result<()> {
         let gpu = &self.device.gpu;
-        self.contacts.as_mut().map(|contacts| contacts.set_capacity(gpu, store.capacity)).transpose()?;
-        (self.work, self.store, self.export_kernel) =
-            (WorkBuffers::new(gpu, store.features, store.capacity)?, store, None);
+        if let Some(contacts) = &mut self.contacts {
+            contacts.set_capacity(gpu, store.capacity)?;
+        }
+        self.work = WorkBuffers::new(gpu, store.features, store.capacity)?;
+        self.store = store;
+        self.export_kernel = None;
         Ok(())
     }
 

@@ -11,6 +11,16 @@ use std::sync::Arc;
 
 /// Substeps of few bodies that are sent before the host looks at the levels again.
 const MOST_SUBSTEPS_SENT: u64 = 64;
+/// The device counts steps in 32 bits, which wrap, so its goal must lie well within half of that range.
+const FURTHEST_GOAL: u64 = 1 << 30;
+/// That limit moves on only once in this many steps, since each new goal is a write to the device.
+const GOAL_STRIDE: u64 = 1 << 24;
+/// A time that f32 holds, for a goal that has none.
+const LATEST_TIME: f64 = 1e37;
+/// Probes that leave the tree this share of its tolerance have passed the forces.
+const PASSING_SHARE: f32 = 0.8;
+/// A step and rounding, in steps.
+const ONE_STEP: f64 = 1.0001;
 
 impl GpuEngine {
     /// Works on whatever must come before `request`. Gives `None` once there is nothing.
@@ -78,7 +88,7 @@ impl GpuEngine {
         match round {
             Round::FirstForces { tries_left } | Round::Calibrate { tries_left } => {
                 let is_rough = matches!(round, Round::FirstForces { .. });
-                let has_passed = !is_rough && self.status.clock.tolerance > 0.8 * self.tried_tolerance;
+                let has_passed = !is_rough && self.status.clock.tolerance > PASSING_SHARE * self.tried_tolerance;
                 if matches!(self.gravity, Gravity::Tree(_)) && tries_left > 0 && !has_passed {
                     self.agenda.push_front(Round::Calibrate { tries_left: tries_left - 1 });
                 }
@@ -117,9 +127,8 @@ impl GpuEngine {
             None => goal.steps,
         };
         self.set_goal(blocks::Goal {
-            time: split(self.units.clock(goal.time).min(1e37)),
-            // The device's count wraps, so it is given a goal within its range.
-            steps: last_step.min((self.steps | 0xff_ffff) + (1 << 30)) as u32,
+            time: split(self.units.clock(goal.time).min(LATEST_TIME)),
+            steps: last_step.min((self.steps + 1).next_multiple_of(GOAL_STRIDE) + FURTHEST_GOAL) as u32,
             partial_span: 0.0,
         });
         while self.queue.has_room() {
@@ -166,7 +175,7 @@ impl GpuEngine {
         }
         // The step that the goal falls in is tried too, so that a part of it is known to be safe.
         // Within rounding of a whole step, a partial step serves as well.
-        match self.status.clock.validated != 0 && whole < 1.0001 {
+        match self.status.clock.validated != 0 && whole < ONE_STEP {
             true => 0,
             false => left.min((whole as u64).max(1)),
         }

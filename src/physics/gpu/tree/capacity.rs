@@ -8,6 +8,10 @@ use crate::physics::gpu::Tuning;
 pub const LONGEST_KEY: u32 = 112;
 /// The top level has about this many cells at most. Each of them tests all the others.
 const TOP_CELLS: usize = 64;
+/// A cell holds this many times the bodies of one on the level below.
+const BRANCHING: usize = 8;
+/// The words of one cell's lists on a galaxy, at an accuracy of 1e-3. They grow as the accuracy to the power −0.15.
+const USUAL_LIST_WORDS: f64 = 175.0;
 
 #[derive(Clone, Debug)]
 pub struct Capacity {
@@ -24,10 +28,10 @@ impl Capacity {
         let mut cells = vec![bodies * 3 / (2 * tuning.leaf) + 1024];
         let mut full = bodies / tuning.leaf;
         while full > TOP_CELLS && cells.len() < MOST_LEVELS as usize {
-            full /= 8;
+            full /= BRANCHING;
             cells.push(2 * full + 256);
         }
-        let words_each = (175.0 * (1e-3 / accuracy).powf(0.15)) as usize;
+        let words_each = (USUAL_LIST_WORDS * (1e-3 / accuracy).powf(0.15)) as usize;
         Self { key_bits: 32, shard_room: words_each * cells.iter().sum::<usize>() / SHARDS as usize, cells }
     }
 

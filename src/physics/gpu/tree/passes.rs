@@ -8,6 +8,8 @@ use minijinja::{Value, context};
 
 /// Teams that share out the bodies of wide leaves, at most: enough to fill a large card.
 const M2P_TEAMS: usize = 16_384;
+/// Sources for one workgroup of the probes' exact sums.
+const PROBED_AT_ONCE: usize = 1024;
 
 shared_struct! {
     struct KeyArgs {
@@ -54,7 +56,9 @@ impl Tree {
     }
 
     pub fn passes(&self, engine: &Scope) -> Result<Vec<Pass>> {
-        let (scope, mut start) = (&self.scope(engine), 0);
+        let scope = &self.scope(engine);
+        // Where the sort leaves its pairs.
+        let mut start = 0;
         let stages = [
             ("sort", self.sort(scope, &mut start)?),
             ("build", self.build(scope, start)?),
@@ -71,7 +75,7 @@ impl Tree {
     pub fn probes(&self, engine: &Scope, rounds: u32) -> Result<Vec<Pass>> {
         let scope = self.scope(engine).with_values(context! { potential => false, rates => false });
         let (sum, judge) = (scope.kernel("physics/tree/probe_sum")?, scope.kernel("physics/tree/probe_judge")?);
-        let shares = self.bodies.div_ceil(1024).min(PROBE_SHARES as usize);
+        let shares = self.bodies.div_ceil(PROBED_AT_ONCE).min(PROBE_SHARES as usize);
         let round = |round: u32| {
             let args = ProbeArgs { round, shares: shares as u32 };
             [sum.in_groups(shares, args).costing(20, self.bodies), judge.in_groups(1, args)]
