@@ -95,13 +95,15 @@ fn tools(editor: &mut Editor, ui: &mut Ui, report: &Report, wide: bool) {
 
 fn share(editor: &Editor, ui: &mut Ui) {
     if ui.button("Share").on_hover_text("Copies a link to this scene").clicked() {
-        let (camera, follow) = (editor.view.still().camera, editor.view.followed());
+        let camera = editor.view.still().camera;
+        let follow = editor.view.followed();
         editor.link.call(move |session| session.share(camera, follow));
     }
 }
 
 fn time(editor: &mut Editor, ui: &mut Ui, report: &Report, wide: bool) {
-    let (units, now) = (report.frame_data.scene.units, report.settings.direction() * report.sample.time);
+    let units = report.frame_data.scene.units;
+    let now = report.settings.direction() * report.sample.time;
     editor.button(ui, report, Action::Reset, "Reset");
     ui.allocate_ui_with_layout(
         egui::vec2(64.0, ui.spacing().interact_size.y),
@@ -109,15 +111,16 @@ fn time(editor: &mut Editor, ui: &mut Ui, report: &Report, wide: bool) {
         |ui| editor.button(ui, report, Action::Play, if editor.playback.playing { "Pause" } else { "Play" }),
     );
     editor.button(ui, report, Action::Step, "Step");
-    let (elapsed, narrow) = (units.show_time(report.sample.time), theme::is_narrow(ui.ctx()));
+    let elapsed = units.show_time(report.sample.time);
+    let narrow = theme::is_narrow(ui.ctx());
     let clock = units.show_date(report.presentation.epoch, report.sample.time).unwrap_or_else(|| elapsed.clone());
     ui.add_sized([86.0, 24.0], egui::Label::new(clock).truncate()).on_hover_text(format!("t = {elapsed}"));
 
     let (speed_width, text_width) = if wide { (150.0, 230.0) } else { (90.0, 190.0) };
     let rest = if narrow { 2.0 } else { speed_width + text_width + 70.0 };
     ui.spacing_mut().slider_width = (ui.available_size_before_wrap().x - rest).max(60.0);
-    let (first, last) =
-        (report.checkpoints.first().copied().unwrap_or(now), report.checkpoints.last().copied().unwrap_or(now));
+    let first = report.checkpoints.first().copied().unwrap_or(now);
+    let last = report.checkpoints.last().copied().unwrap_or(now);
     let mut time = now;
     let timeline = Slider::new(
         &mut time,
@@ -139,7 +142,8 @@ fn time(editor: &mut Editor, ui: &mut Ui, report: &Report, wide: bool) {
 }
 
 fn speed(editor: &mut Editor, ui: &mut Ui, report: &Report, speed_width: f32) {
-    let (units, narrow) = (report.frame_data.scene.units, theme::is_narrow(ui.ctx()));
+    let units = report.frame_data.scene.units;
+    let narrow = theme::is_narrow(ui.ctx());
     ui.spacing_mut().slider_width =
         if narrow { (ui.ctx().content_rect().width() - 270.0).max(60.0) } else { speed_width };
     let rate = |speed: f64| {

@@ -102,7 +102,8 @@ impl Feedback {
 
 /// A burst of light, `age` of the way through its life.
 pub fn flash(painter: &Painter, centre: Pos2, radius: f32, age: f32) {
-    let (reach, strength) = (radius * (0.35 + age.sqrt()), (1.0 - age).powi(2));
+    let reach = radius * (0.35 + age.sqrt());
+    let strength = (1.0 - age).powi(2);
     const SPOKES: u32 = 32;
     let mut mesh = egui::Mesh::default();
     for (ring, (share, [red, green, blue])) in

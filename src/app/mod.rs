@@ -58,8 +58,9 @@ impl App {
         let gpu = hardware.device.as_ref().map(|device| device.gpu.clone());
         let gpu = gpu.ok_or_else(|| Error::NoAdapter("the window needs a device to draw with".to_owned()))?;
         let notice = hardware.device.as_ref().and_then(|device| device.notice.clone());
-        let (waking, mut artillery, is_asked_for) =
-            (context.clone(), None, matches!(opening, Opening::State(..) | Opening::Artillery(..)));
+        let waking = context.clone();
+        let mut artillery = None;
+        let is_asked_for = matches!(opening, Opening::State(..) | Opening::Artillery(..));
         let link = Link::start(&gpu, hardware, folder.clone(), move || waking.request_repaint())?;
         match opening {
             Opening::Named(name) => link.call(move |session| session.open(&name, None)),
@@ -67,7 +68,9 @@ impl App {
             Opening::State(state, source) => link.call(|session| session.begin(*state, source)),
             Opening::Artillery(scenario, seed) => artillery = Some(Artillery::new(scenario, seed)),
         }
-        let (panels, mut dialogs, mut editor) = (Default::default(), Dialogs::new(folder), Editor::new(link));
+        let panels = Default::default();
+        let mut dialogs = Dialogs::new(folder);
+        let mut editor = Editor::new(link);
         // Someone who names a file wants that file. The gallery still lists unsaved work.
         dialogs.open.take_if(|_| is_asked_for);
         dialogs.offer_tuning(&gpu);
@@ -102,7 +105,8 @@ impl App {
         self.editor
             .requests
             .extend(ui.input_mut(|input| input.consume_shortcut(&actions::QUIT)).then_some(Request::Quit));
-        let (editor, has_keys) = (&mut self.editor, self.dialogs.open.is_none());
+        let editor = &mut self.editor;
+        let has_keys = self.dialogs.open.is_none();
         match (&mut self.artillery, self.report.clone()) {
             (Some(game), _) => game.ui(editor, ui, &self.gpu, has_keys, elapsed),
             (None, Some(report)) => {
@@ -184,8 +188,9 @@ impl App {
             && !report.pilot_has_won
             && report.challenge.as_ref().is_none_or(|challenge| challenge.ending.is_none())
         {
-            let (speed, shot, controls) =
-                (editor.playback.speed, editor.view.shot(report, editor.style), editor.controls(ui, report));
+            let speed = editor.playback.speed;
+            let shot = editor.view.shot(report, editor.style);
+            let controls = editor.controls(ui, report);
             editor.playback.stick = controls.stick;
             editor.link.call(move |session| {
                 session.controls = controls;

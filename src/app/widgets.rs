@@ -28,7 +28,8 @@ impl Amount<'_> {
     /// Gives its new value.
     pub fn show(&self, ui: &mut Ui, units: Units) -> Option<f64> {
         let (unit, symbol) = self.quantity.map_or((1.0, ""), |quantity| units.suiting(quantity, self.scale));
-        let (before, refusal) = (self.value / unit, RefCell::new(None));
+        let before = self.value / unit;
+        let refusal = RefCell::new(None);
         let read = |text: &str| {
             let text = text.replace(',', ".");
             let typed = match (text.trim().parse::<f64>(), self.quantity) {

@@ -28,8 +28,8 @@ pub struct Sound {
 impl Sound {
     /// `view_height` and `speed`, the time for each second, make it sound as it looks.
     pub fn of(collision: &Collision, view_height: f64, speed: f64) -> Self {
-        let (views_a_second, size) =
-            ((collision.speed * speed / view_height) as f32, (collision.radius / view_height) as f32);
+        let views_a_second = (collision.speed * speed / view_height) as f32;
+        let size = (collision.radius / view_height) as f32;
         let merged = matches!(collision.impact, Impact::MergedInto(_));
         let loudness = views_a_second / (views_a_second + if merged { 0.05 } else { 0.6 });
         Self {
@@ -80,7 +80,8 @@ impl Synth {
         let tick = 1.0 / SAMPLE_RATE as f32;
         for sample in samples {
             self.noise = self.noise.wrapping_mul(1_664_525).wrapping_add(1_013_904_223);
-            let (noise, mut sum) = (self.noise as i32 as f32 / i32::MAX as f32, 0.0);
+            let noise = self.noise as i32 as f32 / i32::MAX as f32;
+            let mut sum = 0.0;
             for Voice { sound, age, phase, rumble } in &mut self.voices {
                 let (fade, last_pitch, noisy) = sound.timbre.shape();
                 let level = (-*age / fade).exp();

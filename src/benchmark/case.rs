@@ -98,11 +98,13 @@ impl<'a> Case<'a> {
     }
 
     pub fn measure(&self, device: &DeviceContext) -> Result<Measurement> {
-        let (bodies, time) = (self.state.bodies.len(), self.state.time);
+        let bodies = self.state.bodies.len();
+        let time = self.state.time;
         let mut engine = gpu_engine(device, &self.state.bodies, time, &self.method)?;
         let error = self.exact.errors(&mut engine, time)?;
         let Repeats { times, submissions_per_step } = repeats(&mut engine)?;
-        let (seconds_per_step, profile) = (times[times.len() / 2], engine.profile()?);
+        let seconds_per_step = times[times.len() / 2];
+        let profile = engine.profile()?;
         let allowed = self.method.tree_accuracy.unwrap_or(DIRECT_ERROR);
         let right = error.median < allowed && error.p99 < 20.0 * allowed;
         let mut stages: Vec<Stage> = Vec::new();
@@ -121,8 +123,8 @@ impl<'a> Case<'a> {
             for (counted, load) in gpu_engine(&shaped, &self.state.bodies, time, &self.method)?.kernel_loads()? {
                 let timed =
                     profile.kernels.iter().find(|timed| (timed.name, timed.stage) == (counted.name, counted.stage));
-                let (name, stage) =
-                    (counted.name.rsplit('/').next().unwrap_or_default().to_owned(), counted.stage.to_owned());
+                let name = counted.name.rsplit('/').next().unwrap_or_default().to_owned();
+                let stage = counted.stage.to_owned();
                 kernels.push(Kernel {
                     name,
                     stage,

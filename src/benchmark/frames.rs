@@ -59,7 +59,8 @@ pub fn drawing(gpu: &Gpu) -> Result<Vec<Frames>> {
             upload: None,
             stepped_to: 0.0,
         };
-        let (mut renderer, shot) = (OffscreenRenderer::new(gpu, size)?, Shot::new(size, state.camera(), 0.0));
+        let mut renderer = OffscreenRenderer::new(gpu, size)?;
+        let shot = Shot::new(size, state.camera(), 0.0);
         let (seconds_per_frame, spread) = timed(gpu, || renderer.draw(&frame_data, &shot))?;
         Ok(Frames { bodies, size, seconds_per_frame, spread })
     };
@@ -77,7 +78,8 @@ fn round(bodies: f64) -> u64 {
 }
 
 pub fn bodies_at_60_fps(device: &DeviceContext) -> Result<Option<u64>> {
-    let (mut bodies, mut best) = (if device.gpu.is_software() { 1000 } else { 100_000 }, None);
+    let mut bodies = if device.gpu.is_software() { 1000 } else { 100_000 };
+    let mut best = None;
     let mut renderer = OffscreenRenderer::new(&device.gpu, FULL_HD)?;
     for _ in 0..5 {
         let state = galaxy(bodies)?;

@@ -29,7 +29,9 @@ pub fn whole_runs(device: &DeviceContext) -> Result<Vec<WholeRun>> {
         let start = simulation.totals()?;
         // The warm-up compiles the kernels, and lets the steps grow to their lengths.
         simulation.run_until(0.5 * span)?;
-        let (steps, evaluations, began) = (simulation.steps(), simulation.force_evaluations(), Instant::now());
+        let steps = simulation.steps();
+        let evaluations = simulation.force_evaluations();
+        let began = Instant::now();
         simulation.run_until(1.5 * span)?;
         Ok(WholeRun {
             seconds: began.elapsed().as_secs_f64(),

@@ -86,8 +86,11 @@ fn kernel_table(out: &mut Formatter, result: &Measurement) -> Result {
     )?;
     writeln!(out, "stage        kernel                    ms     threads  busy  chain  bytes a body")?;
     result.kernels.iter().try_for_each(|kernel| {
-        let (time, threads, load) = (kernel.seconds * 1e3, grouped(kernel.threads), kernel.load);
-        let (busy, bytes) = (100.0 * load.busy_lanes, load.bytes_moved / result.bodies as f64);
+        let time = kernel.seconds * 1e3;
+        let threads = grouped(kernel.threads);
+        let load = kernel.load;
+        let busy = 100.0 * load.busy_lanes;
+        let bytes = load.bytes_moved / result.bodies as f64;
         writeln!(
             out,
             "{:<12} {:<18} {time:>9.3} {threads:>11} {busy:>4.0}% {:>6} {bytes:>13.0}",
@@ -119,7 +122,9 @@ impl Display for Report {
         for run in &self.runs {
             let [time, steps, forces] =
                 [run.simulated_time, run.steps as f64, run.force_evaluations as f64].map(|sum| sum / run.seconds);
-            let (bodies, time, steps) = (grouped(run.bodies), brief(time), brief(steps));
+            let bodies = grouped(run.bodies);
+            let time = brief(time);
+            let steps = brief(steps);
             writeln!(
                 out,
                 "{bodies:>11} {time:>8} {steps:>12} {forces:>12.3e} {:>13.1e}  {}",
@@ -129,8 +134,9 @@ impl Display for Report {
         if !self.drawing.is_empty() {
             writeln!(out, "\nDrawing a galaxy, with bloom\n     bodies ms a frame  spread  pixels")?;
             for frames in &self.drawing {
-                let (bodies, time, [width, height]) =
-                    (grouped(frames.bodies), brief(frames.seconds_per_frame * 1e3), frames.size.to_array());
+                let bodies = grouped(frames.bodies);
+                let time = brief(frames.seconds_per_frame * 1e3);
+                let [width, height] = frames.size.to_array();
                 writeln!(out, "{bodies:>11} {time:>10} {:>6.0}%  {width}x{height}", frames.spread * 100.0)?;
             }
             let bodies = self.bodies_at_60_fps.map_or("under 1,000".to_owned(), grouped);
@@ -167,8 +173,8 @@ pub fn comparison(new: &Report, old: &Report) -> String {
         let then = old.drawing.iter().find(|then| (then.bodies, then.size) == (now.bodies, now.size))?;
         Some(line("drawing".to_owned(), now.bodies, now.seconds_per_frame, then.seconds_per_frame))
     });
-    let (lines, title) =
-        (steps.chain(frames).collect::<Vec<String>>(), format!("Against {}", old.adapter.escape_debug()));
+    let lines = steps.chain(frames).collect::<Vec<String>>();
+    let title = format!("Against {}", old.adapter.escape_debug());
     match lines.is_empty() {
         true => format!("{title}: nothing was timed in both"),
         false => format!("{title}\n             bodies    ms then     ms now    speed\n{}", lines.join("\n")),

@@ -41,13 +41,17 @@ impl Search<'_> {
     }
 
     fn improve(&mut self, gravity: Gravity, bodies: u64, variants: &str, budget: Duration) -> Result<()> {
-        let (began, state) = (Instant::now(), standard_system(gravity, bodies)?);
-        let (case, title) = (Case::new(&state, &self.device)?, format!("{gravity:?}, {} bodies", grouped(bodies)));
+        let began = Instant::now();
+        let state = standard_system(gravity, bodies)?;
+        let case = Case::new(&state, &self.device)?;
+        let title = format!("{gravity:?}, {} bodies", grouped(bodies));
         let first = self.time(&case, self.device.tuning)?;
         if first.is_infinite() {
             return Err(Error::Device("it gave wrong forces; holmberg verify says which kernels fail".to_owned()));
         }
-        let (mut best, mut kept, mut tried) = (first, Vec::new(), 0);
+        let mut best = first;
+        let mut kept = Vec::new();
+        let mut tried = 0;
         for change in variants.split(' ').take_while(|_| began.elapsed() < budget) {
             let Some(tuning) = self.device.tuning.changed(change).ok().filter(|new| *new != self.device.tuning) else {
                 continue;
@@ -55,7 +59,8 @@ impl Search<'_> {
             (self.progress)(&self.findings, format!("{} with {change}", title.to_lowercase()))?;
             tried += 1;
             if self.time(&case, tuning)? * LEAST_GAIN < best {
-                let (old, new) = (self.time(&case, self.device.tuning)?, self.time(&case, tuning)?);
+                let old = self.time(&case, self.device.tuning)?;
+                let new = self.time(&case, tuning)?;
                 best = old;
                 if new * LEAST_GAIN < old {
                     (self.device.tuning, best) = (tuning, new);

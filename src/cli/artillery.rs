@@ -31,7 +31,8 @@ impl Artillery {
         if self.bots.is_empty() {
             return super::window::artillery(self.scenario, self.seed);
         }
-        let (progress, played) = (Progress::new(), AtomicU64::new(0));
+        let progress = Progress::new();
+        let played = AtomicU64::new(0);
         let tally = tournament(&self.bots, self.scenario, self.games, self.seed.unwrap_or(0), || {
             let played = played.fetch_add(1, Ordering::Relaxed) + 1;
             progress.show(played as f64 / self.games as f64, format!("game {played}"));

@@ -33,9 +33,12 @@ fn groups(state: &State) -> BTreeMap<&str, u64> {
 impl Info {
     pub fn execute(self) -> Result<()> {
         let state = self.physics.load(&self.input)?;
-        let (bodies, groups) = (&state.bodies, groups(&state));
+        let bodies = &state.bodies;
+        let groups = groups(&state);
         let corner = |pick: fn(DVec3, DVec3) -> DVec3| bodies.position.iter().copied().reduce(pick).unwrap_or_default();
-        let (least, most, centre) = (corner(DVec3::min), corner(DVec3::max), bodies.centre_of_mass());
+        let least = corner(DVec3::min);
+        let most = corner(DVec3::max);
+        let centre = bodies.centre_of_mass();
         if self.json {
             let [least_length, greatest_length] = state.softening_range();
             return super::print(format!(

@@ -182,7 +182,8 @@ impl Physics {
     pub fn settle(&self, state: &mut State) -> Result<Option<String>> {
         self.apply(state)?;
         Ok(settle_softening(state).then(|| {
-            let (stars, lengths) = (grouped(MOST_STARS as u64), super::summary::softening(state));
+            let stars = grouped(MOST_STARS as u64);
+            let lengths = super::summary::softening(state);
             format!(
                 "The input has no softening and over {stars} massive bodies, so each gets a length from its \
                  surroundings: {lengths}. `softening` sets one for all."
@@ -299,7 +300,8 @@ pub fn write(path: &Path, state: &State) -> Result<()> {
 }
 
 pub fn say_what_is_lost(path: &Path, state: &State) -> Result<()> {
-    let (format, name) = (Format::of(path)?, path.display());
+    let format = Format::of(path)?;
+    let name = path.display();
     let dropped = format.drops(state);
     if !dropped.is_empty() {
         notice(format!("{name} leaves out: {}", dropped.join("; ")));

@@ -140,8 +140,8 @@ fn with_flags(message: &str) -> String {
 
 /// A mistyped command is taken for the window's input, and clap then blames the word after it.
 fn with_suggestion(error: clap::Error, words: &[OsString]) -> clap::Error {
-    let (mut cli, first) =
-        (Cli::command(), words.get(1).map(|word| word.to_string_lossy().into_owned()).unwrap_or_default());
+    let mut cli = Cli::command();
+    let first = words.get(1).map(|word| word.to_string_lossy().into_owned()).unwrap_or_default();
     let is_input = first.starts_with('-')
         || std::path::Path::new(&first).exists()
         || crate::scene::built_in_names().contains(&&*first);

@@ -14,7 +14,8 @@ impl Options {
     /// Reads pairs such as `("dt", "2Myr")`. A switch, such as `relativity`, takes `true` or `false`.
     pub fn parse(pairs: &[(String, String)]) -> Result<Self> {
         let command = || Physics::augment_args(clap::Command::new("").no_binary_name(true));
-        let (known, mut words) = (command(), Vec::new());
+        let known = command();
+        let mut words = Vec::new();
         for (name, value) in pairs {
             let refuse = |cause: String| Error::input(format!("`{name}`"), cause);
             let Some(flag) = known.get_arguments().find(|flag| flag.get_long() == Some(name)) else {

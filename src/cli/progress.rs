@@ -47,7 +47,8 @@ pub fn position(simulation: &Simulation) -> String {
 
 pub fn announce(simulation: &Simulation) -> crate::model::Result<()> {
     let ranks = Some(simulation.hardware().ranks.count).filter(|&count| count > 1);
-    let (method, state) = (simulation.method(), simulation.last_state());
+    let method = simulation.method();
+    let state = simulation.last_state();
     notice(format!(
         "{}, G = {}, {}, {} on {}, softening {}, on {}{}",
         counted_bodies(simulation.count()),

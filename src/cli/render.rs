@@ -171,9 +171,12 @@ impl Render {
 
     fn film(&self, video: &mut VideoWriter, frames: u64) -> Result<()> {
         let (gpu, mut footage, target) = self.footage(frames)?;
-        let (start, first, mut renderer) =
-            (footage.state().time, self.first_shot(footage.state())?, OffscreenRenderer::new(&gpu, self.size)?);
-        let (progress, signals, mut range) = (Progress::new(), Signals::catch()?, None::<[f64; 2]>);
+        let start = footage.state().time;
+        let first = self.first_shot(footage.state())?;
+        let mut renderer = OffscreenRenderer::new(&gpu, self.size)?;
+        let progress = Progress::new();
+        let signals = Signals::catch()?;
+        let mut range = None::<[f64; 2]>;
         for frame in 0..frames {
             signals.caught()?;
             let meanwhile = |simulation: &Simulation| {
@@ -195,7 +198,8 @@ impl Render {
 
     fn first_shot(&self, state: &State) -> Result<Shot> {
         let Self { bare, colour, dark_matter, exposure, view: View { azimuth, elevation, .. }, .. } = *self;
-        let (follow, distance) = (self.view.follow.clone(), length("--distance", self.view.distance, state.units())?);
+        let follow = self.view.follow.clone();
+        let distance = length("--distance", self.view.distance, state.units())?;
         let framing = Framing { follow, distance, azimuth, elevation, bare, colour, dark_matter, exposure };
         Ok(Shot { adapt: EASING as f32, ..framing.shot(state, self.size)? })
     }

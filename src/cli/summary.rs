@@ -106,14 +106,17 @@ impl Summary {
 
     pub fn finish(&mut self, simulation: &mut Simulation) -> Result<Report> {
         let Tally { steps, evaluations, seconds, .. } = self.tally(simulation);
-        let (totals, start) = (self.checked_totals(simulation)?, self.guard.start);
-        let (drift, spent) = (totals.drift_since(&start), totals.spent - start.spent);
+        let totals = self.checked_totals(simulation)?;
+        let start = self.guard.start;
+        let drift = totals.drift_since(&start);
+        let spent = totals.spent - start.spent;
         simulation.fragment_notice().iter().for_each(|text| notice(super::with_flags(text)));
         let method = simulation.method().clone();
         let sample = (ERROR_PAIRS / simulation.count().max(1)).max(LEAST_ERROR_SAMPLE);
         let error = method.tree_accuracy.map(|_| simulation.force_error(sample)).transpose()?;
         let bodies = if method.contacts.is_some() { simulation.state()?.bodies.len() } else { simulation.count() };
-        let (state, range) = (simulation.last_state(), simulation.softening_range()?);
+        let state = simulation.last_state();
+        let range = simulation.softening_range()?;
         let keeps_momentum = simulation.keeps_momentum()? && start.mass.max(totals.mass) > 0.0;
         let has_energy = start.have_energy() || spent != 0.0;
         let mut json = json!({
@@ -160,8 +163,8 @@ impl Summary {
             let ranks = simulation.rank_work()?;
             let most = |part: fn(&RankWork) -> u64| ranks.iter().map(part).max().unwrap_or(0);
             let mean_pairs = ranks.iter().map(|rank| rank.pairs).sum::<u64>() as f64 / ranks.len() as f64;
-            let (bodies, work) =
-                (grouped(most(|rank| rank.bodies)), most(|rank| rank.pairs) as f64 / mean_pairs.max(1.0));
+            let bodies = grouped(most(|rank| rank.bodies));
+            let work = most(|rank| rank.pairs) as f64 / mean_pairs.max(1.0);
             let memory = brief(most(|rank| rank.peak_bytes) as f64 / 1e9);
             lines.push((
                 "ranks",

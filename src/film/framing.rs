@@ -61,7 +61,8 @@ impl Simulation {
         if !size.iter().all(|side| SIDES.contains(side)) {
             return Err(Error::input("`size`", format!("each side must be from {} to {}", SIDES.start(), SIDES.end())));
         }
-        let (shot, gpu) = (framing.shot(self.state()?, size.into())?, self.open_gpu()?);
+        let shot = framing.shot(self.state()?, size.into())?;
+        let gpu = self.open_gpu()?;
         let (frame_data, sample) = SimulationView::new(self, &gpu)?.present(shot.follow.as_slice())?;
         let shot = Shot { range: sample.range(framing.colour, framing.dark_matter), ..shot };
         OffscreenRenderer::new(&gpu, shot.size)?.take(&frame_data, &sample, &shot)

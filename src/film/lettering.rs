@@ -15,7 +15,8 @@ pub fn annotate(picture: &mut Picture, annotations: &[Annotation]) -> Result<()>
                 write(picture, &font, text, (*at, *align), *size, *colour)
             }
             Annotation::Bar { min, max, colour } => {
-                let (min, max) = (min.as_ivec2(), max.as_ivec2());
+                let min = min.as_ivec2();
+                let max = max.as_ivec2();
                 let pixels = (min.y..max.y).flat_map(|y| (min.x..max.x).map(move |x| IVec2::new(x, y)));
                 pixels.for_each(|pixel| paint(picture, pixel, *colour, 1.0));
             }

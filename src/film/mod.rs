@@ -26,7 +26,8 @@ pub struct OffscreenRenderer {
 
 impl OffscreenRenderer {
     pub fn new(gpu: &Gpu, size: UVec2) -> Result<Self> {
-        let (renderer, canvas) = (Renderer::new(gpu, Canvas::FORMAT)?, Canvas::new(gpu, size)?);
+        let renderer = Renderer::new(gpu, Canvas::FORMAT)?;
+        let canvas = Canvas::new(gpu, size)?;
         Ok(Self { gpu: gpu.clone(), renderer, canvas })
     }
 

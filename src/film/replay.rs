@@ -40,14 +40,13 @@ fn snapshots(folder: &Path) -> Result<Vec<PathBuf>> {
 
 /// The position, velocity and acceleration at the share `s` of `span`.
 fn between([start, end]: [DVec3; 2], [leaving, arriving]: [DVec3; 2], span: f64, s: f64) -> [DVec3; 3] {
-    let (chord, u) = (end - start, 1.0 - s);
+    let chord = end - start;
+    let u = 1.0 - s;
     // A body that went round much of its orbit between two snapshots would be thrown far out of it.
     let [early, late] =
         [leaving * span - chord, chord - arriving * span].map(|bend| bend.clamp_length_max(1.5 * chord.length()));
-    let (velocity, acceleration) = (
-        chord + early * (u * (1.0 - 3.0 * s)) + late * (s * (2.0 - 3.0 * s)),
-        early * (6.0 * s - 4.0) + late * (2.0 - 6.0 * s),
-    );
+    let velocity = chord + early * (u * (1.0 - 3.0 * s)) + late * (s * (2.0 - 3.0 * s));
+    let acceleration = early * (6.0 * s - 4.0) + late * (2.0 - 6.0 * s);
     [start + chord * s + early.lerp(late, s) * (s * u), velocity / span, acceleration / (span * span)]
 }
 
@@ -61,7 +60,8 @@ impl Replay {
                 "this folder has no snapshots; run saves them with --every and --snapshots",
             ));
         };
-        let (end, mut before) = (io::read(last)?.time, io::read(first)?);
+        let end = io::read(last)?.time;
+        let mut before = io::read(first)?;
         (before.settings.backwards, before.checkpoint) = (end < before.time, None);
         let (frame_data, hosted) = Hosted::new(gpu, &before, None)?;
         Ok(Self { gpu: gpu.clone(), later, now: before.clone(), before, after: None, end, frame_data, hosted })
@@ -85,9 +85,12 @@ impl Replay {
             }
             self.after = Some(next);
         }
-        let (before, elapsed, now) = (&self.before.bodies, time - self.before.time, &mut self.now.bodies);
+        let before = &self.before.bodies;
+        let elapsed = time - self.before.time;
+        let now = &mut self.now.bodies;
         let moved = |slot: usize| {
-            let (position, velocity) = (before.position[slot], before.velocity[slot]);
+            let position = before.position[slot];
+            let velocity = before.velocity[slot];
             let ahead = self
                 .after
                 .as_ref()

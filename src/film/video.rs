@@ -123,7 +123,8 @@ impl Ffmpeg {
         // An absolute path cannot be taken for an option or a protocol.
         let folder = std::path::absolute(path).map_err(Error::file(path))?.with_file_name("");
         let draft = tempfile::Builder::new().prefix(".holmberg").tempfile_in(folder).map_err(Error::file(path))?;
-        let (draft, complaints) = (draft.into_temp_path(), tempfile::tempfile().map_err(Error::file(path))?);
+        let draft = draft.into_temp_path();
+        let complaints = tempfile::tempfile().map_err(Error::file(path))?;
         let mut command = Command::new("ffmpeg");
         // The filter tags the stream in newer versions of ffmpeg, and the options in older ones.
         let colours = "scale=out_color_matrix=bt709,setparams=color_primaries=bt709:color_trc=iec61966-2-1";

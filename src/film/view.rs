@@ -75,8 +75,9 @@ impl<S: BorrowMut<Simulation>> SimulationView<S> {
                 self.refresh(|_| false)?;
             }
         }
-        let (scene, bodies, time) =
-            (&self.frame_data.scene, &self.simulation.borrow().last_state().bodies, self.simulation.borrow().time());
+        let scene = &self.frame_data.scene;
+        let bodies = &self.simulation.borrow().last_state().bodies;
+        let time = self.simulation.borrow().time();
         match &mut self.home {
             Home::Host(hosted) => Ok(hosted.present(&self.frame_data, (bodies, time), accelerations, wanted)),
             Home::Device(readers) => {

@@ -19,8 +19,9 @@ pub struct Controls {
 /// The change of velocity that the controls ask for over the next `tick`.
 pub fn push(state: &State, pilot: Pilot, controls: Controls, tick: f64) -> DVec3 {
     let Some(slot) = state.bodies.slot(pilot.body) else { return DVec3::ZERO };
-    let (position, velocity, radius) =
-        (state.bodies.position[slot], state.bodies.velocity[slot], state.bodies.radius[slot]);
+    let position = state.bodies.position[slot];
+    let velocity = state.bodies.velocity[slot];
+    let radius = state.bodies.radius[slot];
     let Some(up) = (-state.world.uniform_gravity).try_normalize() else {
         let forwards = velocity.normalize_or(DVec3::X);
         let stick = controls.stick.clamp_length_max(1.0);
@@ -48,8 +49,8 @@ pub fn has_won(state: &State) -> bool {
 /// Runs to the time `goal`, or until the game is won, steering at each tick on the way. Says whether the controls did anything.
 pub fn fly(view: &mut SimulationView, pilot: Pilot, controls: Controls, goal: f64) -> Result<bool> {
     let mut steered = false;
-    let (tick, deadline) =
-        (view.simulation.last_state().trail_time() / TICKS_A_TRAIL, Instant::now() + Duration::from_millis(50));
+    let tick = view.simulation.last_state().trail_time() / TICKS_A_TRAIL;
+    let deadline = Instant::now() + Duration::from_millis(50);
     while Instant::now() < deadline && !has_won(view.simulation.last_state()) {
         let next = ((view.simulation.time() / tick + 1e-6).floor() + 1.0) * tick;
         if !view.advance(Target::Time(next.min(goal)), deadline)? || next > goal {

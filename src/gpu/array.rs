@@ -29,7 +29,8 @@ pub(super) enum Kind {
 /// A kernel then needs one binding for each size of element, however many of the arrays it uses.
 pub fn pack(gpu: &Gpu, arrays: &[(Layout, usize)]) -> Result<Vec<Binding>> {
     // The element size and length of each buffer, and each array's buffer and base.
-    let (mut buffers, mut homes) = (Vec::<(usize, usize)>::new(), Vec::new());
+    let mut buffers = Vec::<(usize, usize)>::new();
+    let mut homes = Vec::new();
     for (Layout { bytes, .. }, length) in arrays {
         // Each array starts on a cache line.
         let length = (*length).max(1).next_multiple_of(32);

@@ -79,7 +79,8 @@ impl Gpu {
 
     /// As [`Self::open`], but the cards that are like the strongest are taken in turn, for the ranks on one machine.
     pub fn open_in_turn(name: Option<&str>, turn: usize) -> Result<Self> {
-        let (instance, wanted) = (instance(), name.unwrap_or_default().to_lowercase());
+        let instance = instance();
+        let wanted = name.unwrap_or_default().to_lowercase();
         let strongest = Self::choose(&instance, name, None)?.get_info();
         let mut cards = usable_adapters(&instance, None)?;
         // One card is listed once for each of its back ends.
@@ -123,7 +124,8 @@ impl Gpu {
         features: wgpu::Features,
         checked: bool,
     ) -> Result<Self> {
-        let (storage_bindings, mut limits) = (limits.max_storage_buffers_per_shader_stage as usize, limits);
+        let storage_bindings = limits.max_storage_buffers_per_shader_stage as usize;
+        let mut limits = limits;
         if mishandles_uniforms(&adapter.get_info()) {
             limits.max_storage_buffers_per_shader_stage = adapter.limits().max_storage_buffers_per_shader_stage;
         }
@@ -136,7 +138,8 @@ impl Gpu {
         .map_err(|cause| Error::Device(cause.to_string()))?;
 
         let failure: Arc<OnceLock<String>> = Arc::default();
-        let (on_error, on_loss) = (failure.clone(), failure.clone());
+        let on_error = failure.clone();
+        let on_loss = failure.clone();
         device.on_uncaptured_error(Arc::new(move |error| {
             on_error.get_or_init(|| error.to_string());
         }));

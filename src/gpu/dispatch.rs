@@ -111,7 +111,8 @@ impl Dispatcher {
         slices: &[Slice],
         stamps: Option<&wgpu::QuerySet>,
     ) -> Result<wgpu::CommandEncoder> {
-        let (args, mut encoder) = (self.write_args(slices)?, self.gpu.encoder());
+        let args = self.write_args(slices)?;
+        let mut encoder = self.gpu.encoder();
         let numbered: Vec<(u32, &Slice)> = (0..).zip(slices).collect();
         for together in numbered.chunk_by(|_, _| stamps.is_none()) {
             let timestamp_writes = stamps.map(|query_set| wgpu::ComputePassTimestampWrites {

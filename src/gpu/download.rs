@@ -41,7 +41,8 @@ impl Download {
         let mut staging = Vec::new();
         // Small parts share a buffer.
         for together in spans.chunk_by(|(.., a), (.., b)| a.len().max(b.len()) < 1 << 16) {
-            let (buffer, mut filled) = (gpu.staging(together.iter().map(|(.., bytes)| bytes.len() as u64).sum())?, 0);
+            let buffer = gpu.staging(together.iter().map(|(.., bytes)| bytes.len() as u64).sum())?;
+            let mut filled = 0;
             for (page, offset, bytes) in together {
                 encoder.copy_buffer_to_buffer(page, *offset, &buffer, filled, bytes.len() as u64);
                 filled += bytes.len() as u64;

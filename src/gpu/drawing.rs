@@ -46,7 +46,8 @@ impl PipelineCache {
 
     pub fn drawing(&mut self, scope: &Scope, name: &'static str, finish: Finish) -> Result<Drawing> {
         let shader = Shader::expand(scope, name, &Layout::default())?;
-        let (gpu, format) = (&self.gpu, self.format);
+        let gpu = &self.gpu;
+        let format = self.format;
         let entry = self.compiled.entry((shader.source.clone(), finish));
         let (pipeline, layout) = entry.or_insert_with(|| compile(gpu, &shader, format, finish));
         let drawing = Drawing { pipeline: pipeline.clone(), buffers: shader.bind_group(gpu, layout) };
@@ -60,7 +61,8 @@ fn compile(
     format: wgpu::TextureFormat,
     finish: Finish,
 ) -> (wgpu::RenderPipeline, wgpu::BindGroupLayout) {
-    let (module, layout) = (shader.module(gpu), shader.layout(gpu, wgpu::ShaderStages::VERTEX_FRAGMENT));
+    let module = shader.module(gpu);
+    let layout = shader.layout(gpu, wgpu::ShaderStages::VERTEX_FRAGMENT);
     let groups = gpu.device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
         label: None,
         bind_group_layouts: &[Some(&layout)],

@@ -21,7 +21,8 @@ pub(super) fn page_bytes(gpu: &Gpu) -> usize {
 impl Memory {
     /// No element of `element_bytes` lies across two pages.
     pub fn new(gpu: &Gpu, bytes: usize, element_bytes: usize) -> Result<Self> {
-        let (bytes, limit) = (bytes.max(element_bytes).next_multiple_of(16), page_bytes(gpu));
+        let bytes = bytes.max(element_bytes).next_multiple_of(16);
+        let limit = page_bytes(gpu);
         let page_bytes = limit - limit % (4 * element_bytes.min(limit / 4));
         let page = |start: usize| {
             gpu.device.create_buffer(&wgpu::BufferDescriptor {
@@ -39,7 +40,8 @@ impl Memory {
     pub fn spans(&self, bytes: Range<usize>) -> impl Iterator<Item = (&wgpu::Buffer, u64, Range<usize>)> {
         self.pages.iter().enumerate().filter_map(move |(index, page)| {
             let page_start = index * self.page_bytes;
-            let (from, to) = (bytes.start.max(page_start), bytes.end.min(page_start + self.page_bytes));
+            let from = bytes.start.max(page_start);
+            let to = bytes.end.min(page_start + self.page_bytes);
             (from < to).then(|| (page, (from - page_start) as u64, from - bytes.start..to - bytes.start))
         })
     }

@@ -45,7 +45,8 @@ fn load(name: &str) -> Option<String> {
 /// Keeps only the first copy of each included file.
 fn without_repeats(source: &str) -> String {
     // Whether each open file is a first copy.
-    let (mut seen, mut open) = (BTreeSet::new(), Vec::new());
+    let mut seen = BTreeSet::new();
+    let mut open = Vec::new();
     let mut is_kept =
         |line: &str| match line.strip_prefix(REQUEST).map(|rest| rest.split_once(' ').unwrap_or((rest, ""))) {
             Some(("begin", name)) => {
@@ -92,7 +93,8 @@ impl Shader {
             .and_then(|template| template.render(context! { ..names, ..scope.values.clone() }))
             .map(|source| without_repeats(&source))
             .map_err(|cause| refuse(format!("{cause:#}")))?;
-        let (mut width, mut requests) = (0, BTreeMap::new());
+        let mut width = 0;
+        let mut requests = BTreeMap::new();
         for (verb, word) in source.lines().filter_map(|line| line.strip_prefix(REQUEST)?.split_once(' ')) {
             let access = match verb {
                 "read" => Access::Read,
@@ -278,8 +280,10 @@ fn field_loads(Request { name, access, binding }: &Request) -> String {
 
 /// `variable` names the pages, which are bound for `bound`. Packed neighbours may have made that stronger than the request.
 fn accessors(Request { name, access, binding }: &Request, variable: &str, bound: Access) -> String {
-    let (kind, stored) = (&binding.layout.name, stored_type(binding));
-    let (length, last) = (binding.memory.page_bytes / binding.layout.bytes, binding.memory.pages.len() - 1);
+    let kind = &binding.layout.name;
+    let stored = stored_type(binding);
+    let length = binding.memory.page_bytes / binding.layout.bytes;
+    let last = binding.memory.pages.len() - 1;
     let base = if binding.kind == Kind::Packed { format!("args.{name}_base + ") } else { String::new() };
     let in_its_page = |statement: &dyn Fn(String) -> String| -> String {
         let at = |page: usize| statement(format!("{variable}_page{page}[{base}index - {}u]", page * length));
@@ -300,8 +304,8 @@ fn accessors(Request { name, access, binding }: &Request, variable: &str, bound:
         text += &format!("fn set_{name}(index: u32, value: {kind}) {{ {store} }}\n");
     }
     for operation in ["Add", "Min", "Max", "Or", "Exchange"].into_iter().filter(|_| *access == Access::Atomic) {
-        let (verb, body) =
-            (operation.to_lowercase(), in_its_page(&|at| format!("return atomic{operation}(&{at}, value);")));
+        let verb = operation.to_lowercase();
+        let body = in_its_page(&|at| format!("return atomic{operation}(&{at}, value);"));
         text += &format!("fn atomic_{verb}_{name}(index: u32, value: {kind}) -> {kind} {{ {body} }}\n");
     }
     text

@@ -56,8 +56,10 @@ impl RadixSort<'_> {
     pub fn passes(&self, gpu: &Gpu, bits: Range<u32>, start: &mut u32) -> Result<Vec<Pass>> {
         let pairs = Pairs { key_values: self.key_values.clone() };
         let scope = Scope::new(gpu).with(self.scan).with(&pairs).with_values(Value::from_serialize(self.shape));
-        let (count, tiles) = (self.count as u32, self.count.div_ceil(self.shape.tile));
-        let (histogram, scatter) = (scope.kernel("gpu/sort_count")?, scope.kernel("gpu/sort_scatter")?);
+        let count = self.count as u32;
+        let tiles = self.count.div_ceil(self.shape.tile);
+        let histogram = scope.kernel("gpu/sort_count")?;
+        let scatter = scope.kernel("gpu/sort_scatter")?;
         let scan = self.scan.pass(gpu, RowScan::MOST_ROWS, tiles, self.shape.scan_width)?;
         let by_byte = |shift: u32| {
             let args = SortArgs { count, shift, source: *start, destination: count - *start };

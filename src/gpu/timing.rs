@@ -32,9 +32,12 @@ impl Stopwatch {
     /// The seconds that each of `passes` takes. They may be run twice.
     pub fn time(&mut self, passes: &[Pass]) -> Result<Vec<f64>> {
         passes.iter().for_each(|pass| pass.compile(&self.gpu));
-        let (mut cursor, mut seconds) = (Cursor::default(), vec![0.0; passes.len()]);
+        let mut cursor = Cursor::default();
+        let mut seconds = vec![0.0; passes.len()];
         loop {
-            let (mut slices, mut budget, began) = (Vec::new(), self.pacer.budget(), Instant::now());
+            let mut slices = Vec::new();
+            let mut budget = self.pacer.budget();
+            let began = Instant::now();
             let first = cursor.pass();
             cursor.take(passes, &mut budget, &mut slices);
             let mut times = Vec::new();
@@ -58,20 +61,24 @@ impl Stopwatch {
 
     fn by_host(&mut self, slices: &[Slice]) -> Result<Vec<f64>> {
         let time = |slice: &Slice| {
-            let (encoder, start) = (self.dispatcher.record([slice.clone()])?, Instant::now());
+            let encoder = self.dispatcher.record([slice.clone()])?;
+            let start = Instant::now();
             self.gpu.wait(self.gpu.submit(encoder)).map(|()| start.elapsed().as_secs_f64())
         };
         slices.iter().map(time).collect()
     }
 
     fn by_device(&mut self, slices: &[Slice]) -> Result<Vec<f64>> {
-        let (gpu, count) = (&self.gpu, 2 * slices.len() as u32);
-        let (ty, size) = (wgpu::QueryType::Timestamp, u64::from(count * wgpu::QUERY_SIZE));
+        let gpu = &self.gpu;
+        let count = 2 * slices.len() as u32;
+        let ty = wgpu::QueryType::Timestamp;
+        let size = u64::from(count * wgpu::QUERY_SIZE);
         let stamps = gpu.device.create_query_set(&wgpu::QuerySetDescriptor { label: None, ty, count });
         let usage = wgpu::BufferUsages::QUERY_RESOLVE | wgpu::BufferUsages::COPY_SRC;
         let resolved =
             gpu.device.create_buffer(&wgpu::BufferDescriptor { label: None, size, usage, mapped_at_creation: false });
-        let (mut encoder, staging) = (self.dispatcher.record_timed(slices, Some(&stamps))?, gpu.staging(size)?);
+        let mut encoder = self.dispatcher.record_timed(slices, Some(&stamps))?;
+        let staging = gpu.staging(size)?;
         encoder.resolve_query_set(&stamps, 0..count, &resolved, 0);
         encoder.copy_buffer_to_buffer(&resolved, 0, &staging, 0, size);
         let ticks: Vec<[u64; 2]> = Download::from_staging(gpu, encoder, vec![staging]).wait()?;

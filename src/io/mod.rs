@@ -57,7 +57,8 @@ pub fn read(path: impl AsRef<Path>) -> Result<State> {
 
 /// The file, and its first bytes, which have been read.
 fn opened(path: &Path) -> Result<(impl Read + use<>, Vec<u8>)> {
-    let ((mut file, _), mut start) = (platform::open(&first_file(path)).map_err(Error::file(path))?, Vec::new());
+    let (mut file, _) = platform::open(&first_file(path)).map_err(Error::file(path))?;
+    let mut start = Vec::new();
     (&mut file).take(SNIFFED).read_to_end(&mut start).map_err(Error::file(path))?;
     Ok((file, start))
 }
@@ -90,9 +91,11 @@ pub fn load(path: &Path) -> Result<Loaded> {
     } else if tipsy::recognises(&start) {
         tipsy::read(path)
     } else {
-        let (mut text, mut start) = (decoded(Cursor::new(start).chain(file)), Vec::new());
+        let mut text = decoded(Cursor::new(start).chain(file));
+        let mut start = Vec::new();
         (&mut text).take(SNIFFED).read_to_end(&mut start).map_err(Error::file(path))?;
-        let (is_horizons, text) = (horizons::recognises(&start), Cursor::new(start).chain(text));
+        let is_horizons = horizons::recognises(&start);
+        let text = Cursor::new(start).chain(text);
         if is_horizons { horizons::read(text, path) } else { table::read(text, path) }
     }
 }
@@ -124,9 +127,10 @@ impl Format {
 
     /// What `state` has that this format cannot hold.
     pub fn drops(self, state: &State) -> Vec<&'static str> {
-        let (bodies, settings) = (&state.bodies, state.settings);
-        let (lossy, binary) =
-            (!matches!(self, Self::Snapshot | Self::Packed), matches!(self, Self::Tipsy | Self::Gadget));
+        let bodies = &state.bodies;
+        let settings = state.settings;
+        let lossy = !matches!(self, Self::Snapshot | Self::Packed);
+        let binary = matches!(self, Self::Tipsy | Self::Gadget);
         let identities = || bodies.identities.values();
         let g = settings.g.filter(|_| self == Self::Table);
         let plain = Settings { units: settings.units, g, softening: settings.softening, ..Settings::default() };

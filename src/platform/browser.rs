@@ -114,7 +114,8 @@ impl Signal {
 }
 
 pub fn block_on<T>(future: impl Future<Output = T>) -> T {
-    let (mut future, waker) = (Box::pin(future), Waker::from(Arc::new(Signal {})));
+    let mut future = Box::pin(future);
+    let waker = Waker::from(Arc::new(Signal {}));
     loop {
         match future.as_mut().poll(&mut Context::from_waker(&waker)) {
             Poll::Ready(value) => return value,

@@ -16,7 +16,8 @@ pub fn within_world<T>(work: impl FnOnce(Option<Ranks>) -> T) -> T {
         return work(None);
     };
     // Finalizing waits for every rank. After a panic it is skipped, and the launcher ends the others.
-    let (world, universe) = (universe.world(), std::mem::ManuallyDrop::new(universe));
+    let world = universe.world();
+    let universe = std::mem::ManuallyDrop::new(universe);
     let on_machine = world.split_shared(world.rank()).rank() as usize;
     let outcome = work(Some(Ranks { own: world.rank() as usize, count: world.size() as usize, on_machine }));
     // A launcher may end the job at the first exit, before a message is printed.
@@ -32,7 +33,8 @@ pub fn all_to_all(words: &[u64]) -> Vec<u64> {
 }
 
 pub fn broadcast(root: usize, mut bytes: Vec<u8>) -> Vec<u8> {
-    let (world, mut length) = (SimpleCommunicator::world(), bytes.len() as u64);
+    let world = SimpleCommunicator::world();
+    let mut length = bytes.len() as u64;
     world.process_at_rank(root as i32).broadcast_into(&mut length);
     bytes.resize(length as usize, 0);
     world.process_at_rank(root as i32).broadcast_into(&mut bytes[..]);

@@ -32,7 +32,8 @@ fn text(shot: &Shot, text: String, at: Vec2, align: f32, points: f32) -> Annotat
 
 /// The names of the bodies. Where two would overlap, the heavier keeps its name.
 pub fn labels(scene: &RenderScene, sample: &Sample, shot: &Shot) -> Vec<Annotation> {
-    let (shot, mut taken) = (shot.unfollowed(sample), Vec::<(Vec2, Vec2)>::new());
+    let shot = shot.unfollowed(sample);
+    let mut taken = Vec::<(Vec2, Vec2)>::new();
     let place = |(id, name): &(u64, String)| {
         let body = sample.body(*id)?;
         let (pixel, scale) = shot.project(body.position)?;
@@ -46,7 +47,8 @@ pub fn labels(scene: &RenderScene, sample: &Sample, shot: &Shot) -> Vec<Annotati
         let radius = ((body.radius * scale) as f32).max(4.0 * shot.point);
         let at = pixel.as_vec2() + Vec2::new(0.75, -0.75) * radius + Vec2::new(5.0, -7.0) * shot.point;
         let name: String = name.chars().filter(|letter| !letter.is_control()).take(32).collect();
-        let (min, max) = (at - 8.0 * shot.point, at + Vec2::new(7.0 * name.chars().count() as f32, 8.0) * shot.point);
+        let min = at - 8.0 * shot.point;
+        let max = at + Vec2::new(7.0 * name.chars().count() as f32, 8.0) * shot.point;
         let clear = taken.iter().all(|(low, high)| min.cmpgt(*high).any() || max.cmplt(*low).any());
         (clear && at.cmpgt(Vec2::ZERO).all() && at.cmplt(shot.size.as_vec2()).all()).then(|| {
             taken.push((min, max));
@@ -63,7 +65,8 @@ pub fn scale_bar(scene: &RenderScene, shot: &Shot, corner: Vec2) -> Vec<Annotati
     let decade = 10f64.powf((longest / unit).log10().floor());
     let round = [5.0, 2.0].into_iter().map(|digit| digit * decade).find(|&length| length * unit <= longest);
     let length = round.unwrap_or(decade);
-    let (width, thickness) = ((length * unit * shot.scale()) as f32, (1.5 * shot.point).round());
+    let width = (length * unit * shot.scale()) as f32;
+    let thickness = (1.5 * shot.point).round();
     vec![
         Annotation::Bar { min: corner - Vec2::Y * thickness, max: corner + Vec2::X * width, colour: INK },
         text(shot, format!("{} {name}", brief(length)), corner - Vec2::Y * 14.0 * shot.point, 0.0, 14.0),
@@ -93,7 +96,8 @@ pub fn legend(scene: &RenderScene, shot: &Shot, corner: Vec2) -> Vec<Annotation>
 
 /// Everything that a saved picture carries.
 pub fn for_picture(scene: &RenderScene, sample: &Sample, shot: &Shot) -> Vec<Annotation> {
-    let (size, margin) = (shot.size.as_vec2(), MARGIN * shot.point);
+    let size = shot.size.as_vec2();
+    let margin = MARGIN * shot.point;
     let clock = scene
         .units
         .show_date(scene.epoch, shot.time)

@@ -53,7 +53,8 @@ impl Canvas {
     pub fn read(&self, gpu: &Gpu) -> Result<Picture> {
         let size = self.size();
         let stride = (4 * size.x).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
-        let (staging, mut encoder) = (gpu.staging(u64::from(stride * size.y))?, gpu.encoder());
+        let staging = gpu.staging(u64::from(stride * size.y))?;
+        let mut encoder = gpu.encoder();
         let layout = wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row: Some(stride), rows_per_image: None };
         let into = wgpu::TexelCopyBufferInfo { buffer: &staging, layout };
         encoder.copy_texture_to_buffer(self.texture.as_image_copy(), into, self.texture.size());

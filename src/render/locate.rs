@@ -36,10 +36,11 @@ impl Locator {
     /// For up to `room` bodies at once.
     pub fn new(view: &BodyView, room: usize) -> Result<Self> {
         // Most slots hold no wanted body, and a sparse table tells them so in one read.
-        let (gpu, buckets) = (view.scope.gpu(), (8 * room).next_power_of_two());
+        let gpu = view.scope.gpu();
+        let buckets = (8 * room).next_power_of_two();
         // Probing never wraps, since the table runs on past its last bucket.
-        let (slots, table) =
-            (Located { located: Array::new(gpu, room)? }, Table { wanted: Array::new(gpu, buckets + room + 1)? });
+        let slots = Located { located: Array::new(gpu, room)? };
+        let table = Table { wanted: Array::new(gpu, buckets + room + 1)? };
         let kernel = view.scope.with(&slots).with(&table).declaring(&blocks::wgsl()).kernel("render/locate")?;
         let args = LocateArgs { slots: view.slots as u32, shift: 32 - buckets.ilog2() };
         Ok(Self { gpu: gpu.clone(), slots, table, kernel, args, ids: Vec::new() })

@@ -57,8 +57,10 @@ impl Look {
 
 /// The colour and skin of a body that is drawn as a sphere at any distance.
 pub fn appearance(state: &State, total_mass: f64, slot: usize) -> Option<(Colour, Skin)> {
-    let (bodies, id) = (&state.bodies, state.bodies.id[slot]);
-    let (identity, group) = (bodies.identities.get(&id), bodies.group_of(slot));
+    let bodies = &state.bodies;
+    let id = state.bodies.id[slot];
+    let identity = bodies.identities.get(&id);
+    let group = bodies.group_of(slot);
     let look = identity.map(|identity| identity.look).unwrap_or_default();
     let own_look = look.colour.is_some() || look.skin.is_some();
     // A catalogue that names every star is still a crowd.
@@ -91,9 +93,12 @@ pub struct Looks {
 impl Looks {
     /// `mass_unit` is the device's.
     pub fn new(state: &State, mass_unit: f64) -> Self {
-        let (bodies, total_mass) = (&state.bodies, state.bodies.total_mass());
+        let bodies = &state.bodies;
+        let total_mass = state.bodies.total_mass();
         let heaviest = bodies.mass.iter().copied().fold(f64::MIN_POSITIVE, f64::max);
-        let (mut rows, mut runs, mut spheres) = (Vec::new(), Vec::<LookRun>::new(), Vec::new());
+        let mut rows = Vec::new();
+        let mut runs = Vec::<LookRun>::new();
+        let mut spheres = Vec::new();
         let (mut lit, mut lit_mass) = (0, 0.0);
         for slot in 0..bodies.len() {
             let row = match appearance(state, total_mass, slot) {

@@ -100,9 +100,10 @@ pub struct Renderer {
 impl Renderer {
     /// `format` must not be an sRGB one: the shaders give display values.
     pub fn new(gpu: &Gpu, format: wgpu::TextureFormat) -> Result<Self> {
-        let (camera, buffers) =
-            (CameraBlocks::new(gpu)?, Buffers { exposure: Block::new(gpu)?, sphere_draw: Block::new(gpu)? });
-        let (pipelines, dispatcher) = (PipelineCache::new(gpu, format), Dispatcher::new(gpu));
+        let camera = CameraBlocks::new(gpu)?;
+        let buffers = Buffers { exposure: Block::new(gpu)?, sphere_draw: Block::new(gpu)? };
+        let pipelines = PipelineCache::new(gpu, format);
+        let dispatcher = Dispatcher::new(gpu);
         Ok(Self { gpu: gpu.clone(), pipelines, dispatcher, camera, buffers, sized: None, rig: None })
     }
 
@@ -169,8 +170,10 @@ impl Renderer {
     }
 
     fn rig_for(&mut self, frame_data: &FrameData, pyramid: &Pyramid) -> Result<Rig> {
-        let (gpu, scene) = (&self.gpu, &frame_data.scene);
-        let (rows, has_crowd) = (frame_data.trails.used_rows(), scene.has_crowd);
+        let gpu = &self.gpu;
+        let scene = &frame_data.scene;
+        let rows = frame_data.trails.used_rows();
+        let has_crowd = scene.has_crowd;
         let locator = Locator::new(&scene.view, (FIRST_TRAIL + rows) as usize)?;
         let scope = (scene.scope.with(&self.camera).with(&self.buffers).with(&locator.slots))
             .with(&frame_data.trails.buffers)
@@ -184,7 +187,8 @@ impl Renderer {
             scope.with_values(shape).kernel("render/splat").map(|kernel| kernel.over(scene.view.slots, ()))
         };
         let splats = [[splat(false, false)?, splat(false, true)?], [splat(true, false)?, splat(true, true)?]];
-        let (aim, mut passes) = (scope.kernel("render/aim")?.over(1, ()), Vec::new());
+        let aim = scope.kernel("render/aim")?.over(1, ());
+        let mut passes = Vec::new();
         if rows > 0 {
             passes.push(scope.kernel("render/trail_heads")?.over(rows as usize, trails::RowArgs { rows }));
         }

@@ -36,17 +36,20 @@ resources! {
 
 /// Waits for the device. The ids are in order.
 pub fn pick(gpu: &Gpu, frame_data: &FrameData, shot: &Shot, area: Area) -> Result<Vec<BodyId>> {
-    let (scene, boxed) = (&frame_data.scene, matches!(area, Area::Between(..)));
+    let scene = &frame_data.scene;
+    let boxed = matches!(area, Area::Between(..));
     let (room, [least, most]) = match area {
         Area::Near(pixel) => (MOST_TIED, [pixel, pixel]),
         Area::Between(a, b) => (scene.view.slots, [a.min(b), a.max(b)]),
     };
     let search = Block::holding(gpu, Search { count: 0, best_score: u32::MAX })?;
-    let (buffers, camera) = (Buffers { search, picked: Array::new(gpu, room)? }, CameraBlocks::new(gpu)?);
+    let buffers = Buffers { search, picked: Array::new(gpu, room)? };
+    let camera = CameraBlocks::new(gpu)?;
     camera.frame.write(gpu, scene.block(shot));
     let mut locator = Locator::new(&scene.view, FIRST_TRAIL as usize)?;
     let scope = scene.scope.with(&camera).with(&buffers).with(&locator.slots).with_values(context! { boxed });
-    let (kernel, [least, most]) = (scope.kernel("render/pick")?, [least, most].map(|corner| corner.as_vec2().into()));
+    let kernel = scope.kernel("render/pick")?;
+    let [least, most] = [least, most].map(|corner| corner.as_vec2().into());
     let search = |lists: u32| kernel.over(scene.view.slots, PickArgs { least, most, room: room as u32, lists });
     let mut passes = Vec::from_iter(locator.pass(&scene.landmarks(shot.follow)));
     passes.extend([scope.kernel("render/aim")?.over(1, ()), search(0)]);

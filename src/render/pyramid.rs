@@ -54,7 +54,9 @@ impl Pyramid {
     /// What follows the splatting, and leaves the half-size level ready to draw.
     pub fn passes(&self, scope: &Scope, has_discs: bool) -> Result<Vec<Pass>> {
         let kernel = |name| scope.kernel::<LevelArgs>(name);
-        let (halve, reduce, blend) = (kernel("render/halve")?, kernel("render/reduce")?, kernel("render/blend")?);
+        let halve = kernel("render/halve")?;
+        let reduce = kernel("render/reduce")?;
+        let blend = kernel("render/blend")?;
         let start = |index: usize| self.cells[..index].iter().sum::<u32>();
         let args = |index: usize, source: usize| LevelArgs {
             level: index as u32 + 1,

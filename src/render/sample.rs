@@ -27,7 +27,8 @@ pub struct SampledBody {
 impl SampledBody {
     /// This body with all else that the host's `bodies` know of it.
     pub fn completed(&self, bodies: &Bodies) -> Option<Body> {
-        let (Self { position, velocity, .. }, known) = (*self, bodies.body(bodies.slot(self.id)?));
+        let Self { position, velocity, .. } = *self;
+        let known = bodies.body(bodies.slot(self.id)?);
         // A sample has fewer digits than a body that has not merged came with.
         let newer = |seen: f64, known: f64| if (seen - known).abs() > 1e-6 * known { seen } else { known };
         Some(Body {
@@ -142,7 +143,8 @@ pub struct SampleReader {
 
 impl SampleReader {
     pub fn new(gpu: &Gpu, scene: &RenderScene) -> Result<Self> {
-        let (camera, locator) = (CameraBlocks::new(gpu)?, Locator::new(&scene.view, ROOM)?);
+        let camera = CameraBlocks::new(gpu)?;
+        let locator = Locator::new(&scene.view, ROOM)?;
         let found = Records { records: Array::new(gpu, ROOM)? };
         let kernel = scene.scope.with(&camera).with(&locator.slots).with(&found).kernel("render/sample")?;
         Ok(Self { gpu: gpu.clone(), camera, locator, found, kernel, dispatcher: Dispatcher::new(gpu) })
@@ -154,7 +156,8 @@ impl SampleReader {
         let mut passes = Vec::from_iter(self.locator.pass(&ids.iter().copied().map(Some).collect::<Vec<_>>()));
         passes.push(self.kernel.over(ids.len(), SampleArgs { count: ids.len() as u32 }));
         self.dispatcher.run(&passes)?;
-        let (records, units) = (self.found.records.read(&self.gpu, 0..ids.len())?, &scene.view.units);
+        let records = self.found.records.read(&self.gpu, 0..ids.len())?;
+        let units = &scene.view.units;
         let body = |(&id, record): (&BodyId, SampleRecord)| SampledBody {
             id,
             mass: f64::from(record.mass) * units.mass,

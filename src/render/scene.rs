@@ -142,7 +142,8 @@ impl RenderScene {
     }
 
     pub(super) fn block(&self, shot: &Shot) -> blocks::Frame {
-        let (frame, camera) = (&self.view.units, &shot.camera);
+        let frame = &self.view.units;
+        let camera = &shot.camera;
         let target = if shot.follow.is_some() { camera.target / frame.length } else { frame.position(camera.target) };
         let vector = |value: DVec3| value.extend(0.0).as_vec4().to_array();
         let [right, up, back] = camera.axes().map(vector);

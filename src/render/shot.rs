@@ -104,7 +104,8 @@ impl Shot {
 
     /// The pixel of a point in front of the eye, and the pixels for a unit of length there.
     pub fn project(&self, point: DVec3) -> Option<(DVec2, f64)> {
-        let ([right, up, back], offset) = (self.camera.axes(), point - self.camera.target);
+        let [right, up, back] = self.camera.axes();
+        let offset = point - self.camera.target;
         let scale = self.focal() / (self.camera.distance - offset.dot(back));
         let pixel = self.middle() + DVec2::new(offset.dot(right), -offset.dot(up)) * scale;
         (scale > 0.0 && pixel.is_finite()).then_some((pixel, scale))
@@ -112,8 +113,10 @@ impl Shot {
 
     /// The point under `pixel` on the plane through `anchor` with this `normal`.
     pub fn unproject(&self, pixel: DVec2, anchor: DVec3, normal: DVec3) -> Option<DVec3> {
-        let ([right, up, back], slope) = (self.camera.axes(), (pixel - self.middle()) / self.focal());
-        let (eye, ray) = (self.camera.target + back * self.camera.distance, right * slope.x - up * slope.y - back);
+        let [right, up, back] = self.camera.axes();
+        let slope = (pixel - self.middle()) / self.focal();
+        let eye = self.camera.target + back * self.camera.distance;
+        let ray = right * slope.x - up * slope.y - back;
         let reach = (anchor - eye).dot(normal) / ray.dot(normal);
         let point = eye + ray * reach;
         (reach > 0.0 && reach.is_finite()).then(|| point - normal * (point - anchor).dot(normal))

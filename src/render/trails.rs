@@ -77,7 +77,8 @@ impl Trails {
     pub fn new(gpu: &Gpu, scene: &RenderScene, state: &State, earlier: Option<&Self>) -> Result<Self> {
         let ids = chosen(state);
         let (room, samples) = if ids.len() <= FEW { (FEW, 256) } else { (ids.len().next_power_of_two(), 48) };
-        let (interval, asked) = (state.trail_time() / f64::from(samples), state.presentation.trail_time.is_some());
+        let interval = state.trail_time() / f64::from(samples);
+        let asked = state.presentation.trail_time.is_some();
         let kept = earlier.filter(|earlier| {
             earlier.rows.len() == room
                 && earlier.direction == scene.view.direction
@@ -144,7 +145,8 @@ impl Trails {
 
     /// The number and time of the next sample after `now` that will still show at `goal`.
     pub fn next_sample(&self, now: f64, goal: f64) -> Option<(i64, f64)> {
-        let (now, goal) = (self.direction * now, if goal.is_finite() { self.direction * goal } else { goal });
+        let now = self.direction * now;
+        let goal = if goal.is_finite() { self.direction * goal } else { goal };
         let number = |time: f64| (time - self.frame.epoch) / self.interval;
         let first_shown = if goal.is_finite() { number(goal) as i64 - i64::from(self.samples) } else { i64::MIN };
         let next = (number(now).ceil() as i64).max(first_shown).max(self.newest.map_or(i64::MIN, |last| last + 1));
@@ -161,8 +163,8 @@ impl Trails {
         let sample = |row: Row| {
             let (position, velocity) = find(row.id)?;
             let mark = row.salt.wrapping_add(number as u32);
-            let (position, velocity) =
-                (self.frame.position(position).as_vec3(), (velocity * self.direction / self.frame.speed()).as_vec3());
+            let position = self.frame.position(position).as_vec3();
+            let velocity = (velocity * self.direction / self.frame.speed()).as_vec3();
             Some(TrailSample { position: position.into(), mark, velocity: velocity.into(), unused: 0 })
         };
         let rows = self.rows.iter().take(self.used_rows() as usize);
@@ -173,7 +175,8 @@ impl Trails {
 
     /// Fills in the trails' part of a frame's block.
     pub(super) fn describe(&self, scene: &RenderScene, time: f64, follow: Option<BodyId>, block: &mut blocks::Frame) {
-        let (frame, newest) = (&scene.view.units, self.newest.unwrap_or(0));
+        let frame = &scene.view.units;
+        let newest = self.newest.unwrap_or(0);
         let followed = self.rows.iter().position(|row| row.is_some_and(|row| Some(row.id) == follow));
         block.trail_origin = frame.position(self.frame.origin).as_vec3().into();
         block.trail_length = (self.frame.length / frame.length) as f32;
@@ -207,7 +210,8 @@ pub struct TrailRecorder {
 
 impl TrailRecorder {
     pub fn new(gpu: &Gpu, scene: &RenderScene, trails: &Trails) -> Result<Self> {
-        let (camera, locator) = (CameraBlocks::new(gpu)?, Locator::new(&scene.view, trails.rows.len())?);
+        let camera = CameraBlocks::new(gpu)?;
+        let locator = Locator::new(&scene.view, trails.rows.len())?;
         let kernel =
             scene.scope.with(&trails.buffers).with(&camera).with(&locator.slots).kernel("render/trail_record")?;
         Ok(Self { gpu: gpu.clone(), camera, locator, kernel, dispatcher: Dispatcher::new(gpu) })
@@ -218,8 +222,8 @@ impl TrailRecorder {
         let mut block = scene.block_at(time);
         trails.describe(scene, time, None, &mut block);
         self.camera.frame.write(&self.gpu, block);
-        let (mut passes, rows) =
-            (Vec::from_iter(self.locator.pass(&trails.ids().collect::<Vec<_>>())), trails.used_rows());
+        let mut passes = Vec::from_iter(self.locator.pass(&trails.ids().collect::<Vec<_>>()));
+        let rows = trails.used_rows();
         passes.push(self.kernel.over(rows as usize, RowArgs { rows }));
         self.dispatcher.run(&passes)
     }

@@ -61,7 +61,8 @@ impl Address {
 
     /// The fragment that opens a built-in scene as `scene` has it, if it is one.
     pub fn naming(scene: &Scene) -> Option<String> {
-        let (name, bodies) = (&scene.document.name, scene.generated().min(MOST_BODIES as u64));
+        let name = &scene.document.name;
+        let bodies = scene.generated().min(MOST_BODIES as u64);
         let draws = if bodies > 0 { format!("&bodies={bodies}&seed={}", scene.seed()) } else { String::new() };
         built_in_names().contains(&name.as_str()).then(|| format!("scene={name}{draws}"))
     }

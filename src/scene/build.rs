@@ -32,8 +32,10 @@ impl Scene {
     /// With what the user should be told.
     pub(crate) fn build_with_notes(&self) -> Result<(State, Vec<String>)> {
         let tables = &self.file.include;
-        let (mut units, mut dating) = (self.file.units, self.dating());
-        let (mut files, mut notes) = (Vec::new(), Vec::new());
+        let mut units = self.file.units;
+        let mut dating = self.dating();
+        let mut files = Vec::new();
+        let mut notes = Vec::new();
         for table in tables {
             let (mut loaded, is_scene) = self.at(table, table.get_ref().load(self))?;
             loaded.state.settings.units.take_if(|units| *units == Units::Nbody);
@@ -46,7 +48,9 @@ impl Scene {
             dating = Dating { date: dating.date.or(theirs.date), frame: dating.frame.or(theirs.frame) };
             files.push((loaded, is_scene));
         }
-        let (epoch, frame, seed) = (dating.date.map(values::Date), dating.frame, self.file.seed);
+        let epoch = dating.date.map(values::Date);
+        let frame = dating.frame;
+        let seed = self.file.seed;
         let file = SceneFile { units, epoch, frame, seed, ..self.document.read(units.unwrap_or_default())? };
         let mut scene = Self { file, ..self.clone() };
         let mut included = Vec::new();
@@ -67,8 +71,10 @@ impl Scene {
 
     /// Converts a file to the scene's units and, if it is a system of its own, to the scene's date and axes.
     fn adopt(&self, mut loaded: Loaded, is_scene: bool) -> Flawed<Included> {
-        let (units, dating) = (self.file.units.unwrap_or_default(), self.dating());
-        let (their_units, theirs) = (loaded.state.settings.units, Dating::of(&loaded.state));
+        let units = self.file.units.unwrap_or_default();
+        let dating = self.dating();
+        let their_units = loaded.state.settings.units;
+        let theirs = Dating::of(&loaded.state);
         loaded.state.set_units(units).map_err(|_| "the file has physical units, and the scene has nbody units")?;
         if their_units.is_none() && units != Units::Nbody {
             loaded.notes.push(format!("it has no units, and is taken to be in the scene's, {}", units.word()));
@@ -92,7 +98,9 @@ impl Scene {
 
     /// Included systems come first, so that listed bodies can orbit them. Arrivals need both.
     fn given_bodies(&self, mut included: Vec<Included>, setting: &mut Setting, settings: Settings) -> Result<Bodies> {
-        let (tables, mut bodies, mut arrivals) = (&self.file.include, Bodies::default(), Vec::new());
+        let tables = &self.file.include;
+        let mut bodies = Bodies::default();
+        let mut arrivals = Vec::new();
         for (index, Included { loaded, their_units, are_arrivals }) in included.iter_mut().enumerate() {
             let state = &mut loaded.state;
             let without_own = setting.usual_softening.filter(|_| !state.bodies.are_softened());
@@ -168,7 +176,8 @@ impl Scene {
         if !bodies.position.iter().chain(&bodies.velocity).all(|vector| vector.is_finite()) {
             return Err(Error::input(&self.document.name, "its masses and sizes are too far apart to compute with"));
         }
-        let (world, presentation) = (self.world(&bodies)?, self.presentation(&bodies)?);
+        let world = self.world(&bodies)?;
+        let presentation = self.presentation(&bodies)?;
         // A length that all bodies have from the scene also applies to any that are added later.
         let common = self.softening.or(setting.usual_softening);
         let is_common = self.ranks.all(bodies.softening.iter().all(|&own| Some(own) == common))?;
@@ -185,10 +194,12 @@ impl Scene {
     }
 
     fn world(&self, bodies: &Bodies) -> Result<World> {
-        let (file, planar) = (&self.file, self.file.planar);
+        let file = &self.file;
+        let planar = self.file.planar;
         let walls = file.wall.iter().map(|table| self.at(table, table.get_ref().obstacle(planar)));
         let boxes = file.solid.iter().map(|table| self.at(table, table.get_ref().obstacle(planar)));
-        let (uniform_gravity, drag) = (file.physics.uniform_gravity.0, file.physics.drag.0);
+        let uniform_gravity = file.physics.uniform_gravity.0;
+        let drag = file.physics.drag.0;
         let potentials = self.potentials()?;
         let world =
             World { potentials, uniform_gravity, drag, planar, obstacles: walls.chain(boxes).collect::<Result<_>>()? };
@@ -234,7 +245,8 @@ impl Scene {
         let follow = follow.map(|name| self.at(name, bodies.find(name.get_ref())));
         let pilot = file.pilot.as_ref().map(|pilot| {
             let id = |name: &Spanned<String>| self.at(name, bodies.find(name.get_ref())).map(|slot| bodies.id[slot]);
-            let (body, goal) = (id(&pilot.body)?, pilot.goal.as_ref().map(id).transpose()?);
+            let body = id(&pilot.body)?;
+            let goal = pilot.goal.as_ref().map(id).transpose()?;
             Ok::<_, Error>(Pilot {
                 body,
                 goal,

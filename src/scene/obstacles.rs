@@ -47,7 +47,8 @@ impl Wall {
 impl Solid {
     /// A box with no depth is a rectangle: it reaches far above and below its plane.
     pub fn obstacle(&self, planar: bool) -> Flawed<Obstacle> {
-        let (mut min, mut max) = (self.min.0, self.max.0);
+        let mut min = self.min.0;
+        let mut max = self.max.0;
         if planar || min.z == max.z {
             let depth = DVec3::Z * (max - min).truncate().max_element();
             let plane = DVec3::new(1.0, 1.0, f64::from(!planar));

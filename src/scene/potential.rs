@@ -82,8 +82,8 @@ impl External {
                 }]
             }
             Kind::MilkyWay => {
-                let (own, theirs) =
-                    (units.in_si().ok_or("the Milky Way needs physical units")?, Units::Galactic.scale());
+                let own = units.in_si().ok_or("the Milky Way needs physical units")?;
+                let theirs = Units::Galactic.scale();
                 let convert = |profile| {
                     placed(profile)
                         .rescaled(theirs.length / own.length, theirs.mass / own.mass, theirs.time / own.time)

@@ -47,7 +47,8 @@ impl ExactSample {
         let slots = Self::slots(bodies.len(), size.div_ceil(ranks.count));
         let field = if ranks.are_several() {
             let mass = |slot: usize| {
-                let (id, softening) = (bodies.id[slot], method.softening_of(bodies, slot));
+                let id = bodies.id[slot];
+                let softening = method.softening_of(bodies, slot);
                 Mass { id, position: bodies.position[slot], mass: bodies.mass[slot], softening }
             };
             let exact =
@@ -77,7 +78,8 @@ impl ExactSample {
                 found[rank] = body.acceleration.extend(body.potential) - self.external[rank];
             }
         })?;
-        let (found, exact) = (self.ranks.gather(&found)?, self.ranks.gather(&self.field)?);
+        let found = self.ranks.gather(&found)?;
+        let exact = self.ranks.gather(&self.field)?;
         let sorted = |size: fn(DVec4) -> f64| {
             let relative =
                 |(found, exact): (&DVec4, &DVec4)| size(*found - *exact) / size(*exact).max(f64::MIN_POSITIVE);
@@ -85,7 +87,8 @@ impl ExactSample {
             errors.sort_by(f64::total_cmp);
             move |share: f64| errors.get(((errors.len().max(1) - 1) as f64 * share) as usize).copied().unwrap_or(0.0)
         };
-        let (force, potential) = (sorted(|field| field.truncate().length()), sorted(|field| field.w.abs()));
+        let force = sorted(|field| field.truncate().length());
+        let potential = sorted(|field| field.w.abs());
         Ok(ForceError { median: force(0.5), p99: force(0.99), worst: force(1.0), potential_median: potential(0.5) })
     }
 }

@@ -13,7 +13,9 @@ impl Simulation {
     pub fn new(state: State, hardware: impl Into<Hardware>) -> Result<Self> {
         let mut simulation = Self::begin(state, hardware)?;
         let Err(error) = simulation.settle() else { return Ok(simulation) };
-        let (gpu, count, method) = (simulation.gpu().cloned(), simulation.count(), simulation.method().clone());
+        let gpu = simulation.gpu().cloned();
+        let count = simulation.count();
+        let method = simulation.method().clone();
         drop(simulation);
         Err(match gpu {
             Some(gpu) => with_count_that_fits(error, &gpu, count as u64, &method),
@@ -155,7 +157,8 @@ impl Simulation {
     pub(crate) fn observe(&mut self, forces: bool, mut visit: impl FnMut(usize, &Observation)) -> Result<&State> {
         self.settle()?;
         self.state()?;
-        let (bodies, request) = (&self.state.bodies, Request::Observe { time: self.time, forces });
+        let bodies = &self.state.bodies;
+        let request = Request::Observe { time: self.time, forces };
         complete(self.running.engine.as_mut(), request, |reply| {
             let Reply::Bodies(seen) = reply else { return };
             seen.iter()

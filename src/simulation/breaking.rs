@@ -131,7 +131,9 @@ impl Simulation {
 
     /// It is still the same run, with another engine. The next review is due at once.
     fn break_up(&mut self, breakup: Breakup) -> Result<()> {
-        let (lineage, evaluations, breaking) = (self.running.lineage, self.force_evaluations(), &mut self.breaking);
+        let lineage = self.running.lineage;
+        let evaluations = self.force_evaluations();
+        let breaking = &mut self.breaking;
         breaking.collisions.extend([breakup.collision]);
         breaking.spent += breakup.apply(&mut self.state, &self.running.method);
         (breaking.evaluations, breaking.revision) = (evaluations, breaking.revision + 1);

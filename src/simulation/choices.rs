@@ -31,7 +31,8 @@ pub fn is_few(bodies: &Bodies) -> bool {
 
 /// The integrator: the one that was asked for, or else the most exact that suits the bodies and combines with the rest.
 pub fn stepping(state: &State, asked: Features) -> Feature {
-    let (settings, bodies) = (&state.settings, &state.bodies);
+    let settings = &state.settings;
+    let bodies = &state.bodies;
     if let Some(given) = settings.integrator {
         return Feature::of(given);
     }
@@ -82,7 +83,8 @@ fn wants_own_steps(state: &State) -> bool {
 }
 
 fn method_with(state: &State, device: Option<&DeviceContext>, stepping: Feature, asked: Features) -> Method {
-    let (settings, bodies) = (&state.settings, &state.bodies);
+    let settings = &state.settings;
+    let bodies = &state.bodies;
     let g = settings.gravitational_constant();
     let integrator = settings.integrator.unwrap_or(match stepping {
         Feature::Radau | Feature::Guided => Integrator::Radau,

@@ -143,7 +143,8 @@ impl Simulation {
     /// Whether the engine's units, buffers and choices still suit the state after `edits`.
     fn fits_in_place(&self, edits: &[Edit]) -> bool {
         let (Some(engine), Pending::InPlace { added_mass, .. }) = (self.on_gpu(), &self.pending) else { return false };
-        let ((first_count, first_mass), mut count) = (self.running.chosen_for, self.state.bodies.len());
+        let (first_count, first_mass) = self.running.chosen_for;
+        let mut count = self.state.bodies.len();
         let mass = first_mass + added_mass + edits.iter().map(mass_added_by).sum::<f64>();
         let suits = |body: &Body| {
             engine.can_hold(body.position, body.velocity, mass)
@@ -193,7 +194,8 @@ impl Simulation {
         }
         match (&mut self.pending, self.running.engine.on_gpu_mut()) {
             (Pending::InPlace { changes, .. }, Some(engine)) => {
-                let (state, method) = (&self.state, &mut self.running.method);
+                let state = &self.state;
+                let method = &mut self.running.method;
                 let is_new = |slot: usize| match method.own_softening {
                     true => state.bodies.mass[slot] > 0.0 && state.softening(slot) < method.softening,
                     false => state.softening(slot) != method.softening,
@@ -207,7 +209,8 @@ impl Simulation {
                     self.running.lineage.rotate_left(1) ^ self.time.to_bits() ^ self.state.bodies.next_id();
             }
             _ => {
-                let (steps, running) = (self.steps(), start::start(&mut self.state, &mut self.hardware)?);
+                let steps = self.steps();
+                let running = start::start(&mut self.state, &mut self.hardware)?;
                 (self.running, self.pending) = (running, Pending::default());
                 (self.earlier_steps, self.resumed_steps) = (steps, 0);
             }

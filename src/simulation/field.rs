@@ -15,7 +15,8 @@ impl Hardware {
     /// A body without a softening length has none. A later call reuses the device and its kernels.
     pub fn field(&mut self, mut state: State, points: Option<&[DVec3]>) -> Result<Vec<DVec4>> {
         let Settings { units, g, softening, gravity, accuracy, .. } = state.settings;
-        let (integrator, sources) = (Some(Integrator::Leapfrog), state.bodies.len());
+        let integrator = Some(Integrator::Leapfrog);
+        let sources = state.bodies.len();
         state.settings =
             Settings { units, g, softening, gravity, accuracy, integrator, shared_step: true, ..Settings::default() };
         state.validate()?;

@@ -77,7 +77,8 @@ impl Hardware {
     /// `None` if there is no adapter and none is `needed`.
     pub(super) fn open(&mut self, needed: bool) -> Result<Option<DeviceContext>> {
         if self.device.is_none() && (needed || !self.lacks_adapter) {
-            let (name, turn) = (self.adapter.as_deref(), self.ranks.on_machine);
+            let name = self.adapter.as_deref();
+            let turn = self.ranks.on_machine;
             match if turn == 0 { Gpu::open(name) } else { Gpu::open_in_turn(name, turn) } {
                 Err(Error::NoAdapter(_)) if !needed && self.adapter.is_none() => self.lacks_adapter = true,
                 opened => self.device = Some(super::TuningFile::of(&opened?).device()),

@@ -86,9 +86,11 @@ impl Simulation {
         let saved = breaking::Breaking::saved_in(&state);
         let running = start::start(&mut state, &mut hardware)?;
         let breaking = saved.filter(|_| running.not_resumed.is_none()).unwrap_or_default();
-        let (time, resumed_steps, departed) =
-            (state.settings.direction() * state.time, running.engine.clock().steps, Default::default());
-        let (pending, phase) = (Pending::default(), Phase::Idle);
+        let time = state.settings.direction() * state.time;
+        let resumed_steps = running.engine.clock().steps;
+        let departed = Default::default();
+        let pending = Pending::default();
+        let phase = Phase::Idle;
         Ok(Self {
             state,
             time,

@@ -23,7 +23,8 @@ fn check(state: &State, backend: Backend, ranks: Ranks) -> Result<()> {
 /// A sample that is chosen by id, with each rank's extremes, and whose masses are scaled to the whole.
 fn outline(state: &State, ranks: Ranks) -> Result<State> {
     let bodies = &state.bodies;
-    let (slots, has_mass) = (0..bodies.len(), |slot: &usize| bodies.mass[*slot] > 0.0);
+    let slots = 0..bodies.len();
+    let has_mass = |slot: &usize| bodies.mass[*slot] > 0.0;
     let massive = slots.clone().filter(has_mass).count() as u64;
     let counts = [ranks.sum(bodies.len() as u64 - massive)?, ranks.sum(massive)?];
     let is_sampled = |slot: &usize| {
@@ -72,7 +73,8 @@ pub fn start(state: &mut State, hardware: &mut Hardware) -> Result<Running> {
     let ranks = hardware.ranks;
     check(state, hardware.backend, ranks)?;
     let device = hardware.open(true)?.ok_or_else(|| Error::NoAdapter("there is no adapter".to_owned()))?;
-    let (earlier, chosen_for) = (ranks.all(lineage(state).is_some())?, (state.bodies.len(), state.bodies.total_mass()));
+    let earlier = ranks.all(lineage(state).is_some())?;
+    let chosen_for = (state.bodies.len(), state.bodies.total_mass());
     let lineage = ranks.first(|| Ok(lineage(state).unwrap_or_else(|| state.fingerprint())))?;
     let resumed =
         state.checkpoint.take().filter(|_| earlier).map(|saved| resume(&saved, &device, ranks)).transpose()?;
@@ -81,13 +83,15 @@ pub fn start(state: &mut State, hardware: &mut Hardware) -> Result<Running> {
         Some(Ok(resumed)) => resumed,
         _ => start_afresh(state, &device, ranks)?,
     };
-    let (first_evaluations, device) = (engine.clock().evaluations, Some(device));
+    let first_evaluations = engine.clock().evaluations;
+    let device = Some(device);
     Ok(Running { engine: Box::new(engine), method, device, lineage, chosen_for, not_resumed, first_evaluations })
 }
 
 fn start_afresh(state: &mut State, device: &DeviceContext, ranks: Ranks) -> Result<(RankEngine, Method)> {
     let outline = outline(state, ranks)?;
-    let (mut method, total) = (method(&outline, Some(device)), outline.bodies.total_mass());
+    let mut method = method(&outline, Some(device));
+    let total = outline.bodies.total_mass();
     // A default that the ranks cannot take is refused too, since leapfrog would be less exact in silence.
     Features::of_method(&method, true).with(Feature::Ranks).check()?;
     method.tree_accuracy = Some(state.settings.accuracy);

@@ -21,7 +21,8 @@ pub fn settle_softening(state: &mut State) -> bool {
         return false;
     }
     state.softening_is_settled = true;
-    let (bodies, g) = (&mut state.bodies, state.settings.gravitational_constant());
+    let bodies = &mut state.bodies;
+    let g = state.settings.gravitational_constant();
     let massive: Vec<usize> = (0..bodies.len()).filter(|&slot| bodies.mass[slot] > 0.0).collect();
     // Bodies that collide are real objects, whose size keeps them apart.
     let collide =
@@ -81,7 +82,8 @@ fn from_surroundings(bodies: &Bodies, massive: &[usize], g: f64) -> Vec<f64> {
 
 /// The longest length that leaves a bound pair's orbit as it is, to a thousandth. Infinite for any other pair.
 fn allowed_by_partner(bodies: &Bodies, [a, b]: [usize; 2], reach: f64, g: f64) -> f64 {
-    let (apart, motion) = (bodies.position[b] - bodies.position[a], bodies.velocity[b] - bodies.velocity[a]);
+    let apart = bodies.position[b] - bodies.position[a];
+    let motion = bodies.velocity[b] - bodies.velocity[a];
     let gm = g * (bodies.mass[a] + bodies.mass[b]);
     let axis = 1.0 / (2.0 / apart.length() - motion.length_squared() / gm);
     let eccentricity = (1.0 - apart.cross(motion).length_squared() / (gm * axis)).max(0.0).sqrt();

@@ -48,7 +48,8 @@ pub fn start(state: &mut State, hardware: &mut Hardware) -> Result<Running> {
     if hardware.ranks.are_several() {
         return super::on_ranks::start(state, hardware);
     }
-    let (lineage, chosen_for) = (lineage(state), (state.bodies.len(), state.bodies.total_mass()));
+    let lineage = lineage(state);
+    let chosen_for = (state.bodies.len(), state.bodies.total_mass());
     let resumed = state
         .checkpoint
         .take()
@@ -56,7 +57,8 @@ pub fn start(state: &mut State, hardware: &mut Hardware) -> Result<Running> {
         .map(|saved| resume(Arc::unwrap_or_clone(saved), state, hardware));
     let not_resumed = match resumed {
         Some(Ok(Ok((engine, method, device)))) => {
-            let (lineage, first_evaluations) = (lineage.unwrap_or_default(), engine.clock().evaluations);
+            let lineage = lineage.unwrap_or_default();
+            let first_evaluations = engine.clock().evaluations;
             return Ok(Running { engine, method, device, lineage, chosen_for, not_resumed: None, first_evaluations });
         }
         Some(Ok(Err(reason))) => Some(reason),

@@ -24,7 +24,8 @@ wall = [
 
 /// The gap between two runs' bodies that the share `below` of them stay under. Other survivors make it infinite.
 fn gap(found: &State, exact: &State, below: f64) -> f64 {
-    let (found, exact) = (&found.bodies, &exact.bodies);
+    let found = &found.bodies;
+    let exact = &exact.bodies;
     let apart = |slot: usize| {
         let size = (found.mass[slot] / exact.mass[slot] - 1.0).abs() + (found.radius[slot] - exact.radius[slot]).abs();
         found.position[slot].distance(exact.position[slot]) + size
@@ -38,7 +39,8 @@ impl Verifier<'_> {
         for (collisions, below) in [(Collisions::None, 1.0), (Collisions::Merge, 1.0), (Collisions::Bounce, 0.97)] {
             let mut start = Scene::parse(ROOM, "a check")?.build()?;
             start.settings.collisions = collisions;
-            let (mut gpu, mut cpu) = (self.start(start.clone())?, Simulation::new(start, Backend::Cpu)?);
+            let mut gpu = self.start(start.clone())?;
+            let mut cpu = Simulation::new(start, Backend::Cpu)?;
             let before = gpu.totals()?;
             gpu.run_until(0.605)?;
             cpu.run_until(0.605)?;
@@ -58,8 +60,9 @@ impl Verifier<'_> {
         let scene = "camera = { target = [0, 0, 0], distance = 10 }
             plummer = [{ bodies = 5000, scale_radius = 0.02, position = [2, 1, 0.5] }]
             body = [{ name = 'Star', radius = 0.3, position = [-2, -1, 0] }]";
-        let (state, gpu, size) =
-            (Scene::parse(scene, "a check")?.build()?, self.device.gpu.clone(), UVec2::new(320, 200));
+        let state = Scene::parse(scene, "a check")?.build()?;
+        let gpu = self.device.gpu.clone();
+        let size = UVec2::new(320, 200);
         let mut shot = Shot::new(size, state.camera(), 0.0);
         (shot.style.starfield, shot.style.labels) = (false, false);
         let places = [state.bodies.median_position(), state.bodies.position[0], glam::DVec3::new(-2.0, 3.0, 0.0)];

@@ -21,13 +21,15 @@ impl Verifier<'_> {
     /// The gaps from the CPU in each body's position, sorted, and in the energy.
     fn gaps(&self, scene: &str, until: f64) -> Result<(Vec<f64>, f64)> {
         let start = Scene::parse(scene, "a check")?.build()?;
-        let (mut gpu, mut cpu) = (self.start(start.clone())?, {
+        let mut gpu = self.start(start.clone())?;
+        let mut cpu = {
             let mut direct = start;
             direct.settings.gravity = crate::model::Gravity::Direct;
             Simulation::new(direct, Backend::Cpu)?
-        });
+        };
         gpu.run_until(until).and(cpu.run_until(until))?;
-        let (ours, theirs) = (gpu.totals()?, cpu.totals()?);
+        let ours = gpu.totals()?;
+        let theirs = cpu.totals()?;
         let places = gpu.state()?.bodies.position.iter().zip(&cpu.state()?.bodies.position);
         let mut gaps: Vec<f64> = places.map(|(a, b)| a.distance(*b)).collect();
         gaps.sort_by(f64::total_cmp);

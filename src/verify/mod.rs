@@ -119,7 +119,8 @@ impl Verifier<'_> {
             (start.bodies.pinned[7], start.bodies.velocity[7]) = (true, DVec3::ZERO);
             (start.settings.integrator, start.settings.dt) = (Some(integrator), (steps == "fixed").then_some(0.01));
             start.settings.shared_step = steps == "shared";
-            let (mut gpu, mut cpu) = (self.start(start.clone())?, Simulation::new(start, Backend::Cpu)?);
+            let mut gpu = self.start(start.clone())?;
+            let mut cpu = Simulation::new(start, Backend::Cpu)?;
             gpu.run_until(0.995)?;
             cpu.run_until(0.995)?;
             let energy = gpu.totals()?.energy() / cpu.totals()?.energy() - 1.0;
@@ -173,7 +174,8 @@ impl Verifier<'_> {
     pub fn edits(&mut self) -> Result<()> {
         let mut start = state("sphere", 1000, Gravity::Direct, 0.05)?;
         start.settings.dt = Some(0.01);
-        let (ids, copy) = (start.bodies.id.clone(), Body { position: DVec3::X, ..start.bodies.body(0) });
+        let ids = start.bodies.id.clone();
+        let copy = Body { position: DVec3::X, ..start.bodies.body(0) };
         let mut ends = Vec::new();
         for mut simulation in [self.start(start.clone())?, Simulation::new(start, Backend::Cpu)?] {
             simulation.run_steps(3)?;

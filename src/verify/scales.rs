@@ -15,7 +15,8 @@ type Lengths = fn(usize) -> f64;
 fn with_planet(mut state: State) -> State {
     state.bodies.softening.fill(0.05);
     state.settings.softening = None;
-    let (star, speed) = (Body::new(STAR_MASS).at([0.4, 0.3, 0.2]), (1.001 * STAR_MASS / AXIS).sqrt());
+    let star = Body::new(STAR_MASS).at([0.4, 0.3, 0.2]);
+    let speed = (1.001 * STAR_MASS / AXIS).sqrt();
     let planet = Body::new(1e-3 * STAR_MASS).at([0.4 + AXIS, 0.3, 0.2]).moving([0.0, speed, 0.0]);
     state.bodies.push(star);
     state.bodies.push(planet);
@@ -56,8 +57,8 @@ impl Verifier<'_> {
             state.settings.integrator = Some(integrator);
             let mut simulation = self.start(state)?;
             simulation.run_until(2.0 * std::f64::consts::TAU * (AXIS.powi(3) / STAR_MASS).sqrt())?;
-            let (title, each) =
-                (format!("{gravity:?}, {integrator:?} on own steps"), simulation.force_evaluations() as f64 / 2000.0);
+            let title = format!("{gravity:?}, {integrator:?} on own steps");
+            let each = simulation.force_evaluations() as f64 / 2000.0;
             let places = &simulation.state()?.bodies.position;
             let change = (places[2000].distance(places[2001]) / AXIS - 1.0).abs();
             self.check(format!("{title}: change of a planet's orbit"), change, limit);
@@ -71,7 +72,8 @@ impl Verifier<'_> {
         let text = "body = [{ mass = 1 }, { mass = 1e-3, orbit = { semi_major_axis = 3 } }]\n\
                     ring = [{ bodies = 1000, inner_radius = 0.8, outer_radius = 1.5, eccentricity = 0.1 }]";
         let start = Scene::parse(text, "a check")?.build()?;
-        let (mut gpu, mut cpu) = (self.start(start.clone())?, Simulation::new(start, Backend::Cpu)?);
+        let mut gpu = self.start(start.clone())?;
+        let mut cpu = Simulation::new(start, Backend::Cpu)?;
         gpu.run_until(20.0).and(cpu.run_until(20.0))?;
         let places = gpu.state()?.bodies.position.iter().zip(&cpu.state()?.bodies.position);
         let gaps: Vec<f64> = places.map(|(a, b)| a.distance(*b)).collect();

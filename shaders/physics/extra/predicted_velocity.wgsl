@@ -7,6 +7,11 @@ fn predicted_velocity(slot: u32, pinned: bool) -> vec3f {
 {% else %}
     {{ read(acceleration) }} {{ read(half_step_velocity if contacts else velocity) }}
     let gained = vector_in(get_acceleration(slot)) * select(span_of(slot), 0.0, pinned);
-    return {{ "vector_in(get_half_step_velocity(slot)) + " ~ scheme.catch_up ~ " * gained" if contacts else "vector_in(get_velocity(slot)) + gained" }};
+{% if contacts %}
+    let velocity = vector_in(get_half_step_velocity(slot)) + {{ scheme.catch_up }} * gained;
+{% else %}
+    let velocity = vector_in(get_velocity(slot)) + gained;
+{% endif %}
+    return velocity;
 {% endif %}
 }

@@ -124,7 +124,8 @@ impl Artillery {
             Some(Outcome::Won { team }) => (format!("{} wins!", TEAM_NAMES[team]), team_colour(team)),
             _ => ("A draw".to_owned(), theme::INK),
         };
-        let (turns, left) = (self.volleys.len(), game.stations.iter().filter(|station| station.alive).count());
+        let turns = self.volleys.len();
+        let left = game.stations.iter().filter(|station| station.alive).count();
         let mut again = has_keys && ui.input_mut(|input| input.consume_key(Modifiers::NONE, Key::Space));
         theme::banner(ui, &title, colour, |ui| {
             ui.label(format!("Turns played: {turns}.  Stations left: {left} of {}.", self.players.len()));
@@ -158,8 +159,8 @@ impl Artillery {
         let people = self.people();
         self.aiming =
             people.iter().copied().find(|&person| person >= self.aiming).or(people.first().copied()).unwrap_or(0);
-        let (is_aiming, later) =
-            (matches!(self.phase, Phase::Aiming), people.iter().copied().find(|&person| person > self.aiming));
+        let is_aiming = matches!(self.phase, Phase::Aiming);
+        let later = people.iter().copied().find(|&person| person > self.aiming);
         let Some(station) =
             self.game.as_mut().filter(|_| !people.is_empty()).map(|(game, _)| &mut game.stations[self.aiming])
         else {

@@ -108,8 +108,9 @@ impl Artillery {
     fn paint_stations(&self, painter: &Painter, game: &Game, flown: f64, aims: bool) {
         let flying = self.volleys.last().filter(|_| flown.is_finite()).into_iter().flatten();
         for (index, station) in game.stations.iter().enumerate() {
-            let (centre, radius, colour) =
-                (self.at(station.position), self.length(STATION_RADIUS), team_colour(station.player.team));
+            let centre = self.at(station.position);
+            let radius = self.length(STATION_RADIUS);
+            let colour = team_colour(station.player.team);
             if !station.alive
                 || flying.clone().any(|flight| flight.end == End::Station(index) && flight.last().0 < flown)
             {

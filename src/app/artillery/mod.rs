@@ -101,10 +101,8 @@ impl Artillery {
                 Phase::Flying(Box::new(after), 0.0)
             }
             Phase::Flying(after, flown) => {
-                let (now, flights) = (
-                    flown + seconds * PACE * (flown / 4.0).max(1.0),
-                    self.volleys.last().map_or(&[][..], Vec::as_slice),
-                );
+                let now = flown + seconds * PACE * (flown / 4.0).max(1.0);
+                let flights = self.volleys.last().map_or(&[][..], Vec::as_slice);
                 let landed =
                     flights.iter().filter(|flight| flight.end != End::Spent && (flown..now).contains(&flight.last().0));
                 sounds.extend(landed.map(|flight| match flight.end {
@@ -132,7 +130,8 @@ impl Artillery {
 
     /// Fits the field into `area`, which is in points.
     fn aim_camera(&mut self, window: Shot, area: egui::Rect) {
-        let (pixels, middle) = (f64::from(window.point), area.center());
+        let pixels = f64::from(window.point);
+        let middle = area.center();
         let scale =
             (f64::from(area.width()) / HALF_FIELD.x).min(f64::from(area.height()) / HALF_FIELD.y) * 0.5 * pixels;
         let offset =

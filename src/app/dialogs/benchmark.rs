@@ -52,7 +52,8 @@ impl Benchmark {
                     });
                     return report.map(|report| report.to_string());
                 }
-                let (device, budget) = (DeviceContext::new(&gpu), Duration::from_secs(120));
+                let device = DeviceContext::new(&gpu);
+                let budget = Duration::from_secs(120);
                 let (tuning, findings) =
                     benchmark::tune(&device, budget, &mut |findings, what| tell(findings.to_owned(), what))?;
                 file.write(tuning).map(|()| format!("{findings}\nStored. It applies from the next start."))

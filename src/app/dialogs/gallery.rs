@@ -118,7 +118,8 @@ impl Card {
                 .and_then(decoded)
                 .map(|image| ui.ctx().load_texture(self.name, image, Default::default()));
         }
-        let (painter, frame) = (ui.painter_at(area), Rect::from_min_size(area.min, picture_size));
+        let painter = ui.painter_at(area);
+        let frame = Rect::from_min_size(area.min, picture_size);
         painter.rect_filled(area, 8, ui.style().interact(&response).bg_fill.gamma_multiply(0.75));
         if let Some(picture) = &self.picture {
             egui::Image::new(picture).corner_radius(CornerRadius { nw: 8, ne: 8, sw: 0, se: 0 }).paint_at(ui, frame);
@@ -165,7 +166,8 @@ impl Dialogs {
                     });
                 }
             }
-            let (bodies, mut fitted) = (self.gallery.bodies, self.gallery.bodies.is_none());
+            let bodies = self.gallery.bodies;
+            let mut fitted = self.gallery.bodies.is_none();
             ui.checkbox(&mut fitted, "Fit large scenes to this computer");
             self.gallery.bodies = (!fitted).then(|| bodies.unwrap_or(200_000));
             if let Some(bodies) = &mut self.gallery.bodies {

@@ -38,7 +38,8 @@ impl Picker {
 
     /// Says whether a file was chosen by a double click.
     fn listing(&mut self, ui: &mut Ui, height: f32) -> bool {
-        let (mut entered, mut chosen) = (None, false);
+        let mut entered = None;
+        let mut chosen = false;
         ui.horizontal(|ui| {
             entered = ui.button("Up").clicked().then(|| self.folder.parent().map(PathBuf::from)).flatten();
             ui.add(egui::Label::new(RichText::new(self.folder.display().to_string()).weak()).truncate());

@@ -55,7 +55,8 @@ impl egui::Plugin for Inspector {
     fn output_hook(&mut self, _context: &egui::Context, output: &mut egui::FullOutput) {
         let nodes = output.platform_output.accesskit_update.iter().flat_map(|update| &update.nodes);
         let widget = |(_, node): &(_, egui::accesskit::Node)| {
-            let (text, at) = (node.label().or(node.value())?, node.bounds()?);
+            let text = node.label().or(node.value())?;
+            let at = node.bounds()?;
             Some(serde_json::json!({ "text": text, "box": [at.x0, at.y0, at.x1, at.y1] }))
         };
         show_widgets(&nodes.filter_map(widget).collect::<serde_json::Value>().to_string());
@@ -66,7 +67,8 @@ impl Page {
     /// Draws the sky into a texture, which egui shows under the panels.
     fn draw(&mut self, ui: &egui::Ui, under: egui::layers::ShapeIdx, state: &RenderState) -> Result<()> {
         let Some((frame_data, shot)) = self.app.picture() else { return Ok(()) };
-        let (gpu, mut panels) = (&self.app.gpu, state.renderer.write());
+        let gpu = &self.app.gpu;
+        let mut panels = state.renderer.write();
         if let Some((_, old)) = self.target.take_if(|(canvas, _)| canvas.size() != shot.size) {
             panels.free_texture(&old);
         }
@@ -78,7 +80,8 @@ impl Page {
                 empty.insert((canvas, texture))
             }
         };
-        let (area, whole) = (ui.ctx().viewport_rect(), Rect::from_min_max(pos2(0.0, 0.0), pos2(1.0, 1.0)));
+        let area = ui.ctx().viewport_rect();
+        let whole = Rect::from_min_max(pos2(0.0, 0.0), pos2(1.0, 1.0));
         ui.ctx().layer_painter(ui.layer_id()).set(under, egui::Shape::image(*texture, area, whole, Color32::WHITE));
         self.sky.draw(frame_data, &shot, &canvas.view)
     }
@@ -133,7 +136,8 @@ fn open(link: String, is_inspected: bool) -> Result<()> {
 }
 
 fn verify() -> Result<()> {
-    let (gpu, mut failures) = (Gpu::open(None)?, 0);
+    let gpu = Gpu::open(None)?;
+    let mut failures = 0;
     report(&gpu.name());
     let tell = &mut |check: Check| {
         failures += u32::from(!check.passed());

@@ -28,7 +28,8 @@ pub fn run(hardware: Hardware, opening: impl FnOnce() -> Result<Opening>) -> Res
     let events = EventLoop::<Instant>::with_user_event()
         .build()
         .map_err(|_| Error::NoWindow("there is no display".to_owned()))?;
-    let (context, proxy) = (egui::Context::default(), events.create_proxy());
+    let context = egui::Context::default();
+    let proxy = events.create_proxy();
     context.set_request_repaint_callback(move |request| {
         Instant::now().checked_add(request.delay).map(|due| proxy.send_event(due));
     });
@@ -163,7 +164,8 @@ impl Screen {
         self.rested = Instant::now() + Duration::from_millis(50);
         let yields = !std::mem::take(&mut self.is_handled) && self.app.is_lagging();
         if let Some(frame) = frame {
-            let (view, queued) = (frame.texture.create_view(&Default::default()), self.gpu.submit(self.gpu.encoder()));
+            let view = frame.texture.create_view(&Default::default());
+            let queued = self.gpu.submit(self.gpu.encoder());
             let sky =
                 self.app.picture().map(|(frame_data, shot)| self.sky.draw(frame_data, &shot, &view)).transpose()?;
             let painted = self.paint(&context.tessellate(output.shapes, output.pixels_per_point), &view, sky.is_some());
@@ -196,7 +198,8 @@ impl Screen {
         view: &wgpu::TextureView,
         over_sky: bool,
     ) -> wgpu::SubmissionIndex {
-        let (gpu, pixels_per_point) = (&self.gpu, self.app.editor.view.pixels_per_point);
+        let gpu = &self.gpu;
+        let pixels_per_point = self.app.editor.view.pixels_per_point;
         let screen =
             egui_wgpu::ScreenDescriptor { size_in_pixels: [self.config.width, self.config.height], pixels_per_point };
         let mut encoder = gpu.encoder();

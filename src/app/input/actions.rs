@@ -155,12 +155,14 @@ impl Editor {
     }
 
     pub(in crate::app) fn save(&self, path: std::path::PathBuf) {
-        let (camera, follow) = (self.view.still().camera, self.view.followed());
+        let camera = self.view.still().camera;
+        let follow = self.view.followed();
         self.link.call(move |session| session.save(&path, camera, follow));
     }
 
     pub(in crate::app) fn act(&mut self, action: Action, report: &Report, pointer: Option<egui::Pos2>) {
-        let (shot, plan) = (self.view.shot(report, self.style), self.tools.orbit_plan);
+        let shot = self.view.shot(report, self.style);
+        let plan = self.tools.orbit_plan;
         let picture = |folder: Option<std::path::PathBuf>, extension: &str| {
             unused_name(
                 &folder.filter(|folder| folder.is_dir()).unwrap_or_default(),

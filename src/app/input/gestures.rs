@@ -12,7 +12,8 @@ pub struct Gestures {
 impl Gestures {
     /// A gesture lasts while a button is held, a field has the keyboard, or the wheel keeps turning.
     pub fn keep_up(&mut self, ui: &egui::Ui) {
-        let (focus, typing) = (ui.memory(|memory| memory.focused()), ui.ctx().text_edit_focused());
+        let focus = ui.memory(|memory| memory.focused());
+        let typing = ui.ctx().text_edit_focused();
         let commands =
             |event: &egui::Event| matches!(event, egui::Event::Key { .. } | egui::Event::AccessKitActionRequest(_));
         ui.input(|input| {

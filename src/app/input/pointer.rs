@@ -36,7 +36,8 @@ pub fn sky(editor: &mut Editor, ui: &mut Ui, report: &Report) {
     sky.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Canvas, true, "Sky"));
     editor.view.centre_on(sky.rect);
     zoom_or_resize(editor, ui, &sky, report);
-    let (at, origin) = (sky.interact_pointer_pos(), ui.input(|input| input.pointer.press_origin()));
+    let at = sky.interact_pointer_pos();
+    let origin = ui.input(|input| input.pointer.press_origin());
     if let Some(touch) = ui.input(|input| input.multi_touch()) {
         editor.view.pan(touch.translation_delta);
         editor.view.orbit(egui::vec2(touch.rotation_delta.to_degrees() / 0.3, 0.0) * f32::from(!report.world.planar));
@@ -95,7 +96,8 @@ fn zoom_or_resize(editor: &mut Editor, ui: &Ui, sky: &Response, report: &Report)
     match under(editor, at, report).filter(is_resized) {
         None => editor.view.zoom(factor, Some(at)),
         Some((body, _)) => {
-            let (gesture, growth) = (Some(editor.gestures.count), factor.sqrt());
+            let gesture = Some(editor.gestures.count);
+            let growth = factor.sqrt();
             let grow =
                 move |body: &mut Body| (body.radius, body.mass) = (body.radius * growth, body.mass * growth.powi(3));
             editor.link.call_latest("resize", move |session| session.change(body.id, gesture, grow));
@@ -121,7 +123,8 @@ fn add_obstacle(editor: &Editor, ends: [DVec3; 2], report: &Report) {
 }
 
 fn click(editor: &mut Editor, at: Pos2, report: &Report, adding: bool) {
-    let (shot, area) = (editor.view.shot(report, editor.style), Area::Near(editor.view.pixel(at)));
+    let shot = editor.view.shot(report, editor.style);
+    let area = Area::Near(editor.view.pixel(at));
     match editor.tools.tool {
         Tool::Add if report.challenge.is_some() => {
             editor.feedback.say("Press, pull back and let go to throw a planet.".to_owned(), false)
@@ -142,7 +145,8 @@ fn click(editor: &mut Editor, at: Pos2, report: &Report, adding: bool) {
 }
 
 fn add(editor: &mut Editor, outline: SampledBody, velocity: Option<DVec3>) {
-    let (recipe, view_height) = (editor.tools.recipe, editor.view.camera.view_height());
+    let recipe = editor.tools.recipe;
+    let view_height = editor.view.camera.view_height();
     editor.link.call(move |session| session.add(recipe, outline.position, velocity, view_height));
 }
 
@@ -169,8 +173,8 @@ fn end_drag(editor: &mut Editor, drag: Drag, at: Pos2, report: &Report, adding: 
     match drag {
         Drag::Camera => {}
         Drag::Box(from) => {
-            let (shot, area) =
-                (editor.view.shot(report, editor.style), Area::Between(editor.view.pixel(from), editor.view.pixel(at)));
+            let shot = editor.view.shot(report, editor.style);
+            let area = Area::Between(editor.view.pixel(from), editor.view.pixel(at));
             editor.link.call(move |session| session.select_area(&shot, area, adding));
         }
         Drag::Move(body, grasped) => {
@@ -180,7 +184,8 @@ fn end_drag(editor: &mut Editor, drag: Drag, at: Pos2, report: &Report, adding: 
         Drag::Obstacle(from) => add_obstacle(editor, [from, editor.view.place(at, from)], report),
         Drag::Launch(_) | Drag::Add(_) => {
             let Some(throw) = editor.tools.throw.take() else { return };
-            let (velocity, hit) = (throw.velocity, throw.forecast.hit().filter(|_| report.challenge.is_none()));
+            let velocity = throw.velocity;
+            let hit = throw.forecast.hit().filter(|_| report.challenge.is_none());
             editor.tools.impact = hit.map(|hit| Impact::of(hit, report.sample.time));
             // The offer to watch would be gone before it was read.
             editor.playback.playing &= hit.is_none_or(|hit| hit.time > 4.0 * editor.playback.speed);

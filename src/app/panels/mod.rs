@@ -64,7 +64,8 @@ impl Panels {
                 .exact_size(width)
         };
         // On a phone they are sheets at the bottom, and only one is up at a time.
-        let (is_narrow, mut is_open) = (theme::is_narrow(ui.ctx()), editor.info.is_open);
+        let is_narrow = theme::is_narrow(ui.ctx());
+        let mut is_open = editor.info.is_open;
         let (palette, information) = match is_narrow {
             true => (
                 side(Panel::bottom("palette sheet"), 150.0),

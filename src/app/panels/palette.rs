@@ -28,7 +28,8 @@ pub fn palette(editor: &mut Editor, ui: &mut Ui, report: &Report) {
 }
 
 fn choices(editor: &mut Editor, ui: &mut Ui, report: &Report) {
-    let (units, recipe) = (report.frame_data.scene.units, &mut editor.tools.recipe);
+    let units = report.frame_data.scene.units;
+    let recipe = &mut editor.tools.recipe;
     if recipe.kind.is_obstacle() {
         if ui.add_enabled(!report.world.obstacles.is_empty(), Button::new("Remove the last one")).clicked() {
             editor.link.call(|session| {

@@ -17,7 +17,8 @@ fn plot(ui: &mut Ui, title: String, lines: Vec<(Vec<[f64; 2]>, Color32)>, units:
     let largest =
         |part: usize| lines.iter().flat_map(|(points, _)| points).map(|point| point[part].abs()).fold(1e-30, f64::max);
     // The plot's own numbers are near one, whatever the units.
-    let ((unit, symbol), height) = (units.suiting(across, largest(0)), 10f64.powf(largest(1).log10().floor()));
+    let (unit, symbol) = units.suiting(across, largest(0));
+    let height = 10f64.powf(largest(1).log10().floor());
     let marks = || uniform_grid_spacer(|input| [round_step(input.bounds.1 - input.bounds.0); 3]);
     let frame = Plot::new(title)
         .height(118.0)

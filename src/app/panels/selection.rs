@@ -69,7 +69,9 @@ fn orbit_controls(editor: &mut Editor, ui: &mut Ui, report: &Report) {
 }
 
 fn fields(editor: &Editor, typed_name: &mut Option<(u64, String)>, ui: &mut Ui, id: u64, body: &Body, report: &Report) {
-    let (units, gesture, link) = (report.frame_data.scene.units, Some(editor.gestures.count), &editor.link);
+    let units = report.frame_data.scene.units;
+    let gesture = Some(editor.gestures.count);
+    let link = &editor.link;
     let change = |key: &'static str, change: Box<dyn FnOnce(&mut Body) + Send>| {
         link.call_latest(key, move |session| session.change(id, gesture, change))
     };
@@ -93,10 +95,8 @@ fn fields(editor: &Editor, typed_name: &mut Option<(u64, String)>, ui: &mut Ui, 
         }
         ui.end_row();
     }
-    let (reach, speed) = (
-        0.3 * editor.view.camera.view_height(),
-        body.velocity.length().max(0.01 * editor.view.camera.view_height() / report.usual_speed),
-    );
+    let reach = 0.3 * editor.view.camera.view_height();
+    let speed = body.velocity.length().max(0.01 * editor.view.camera.view_height() / report.usual_speed);
     let vectors: [(&str, Quantity, glam::DVec3, f64, Field<glam::DVec3>); 2] = [
         ("Position", Quantity::Length, body.position, reach, |body| &mut body.position),
         ("Velocity", Quantity::Speed, body.velocity, speed, |body| &mut body.velocity),
@@ -115,7 +115,8 @@ fn fields(editor: &Editor, typed_name: &mut Option<(u64, String)>, ui: &mut Ui, 
     }
     let label = ui.label("Look");
     ui.horizontal(|ui| {
-        let (Colour(mut colour), mut skin) = (body.look.colour.unwrap_or(Colour::STARLIGHT), body.look.skin);
+        let Colour(mut colour) = body.look.colour.unwrap_or(Colour::STARLIGHT);
+        let mut skin = body.look.skin;
         if ui.color_edit_button_srgb(&mut colour).labelled_by(label.id).changed() {
             change("colour", Box::new(move |body| body.look.colour = Some(Colour(colour))));
         }
@@ -126,7 +127,8 @@ fn fields(editor: &Editor, typed_name: &mut Option<(u64, String)>, ui: &mut Ui, 
         }
     });
     ui.end_row();
-    let (mut pinned, mut trail) = (body.pinned, report.frame_data.trails.has(id));
+    let mut pinned = body.pinned;
+    let mut trail = report.frame_data.trails.has(id);
     if ui.checkbox(&mut pinned, "Pinned").changed() {
         change("pinned", Box::new(move |body| body.pinned = pinned));
     }
@@ -136,7 +138,8 @@ fn fields(editor: &Editor, typed_name: &mut Option<(u64, String)>, ui: &mut Ui, 
 }
 
 fn figures(body: &SampledBody, report: &Report) -> Vec<(&'static str, String)> {
-    let (units, model) = (report.frame_data.scene.units, &report.model);
+    let units = report.frame_data.scene.units;
+    let model = &report.model;
     let length = |value: f64| units.show(Quantity::Length, value);
     let mut figures = vec![("Mass", units.show(Quantity::Mass, body.mass))];
     figures.extend((body.radius > 0.0).then(|| ("Radius", length(body.radius))));

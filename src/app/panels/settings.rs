@@ -50,7 +50,9 @@ pub fn settings(editor: &mut Editor, ui: &mut Ui, report: &Report) {
 }
 
 fn physics(editor: &mut Editor, ui: &mut Ui, report: &Report) {
-    let (mut settings, gesture, units) = (report.settings, Some(editor.gestures.count), report.frame_data.scene.units);
+    let mut settings = report.settings;
+    let gesture = Some(editor.gestures.count);
+    let units = report.frame_data.scene.units;
     ui.label("Collisions");
     choice(ui, "Collisions", &mut settings.collisions, Collisions::all(), name);
     ui.end_row();
@@ -82,11 +84,13 @@ fn physics(editor: &mut Editor, ui: &mut Ui, report: &Report) {
     }
     ui.label("Softening");
     ui.horizontal(|ui| {
-        let (mut is_common, scale) = (settings.softening.is_some(), 0.003 * editor.view.camera.view_height());
+        let mut is_common = settings.softening.is_some();
+        let scale = 0.003 * editor.view.camera.view_height();
         ui.checkbox(&mut is_common, "One for all").on_hover_text("Otherwise each body has its own");
         settings.softening = is_common.then(|| {
             let length = settings.softening.unwrap_or(scale);
-            let (scale, quantity) = (length.max(scale), Some(Quantity::Length));
+            let scale = length.max(scale);
+            let quantity = Some(Quantity::Length);
             Amount { label: "Softening", value: length, scale, quantity, rule: check::not_negative }
                 .show(ui, units)
                 .unwrap_or(length)
@@ -99,7 +103,9 @@ fn physics(editor: &mut Editor, ui: &mut Ui, report: &Report) {
 }
 
 fn surroundings(editor: &Editor, ui: &mut Ui, report: &Report) {
-    let (mut world, gesture, rate) = (report.world.clone(), Some(editor.gestures.count), report.usual_speed.recip());
+    let mut world = report.world.clone();
+    let gesture = Some(editor.gestures.count);
+    let rate = report.usual_speed.recip();
     let mut field = |label: &str, value: f64, scale: f64, quantity: Option<Quantity>| {
         ui.label(label);
         let typed =

@@ -13,7 +13,8 @@ const COLUMNS: [(Column, &str, f32); 4] = [
 ];
 
 pub fn table(editor: &Editor, sorting: &mut Sorting, ui: &mut Ui, report: &Report) {
-    let (width, units) = (ui.available_width(), report.frame_data.scene.units);
+    let width = ui.available_width();
+    let units = report.frame_data.scene.units;
     ui.horizontal(|ui| {
         (ui.spacing_mut().item_spacing.x, ui.spacing_mut().button_padding.x) = (0.0, 2.0);
         for (column, name, share) in COLUMNS {
@@ -24,8 +25,8 @@ pub fn table(editor: &Editor, sorting: &mut Sorting, ui: &mut Ui, report: &Repor
             ui.ctx()
                 .accesskit_node_builder(title.id, |node| node.set_label(format!("Sort by {}", name.to_lowercase())));
             if sorting.column == column {
-                let (middle, down) =
-                    (title.rect.right_center() - vec2(7.0, 0.0), if sorting.descending { 2.5 } else { -2.5 });
+                let middle = title.rect.right_center() - vec2(7.0, 0.0);
+                let down = if sorting.descending { 2.5 } else { -2.5 };
                 let corners = [vec2(-3.0, -down), vec2(3.0, -down), vec2(0.0, down)].map(|corner| middle + corner);
                 ui.painter().add(egui::Shape::convex_polygon(
                     corners.into(),

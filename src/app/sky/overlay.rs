@@ -41,7 +41,8 @@ pub fn overlay(editor: &mut Editor, ui: &mut Ui, sky: &Response, report: &Report
     let hint = painter.layout(hint(editor, report), FontId::proportional(13.0), theme::INK, width);
     paint_annotations(editor, &painter, report, hint.size().y + 20.0);
     paint_shaded(&painter, sky.rect.center_bottom() - vec2(0.5 * hint.size().x, hint.size().y + 8.0), hint);
-    let (narrow, corner) = (theme::is_narrow(ui.ctx()), sky.rect.min + vec2(16.0, 12.0));
+    let narrow = theme::is_narrow(ui.ctx());
+    let corner = sky.rect.min + vec2(16.0, 12.0);
     let width = (sky.rect.width() - 130.0).clamp(100.0, 400.0);
     let title = painter.layout(report.presentation.title.clone(), FontId::proportional(20.0), theme::INK, width);
     let about = painter.layout(report.presentation.description.clone(), FontId::proportional(13.0), theme::INK, width);
@@ -95,8 +96,9 @@ fn hint(editor: &Editor, report: &Report) -> String {
 
 /// The scale bar and the legend stand `above` the bottom of the sky.
 fn paint_annotations(editor: &Editor, painter: &Painter, report: &Report, above: f32) {
-    let (scene, shot, scale) =
-        (&report.frame_data.scene, editor.view.shot(report, editor.style), editor.view.pixels_per_point);
+    let scene = &report.frame_data.scene;
+    let shot = editor.view.shot(report, editor.style);
+    let scale = editor.view.pixels_per_point;
     let pixel = |at: Pos2| glam::Vec2::new(at.x, at.y).round() * scale;
     let mut all = annotations::scale_bar(scene, &shot, pixel(painter.clip_rect().left_bottom() + vec2(16.0, -above)));
     all.extend(annotations::legend(scene, &shot, pixel(painter.clip_rect().right_bottom() - vec2(16.0, above))));
@@ -161,7 +163,8 @@ fn paint_selection(editor: &Editor, painter: &Painter, report: &Report) {
 /// The path with a dark edge, its speed, and the place of any impact.
 fn paint_throw(editor: &Editor, painter: &Painter, at: Pos2, report: &Report) {
     let Some(throw) = &editor.tools.throw else { return };
-    let (units, path) = (report.frame_data.scene.units, &throw.forecast.path);
+    let units = report.frame_data.scene.units;
+    let path = &throw.forecast.path;
     for stroke in [Stroke::new(4.5, Color32::from_black_alpha(170)), Stroke::new(1.8, GOOD)] {
         paint_path(editor, painter, path.iter().copied(), stroke);
     }

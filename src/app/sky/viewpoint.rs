@@ -32,7 +32,8 @@ pub struct Viewpoint {
 
 impl Default for Viewpoint {
     fn default() -> Self {
-        let (camera, follow) = (Camera::framing(DVec3::ZERO, 1.0), Follow::Nothing);
+        let camera = Camera::framing(DVec3::ZERO, 1.0);
+        let follow = Follow::Nothing;
         Self {
             camera,
             follow,
@@ -104,7 +105,8 @@ impl Viewpoint {
     }
 
     pub fn shot(&self, report: &Report, style: Style) -> Shot {
-        let (still, follow) = (self.still(), self.followed());
+        let still = self.still();
+        let follow = self.followed();
         let range = if style.colouring == Default::default() {
             still.range
         } else {
@@ -127,7 +129,8 @@ impl Viewpoint {
 
     /// The point under `at` that is level with `level`. From a low angle, it is as far away as `level` instead.
     pub fn place(&self, at: Pos2, level: DVec3) -> DVec3 {
-        let (shot, pixel) = (self.still(), self.pixel(at));
+        let shot = self.still();
+        let pixel = self.pixel(at);
         let level_with = shot.unproject(pixel, level, DVec3::Z).filter(|_| self.camera.elevation.abs() > 12.0);
         level_with.or_else(|| shot.unproject(pixel, level, self.camera.axes()[2])).unwrap_or(level)
     }

@@ -183,7 +183,8 @@ impl Run {
         checkpoints: &mut Checkpoints,
         receipt: &Receipt,
     ) -> Result<(State, Record, Vec<PathBuf>)> {
-        let (mut furthest, ranks) = (None, Ranks::world());
+        let mut furthest = None;
+        let ranks = Ranks::world();
         let is_usable = |state: &State, record: &Record| {
             record.leads_to(&fresh.plan, state, self.log.is_some())
                 && self
@@ -241,7 +242,8 @@ impl Run {
     fn check_fresh_start(&self, input: &State, fresh: &Record, receipt: &Receipt) -> Result<()> {
         let has_content =
             |path: &&Path| io::first_file(path).metadata().is_ok_and(|file| file.is_file() && file.len() > 0);
-        let (writer, saver) = (receipt.plan(), Record::saved_with(input).map(|record| record.plan.identity));
+        let writer = receipt.plan();
+        let saver = Record::saved_with(input).map(|record| record.plan.identity);
         if !self.resume || self.overwrite || writer.is_some_and(|writer| Some(writer.identity) == saver) {
             return Ok(());
         }
@@ -272,7 +274,9 @@ impl Run {
         (checkpoints, command): (&mut Checkpoints, &str),
         signals: &Signals,
     ) -> Result<super::summary::Report> {
-        let (start, target, progress) = (outputs.record.plan.start, outputs.record.plan.target(), Progress::new());
+        let start = outputs.record.plan.start;
+        let target = outputs.record.plan.target();
+        let progress = Progress::new();
         loop {
             if !simulation.has_reached(target) {
                 outputs.check_size(simulation)?;

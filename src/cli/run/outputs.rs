@@ -48,8 +48,9 @@ impl Outputs {
                 .map(|path| Journal::open(path, record.marks[index], header))
                 .transpose()
         };
-        let (log, tracks, mergers) =
-            (open(0, LOG_HEADER)?, tracks.zip(open(1, tracks::HEADER)?), open(2, MERGERS_HEADER)?);
+        let log = open(0, LOG_HEADER)?;
+        let tracks = tracks.zip(open(1, tracks::HEADER)?);
+        let mergers = open(2, MERGERS_HEADER)?;
         Ok(Self { record, summary, series, has_log: run.log.is_some(), log, tracks, mergers })
     }
 
@@ -60,7 +61,8 @@ impl Outputs {
 
     /// Stops a run whose next step would pass the limit on its outputs. With `--steps`, nothing else says how long it is.
     pub fn check_size(&self, simulation: &Simulation) -> Result<()> {
-        let (plan, time) = (self.record.plan, simulation.time());
+        let plan = self.record.plan;
+        let time = simulation.time();
         if plan.target().time().is_finite() {
             return Ok(());
         }
@@ -102,11 +104,13 @@ impl Outputs {
     }
 
     fn write_row(&mut self, simulation: &mut Simulation) -> Result<()> {
-        let (time, (passed, last_time)) = (simulation.time(), self.record.logged);
+        let time = simulation.time();
+        let (passed, last_time) = self.record.logged;
         let totals = (last_time != Some(time)).then(|| simulation.totals()).transpose()?;
         if let Some((log, totals)) = self.log.as_mut().zip(totals) {
             let first = self.record.earlier.totals.unwrap_or(self.summary.first_totals());
-            let (drift, [px, py, pz]) = (totals.drift_since(&first), totals.momentum.to_array());
+            let drift = totals.drift_since(&first);
+            let [px, py, pz] = totals.momentum.to_array();
             let values = [
                 totals.energy(),
                 totals.kinetic,

@@ -50,7 +50,8 @@ impl Tracks {
 
     /// A body that has merged away gets no row, and one that has no primary gets no orbit.
     pub fn rows(&self, state: &State) -> String {
-        let (bodies, mut table) = (&state.bodies, csv::Writer::from_writer(Vec::new()));
+        let bodies = &state.bodies;
+        let mut table = csv::Writer::from_writer(Vec::new());
         let number = |value: f64| format!("{value:?}");
         for slot in self.ids.iter().filter_map(|&id| bodies.slot(id)) {
             let mut row = vec![

@@ -65,7 +65,8 @@ impl Bot {
 
     /// Wily teammates take turns to choose, so that no two share a target while another is free.
     fn target(&self, game: &Game, own: usize) -> Option<usize> {
-        let (stations, team) = (&game.stations, game.stations[own].player.team);
+        let stations = &game.stations;
+        let team = game.stations[own].player.team;
         let living = || (0..stations.len()).filter(|&index| stations[index].alive);
         let enemies: Vec<usize> = living().filter(|&index| stations[index].player.team != team).collect();
         if self.level < WILY {
@@ -103,7 +104,8 @@ impl Bot {
     }
 
     fn search(&mut self, game: &Game, own: usize, target: DVec2, straight: f64) -> Result<Aim> {
-        let (from, team) = (game.stations[own].position, game.stations[own].player.team);
+        let from = game.stations[own].position;
+        let team = game.stations[own].player.team;
         let (rounds, trials, precision) = EFFORTS[usize::from(self.level) - 3];
         let mut best = self.memory.filter(|memory| (memory.from, memory.target) == (from, target));
         // It should have hit, and the target lives: the trial was too rough, so look near it.
@@ -113,7 +115,8 @@ impl Bot {
             End::Station(_) => flight.miss(target).min(0.9 * STATION_RADIUS),
             _ => flight.miss(target),
         };
-        let (last_fired, mut newest) = (best.map(|best| best.aim), None::<(f64, Aim)>);
+        let last_fired = best.map(|best| best.aim);
+        let mut newest = None::<(f64, Aim)>;
         for _ in 0..rounds {
             let trial = |index: usize| match best {
                 Some(best) if !index.is_multiple_of(3) => self.nudged(best.aim, best.miss.min(4.0)),

@@ -103,7 +103,9 @@ impl Flight {
 
 /// Flies each shot from the station with its index. `stations` has `None` for the dead.
 pub fn fly(map: &Map, stations: &[Option<DVec2>], shots: &[(usize, Aim)], precision: Precision) -> Result<Vec<Flight>> {
-    let (mut state, mut flights, mut flying) = (map.state(), Vec::new(), Vec::new());
+    let mut state = map.state();
+    let mut flights = Vec::new();
+    let mut flying = Vec::new();
     for &(owner, aim) in shots {
         let heading = DVec2::from_angle(aim.angle.to_radians());
         let start = stations[owner].unwrap_or_default() + heading * (1.03 * STATION_RADIUS);

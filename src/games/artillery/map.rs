@@ -115,8 +115,8 @@ impl Builder<'_> {
     }
 
     fn fill(&mut self, Layout { scenario, planets }: Layout) {
-        let (star, others) =
-            (Some(Skin::Star), Vec::from_iter(Scenario::all().filter(|&case| case != Scenario::LuckyDip)));
+        let star = Some(Skin::Star);
+        let others = Vec::from_iter(Scenario::all().filter(|&case| case != Scenario::LuckyDip));
         match scenario {
             Scenario::LuckyDip => {
                 let chosen = others.choose(self.random).copied().unwrap_or_default();

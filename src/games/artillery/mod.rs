@@ -158,8 +158,8 @@ pub fn tournament(levels: &[u8], scenario: Scenario, games: u64, seed: u64, play
         levels.iter().enumerate().map(|(team, &level)| Player { team, level: Some(level) }).collect();
     let tally = std::sync::Mutex::new(Tally::new(levels.len()));
     (0..games).into_par_iter().try_for_each(|number| {
-        let (mut game, mut shots) =
-            (Game::new(scenario, &players, seed.wrapping_mul(1_000_003).wrapping_add(number))?, 0);
+        let mut game = Game::new(scenario, &players, seed.wrapping_mul(1_000_003).wrapping_add(number))?;
+        let mut shots = 0;
         while game.outcome().is_none() {
             shots += game.play_turn()?.len() as u64;
         }

@@ -51,8 +51,8 @@ pub fn files(path: &Path) -> Result<Vec<PathBuf>> {
 
 /// Gives a committed set its names, and deletes what it replaces. The first file comes last, since other programs start there.
 fn finish(path: &Path) -> Result<()> {
-    let (count, rename) =
-        (length(&committed(path)), |from, to: PathBuf| std::fs::rename(from, &to).map_err(Error::file(&to)));
+    let count = length(&committed(path));
+    let rename = |from, to: PathBuf| std::fs::rename(from, &to).map_err(Error::file(&to));
     if count == 0 {
         return Ok(());
     }

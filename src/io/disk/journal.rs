@@ -21,7 +21,8 @@ impl Mark {
     /// Whether the file at `path` still starts with what it held then.
     pub fn holds(self, path: &Path) -> bool {
         let Ok(file) = File::open(path) else { return self.bytes == 0 };
-        let (mut start, mut found) = (BufReader::new(file.take(self.bytes)), Self::default());
+        let mut start = BufReader::new(file.take(self.bytes));
+        let mut found = Self::default();
         while let Ok(bytes @ [_, ..]) = start.fill_buf() {
             let length = bytes.len();
             found.add(bytes);

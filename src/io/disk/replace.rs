@@ -79,7 +79,8 @@ pub fn hidden_name(path: &Path) -> String {
 /// Deletes what killed writers of `path` left. No other process may be writing it.
 pub fn remove_drafts(path: &Path) {
     let target = behind_links(path);
-    let (prefix, entries) = (hidden_name(&target), folder_of(&target).read_dir().into_iter().flatten().flatten());
+    let prefix = hidden_name(&target);
+    let entries = folder_of(&target).read_dir().into_iter().flatten().flatten();
     // A draft's name has no extension, and a lock's has.
     let is_draft = |name: &str| name.strip_prefix(&prefix).is_some_and(|rest| !rest.contains('.'));
     entries

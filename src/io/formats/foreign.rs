@@ -48,7 +48,8 @@ pub fn note_on_redshift(redshift: f64) -> Option<String> {
 
 /// What a state's units are in SI. N-body units become 1 kpc and 1e10 solar masses, with the time that keeps their G.
 pub fn scale_of(state: &State) -> Scale {
-    let (galactic, g) = (Units::Galactic.scale(), state.settings.g.filter(|&g| g > 0.0).unwrap_or(1.0));
+    let galactic = Units::Galactic.scale();
+    let g = state.settings.g.filter(|&g| g > 0.0).unwrap_or(1.0);
     state.units().in_si().unwrap_or(Scale { time: galactic.time * (g / Units::Galactic.g()).sqrt(), ..galactic })
 }
 
@@ -89,7 +90,8 @@ pub fn parts(path: &Path, count: u64) -> Result<Vec<PathBuf>> {
 
 /// Adds `count` blank bodies, if they fit, and gives their slots.
 pub fn make_room(bodies: &mut Bodies, count: u64, mass: f64, group: Group) -> Result<std::ops::Range<usize>> {
-    let (first, held) = (bodies.len(), bodies.len() as u64);
+    let first = bodies.len();
+    let held = bodies.len() as u64;
     check_memory(held.saturating_add(count), Bodies::BYTES_EACH + 32, held * Bodies::BYTES_EACH)?;
     if count > 0 {
         bodies.push_crowd(count as usize, mass, group);
@@ -124,7 +126,8 @@ pub fn soften_gas(bodies: &mut Bodies) {
 
 /// Checks the bodies that a binary file gave, and puts them in the order of their ids.
 pub fn finish(mut state: State, path: &Path) -> Result<Loaded> {
-    let (bodies, mut notes) = (&mut state.bodies, Vec::new());
+    let bodies = &mut state.bodies;
+    let mut notes = Vec::new();
     if let Some((slot, flaw)) = bodies.first_flaw() {
         return Err(Error::input(format!("{}, body {}", path.display(), bodies.id[slot]), flaw));
     }

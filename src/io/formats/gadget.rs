@@ -39,9 +39,11 @@ impl<'a> Reader<'a> {
         for count in &mut counts {
             *count = file.whole(false)?;
         }
-        let (masses, [time, redshift]) = (file.numbers(true)?, file.numbers(true)?);
+        let masses = file.numbers(true)?;
+        let [time, redshift] = file.numbers(true)?;
         file.skip(36)?;
-        let (files, [box_size, matter_density]) = (file.whole(false)?, file.numbers(true)?);
+        let files = file.whole(false)?;
+        let [box_size, matter_density] = file.numbers(true)?;
         file.skip(112)?;
         if file.whole(false)? != u64::from(HEADER_BYTES) {
             return Err(file.refuse("its GADGET header is damaged"));
@@ -71,7 +73,8 @@ impl<'a> Reader<'a> {
     }
 
     fn add_to(&mut self, bodies: &mut Bodies) -> Result<()> {
-        let (first, mut weighed) = (bodies.len(), Vec::new());
+        let first = bodies.len();
+        let mut weighed = Vec::new();
         for (kind, (count, mass)) in self.counts.into_iter().zip(self.masses).enumerate() {
             let slots = foreign::make_room(bodies, count, mass, foreign::group_of_type(kind))?;
             weighed.extend((mass == 0.0).then_some(slots));
@@ -114,14 +117,19 @@ pub fn read(path: &Path) -> Result<Loaded> {
 }
 
 pub fn write(path: &Path, state: &State) -> Result<()> {
-    let (bodies, own, galactic) = (&state.bodies, foreign::scale_of(state), Units::Galactic.scale());
-    let (length, mass, time) = (own.length / galactic.length, own.mass / galactic.mass, own.time / galactic.time);
+    let bodies = &state.bodies;
+    let own = foreign::scale_of(state);
+    let galactic = Units::Galactic.scale();
+    let length = own.length / galactic.length;
+    let mass = own.mass / galactic.mass;
+    let time = own.time / galactic.time;
     let kinds = &foreign::types(bodies);
     let of_type = |kind: u8| (0..bodies.len()).filter(move |&slot| kinds[slot] == kind);
     let slots = || (0..6).flat_map(of_type);
     let counts = [0, 1, 2, 3, 4, 5].map(|kind| (of_type(kind).count() as u32).to_le_bytes());
     let mut header = [0u8; HEADER_BYTES as usize];
-    let (now, one) = ((state.time * time).to_le_bytes(), 1f64.to_le_bytes());
+    let now = (state.time * time).to_le_bytes();
+    let one = 1f64.to_le_bytes();
     // Counts, the time, total counts, the number of files, and Hubble's parameter.
     for (offset, bytes) in
         [(0, counts.as_flattened()), (72, &now), (96, counts.as_flattened()), (124, &[1]), (152, &one)]

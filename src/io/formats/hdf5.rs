@@ -57,8 +57,8 @@ impl<'a> Source<'a> {
     pub fn dataset(&self, name: &str) -> Result<(H5Dataset, usize)> {
         let dataset =
             self.file.dataset(name).map_err(|cause| self.refuse(format!("{name} cannot be read ({cause})")))?;
-        let (values, bytes) =
-            (dataset.total_elements().unwrap_or(u64::MAX), self.path.metadata().map_or(0, |file| file.len()));
+        let values = dataset.total_elements().unwrap_or(u64::MAX);
+        let bytes = self.path.metadata().map_or(0, |file| file.len());
         let elsewhere = self.check_parts(name, &dataset, 0)?;
         match elsewhere || values <= bytes.saturating_mul(if dataset.is_chunked() { MOST_COMPRESSION } else { 1 }) {
             true => Ok((dataset, values as usize)),
@@ -68,10 +68,12 @@ impl<'a> Source<'a> {
 
     /// Says whether a dataset is virtual, and refuses one with a gap, which HDF5 would fill with zeros.
     fn check_parts(&self, name: &str, dataset: &H5Dataset, depth: u32) -> Result<bool> {
-        let (mappings, shape) = (dataset.virtual_mappings().unwrap_or_default(), dataset.shape().unwrap_or_default());
+        let mappings = dataset.virtual_mappings().unwrap_or_default();
+        let shape = dataset.shape().unwrap_or_default();
         let mut covered = 0u64;
         for mapping in &mappings {
-            let (file, inner) = (&mapping.source_file_name, &mapping.source_dset_name);
+            let file = &mapping.source_file_name;
+            let inner = &mapping.source_dset_name;
             let lacks = |what: &str| self.refuse(format!("{name} has a part in {file}, {what}"));
             let path = if file == "." { self.path.to_owned() } else { self.path.with_file_name(file) };
             let part = Source::open(&path).map_err(|_| lacks("which is missing or damaged"))?;
@@ -115,7 +117,8 @@ impl<'a> Source<'a> {
             return Err(self.refuse(format!("{name} has {length} numbers where {} are expected", rows * width)));
         }
         for (batch, values) in values.chunks_mut(BATCH * width).enumerate() {
-            let (start, shape) = ([(first + batch * BATCH) as u64, 0], [(values.len() / width) as u64, width as u64]);
+            let start = [(first + batch * BATCH) as u64, 0];
+            let shape = [(values.len() / width) as u64, width as u64];
             let read = dataset.read_numeric_slice_as::<T>(&start[..rank], &shape[..rank]);
             let read = read.map_err(|cause| self.refuse(format!("{name} is cut off or damaged ({cause})")))?;
             if read.len() != values.len() {
@@ -147,7 +150,8 @@ impl<'a> Source<'a> {
                 )));
             }
             let mass = masses.get(kind).copied().unwrap_or(0.0);
-            let (count, rows) = (counts[kind] as usize, wanted(kind, counts[kind] as usize));
+            let count = counts[kind] as usize;
+            let rows = wanted(kind, counts[kind] as usize);
             let slots = foreign::make_room_for_rows(bodies, (&rows, count), mass, foreign::group_of_type(kind))?;
             let read =
                 |dataset, width, values: &mut [f64]| self.read_rows(&name(dataset), width, (rows.start, count), values);

@@ -39,12 +39,14 @@ pub fn write_standard(
     potential: Option<&[f64]>,
     (set, own): (&[Census], usize),
 ) -> rust_hdf5::Result<()> {
-    let (bodies, scale) = (&state.bodies, foreign::scale_of(state));
-    let (centimetres, grams) = (100.0 * scale.length, 1000.0 * scale.mass);
+    let bodies = &state.bodies;
+    let scale = foreign::scale_of(state);
+    let centimetres = 100.0 * scale.length;
+    let grams = 1000.0 * scale.mass;
     let family =
         |wanted: usize| kinds(bodies).enumerate().filter(move |&(_, kind)| kind == wanted).map(|(slot, _)| slot);
-    let (counts, reach) =
-        (set[own].counts.map(|count| count as u32), set.iter().map(|file| file.reach).fold(0.0, f64::max));
+    let counts = set[own].counts.map(|count| count as u32);
+    let reach = set.iter().map(|file| file.reach).fold(0.0, f64::max);
     let totals: [u64; 6] = std::array::from_fn(|kind| set.iter().map(|file| file.counts[kind]).sum());
 
     let header = file.create_group("Header")?;
@@ -71,7 +73,8 @@ pub fn write_standard(
     let speed = centimetres / scale.time;
     let (positions, velocities) = (cast_slice::<_, f64>(&bodies.position), cast_slice::<_, f64>(&bodies.velocity));
     for kind in (0..6).filter(|&kind| counts[kind] > 0) {
-        let (group, slots) = (file.create_group(&format!("PartType{kind}"))?, family(kind).collect::<Vec<usize>>());
+        let group = file.create_group(&format!("PartType{kind}"))?;
+        let slots = family(kind).collect::<Vec<usize>>();
         column(&group, &slots, ("Coordinates", "U_L", centimetres), |index| positions[index], 3)?;
         column(&group, &slots, ("Velocities", "U_V", speed), |index| velocities[index], 3)?;
         column(&group, &slots, ("Masses", "U_M", grams), |slot| bodies.mass[slot], 1)?;

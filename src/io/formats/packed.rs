@@ -45,7 +45,8 @@ pub fn decode(file: impl Read, length: u64, path: &Path) -> Result<State> {
     }
     let refuse =
         |cause: &dyn std::fmt::Display| Error::input(path.display(), format!("it is cut off or damaged: {cause}"));
-    let (mut file, mut head) = (BufReader::new(file), [Vec::new(), Vec::new()]);
+    let mut file = BufReader::new(file);
+    let mut head = [Vec::new(), Vec::new()];
     head.iter_mut().try_for_each(|line| file.read_until(b'\n', line).map(drop)).map_err(Error::file(path))?;
     if head[0] != [SIGNATURE, VERSION].concat() {
         return Err(Error::input(path.display(), "it is from a newer Holmberg, or damaged"));
@@ -56,7 +57,9 @@ pub fn decode(file: impl Read, length: u64, path: &Path) -> Result<State> {
         return Err(refuse(&"its length does not match its count of bodies"));
     }
     check_memory(described.count, Bodies::BYTES_EACH, 0)?;
-    let (file, count, mut bodies) = (&mut file, described.count as usize, Bodies::default());
+    let file = &mut file;
+    let count = described.count as usize;
+    let mut bodies = Bodies::default();
     let mut fill = || -> std::io::Result<Vec<u8>> {
         (bodies.id, bodies.mass) = (column(file, count)?, column(file, count)?);
         (bodies.position, bodies.velocity) = (column(file, count)?, column(file, count)?);

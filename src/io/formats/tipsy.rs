@@ -80,15 +80,18 @@ fn units_beside(path: &Path) -> Result<Option<Scale>> {
     if value("bComove")?.is_some_and(|flag| flag != 0.0) {
         return Err(Error::input(path.display(), foreign::COSMOLOGICAL));
     }
-    let (kiloparsec, sun) = (Units::Galactic.scale().length, Units::Solar.scale().mass);
+    let kiloparsec = Units::Galactic.scale().length;
+    let sun = Units::Solar.scale().mass;
     Ok(value("dKpcUnit")?.zip(value("dMsolUnit")?).map(|(length, mass)| {
-        let (length, mass) = (length * kiloparsec, mass * sun);
+        let length = length * kiloparsec;
+        let mass = mass * sun;
         Scale { length, mass, time: (length.powi(3) / (Units::Si.g() * mass)).sqrt() }
     }))
 }
 
 pub fn write(path: &Path, state: &State) -> Result<()> {
-    let (bodies, g) = (&state.bodies, state.settings.gravitational_constant());
+    let bodies = &state.bodies;
+    let g = state.settings.gravitational_constant();
     let speed = if state.units() == Units::Nbody && g > 0.0 { g } else { state.units().g() }.sqrt();
     let family = |dark: bool| (0..bodies.len()).filter(move |&slot| bodies.group_of(slot).dark == dark);
     replace_file(path, |file| {
@@ -111,7 +114,8 @@ pub fn write(path: &Path, state: &State) -> Result<()> {
         output.flush()
     })?;
     let units = state.units().in_si().map(|Scale { length, mass, .. }| {
-        let (length, mass) = (length / Units::Galactic.scale().length, mass / Units::Solar.scale().mass);
+        let length = length / Units::Galactic.scale().length;
+        let mass = mass / Units::Solar.scale().mass;
         format!("dKpcUnit = {length:e}\ndMsolUnit = {mass:e}\n")
     });
     // Units left by an earlier file of this name would be believed. Its other keys are the user's.

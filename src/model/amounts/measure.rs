@@ -9,7 +9,10 @@ type Dimensions = [i32; 3];
 
 /// Names, in order of preference, and the size in SI.
 fn named_units() -> [(&'static [&'static str], Dimensions, f64); 31] {
-    let (length, mass, time, sun) = ([1, 0, 0], [0, 1, 0], [0, 0, 1], Units::Solar.scale().mass);
+    let length = [1, 0, 0];
+    let mass = [0, 1, 0];
+    let time = [0, 0, 1];
+    let sun = Units::Solar.scale().mass;
     [
         (&["m", "metre", "meter"], length, 1.0),
         (&["mm"], length, 1e-3),
@@ -56,7 +59,8 @@ pub struct Unit {
 
 impl Unit {
     fn named(name: &str) -> Result<Self, String> {
-        let (known, plain) = (named_units(), name.replace('_', ""));
+        let known = named_units();
+        let plain = name.replace('_', "");
         // A short name has no plural: "ms" is not metres.
         let singular = plain.strip_suffix('s').filter(|stem| stem.len() > 1 && *stem != "km");
         let tests: [&dyn Fn(&str) -> bool; 4] =

@@ -37,7 +37,8 @@ pub fn mixed(word: u64) -> u64 {
 /// `kind` is what such a word names, such as "scene", or is empty.
 pub fn suggestion<'a>(kind: &str, typed: &str, known: impl IntoIterator<Item = &'a str>) -> String {
     const MOST_LISTED: usize = 40;
-    let (typed, known) = (typed.to_lowercase(), Vec::from_iter(known));
+    let typed = typed.to_lowercase();
+    let known = Vec::from_iter(known);
     let slips = |word: &str| strsim::damerau_levenshtein(&typed, &word.to_lowercase());
     let is_near = |word: &&&str| {
         let is_part = typed.len() >= 4 && word.to_lowercase().contains(&typed);

@@ -42,15 +42,16 @@ impl State {
     /// The orbit of the body in `slot` about the one in `around`, or else about the heavier body with the smallest
     /// Hill sphere that holds it. `None` if there is no such body.
     pub fn orbit(&self, slot: usize, around: Option<usize>) -> Option<Orbit> {
-        let (bodies, g) = (&self.bodies, self.settings.gravitational_constant());
+        let bodies = &self.bodies;
+        let g = self.settings.gravitational_constant();
         let outer_tide = |place| ExternalField::of(&self.world.potentials, g, place, DVec3::ZERO).rate / g;
         let primary = around.or_else(|| bodies.primary(slot, outer_tide))?;
         let own_mass = if bodies.pinned[primary] { 0.0 } else { bodies.mass[slot] };
         let gm = g * (bodies.mass[primary] + own_mass);
-        let (offset, motion) =
-            (bodies.position[slot] - bodies.position[primary], bodies.velocity[slot] - bodies.velocity[primary]);
-        let (elements, axis) =
-            (Elements::of(offset, motion, gm), (2.0 / offset.length() - motion.length_squared() / gm).recip());
+        let offset = bodies.position[slot] - bodies.position[primary];
+        let motion = bodies.velocity[slot] - bodies.velocity[primary];
+        let elements = Elements::of(offset, motion, gm);
+        let axis = (2.0 / offset.length() - motion.length_squared() / gm).recip();
         let degrees = |angle: f64| angle.to_degrees().rem_euclid(360.0) % 360.0;
         (gm > 0.0 && offset != DVec3::ZERO).then(|| Orbit {
             around: bodies.id[primary],
@@ -101,8 +102,10 @@ impl Elements {
 
     /// From the position and velocity relative to the primary.
     pub fn of(offset: DVec3, motion: DVec3, gm: f64) -> Self {
-        let (spin, outward) = (offset.cross(motion), offset.normalize_or(DVec3::X));
-        let (pole, shape) = (spin.normalize_or(outward.any_orthonormal_vector()), motion.cross(spin) / gm - outward);
+        let spin = offset.cross(motion);
+        let outward = offset.normalize_or(DVec3::X);
+        let pole = spin.normalize_or(outward.any_orthonormal_vector());
+        let shape = motion.cross(spin) / gm - outward;
         let node = DVec3::Z.cross(pole).normalize_or(DVec3::X);
         let towards = if shape.length() > 1e-14 { shape } else { node };
         let angle = |from: DVec3, to: DVec3| from.cross(to).dot(pole).atan2(from.dot(to));
@@ -117,7 +120,8 @@ impl Elements {
     }
 
     pub fn mean_anomaly(&self) -> f64 {
-        let (e, half_tangent) = (self.eccentricity, (0.5 * self.true_anomaly).tan());
+        let e = self.eccentricity;
+        let half_tangent = (0.5 * self.true_anomaly).tan();
         let scaled = ((1.0 - e) / (1.0 + e)).abs().sqrt() * half_tangent;
         match e {
             1.0 => half_tangent + half_tangent.powi(3) / 3.0,
@@ -134,7 +138,8 @@ impl Elements {
 
     /// Position and velocity relative to the primary.
     pub fn vectors(&self, gm: f64) -> (DVec3, DVec3) {
-        let (e, (sin, cos)) = (self.eccentricity, self.true_anomaly.sin_cos());
+        let e = self.eccentricity;
+        let (sin, cos) = self.true_anomaly.sin_cos();
         let latus = self.pericentre * (1.0 + e);
         let turn = DQuat::from_rotation_z(self.ascending_node)
             * DQuat::from_rotation_x(self.inclination)

@@ -118,7 +118,8 @@ impl Potential {
                 [-g * mass / reach, g * mass / (reach * reach), -2.0 / reach]
             }),
             Profile::Nfw { mass, scale_radius } => Shape::of_cusp(offset, scale_radius, |r| {
-                let (x, share) = (r / scale_radius, r / (r + scale_radius));
+                let x = r / scale_radius;
+                let share = r / (r + scale_radius);
                 // Near the centre the two terms cancel, and their series does not.
                 let series = share * share * (0.5 + share * (1.0 / 3.0 + share * (0.25 + share * 0.2)));
                 let enclosed = if x < 1e-3 { series } else { x.ln_1p() - share };
@@ -126,7 +127,8 @@ impl Potential {
             }),
             Profile::Logarithmic { speed, core_radius, flattening } => {
                 let square = core_radius.powi(2) + offset.truncate().length_squared() + (offset.z / flattening).powi(2);
-                let (potential, strength) = (0.5 * speed * speed * square.ln(), speed * speed / square);
+                let potential = 0.5 * speed * speed * square.ln();
+                let strength = speed * speed / square;
                 Shape { potential, strength, slope: -2.0 / square, stretch: [flattening.powi(-2); 2], square }
             }
         }
@@ -148,10 +150,12 @@ struct Shape {
 impl Shape {
     /// `at` gives the potential, its derivative, and the logarithmic derivative of that, at a radius.
     fn of_cusp(offset: DVec3, scale_radius: f64, at: impl Fn(f64) -> [f64; 3]) -> Self {
-        let (r, core) = (offset.length(), CUSP_CORE * scale_radius);
+        let r = offset.length();
+        let core = CUSP_CORE * scale_radius;
         // In the core the radius is a parabola, which meets the true one with the same slope.
         let (radius, spreading) = if r < core { (0.5 * (core + r * r / core), 0.0) } else { (r, r.recip()) };
-        let ([potential, pull, bend], reach) = (at(radius), r.max(core));
+        let [potential, pull, bend] = at(radius);
+        let reach = r.max(core);
         Self {
             potential,
             strength: pull / reach,
@@ -172,7 +176,8 @@ impl ExternalField {
         }
     }
     pub fn of(potentials: &[Potential], g: f64, position: DVec3, velocity: DVec3) -> Self {
-        let (mut sum, mut passing) = (Self::default(), 0f64);
+        let mut sum = Self::default();
+        let mut passing = 0f64;
         for each in potentials {
             let offset = position - each.position;
             let Shape { potential, strength, slope, stretch, square } = each.shape(g, offset);

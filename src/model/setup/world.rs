@@ -64,7 +64,8 @@ impl Shape {
                 if let Some(direction) = outward.try_normalize() {
                     return (outward.length(), direction);
                 }
-                let (below, above) = (min - point, point - max);
+                let below = min - point;
+                let above = point - max;
                 let axis = below.max(above).max_position();
                 let side = if above[axis] >= below[axis] { 1.0 } else { -1.0 };
                 (below[axis].max(above[axis]), DVec3::AXES[axis] * side)

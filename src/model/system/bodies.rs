@@ -223,7 +223,8 @@ impl Bodies {
 
     /// Adds other bodies with their groups, under new ids.
     pub fn append(&mut self, other: &Self) {
-        let (first_id, first_group) = (self.next_id, self.groups.len() as u32);
+        let first_id = self.next_id;
+        let first_group = self.groups.len() as u32;
         let start = self.len();
         each_column!(self, other, (column, source) => column.extend(source));
         self.id[start..].iter_mut().zip(first_id..).for_each(|(id, new)| *id = new);
@@ -243,7 +244,8 @@ impl Bodies {
 
     /// Adds `count` equal bodies at rest at the origin, and lends their positions and velocities.
     pub(crate) fn push_crowd(&mut self, count: usize, mass_each: f64, group: Group) -> (&mut [DVec3], &mut [DVec3]) {
-        let (start, end) = (self.len(), self.len() + count);
+        let start = self.len();
+        let end = self.len() + count;
         each_column!(self, column => column.reserve_exact(count));
         self.id.extend((self.next_id..).take(count));
         self.next_id += count as u64;
@@ -281,8 +283,10 @@ impl Bodies {
     /// The first body that no simulation can hold, and why.
     pub(crate) fn first_flaw(&self) -> Option<(usize, &'static str)> {
         (0..self.len()).find_map(|slot| {
-            let (mass, radius, pinned, material) =
-                (self.mass[slot], self.radius[slot], self.pinned[slot], self.material(slot));
+            let mass = self.mass[slot];
+            let radius = self.radius[slot];
+            let pinned = self.pinned[slot];
+            let material = self.material(slot);
             let body = Body { mass, radius, pinned, material, softening: self.softening[slot], ..Body::default() };
             Some((slot, body.at(self.position[slot]).moving(self.velocity[slot]).flaw()?))
         })

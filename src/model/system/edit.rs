@@ -51,7 +51,8 @@ impl Edit {
 
     /// Says whether `edits` can be applied in turn, without copying the state.
     pub(crate) fn check_all(edits: &[Self], state: &State) -> Result<()> {
-        let (first_new, mut removed) = (state.bodies.next_id(), BTreeSet::<BodyId>::new());
+        let first_new = state.bodies.next_id();
+        let mut removed = BTreeSet::<BodyId>::new();
         let mut next_id = first_new;
         for edit in edits {
             if let Self::Replace(id, _) | Self::Restyle(id, _) = edit {

@@ -32,20 +32,22 @@ fn sample(slots: impl Iterator<Item = usize> + Clone) -> Vec<usize> {
 impl Extent {
     /// Passive bodies count only where the others give no size, so that adding one changes no other's result.
     pub fn of(bodies: &Bodies) -> Self {
-        let (all, acting) =
-            (sample(0..bodies.len()), sample((0..bodies.len()).filter(|&slot| !bodies.is_passive(slot))));
+        let all = sample(0..bodies.len());
+        let acting = sample((0..bodies.len()).filter(|&slot| !bodies.is_passive(slot)));
         let slots = if acting.is_empty() { &all } else { &acting };
         let median_of = |vectors: &[DVec3]| {
             DVec3::from_array([0, 1, 2].map(|axis| quantile(0.5, slots.len(), |rank| vectors[slots[rank]][axis])))
         };
-        let (median, drift) = (median_of(&bodies.position), median_of(&bodies.velocity));
+        let median = median_of(&bodies.position);
+        let drift = median_of(&bodies.velocity);
         // The largest component cannot overflow, as a length could.
         let gap = |a: DVec3, b: DVec3| (a - b).abs().max_element();
         let positions = slots.iter().map(|&slot| bodies.position[slot]);
         let centre = positions.min_by(|&a, &b| gap(a, median).total_cmp(&gap(b, median))).unwrap_or_default();
         let distances =
             |slots: &[usize]| median_and_greatest(slots.iter().map(|&slot| gap(bodies.position[slot], centre)));
-        let ([size, _], [size_of_all, reach]) = (distances(slots), distances(&all));
+        let [size, _] = distances(slots);
+        let [size_of_all, reach] = distances(&all);
         let [speed, fastest] = median_and_greatest(slots.iter().map(|&slot| gap(bodies.velocity[slot], DVec3::ZERO)));
         let [dispersion, _] = median_and_greatest(slots.iter().map(|&slot| gap(bodies.velocity[slot], drift)));
         let size = if size > 0.0 { size } else { size_of_all };

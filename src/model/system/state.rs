@@ -83,7 +83,8 @@ impl State {
 
     /// The same settings and surroundings, about other bodies.
     pub(crate) fn with_bodies(&self, bodies: Bodies) -> Self {
-        let (world, presentation) = (self.world.clone(), self.presentation.clone());
+        let world = self.world.clone();
+        let presentation = self.presentation.clone();
         Self { bodies, world, presentation, checkpoint: None, ..*self }
     }
 
@@ -131,7 +132,9 @@ impl State {
 
     /// Refuses to run backwards what loses energy.
     pub(crate) fn check_reversible(&self) -> Result<()> {
-        let (settings, world, bodies) = (&self.settings, &self.world, &self.bodies);
+        let settings = &self.settings;
+        let world = &self.world;
+        let bodies = &self.bodies;
         let collisions =
             if bodies.radius.iter().any(|&radius| radius > 0.0) { settings.collisions } else { Collisions::None };
         let own = || bodies.identities.values().map(|identity| identity.material);
@@ -157,7 +160,9 @@ impl State {
     pub(crate) fn check_room_to_move(&self) -> Result<()> {
         let bodies = &self.bodies;
         let is_trapped = |&slot: &usize| {
-            let (position, radius, pinned) = (bodies.position[slot], bodies.radius[slot], bodies.pinned[slot]);
+            let position = bodies.position[slot];
+            let radius = bodies.radius[slot];
+            let pinned = bodies.pinned[slot];
             self.world.traps(&Body { position, radius, pinned, ..Body::default() })
         };
         match (0..bodies.len()).filter(|_| !self.world.obstacles.is_empty()).find(is_trapped) {
@@ -171,7 +176,9 @@ impl State {
 
     /// A digest of all that a step depends on. Snapshots store it, so it must never change.
     pub(crate) fn fingerprint(&self) -> u64 {
-        let (bodies, settings, world) = (&self.bodies, &self.settings, &self.world);
+        let bodies = &self.bodies;
+        let settings = &self.settings;
+        let world = &self.world;
         let optional = [settings.softening, settings.dt].map(|value| value.unwrap_or(-1.0));
         let choices =
             [settings.gravity as u8, settings.collisions as u8, settings.integrator.map_or(9, |own| own as u8)];
@@ -216,7 +223,8 @@ impl State {
 
     /// About how long the bodies take to cross their system.
     pub fn crossing_time(&self) -> f64 {
-        let (bodies, Extent { centre, size, speed, .. }) = (&self.bodies, Extent::of(&self.bodies));
+        let bodies = &self.bodies;
+        let Extent { centre, size, speed, .. } = Extent::of(&self.bodies);
         let size = size + bodies.quantile(0.5, |slot| bodies.radius[slot]);
         let size = self.world.obstacles.iter().map(|obstacle| obstacle.shape.gap(centre).0).fold(size, f64::max);
         let binding = self.settings.gravitational_constant() * bodies.total_mass() / size;
@@ -252,7 +260,9 @@ impl State {
 
     /// Multiplies every length, mass and time by these factors.
     pub(crate) fn rescale(&mut self, length: f64, mass: f64, time: f64) {
-        let (bodies, settings, shown) = (&mut self.bodies, &mut self.settings, &mut self.presentation);
+        let bodies = &mut self.bodies;
+        let settings = &mut self.settings;
+        let shown = &mut self.presentation;
         bodies.mass.iter_mut().for_each(|value| *value *= mass);
         bodies.radius.iter_mut().for_each(|value| *value *= length);
         bodies.softening.iter_mut().for_each(|value| *value *= length);

@@ -70,8 +70,10 @@ impl System {
 
     pub fn new(bodies: &Bodies, method: &Method) -> Self {
         let material = (0..bodies.len()).map(|slot| bodies.material(slot).or_negative()).collect();
-        let (id, mass, radius, pinned) =
-            (bodies.id.clone(), bodies.mass.clone(), bodies.radius.clone(), bodies.pinned.clone());
+        let id = bodies.id.clone();
+        let mass = bodies.mass.clone();
+        let radius = bodies.radius.clone();
+        let pinned = bodies.pinned.clone();
         let softening = (0..bodies.len()).map(|slot| method.softening_of(bodies, slot)).collect();
         Self { id, mass, radius, softening, pinned, material, ..Self::empty(method) }.weighed()
     }

@@ -52,7 +52,8 @@ impl Body {
     }
 
     pub fn track(&self, g: f64) -> Track {
-        let (gm, half_square) = (g * self.mass, 0.5 * self.softening.powi(2));
+        let gm = g * self.mass;
+        let half_square = 0.5 * self.softening.powi(2);
         let mut track = Track { gm, half_square, wanted: self.wanted.into(), level: self.level(), ..Track::default() };
         track.terms[..3]
             .copy_from_slice(&[self.position, self.velocity, 0.5 * self.acceleration].map(|term| term.extend(0.0)));
@@ -78,7 +79,8 @@ pub struct Moment {
 impl Moment {
     /// The end of the next substep.
     pub(super) fn next(pace: &Pace) -> Self {
-        let (ticks, lowest) = (&pace.clock.ticks, pace.lowest);
+        let ticks = &pace.clock.ticks;
+        let lowest = pace.lowest;
         Self { elapsed: ticks.elapsed(lowest, ticks.step_on(lowest)), highest: ticks.after(lowest).due() }
     }
 
@@ -101,7 +103,8 @@ impl Moment {
     }
 
     pub fn observe(&self, body: &Body, field: Option<DVec4>) -> Observation {
-        let (span, jerk) = (self.span(body), body.jerk.as_dvec3());
+        let span = self.span(body);
+        let jerk = body.jerk.as_dvec3();
         let field = field.unwrap_or((body.acceleration + jerk * span).extend(0.0));
         Observation {
             id: body.id,

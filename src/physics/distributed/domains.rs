@@ -54,7 +54,9 @@ pub struct Domains(Vec<[u64; 2]>);
 impl Domains {
     /// Sums bodies that are in the curve's order into runs of about equal weight.
     pub fn samples(weights: impl ExactSizeIterator<Item = f64> + Clone, key: impl Fn(usize) -> u128) -> Vec<Sample> {
-        let (enough, count, mut run) = (weights.clone().sum::<f64>() / SAMPLES, weights.len(), 0.0);
+        let enough = weights.clone().sum::<f64>() / SAMPLES;
+        let count = weights.len();
+        let mut run = 0.0;
         let sample = |(slot, weight): (usize, f64)| {
             run += weight;
             (run >= enough || slot + 1 == count)
@@ -66,7 +68,8 @@ impl Domains {
     /// `count` domains of equal weight.
     pub fn even(mut samples: Vec<Sample>, count: usize) -> Self {
         samples.sort_by_key(|sample| sample.key);
-        let (each, mut passed) = (samples.iter().map(|sample| sample.weight).sum::<f64>() / count as f64, 0.0);
+        let each = samples.iter().map(|sample| sample.weight).sum::<f64>() / count as f64;
+        let mut passed = 0.0;
         let mut ends = Vec::new();
         for sample in samples {
             passed += sample.weight;

@@ -60,7 +60,9 @@ fn outer(a: DVec3) -> DMat3 {
 
 impl Moments {
     fn of(point: &Point) -> Self {
-        let (mass, half_square, softest) = (point.mass.into(), point.half_square.into(), [point.half_square; 2]);
+        let mass = point.mass.into();
+        let half_square = point.half_square.into();
+        let softest = [point.half_square; 2];
         Self { mass, centre: point.position, covariance: DMat3::ZERO, radius: 0.0, half_square, softest }
     }
 
@@ -85,8 +87,8 @@ impl Moments {
 
     /// The error is the octupole's, which is bounded by the variance times the radius.
     fn is_far_from(&self, region: &Region, accuracy: f64) -> bool {
-        let (gap, [least, greatest]) =
-            (self.centre - self.centre.clamp(region.low, region.high), self.softest.map(f64::from));
+        let gap = self.centre - self.centre.clamp(region.low, region.high);
+        let [least, greatest] = self.softest.map(f64::from);
         let squared = gap.length_squared() + region.half_square + least;
         squared > (NEAREST * self.radius).powi(2)
             && 0.5 * (greatest - least) <= accuracy * squared
@@ -95,11 +97,11 @@ impl Moments {
 
     /// A pair along each column of the covariance's Cholesky factor.
     fn pseudo_particles(&self) -> impl Iterator<Item = Point> + use<> {
-        let (mut rest, negligible, centre) = (self.covariance, 1e-12 * self.variance(), self.centre);
-        let (mass, half_square) = (
-            (self.mass / PSEUDO_PARTICLES as f64) as f32,
-            (self.half_square as f32).clamp(self.softest[0], self.softest[1]),
-        );
+        let mut rest = self.covariance;
+        let negligible = 1e-12 * self.variance();
+        let centre = self.centre;
+        let mass = (self.mass / PSEUDO_PARTICLES as f64) as f32;
+        let half_square = (self.half_square as f32).clamp(self.softest[0], self.softest[1]);
         (0..3).flat_map(move |axis| {
             let pivot = rest.col(axis)[axis];
             let column = if pivot > negligible { rest.col(axis) / pivot.sqrt() } else { DVec3::ZERO };
@@ -115,7 +117,8 @@ impl Sorted<'_> {
         let Some(bit) = ((self.key)(start) ^ (self.key)(end - 1)).checked_ilog2() else {
             return ([start..start.midpoint(end), start.midpoint(end)..end], 0);
         };
-        let (mut below, mut above) = (start, end - 1);
+        let mut below = start;
+        let mut above = end - 1;
         while above - below > 1 {
             let middle = below.midpoint(above);
             *(if (self.key)(middle) >> bit & 1 == 0 { &mut below } else { &mut above }) = middle;
@@ -125,7 +128,8 @@ impl Sorted<'_> {
 
     /// `pull` is as for the solver. `share` is the error allowed to one cell as a share of that, over G.
     pub fn regions(&self, pull: impl Fn(usize) -> Option<f32>, share: f64) -> Vec<Region> {
-        let (mut regions, most) = (Vec::new(), (self.points.len() / REGIONS).max(LEAF));
+        let mut regions = Vec::new();
+        let most = (self.points.len() / REGIONS).max(LEAF);
         // A box must not reach round another rank's bodies, as one of several cubes or at an end of the domain could.
         let mut open = Vec::from_iter((!self.points.is_empty()).then_some((0..self.points.len(), [true; 2])));
         while let Some((bodies, [is_first, is_last])) = open.pop() {
@@ -136,7 +140,9 @@ impl Sorted<'_> {
                 continue;
             }
             let mut region = Region { low: DVec3::MAX, high: DVec3::MIN, tolerance: 0.0, half_square: f64::MAX };
-            let (mut active, mut known, mut logarithms) = (0, 0.0, 0.0);
+            let mut active = 0;
+            let mut known = 0.0;
+            let mut logarithms = 0.0;
             for (point, pull) in bodies.filter_map(|at| Some((self.points[at], pull(at)?))) {
                 (region.low, region.high) = (region.low.min(point.position), region.high.max(point.position));
                 (region.half_square, active) = (region.half_square.min(point.half_square.into()), active + 1);

@@ -29,7 +29,8 @@ pub struct Exact {
 
 impl Exact {
     fn joined(self, other: Self) -> Self {
-        let (acceleration, potential) = (self.acceleration + other.acceleration, self.potential + other.potential);
+        let acceleration = self.acceleration + other.acceleration;
+        let potential = self.potential + other.potential;
         Self { acceleration, potential, rate: self.rate.max(other.rate) }
     }
 
@@ -41,8 +42,8 @@ impl Exact {
             return Self::default();
         }
         let per_mass = g / (squared * squared.sqrt());
-        let (pull, rate) =
-            (source.mass * per_mass, if apart > 0.0 { (source.mass + target.mass) * per_mass } else { 0.0 });
+        let pull = source.mass * per_mass;
+        let rate = if apart > 0.0 { (source.mass + target.mass) * per_mass } else { 0.0 };
         Self { acceleration: offset * pull, potential: -pull * squared, rate }
     }
 }

@@ -49,8 +49,8 @@ impl RankEngine {
             Mass { id, position: moment.position(body), mass, softening }
         };
         let slots: Vec<usize> = (0..self.bodies.len()).filter(|&slot| moment.is_active(&self.bodies[slot])).collect();
-        let (targets, mut field) =
-            (Vec::from_iter(slots.iter().copied().map(mass)), vec![DVec4::ZERO; self.bodies.len()]);
+        let targets = Vec::from_iter(slots.iter().copied().map(mass));
+        let mut field = vec![DVec4::ZERO; self.bodies.len()];
         for (&slot, exact) in
             slots.iter().zip(exact_fields(self.ranks, &targets, (self.bodies.len(), mass), self.method.g)?)
         {
@@ -61,8 +61,8 @@ impl RankEngine {
 
     fn field_by_tree(&mut self, moment: &Moment, purpose: Purpose, has_rates: bool) -> Result<Vec<DVec4>> {
         let (slots, ghosts) = self.load_device(moment, purpose)?;
-        let (active, units) =
-            (self.bodies.iter().filter(|body| moment.is_active(body)).count(), self.solver.state.units);
+        let active = self.bodies.iter().filter(|body| moment.is_active(body)).count();
+        let units = self.solver.state.units;
         if active == 0 {
             return Ok(vec![DVec4::ZERO; slots.len()]);
         }
@@ -87,7 +87,8 @@ impl RankEngine {
             }
         }
         let fourth = if has_rates { units.time.powi(-2) } else { units.speed().powi(2) };
-        let (unit, mut field) = (DVec4::splat(units.acceleration()).with_w(fourth), vec![DVec4::ZERO; slots.len()]);
+        let unit = DVec4::splat(units.acceleration()).with_w(fourth);
+        let mut field = vec![DVec4::ZERO; slots.len()];
         for (first, slots) in (0..).step_by(READ_AT_ONCE).zip(slots.chunks(READ_AT_ONCE)) {
             let found = self.solver.read(first..first + slots.len())?;
             slots
@@ -101,7 +102,9 @@ impl RankEngine {
     /// Writes this rank's bodies to the device in the curve's order, and after them the *ghosts* that the others send.
     /// Gives the slot of each of the first, and the count of the second.
     fn load_device(&mut self, moment: &Moment, purpose: Purpose) -> Result<(Vec<u32>, usize)> {
-        let (ranks, bodies, state) = (self.ranks, &self.bodies, self.solver.state);
+        let ranks = self.ranks;
+        let bodies = &self.bodies;
+        let state = self.solver.state;
         let point = |body: &Body| state.point(moment.position(body), body.mass, body.softening);
         if let Some(body) = bodies.par_iter().find_first(|body| !point(body).position.as_vec3().is_finite()) {
             return Err(Error::not_finite(self.pace.clock.time(), format!("body {}", body.id)));
@@ -119,8 +122,8 @@ impl RankEngine {
         let (points, pulls): (Vec<Point>, Vec<f32>) = order.par_iter().map(described).unzip();
         let pull = |at: usize| Some(pulls[at]).filter(|&pull| pull >= 0.0);
 
-        let (sorted, accuracy) =
-            (Sorted { key: &|at| order[at] >> 32, points: &points }, self.method.tree_accuracy.unwrap_or_default());
+        let sorted = Sorted { key: &|at| order[at] >> 32, points: &points };
+        let accuracy = self.method.tree_accuracy.unwrap_or_default();
         let regions = sorted.regions(pull, accuracy / state.units.g(self.method.g));
         let tree = sorted.tree(0..points.len());
         let wanted = ranks.exchange_apart(&vec![&regions; ranks.count])?;

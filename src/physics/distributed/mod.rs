@@ -175,7 +175,8 @@ impl RankEngine {
     }
 
     fn save(&self) -> Checkpoint {
-        let (mut checkpoint, work) = (Checkpoint::default(), self.rank_work().unwrap_or_default());
+        let mut checkpoint = Checkpoint::default();
+        let work = self.rank_work().unwrap_or_default();
         checkpoint.put("ranks", self.ranks.count);
         checkpoint.put("pace", Pace { work, ..self.pace.clone() });
         checkpoint.put("solver", self.solver.state);

@@ -41,7 +41,8 @@ impl RankEngine {
     }
 
     pub(super) fn substep(&mut self) -> Result<()> {
-        let (moment, lowest) = (Moment::next(&self.pace), self.pace.lowest);
+        let moment = Moment::next(&self.pace);
+        let lowest = self.pace.lowest;
         let active = self.active(&moment)?;
         (self.previewed, self.is_mid_step) = (None, true);
         if self.pace.clock.evaluations >= self.pace.rebalance_at {
@@ -66,12 +67,17 @@ impl RankEngine {
     /// Ends the steps of the active bodies, and chooses their next.
     fn kick(&mut self, moment: &Moment, field: &[DVec4], is_first: bool) -> Result<()> {
         self.note_pulls(moment, field);
-        let (ticks, time) = (self.pace.clock.ticks, self.pace.clock.time());
-        let (method, extra) = (&self.method, &self.extra);
+        let ticks = self.pace.clock.ticks;
+        let time = self.pace.clock.time();
+        let method = &self.method;
+        let extra = &self.extra;
         let rule = OwnStepRule::new(method);
-        let (least_half_square, has_rates) = (0.5 * method.softening.powi(2), OwnStepRule::needs_rates(method));
+        let least_half_square = 0.5 * method.softening.powi(2);
+        let has_rates = OwnStepRule::needs_rates(method);
         let kick = |(body, field): (&mut Body, &DVec4)| {
-            let (mut track, span, position) = (body.track(method.g), moment.span(body), moment.position(body));
+            let mut track = body.track(method.g);
+            let span = moment.span(body);
+            let position = moment.position(body);
             let outside = extra.force_on(&track.predicted::<3>(span), false);
             let rate = if has_rates { field.w.max(outside.rate) } else { 0.0 };
             let force = Force { acceleration: field.truncate() + outside.acceleration, rate, ..Force::default() };
@@ -79,10 +85,8 @@ impl RankEngine {
                 return Some(Error::not_finite(time, format!("body {}", body.id)));
             }
             let level = if is_first {
-                let (by_orbit, softening) = (
-                    track.start(force, &rule, Some(least_half_square)),
-                    (track.half_square + least_half_square).sqrt(),
-                );
+                let by_orbit = track.start(force, &rule, Some(least_half_square));
+                let softening = (track.half_square + least_half_square).sqrt();
                 let step = match has_rates {
                     true => by_orbit,
                     false if softening > 0.0 => rule.softened(0.0, softening, force.acceleration.length(), rate).step,
@@ -130,14 +134,15 @@ impl RankEngine {
 
     /// Redraws the domains so that they cost the same. A rank's measured cost is laid on its bodies by how often they step.
     fn rebalance(&mut self, moment: &Moment) -> Result<()> {
-        let (units, lowest, cost) =
-            (self.solver.state.units, self.pace.lowest, std::mem::take(&mut self.pace.recent_cost));
+        let units = self.solver.state.units;
+        let lowest = self.pace.lowest;
+        let cost = std::mem::take(&mut self.pace.recent_cost);
         let key_of = |body: &Body| key(units.position(moment.position(body)));
         self.bodies.par_sort_by_cached_key(key_of);
         let frequency = |body: &Body| 0.5f64.powi((body.level() - lowest) as i32);
         let share = cost as f64 / self.ranks.sum(cost)?.max(1) as f64;
-        let (per_step, each) =
-            (share / self.bodies.iter().map(frequency).sum::<f64>(), WEIGHT_OF_COUNT / self.pace.total as f64);
+        let per_step = share / self.bodies.iter().map(frequency).sum::<f64>();
+        let each = WEIGHT_OF_COUNT / self.pace.total as f64;
         let weights = self.bodies.iter().map(|body| each + (1.0 - WEIGHT_OF_COUNT) * per_step * frequency(body));
         let samples = Domains::samples(weights, |slot| key_of(&self.bodies[slot]));
         self.pace.domains = Domains::even(self.ranks.gather(&samples)?, self.ranks.count);
@@ -145,7 +150,9 @@ impl RankEngine {
     }
 
     fn migrate(&mut self, moment: &Moment) -> Result<()> {
-        let (units, domains, own) = (self.solver.state.units, &self.pace.domains, self.ranks.own);
+        let units = self.solver.state.units;
+        let domains = &self.pace.domains;
+        let own = self.ranks.own;
         let owner = |body: &Body| domains.owner(key(units.position(moment.position(body)))) as u32;
         let mut owners = self.bodies.par_iter().map(owner).collect::<Vec<u32>>().into_iter();
         let mut leaving = vec![Vec::new(); self.ranks.count];

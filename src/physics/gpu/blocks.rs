@@ -186,7 +186,8 @@ resources! {
 
 impl Blocks {
     pub fn new(gpu: &Gpu, params: Params, clock: Clock) -> Result<Self> {
-        let (params, clock) = (Block::holding(gpu, params)?, Block::holding(gpu, clock)?);
+        let params = Block::holding(gpu, params)?;
+        let clock = Block::holding(gpu, clock)?;
         Ok(Self { params, clock, goal: Block::new(gpu)?, signals: Block::new(gpu)? })
     }
 }

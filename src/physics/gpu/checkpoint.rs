@@ -10,7 +10,8 @@ use crate::physics::{Method, Progress, Reply};
 impl GpuEngine {
     /// One column comes back at a time.
     pub(super) fn save(&mut self) -> Result<Progress> {
-        let (store, count) = (self.store.clone(), self.slots());
+        let store = self.store.clone();
+        let count = self.slots();
         while let Some((column, binding)) = store.columns().get(self.parts) {
             let gpu = self.device.gpu.clone();
             let words = match self.downloaded::<u32>(|_| Download::of(&gpu, gpu.encoder(), &[(binding, 0..count)]))? {

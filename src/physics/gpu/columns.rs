@@ -27,7 +27,8 @@ pub struct Features {
 
 impl Features {
     pub fn of(method: &Method) -> Self {
-        let (contacts, &Method { own_softening, own_steps, .. }) = (method.contacts.is_some(), method);
+        let contacts = method.contacts.is_some();
+        let &Method { own_softening, own_steps, .. } = method;
         Self { contacts, radii: contacts, own_softening, own_steps, jerk: method.uses_jerk(), wide_ids: false }
     }
     /// These, and whatever the bodies in `slots` need.

@@ -119,11 +119,14 @@ impl Trial {
 impl Search {
     fn new(gpu: &Gpu, collisions: Collisions, capacity: usize, merger_room: usize) -> Result<Self> {
         let when = |wanted: Collisions| usize::from(collisions == wanted);
-        let (bouncing, merging) = (when(Collisions::Bounce) * capacity, when(Collisions::Merge) * capacity);
-        let (either, rows) = (bouncing + merging, when(Collisions::Merge) * merger_room * MERGER_WORDS as usize);
+        let bouncing = when(Collisions::Bounce) * capacity;
+        let merging = when(Collisions::Merge) * capacity;
+        let either = bouncing + merging;
+        let rows = when(Collisions::Merge) * merger_room * MERGER_WORDS as usize;
         let [buckets, earliest, supports, occupancy, merger_rows, mergers] =
             Array::packed(gpu, [2 * either, either, 6 * bouncing, merging, merging, rows])?;
-        let (joiners, survivors) = (buckets.alias(), occupancy.alias());
+        let joiners = buckets.alias();
+        let survivors = occupancy.alias();
         Ok(Self { buckets, earliest, supports, occupancy, merger_rows, mergers, joiners, survivors })
     }
 }
@@ -174,7 +177,8 @@ impl ContactSolver {
 
     pub fn add_to(&self, scope: &Scope) -> Scope {
         let Contacts { collisions, softness, flights, slack, .. } = self.setup;
-        let (merge, bounce) = (collisions == Collisions::Merge, collisions == Collisions::Bounce);
+        let merge = collisions == Collisions::Merge;
+        let bounce = collisions == Collisions::Bounce;
         let deepest_overlap = self.setup.deepest_overlap;
         let values = context! { deepest_overlap, contacts => true, contact => CONTACT_RULE, flights, slack, merge, bounce, softness };
         let scope = scope.with(&self.fixed).with(&self.events.ring).with(&self.trial).with(&self.search);
@@ -182,7 +186,8 @@ impl ContactSolver {
     }
 
     fn write_surroundings(&self, gpu: &Gpu, bodies: usize) {
-        let (setup, units) = (&self.setup, &self.units);
+        let setup = &self.setup;
+        let units = &self.units;
         let block = Surroundings {
             gravity: (setup.world.uniform_gravity / units.acceleration()).as_vec3().into(),
             drag: (setup.world.drag * units.time) as f32,
@@ -223,8 +228,8 @@ impl ContactSolver {
                 listed("physics/contacts/merge_apply"),
             ]),
             Collisions::Bounce => {
-                let (insert, land) =
-                    (kernel("physics/contacts/insert", false)?, kernel("physics/contacts/land", false)?);
+                let insert = kernel("physics/contacts/insert", false)?;
+                let land = kernel("physics/contacts/land", false)?;
                 let resolve = kernel("physics/contacts/bounce_resolve", false)?;
                 let search = |later_round| kernel("physics/contacts/bounce_search", later_round);
                 let searches = [search(false)?, search(true)?];

@@ -59,8 +59,10 @@ impl DirectSum {
         // The potential is seldom needed, and compiles faster when not unrolled.
         let unroll = if potential { 1 } else { unroll };
         let scope = scope.with(&self.buffers).with_values(context! { width, targets, unroll, tiled });
-        let (sum, bodies) = (scope.kernel("physics/direct/sum")?, self.bodies);
-        let (groups, sources) = (bodies.div_ceil(width * targets) * self.shares, self.span * self.shares);
+        let sum = scope.kernel("physics/direct/sum")?;
+        let bodies = self.bodies;
+        let groups = bodies.div_ceil(width * targets) * self.shares;
+        let sources = self.span * self.shares;
         let args =
             |first: usize| SumArgs { first_source: first as u32, span: self.span as u32, shares: self.shares as u32 };
         let pass = |first: usize| sum.in_groups(groups, args(first)).costing(bodies, sources.min(bodies - first));

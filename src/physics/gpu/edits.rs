@@ -92,8 +92,10 @@ impl GpuEngine {
 
     /// Writes the arrivals past the last body, and gives the passes that apply the rest and drop the dead slots.
     pub(super) fn edit_passes(&mut self, Batch { changes, arrivals, softened }: &Batch) -> Result<Vec<Pass>> {
-        let (count, gpu) = (self.status.clock.bodies as usize, self.device.gpu.clone());
-        let (slots, features) = (count + arrivals.len(), self.store.features.with(arrivals, 0..arrivals.len()));
+        let count = self.status.clock.bodies as usize;
+        let gpu = self.device.gpu.clone();
+        let slots = count + arrivals.len();
+        let features = self.store.features.with(arrivals, 0..arrivals.len());
         let common = (softened.is_some() && !features.own_softening)
             .then(|| half_square(self.method.softening / self.units.length));
         let features = Features { own_softening: features.own_softening || softened.is_some(), ..features };
@@ -111,7 +113,8 @@ impl GpuEngine {
             // The tree needs other buffers now.
             self.gravity = Gravity::None;
         }
-        let (source, mut records) = (Source { bodies: arrivals, accelerations: &[], units: &self.units }, Vec::new());
+        let source = Source { bodies: arrivals, accelerations: &[], units: &self.units };
+        let mut records = Vec::new();
         let mut written = arrivals.clone();
         for (&id, change) in changes {
             let record = ChangeRecord { id: id_words(id), kind: REMOVE, ..ChangeRecord::default() };
@@ -120,13 +123,13 @@ impl GpuEngine {
                 (Change::Replaced, Some(slot)) => {
                     // Its slot stays dead unless the body that it replaces is found.
                     written.mass[slot] = -self.units.mass;
-                    let (replacement, [mass, mass_low]) =
-                        ((count + slot) as u32, split(Row::new(&source, slot).mass()));
+                    let replacement = (count + slot) as u32;
+                    let [mass, mass_low] = split(Row::new(&source, slot).mass());
                     Some(ChangeRecord { kind: REPLACE, replacement, mass, mass_low, ..record })
                 }
                 (Change::Shifted { position, velocity }, _) => {
-                    let (shift, boost) =
-                        (position / self.units.length, (velocity / self.units.speed()).as_vec3().into());
+                    let shift = position / self.units.length;
+                    let boost = (velocity / self.units.speed()).as_vec3().into();
                     let shift_low = (shift - shift.as_vec3().as_dvec3()).as_vec3().into();
                     Some(ChangeRecord { kind: SHIFT, shift: shift.as_vec3().into(), shift_low, boost, ..record })
                 }
@@ -146,7 +149,8 @@ impl GpuEngine {
 
     /// Passes that drop the dead ones among the first `slots`, and leave the new count in the clock.
     pub(super) fn compaction(&self, slots: usize) -> Result<Vec<Pass>> {
-        let (gpu, tiles) = (&self.device.gpu, slots.div_ceil(TILE));
+        let gpu = &self.device.gpu;
+        let tiles = slots.div_ceil(TILE);
         let scan = RowScan::new(gpu, tiles, Block::new(gpu)?)?;
         let permutation = Permutation { order: Array::new(gpu, slots)?, moved: self.work.field.alias() };
         let scratch = Scratch { changes: None, tile_energies: Some(Array::new(gpu, tiles)?) };

@@ -77,7 +77,8 @@ impl Events {
             if count == 0 {
                 return Ok(None);
             }
-            let (events, length) = (&*self.ring.events, self.ring.events.len());
+            let events = &*self.ring.events;
+            let length = self.ring.events.len();
             let start = end.wrapping_sub(count as u32) as usize % length;
             let wrapped = (start + count).saturating_sub(length);
             let parts = [(events, start..start + count - wrapped), (events, 0..wrapped)];

@@ -41,11 +41,10 @@ impl ExtraTerms {
             return Ok(None);
         }
         let vectors = |potential: &Potential| {
-            let (centre, own) = (
-                units.position(potential.position),
-                potential.rescaled(units.length.recip(), units.mass.recip(), units.time.recip()),
-            );
-            let (high, low) = (centre.as_vec3(), (centre - centre.as_vec3().as_dvec3()).as_vec3());
+            let centre = units.position(potential.position);
+            let own = potential.rescaled(units.length.recip(), units.mass.recip(), units.time.recip());
+            let high = centre.as_vec3();
+            let low = (centre - centre.as_vec3().as_dvec3()).as_vec3();
             [high.extend(0.0).to_array(), low.extend(0.0).to_array(), own.parameters().map(|value| value as f32)]
         };
         let mut potentials = [[0.0; 4]; 3 * MAX_POTENTIALS];

@@ -39,16 +39,18 @@ pub struct SolverState {
 impl SolverState {
     /// `outline` is a sample of the bodies that has their whole mass.
     pub fn new(outline: &Bodies, method: &Method, accuracy: f64) -> Self {
-        let (units, tolerance) =
-            (CodeUnits::fitting(outline, (method.g, 0.0), method.softening, 0.0), Tree::tolerance(accuracy) as f32);
-        let (g, accuracy, softened) =
-            (units.g(method.g) as f32, accuracy as f32, Params::default().softened(outline, method, &units));
+        let units = CodeUnits::fitting(outline, (method.g, 0.0), method.softening, 0.0);
+        let tolerance = Tree::tolerance(accuracy) as f32;
+        let g = units.g(method.g) as f32;
+        let accuracy = accuracy as f32;
+        let softened = Params::default().softened(outline, method, &units);
         let params = Params { g, accuracy, tolerance, sources: u32::MAX, ..softened };
         Self { units, params, clock: Clock { tolerance, dt: 1.0, ..Clock::default() } }
     }
 
     pub fn point(&self, position: DVec3, mass: f64, softening: f64) -> Point {
-        let (units, mass) = (&self.units, (mass / self.units.mass) as f32);
+        let units = &self.units;
+        let mass = (mass / self.units.mass) as f32;
         Point { position: units.position(position), mass, half_square: half_square(softening / units.length) }
     }
 
@@ -73,14 +75,16 @@ impl FieldSolver {
     pub fn new(device: &DeviceContext, method: &Method, state: SolverState) -> Result<Self> {
         // The column of levels says which points get a force.
         let method = Method { own_steps: true, dt: None, potentials: Vec::new(), ..method.clone() };
-        let (SolverState { units, params, clock }, features) = (state, Features::of(&method));
+        let SolverState { units, params, clock } = state;
+        let features = Features::of(&method);
         let setup = Setup { units, features, params, clock: Clock { bodies: 1, dt: 1.0, ..clock } };
         Ok(Self { engine: GpuEngine::allocate(device, &method, setup)?, state, count: 0 })
     }
 
     /// Makes room for `count` points, all of which must then be written.
     pub fn resize(&mut self, count: usize) -> Result<()> {
-        let (gpu, engine) = (self.engine.device.gpu.clone(), &mut self.engine);
+        let gpu = self.engine.device.gpu.clone();
+        let engine = &mut self.engine;
         engine.programs.clear();
         if count > engine.store.capacity {
             let room = count + count / 16;

@@ -91,7 +91,8 @@ impl ListedSum {
         let scope = scope.with(&self.buffers).with_values(
             context! { lanes => self.lanes, targets => TARGETS, width => WIDTH, least_share => LEAST_SHARE },
         );
-        let (args, held) = (ListedArgs { groups: self.groups as u32 }, TARGETS * WIDTH / self.lanes);
+        let args = ListedArgs { groups: self.groups as u32 };
+        let held = TARGETS * WIDTH / self.lanes;
         let mut passes = Vec::new();
         if !all {
             passes.push(scope.kernel("physics/direct/list_active")?.over(self.bodies, ()).costing(3, self.bodies));

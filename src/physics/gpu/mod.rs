@@ -162,8 +162,10 @@ impl GpuEngine {
     }
 
     fn scope(&self) -> Scope {
-        let (rule, scheme) = (super::StepRule::new(&self.method), super::Scheme::of(self.method.integrator));
-        let (fixed, has_forces) = (self.method.dt.is_some(), !matches!(self.gravity, Gravity::None));
+        let rule = super::StepRule::new(&self.method);
+        let scheme = super::Scheme::of(self.method.integrator);
+        let fixed = self.method.dt.is_some();
+        let has_forces = !matches!(self.gravity, Gravity::None);
         let scope = Scope::new(&self.device.gpu)
             .with(&self.store)
             .with(&self.blocks)
@@ -217,13 +219,15 @@ impl Engine for GpuEngine {
     }
 
     fn clock(&self) -> Clock {
-        let (units, clock) = (&self.units, &self.status.clock);
+        let units = &self.units;
+        let clock = &self.status.clock;
         let time = match self.method.dt {
             Some(dt) => self.origin.0 + (self.steps - self.origin.1) as f64 * dt,
             None => units.epoch + blocks::joined(clock.time) * units.time,
         };
         let dt = self.method.dt.unwrap_or(f64::from(clock.dt) * units.time);
-        let (bodies, evaluations) = (clock.bodies.saturating_sub(clock.dead_slots).into(), id_of(clock.evaluations));
+        let bodies = clock.bodies.saturating_sub(clock.dead_slots).into();
+        let evaluations = id_of(clock.evaluations);
         Clock { time, steps: self.steps, bodies, dt, evaluations }
     }
 

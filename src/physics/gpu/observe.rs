@@ -76,7 +76,8 @@ impl GpuEngine {
             Ok(rows) => rows,
             Err(waiting) => return Ok(waiting),
         };
-        let (units, offset) = (self.units, if forces { self.potential_offset() } else { 0.0 });
+        let units = self.units;
+        let offset = if forces { self.potential_offset() } else { 0.0 };
         let observation = |row: &ExportedBody| Observation {
             id: id_of(row.id),
             mass: joined([row.mass, row.mass_low]) * units.mass,

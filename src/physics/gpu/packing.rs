@@ -17,11 +17,13 @@ constants! {
 fn low_share(value: DVec3, bits: u32) -> UVec3 {
     let high = value.as_vec3().as_dvec3();
     let steps = f64::from((1u32 << (bits - 1)) - 1);
-    ((value - high) / high * f64::from(1 << f32::MANTISSA_DIGITS) * steps).round().as_ivec3().as_uvec3() & ((1 << bits) - 1)
+    ((value - high) / high * f64::from(1 << f32::MANTISSA_DIGITS) * steps).round().as_ivec3().as_uvec3()
+        & ((1 << bits) - 1)
 }
 
 pub fn position_low(position: DVec3, pinned: bool) -> [u32; 2] {
-    let (share, flags) = (low_share(position, POSITION_BITS), if pinned { PINNED } else { 0 });
+    let share = low_share(position, POSITION_BITS);
+    let flags = if pinned { PINNED } else { 0 };
     [share.x | share.z << POSITION_BITS, share.y | (share.z >> (32 - POSITION_BITS)) << POSITION_BITS | flags]
 }
 

@@ -50,7 +50,9 @@ impl GpuEngine {
 
     /// For a kernel that reads no list, from the loop and the accesses in its source.
     fn regular_load(&self, kernel: &KernelTime) -> Load {
-        let (bodies, tuning, dispatches) = (self.slots() as f64, &self.device.tuning, kernel.dispatches as f64);
+        let bodies = self.slots() as f64;
+        let tuning = &self.device.tuning;
+        let dispatches = kernel.dispatches as f64;
         let threads = kernel.threads as f64 / dispatches;
         let row = super::Store::bytes_each(self.store.features) as f64;
         // Items in a dispatch, and bytes for each body in a dispatch.
@@ -83,12 +85,14 @@ impl GpuEngine {
         let mut stopwatch = Stopwatch::new(&self.device.gpu);
         let (passes, seconds) = loop {
             complete(self, Request::Settle, |_| {})?;
-            let (passes, steps) = (self.program(Trial::Step)?, self.status.clock.steps.wrapping_add(2));
+            let passes = self.program(Trial::Step)?;
+            let steps = self.status.clock.steps.wrapping_add(2);
             self.set_goal(blocks::Goal { time: [1e37, 0.0], steps, partial_span: 0.0 });
             self.previewed = None;
             let seconds = stopwatch.time(&passes)?;
             self.queue.send(&[], 1)?;
-            let (fence, known) = (self.queue.fence(), self.programs.len());
+            let fence = self.queue.fence();
+            let known = self.programs.len();
             fence.map(|fence| fence.wait()).transpose()?;
             complete(self, Request::Settle, |_| {})?;
             // Recovering from a fault drops the programs, and the step that met it was cut short.
@@ -100,7 +104,8 @@ impl GpuEngine {
         let reordered =
             if self.status.clock.reordering == 0 { 1.0 } else { 1.0 / f64::from(self.params.reorder_every) };
         for (pass, seconds) in passes.iter().zip(seconds) {
-            let (name, stage) = (pass.name(), pass.stage);
+            let name = pass.name();
+            let stage = pass.stage;
             let seconds = seconds * if stage == "reorder" { reordered } else { 1.0 };
             match kernels.iter_mut().find(|known| (known.name, known.stage) == (name, stage)) {
                 Some(known) => {

@@ -66,7 +66,9 @@ impl SubmissionQueue {
 
     /// Submits the next part of at most `rounds` runs through `passes`.
     pub fn send(&mut self, passes: &[Pass], rounds: u64) -> Result<()> {
-        let (mut budget, mut slices, mut finished) = (self.pacer.budget(), Vec::new(), 0);
+        let mut budget = self.pacer.budget();
+        let mut slices = Vec::new();
+        let mut finished = 0;
         while finished < rounds && budget > 0.0 && slices.len() < MOST_SLICES {
             self.cursor.take(passes, &mut budget, &mut slices);
             finished += u64::from(self.cursor.is_at_start());

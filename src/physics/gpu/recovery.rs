@@ -10,7 +10,9 @@ use crate::physics::{ContactLimit, Engine, Relativity};
 impl GpuEngine {
     /// Nothing may be in flight. It must be called again after any fence that it gives.
     pub(super) fn recover(&mut self) -> Result<Option<Fence>> {
-        let (time, faults, gpu) = (self.clock().time, self.status.faults(), self.device.gpu.clone());
+        let time = self.clock().time;
+        let faults = self.status.faults();
+        let gpu = self.device.gpu.clone();
         if faults & halt::NOT_FINITE != 0 {
             return Err(Error::not_finite(time, format!("body {}", id_of(self.status.signals.not_finite_id))));
         } else if faults & halt::STEP_VANISHED != 0 {

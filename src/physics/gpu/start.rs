@@ -87,14 +87,16 @@ impl GpuEngine {
 
     /// An engine whose bodies are yet to be written.
     pub(super) fn allocate(device: &DeviceContext, method: &Method, setup: Setup) -> Result<Self> {
-        let (gpu, Setup { units, features, params, clock }) = (&device.gpu, setup);
+        let gpu = &device.gpu;
+        let Setup { units, features, params, clock } = setup;
         if Scheme::of(method.integrator).is_none() && !method.uses_jerk() {
             return Err(Error::input("`integrator`", "radau runs only on the CPU; use `backend = cpu`"));
         }
         if !clock.dt.is_normal() {
             return Err(Error::input("`dt`", "it is over 1e38 times longer or shorter than an orbit"));
         }
-        let (capacity, blocks) = (clock.bodies as usize, Blocks::new(gpu, params, clock)?);
+        let capacity = clock.bodies as usize;
+        let blocks = Blocks::new(gpu, params, clock)?;
         let contacts =
             method.contacts.as_ref().map(|setup| ContactSolver::new(gpu, setup, units, capacity, clock.events));
         let mut engine = Self {
@@ -145,9 +147,12 @@ impl GpuEngine {
 
     /// Call when the count of bodies has changed.
     pub(super) fn fit_gravity(&mut self) -> Result<()> {
-        let (gpu, count, tuning) = (&self.device.gpu, self.slots().max(1), self.device.tuning);
+        let gpu = &self.device.gpu;
+        let count = self.slots().max(1);
+        let tuning = self.device.tuning;
         self.programs.clear();
-        let (features, sources) = (self.store.features, count.min(self.params.sources as usize));
+        let features = self.store.features;
+        let sources = count.min(self.params.sources as usize);
         if features.own_steps && self.method.tree_accuracy.is_some() {
             self.for_few = Some(ListedSum::for_few(gpu, count, self.params.few_targets as usize, tuning)?);
         }

@@ -142,7 +142,8 @@ impl GpuEngine {
                 // They go on until the next tick at which a fuller level is due.
                 let due_in = !blocks::id_of(clock.tick) & ((1 << clock.few_levels) - 1);
                 let of_few = (due_in >> clock.lowest_level).min(rounds).min(MOST_SUBSTEPS_SENT);
-                let (few, many) = (self.program(Trial::StepOfFew)?, self.program(Trial::Step)?);
+                let few = self.program(Trial::StepOfFew)?;
+                let many = self.program(Trial::Step)?;
                 let ends_with_tree = of_few < rounds && of_few < MOST_SUBSTEPS_SENT;
                 let parts = std::iter::repeat_n(&few, of_few as usize).chain(ends_with_tree.then_some(&many));
                 (self.sending, rounds) = (parts.flat_map(|passes| passes.iter().cloned()).collect(), 1);
@@ -163,7 +164,8 @@ impl GpuEngine {
 
     /// A guess at the trials left. Any too many do nothing, since the device knows the goal.
     fn rounds_wanted(&self, time: f64, last_step: u64) -> u64 {
-        let (left, clock) = (last_step.saturating_sub(self.steps), self.clock());
+        let left = last_step.saturating_sub(self.steps);
+        let clock = self.clock();
         if self.method.dt.is_some() || time <= clock.time {
             return if self.method.dt.is_some() { left } else { 0 };
         }

@@ -55,7 +55,8 @@ impl Store {
 
     /// A larger store with the first `count` bodies of this one, copied on the device. New columns hold zeros.
     pub fn grown(&self, gpu: &Gpu, features: Features, capacity: usize, count: usize) -> Result<Self> {
-        let (grown, mut encoder) = (Self::new(gpu, features, capacity)?, gpu.encoder());
+        let grown = Self::new(gpu, features, capacity)?;
+        let mut encoder = gpu.encoder();
         for (name, old) in self.named() {
             let same = grown.named().into_iter().find(|(other, _)| *other == name);
             same.inspect(|(_, new)| new.copy_from(&mut encoder, old, count));

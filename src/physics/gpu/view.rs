@@ -54,7 +54,8 @@ impl DeviceCopy {
         let store = Store::new(gpu, Features::default().with(&state.bodies, 0..count), count)?;
         // With a step of zero, the view shows the bodies as they were written.
         let clock = Block::holding(gpu, Clock { bodies: count as u32, ..Clock::default() })?;
-        let (g, falling) = (state.settings.gravitational_constant(), state.world.uniform_gravity.length());
+        let g = state.settings.gravitational_constant();
+        let falling = state.world.uniform_gravity.length();
         let units = CodeUnits::fitting(&state.bodies, (g, falling), 0.0, state.time);
         let view =
             BodyView { direction: state.settings.direction(), ..BodyView::new(gpu, &store, &clock, units, count) };

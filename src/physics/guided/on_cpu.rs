@@ -92,7 +92,8 @@ impl Engine for GuidedOnCpu {
 
     /// From the later of the two last steps to the sooner of the two next.
     fn clock(&self) -> Clock {
-        let (masses, tracers) = (self.masses.clock(), self.tracers.clock());
+        let masses = self.masses.clock();
+        let tracers = self.tracers.clock();
         let time = masses.time.max(tracers.time);
         let next = (masses.time + masses.dt).min(tracers.time + tracers.dt);
         Clock {

@@ -56,8 +56,10 @@ impl GuidedOnGpu {
     }
 
     fn advance(&mut self, goal: Goal, now: Duration) -> Result<Progress> {
-        let (progress, next) = (self.gpu.poll(now)?, self.next_correction());
-        let (is_there, clock) = (matches!(progress, Progress::Done(_)), self.gpu.clock());
+        let progress = self.gpu.poll(now)?;
+        let next = self.next_correction();
+        let is_there = matches!(progress, Progress::Done(_));
+        let clock = self.gpu.clock();
         let time = if is_there && clock.steps < goal.steps { goal.time.min(next) } else { clock.time.min(goal.time) };
         let has_caught_up = self.masses.advance(Goal { time, steps: u64::MAX })?;
         if has_caught_up && !(is_there && time == next) {

@@ -22,8 +22,8 @@ pub struct Breaker {
 }
 
 fn mean(bodies: &[Body], value: impl Fn(&Body) -> DVec3) -> DVec3 {
-    let (first, mass) =
-        (bodies.first().map(&value).unwrap_or_default(), bodies.iter().map(|body| body.mass).sum::<f64>());
+    let first = bodies.first().map(&value).unwrap_or_default();
+    let mass = bodies.iter().map(|body| body.mass).sum::<f64>();
     first + bodies.iter().map(|body| (value(body) - first) * (body.mass / mass)).sum::<DVec3>()
 }
 
@@ -47,7 +47,8 @@ fn resized(body: &Body, mass: f64) -> Body {
 
 /// Keeps the heavier's name and look, and the volume of both.
 pub fn merged(pair: &[Body; 2]) -> Body {
-    let (mass, radius) = (pair[0].mass + pair[1].mass, (pair[0].radius.powi(3) + pair[1].radius.powi(3)).cbrt());
+    let mass = pair[0].mass + pair[1].mass;
+    let radius = (pair[0].radius.powi(3) + pair[1].radius.powi(3)).cbrt();
     Body { mass, radius, ..pair[0].clone() }
         .at(mean(pair, |body| body.position))
         .moving(mean(pair, |body| body.velocity))
@@ -60,7 +61,8 @@ fn contact(pair: &[Body; 2]) -> DVec3 {
 impl Breaker {
     fn mutual_potential(&self, bodies: &[Body]) -> f64 {
         let column = |value: fn(&Body) -> f64| bodies.iter().map(value).collect::<Vec<f64>>();
-        let (mass, places) = (column(|body| body.mass), Vec::from_iter(bodies.iter().map(|body| body.position)));
+        let mass = column(|body| body.mass);
+        let places = Vec::from_iter(bodies.iter().map(|body| body.position));
         let mut sum = DirectSum::new(&mass, &vec![false; mass.len()], &column(|body| body.softening), self.g);
         sum.field(&places).iter().zip(mass).map(|(field, mass)| 0.5 * mass * field.w).sum()
     }
@@ -76,7 +78,8 @@ impl Breaker {
     fn balanced(&self, before: &[Body; 2], mut after: Vec<Body>) -> Option<Vec<Body>> {
         centre_on(before, &mut after);
         let allowed = kinetic(before) + self.potential(before) - self.potential(&after);
-        let (factor, drift) = ((allowed / kinetic(&after)).sqrt().min(1.0), mean(before, |body| body.velocity));
+        let factor = (allowed / kinetic(&after)).sqrt().min(1.0);
+        let drift = mean(before, |body| body.velocity);
         after.iter_mut().for_each(|body| body.velocity = drift + (body.velocity - drift) * factor);
         (allowed > 0.0).then_some(after)
     }
@@ -131,7 +134,8 @@ impl Breaker {
         let excess = (2.0 * KINETIC_SHARE * spare / ejecta)
             .clamp(0.0, 0.25 * pair[0].velocity.distance_squared(pair[1].velocity));
         let farthest = pieces.iter().map(|piece| piece.position.distance(source)).fold(0.0, f64::max);
-        let (rays, mut inside) = ([(); 6].map(|()| 4.0 * self.normal()), remnant.mass);
+        let rays = [(); 6].map(|()| 4.0 * self.normal());
+        let mut inside = remnant.mass;
         for piece in &mut pieces {
             let (direction, distance) = (piece.position - source).normalize_and_length();
             // A splash is fastest across the line of the impact, and has rays.
@@ -146,14 +150,15 @@ impl Breaker {
 
     /// Both bodies, then what the lighter has `shed`. `friction` is the share of their sliding speed that they lose.
     pub fn grazed(&mut self, pair: &[Body; 2], shed: f64, friction: f64) -> Option<Vec<Body>> {
-        let (outward, motion) =
-            ((pair[1].position - pair[0].position).normalize(), pair[1].velocity - pair[0].velocity);
+        let outward = (pair[1].position - pair[0].position).normalize();
+        let motion = pair[1].velocity - pair[0].velocity;
         let sliding = motion.reject_from_normalized(outward) * (1.0 - friction);
         let parting = sliding - GRAZE_RESTITUTION * motion.project_onto_normalized(outward);
         let mut after =
             vec![pair[0].clone(), resized(&pair[1], pair[1].mass - shed).moving(pair[0].velocity + parting)];
         if shed > 0.0 {
-            let (focus, mut pieces) = (contact(pair), self.packed(&pair[1], shed, contact(pair), &after));
+            let focus = contact(pair);
+            let mut pieces = self.packed(&pair[1], shed, contact(pair), &after);
             let farthest = pieces.iter().map(|piece| piece.position.distance(focus)).fold(0.0, f64::max);
             for piece in &mut pieces {
                 let offset = (piece.position - focus) / farthest;
@@ -167,10 +172,12 @@ impl Breaker {
 
     /// The merged body, then a trailing arm of this `mass` in orbit. Pieces within `roche` of its centre are points, which cannot gather.
     pub fn with_disc(&mut self, pair: &[Body; 2], mass: f64, roche: f64) -> Option<Vec<Body>> {
-        let (whole, offset) = (merged(pair), pair[1].position - pair[0].position);
-        let (planet, pole) =
-            (resized(&whole, whole.mass - mass), offset.cross(pair[1].velocity - pair[0].velocity).normalize());
-        let (each, mut after) = (resized(&pair[1], mass / self.count as f64), vec![planet.clone()]);
+        let whole = merged(pair);
+        let offset = pair[1].position - pair[0].position;
+        let planet = resized(&whole, whole.mass - mass);
+        let pole = offset.cross(pair[1].velocity - pair[0].velocity).normalize();
+        let each = resized(&pair[1], mass / self.count as f64);
+        let mut after = vec![planet.clone()];
         for _ in 0..self.count {
             let along = self.random.random::<f64>().powf(0.8);
             let middle =
@@ -188,11 +195,12 @@ impl Breaker {
     /// The pieces of a moon that the tides of `primary` have stretched and keep facing it. They are points, which cannot gather
     /// again, and are softened so that they hold together no better than a fluid would.
     pub fn torn(&mut self, primary: &Body, moon: &Body) -> Option<Vec<Body>> {
-        let (offset, pair) = (moon.position - primary.position, [primary.clone(), moon.clone()]);
+        let offset = moon.position - primary.position;
+        let pair = [primary.clone(), moon.clone()];
         let orbital = offset.cross(moon.velocity - primary.velocity) / offset.length_squared();
         let spin = orbital.clamp_length_max((self.g * primary.mass / offset.length().powi(3)).sqrt());
-        let (outward, stretch) =
-            (offset.normalize(), ((offset.length() - primary.radius) / moon.radius).clamp(1.0, 2.2));
+        let outward = offset.normalize();
+        let stretch = ((offset.length() - primary.radius) / moon.radius).clamp(1.0, 2.2);
         let place = |_| {
             let round = DVec3::from_array(UnitBall.sample(&mut self.random));
             (round + outward * round.dot(outward) * (stretch.powf(1.5) - 1.0)) / stretch.sqrt()

@@ -67,7 +67,8 @@ impl Strike {
 
     /// The mass that is lost when the share `interacting` of `projectile` strikes `target`.
     fn dispersed(&self, target: f64, projectile: f64, interacting: f64) -> f64 {
-        let (total, ratio) = (target + projectile, projectile / target);
+        let total = target + projectile;
+        let ratio = projectile / target;
         let as_water = (total / self.water_density / volume(1.0)).cbrt();
         let for_equals = C_STAR * 0.8 * PI * self.water_density * self.g * as_water * as_water;
         let head_on = for_equals * ((ratio + 1.0).powi(2) / (4.0 * ratio)).powf(2.0 / (3.0 * MU) - 1.0);
@@ -78,7 +79,8 @@ impl Strike {
 
     /// In a graze, the slice of the heavier that the lighter meets strikes it in turn.
     fn shed_in_graze(&self) -> f64 {
-        let ([large, small], overlap) = (self.radius, self.overlap());
+        let [large, small] = self.radius;
+        let overlap = self.overlap();
         let angle = 2.0 * (overlap / small - 1.0).clamp(-1.0, 1.0).acos();
         let area = small * small * (PI - 0.5 * (angle - angle.sin()));
         let chord = 2.0 * (large * large - (large - 0.5 * overlap).powi(2)).max(0.0).sqrt();
@@ -88,14 +90,15 @@ impl Strike {
 
     /// Below this speed a graze ends in a merger (Genda, Kokubo & Ida 2012).
     fn capture_speed(&self) -> f64 {
-        let (unlike, squareness) =
-            (((self.mass[0] - self.mass[1]) / self.total()).powi(2), (1.0 - self.offset).powf(2.5));
+        let unlike = ((self.mass[0] - self.mass[1]) / self.total()).powi(2);
+        let squareness = (1.0 - self.offset).powf(2.5);
         self.escape_speed() * ((2.43 * unlike + 1.86) * squareness - 0.0408 * unlike + 1.08)
     }
 
     /// What a grazing merger leaves in orbit (Canup 2008).
     fn disc(&self) -> f64 {
-        let (share, passing) = (self.mass[1] / self.total(), self.mass[1] * (1.0 - self.interacting_share()));
+        let share = self.mass[1] / self.total();
+        let passing = self.mass[1] * (1.0 - self.interacting_share());
         let disc = 2.8 * (0.1 / share).powf(1.25) * passing * passing / self.total();
         if share < LEAST_FOR_A_DISC { 0.0 } else { disc.min(0.25 * passing) }
     }

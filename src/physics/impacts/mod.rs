@@ -44,13 +44,15 @@ impl Breakup {
     /// Gives the energy that it takes out of the bodies' motion and gravity.
     pub fn apply(self, state: &mut State, method: &Method) -> f64 {
         let method = Method { own_softening: state.settings.softening.is_none(), ..method.clone() };
-        let (first_new, bodies) = (state.bodies.next_id(), &mut state.bodies);
+        let first_new = state.bodies.next_id();
+        let bodies = &mut state.bodies;
         let ids: Vec<BodyId> = self.remnants.iter().map(|(id, _)| *id).collect();
         let energy = |bodies: &Bodies| {
             let takes_part = |slot: &usize| bodies.id[*slot] >= first_new || ids.contains(&bodies.id[*slot]);
             energy_of(bodies, &Vec::from_iter((0..bodies.len()).filter(takes_part)), &method)
         };
-        let (before, mut kept) = (energy(bodies), vec![true; bodies.len()]);
+        let before = energy(bodies);
+        let mut kept = vec![true; bodies.len()];
         for (id, remnant) in self.remnants {
             match (bodies.slot(id), remnant) {
                 (Some(slot), Some(body)) => bodies.replace(slot, body),

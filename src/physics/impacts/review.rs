@@ -141,7 +141,8 @@ impl Reviewer<'_> {
         heat: Heat,
         impact: fn(BodyId) -> Impact,
     ) -> Breakup {
-        let (bodies, [a, b]) = (&self.state.bodies, slots);
+        let bodies = &self.state.bodies;
+        let [a, b] = slots;
         let mut debris: Bodies = after.split_off(survivors).into_iter().collect();
         let colour = bodies.body(b).look.colour.unwrap_or(bodies.group_of(b).colour);
         let colour = if self.is_star(b) { colour } else { colour.mixed(Colour([190, 175, 160]), 0.7) };
@@ -176,8 +177,10 @@ impl Reviewer<'_> {
 
     /// A body that is bound to strike the other is left whole until it does.
     fn tearing(&self, a: usize, b: usize) -> Option<Breakup> {
-        let (primary, moon) = (self.state.bodies.body(a), self.state.bodies.body(b));
-        let (offset, motion) = (moon.position - primary.position, moon.velocity - primary.velocity);
+        let primary = self.state.bodies.body(a);
+        let moon = self.state.bodies.body(b);
+        let offset = moon.position - primary.position;
+        let motion = moon.velocity - primary.velocity;
         let pericentre = Elements::of(offset, motion, self.g * (primary.mass + moon.mass)).pericentre;
         if self.is_black_hole(&moon) || pericentre < TOUCHING * (primary.radius + moon.radius) {
             return None;
@@ -199,8 +202,9 @@ impl Reviewer<'_> {
         pieces.iter_mut().for_each(|piece| piece.softening *= 2.5);
         loop {
             let falls_back = |piece: &mut Body| {
-                let (offset, motion, gm) =
-                    (piece.position - hole.position, piece.velocity - hole.velocity, self.g * hole.mass);
+                let offset = piece.position - hole.position;
+                let motion = piece.velocity - hole.velocity;
+                let gm = self.g * hole.mass;
                 Elements::of(offset, motion, gm).eccentricity > 0.5
                     && 0.5 * motion.length_squared() - gm / offset.length() < margin
             };
@@ -246,7 +250,8 @@ impl Reviewer<'_> {
         if let Some(breakup) = self.swallowing([a, b], &pair) {
             return Ok(breakup);
         }
-        let (offset, motion) = (pair[1].position - pair[0].position, pair[1].velocity - pair[0].velocity);
+        let offset = pair[1].position - pair[0].position;
+        let motion = pair[1].velocity - pair[0].velocity;
         let scale = self.state.units().scale();
         let strike = Strike {
             mass: [pair[0].mass, pair[1].mass],
@@ -256,7 +261,8 @@ impl Reviewer<'_> {
             g: self.g,
             water_density: 1000.0 * scale.length.powi(3) / scale.mass,
         };
-        let (whole, share) = (merged(&pair), strike.interacting_share());
+        let whole = merged(&pair);
+        let share = strike.interacting_share();
         let (heat, merger) =
             (self.heat(&whole, strike.specific_energy()), |heat: Heat| self.is_hotter(&pair[0], &heat).then_some(heat));
         if offset.length() < pair[0].radius + pair[1].radius

@@ -55,13 +55,15 @@ impl<'a> Watch<'a> {
 
     fn pull_on(&self, on: usize) -> (DVec3, f64) {
         let bodies = self.bodies;
-        let (mut sum, mut hardest) = (DVec3::ZERO, (0.0, on));
+        let mut sum = DVec3::ZERO;
+        let mut hardest = (0.0, on);
         for &from in self.heaviest() {
             let pull = self.pull(from, on);
             sum += pull;
             hardest = if pull.length_squared() > hardest.0 { (pull.length_squared(), from) } else { hardest };
         }
-        let (size, ruler) = (hardest.0.sqrt(), hardest.1);
+        let size = hardest.0.sqrt();
+        let ruler = hardest.1;
         let room = FREE_MOVE * bodies.position[on].distance(bodies.position[ruler]);
         let by_moving = room / bodies.velocity[on].distance(bodies.velocity[ruler]);
         let by_falling = (2.0 * room / (PULL_GROWTH * size)).sqrt();
@@ -77,7 +79,8 @@ impl<'a> Watch<'a> {
     pub fn light_pairs(&self, span: &mut f64, touching: f64) -> Vec<[usize; 2]> {
         let Some(light) = self.pulls.get(FEW..).filter(|light| !light.is_empty()) else { return Vec::new() };
         *span = light.iter().map(|&(_, holds_for)| holds_for).fold(*span, f64::min);
-        let (bodies, span) = (self.bodies, *span);
+        let bodies = self.bodies;
+        let span = *span;
         let fluffiness = |&slot: &usize| bodies.radius[slot] / bodies.mass[slot].cbrt();
         let most_fluffy = self.slots.iter().map(fluffiness).fold(0.0, f64::max);
         let tube = |(&slot, &(acceleration, _)): (&usize, &(DVec3, f64))| {

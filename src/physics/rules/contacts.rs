@@ -116,7 +116,9 @@ fn deepest_in_a_crowd() -> f64 {
 impl Contacts {
     /// `None` if bodies meet nothing.
     pub fn of(state: &State) -> Option<Self> {
-        let (bodies, settings, world) = (&state.bodies, &state.settings, &state.world);
+        let bodies = &state.bodies;
+        let settings = &state.settings;
+        let world = &state.world;
         let mut radii: Vec<f64> = bodies.radius.iter().copied().filter(|&radius| radius > 0.0).collect();
         let collisions = if radii.is_empty() { Collisions::None } else { settings.collisions.in_engine() };
         let dragged = bodies.identities.values().any(|identity| identity.material.drag.is_some_and(|drag| drag > 0.0));

@@ -42,7 +42,8 @@ fn points(state: &State) -> impl Iterator<Item = (DVec3, f64)> {
 /// The slots of the masses that are near the heaviest of all, and of those that pull some body harder than any other
 /// does. The second kind keeps a star's terms on its planets, whatever lies far away.
 fn dominant_slots(state: &State, light_speed: f64) -> BTreeSet<usize> {
-    let (bodies, g) = (&state.bodies, state.settings.gravitational_constant());
+    let bodies = &state.bodies;
+    let g = state.settings.gravitational_constant();
     let heaviest =
         points(state).map(|(_, mass)| mass).chain(bodies.mass.iter().copied()).fold(f64::MIN_POSITIVE, f64::max);
     let heavy = (0..bodies.len()).filter(|&slot| bodies.mass[slot] >= DOMINANT_SHARE * heaviest);
@@ -82,7 +83,8 @@ impl Relativity {
     /// Refuses a state that these terms would get wrong, or would leave as it is.
     pub fn check_suits(&self, state: &State) -> Result<()> {
         self.check()?;
-        let (bodies, g) = (&state.bodies, state.settings.gravitational_constant());
+        let bodies = &state.bodies;
+        let g = state.settings.gravitational_constant();
         let refuse = |cause: String| Err(Error::input("`relativity`", cause));
         let dominant = self.dominant.iter().filter_map(|&id| bodies.slot(id));
         let of_bodies = dominant.map(|slot| (bodies.position[slot], bodies.velocity[slot], bodies.mass[slot]));
@@ -132,7 +134,8 @@ impl Pair {
     /// GM / r, the symmetric mass ratio, the outward direction and the speed along it.
     #[inline(always)]
     fn parts(&self) -> (f64, f64, DVec3, f64) {
-        let (total, distance) = (self.gm[0] + self.gm[1], self.offset.length());
+        let total = self.gm[0] + self.gm[1];
+        let distance = self.offset.length();
         (
             total / distance,
             self.gm[0] * self.gm[1] / (total * total),
@@ -154,8 +157,8 @@ impl Pair {
     /// The rate of that along the Newtonian orbit. A difference is precise enough for so small a term.
     pub fn jerk(&self) -> DVec3 {
         let (depth, _, outward, _) = self.parts();
-        let (distance, span) =
-            (self.offset.length(), 1e-3 * self.offset.length() / (self.motion.length_squared() + depth).sqrt());
+        let distance = self.offset.length();
+        let span = 1e-3 * self.offset.length() / (self.motion.length_squared() + depth).sqrt();
         let after = |span: f64| Self {
             offset: self.offset + self.motion * span,
             motion: self.motion - outward * (depth / distance * span),
@@ -166,7 +169,8 @@ impl Pair {
 
     /// Of the pair, times c² and over the body's mass.
     pub fn energy(&self) -> f64 {
-        let ((depth, ratio, _, radial), square) = (self.parts(), self.motion.length_squared());
+        let (depth, ratio, _, radial) = self.parts();
+        let square = self.motion.length_squared();
         let each = 0.375 * (1.0 - 3.0 * ratio) * square * square
             + 0.5 * depth * ((3.0 + ratio) * square + ratio * radial * radial + depth);
         each * self.gm[1] / (self.gm[0] + self.gm[1])

@@ -34,7 +34,8 @@ impl Recorder {
 
     pub(in crate::sandbox) fn start(&mut self, gpu: &Gpu, path: PathBuf, shot: Shot) -> Result<()> {
         let size = shot.size / 2 * 2;
-        let (video, renderer) = (VideoWriter::open(&path, size, true)?, OffscreenRenderer::new(gpu, size)?);
+        let video = VideoWriter::open(&path, size, true)?;
+        let renderer = OffscreenRenderer::new(gpu, size)?;
         self.0 = Some(Recording { video, path, renderer, shot, due: None });
         Ok(())
     }

@@ -30,7 +30,8 @@ const UNDONE_IN_PLACE_FROM: usize = 100_000;
 /// and its outskirts. A dark group follows the group before it.
 fn with_their_groups(bodies: &Bodies, ids: Vec<BodyId>) -> Vec<BodyId> {
     const LEAST_CROWD: usize = 50;
-    let (mut sizes, mut boxed) = (vec![0; bodies.groups.len()], vec![0; bodies.groups.len()]);
+    let mut sizes = vec![0; bodies.groups.len()];
+    let mut boxed = vec![0; bodies.groups.len()];
     bodies.group.iter().for_each(|&group| sizes[group as usize] += 1);
     let grouped = ids.iter().filter_map(|&id| Some((id, bodies.group[bodies.slot(id)?] as usize)));
     grouped.clone().for_each(|(_, group)| boxed[group] += 1);
@@ -94,7 +95,8 @@ impl Session {
             let bodies = &self.simulation().state()?.bodies;
             return Ok(ids.iter().filter_map(|&id| bodies.slot(id)).map(|slot| bodies.body(slot)).collect());
         }
-        let (sample, bodies) = (self.view.present(ids)?.1, &self.view.simulation.last_state().bodies);
+        let sample = self.view.present(ids)?.1;
+        let bodies = &self.view.simulation.last_state().bodies;
         Ok(ids.iter().filter_map(|&id| sample.body(id)?.completed(bodies)).collect())
     }
 
@@ -286,7 +288,8 @@ impl Session {
 
     /// With no `velocity`, it is at rest or in orbit as the recipe says.
     pub fn add(&mut self, recipe: Recipe, position: DVec3, velocity: Option<DVec3>, view_height: f64) -> Result<()> {
-        let ((.., model), state) = (self.look(None)?, self.view.simulation.last_state());
+        let (.., model) = self.look(None)?;
+        let state = self.view.simulation.last_state();
         let mut outline = recipe.outline(&state.settings, &model, position, view_height);
         outline.velocity = velocity.unwrap_or_else(|| recipe.velocity(&outline, &model));
         let edit = recipe.edit(state, &model, &outline)?;

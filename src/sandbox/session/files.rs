@@ -36,7 +36,8 @@ pub fn unused_name(folder: &Path, title: &str, extension: &str) -> PathBuf {
 
 /// Room for planets in solar units, or for galaxies in galactic ones.
 pub fn empty_scene(units: Units) -> State {
-    let (mut state, galactic) = (State::default(), units == Units::Galactic);
+    let mut state = State::default();
+    let galactic = units == Units::Galactic;
     state.settings.units = Some(units);
     state.settings.collisions = if galactic { Collisions::None } else { Collisions::Fragment };
     let shown = &mut state.presentation;
@@ -159,7 +160,8 @@ impl Session {
 
     /// The extension names the format: `.toml` for a scene, or any that [`io::write`] takes.
     pub fn save(&mut self, path: &Path, camera: Camera, follow: Option<u64>) -> Result<()> {
-        let (state, is_scene) = (self.as_seen(camera, follow)?, io::has_extension(path, "toml"));
+        let state = self.as_seen(camera, follow)?;
+        let is_scene = io::has_extension(path, "toml");
         if is_scene { scene::export(path, &state) } else { io::write(path, &state) }?;
         let dropped = if is_scene { Vec::new() } else { io::Format::of(path)?.drops(&state) };
         if dropped.is_empty() {

@@ -58,12 +58,14 @@ impl Link {
         folder: PathBuf,
         wake: impl Fn() + Send + 'static,
     ) -> Result<Self> {
-        let (shared, (sender, events)) = (Arc::<Shared>::default(), mpsc::channel());
+        let shared = Arc::<Shared>::default();
+        let (sender, events) = mpsc::channel();
         let tell = move |events: SessionEvent| {
             sender.send(events).ok();
             wake();
         };
-        let (session, theirs) = (Session::new(gpu.clone(), hardware, folder, Box::new(tell))?, shared.clone());
+        let session = Session::new(gpu.clone(), hardware, folder, Box::new(tell))?;
+        let theirs = shared.clone();
         Ok(Self { shared, events, thread: Some(Thread::spawn(move || serve(session, &theirs))) })
     }
 
@@ -106,7 +108,8 @@ fn serve(mut session: Session, shared: &Shared) {
             drop(queue);
             queue = shared.changed.wait_while(&shared.queue, session.rest(), idle);
         }
-        let (jobs, closing) = (std::mem::take(&mut queue.jobs), queue.closing);
+        let jobs = std::mem::take(&mut queue.jobs);
+        let closing = queue.closing;
         (queue.working, queue.occupied) = (true, !jobs.is_empty());
         drop(queue);
         jobs.into_iter().for_each(|(_, job)| session.attempt(job));

@@ -187,7 +187,8 @@ impl Session {
             return Ok(());
         }
         self.timeline.keep_up(&mut self.view.simulation)?;
-        let (before, frame) = (self.time(), self.playhead.speed / FRAMES_A_SECOND as f64);
+        let before = self.time();
+        let frame = self.playhead.speed / FRAMES_A_SECOND as f64;
         let stop = self.recorder.next_frame(before, frame).unwrap_or(self.playhead.goal);
         let arrived = match self.view.simulation.last_state().presentation.pilot {
             Some(steering) => {

@@ -75,12 +75,14 @@ impl Monitor {
 
     /// A simulation that is `resting` has time to spare. It gives the cause if too much energy has just been lost.
     pub fn keep_up(&mut self, simulation: &mut Simulation, resting: bool) -> Result<Option<Error>> {
-        let (began, mut loss) = (Instant::now(), None);
+        let began = Instant::now();
+        let mut loss = None;
         if !resting && !self.chore.is_due() {
             return Ok(None);
         }
         if self.readings.last().is_none_or(|last| last.time != simulation.time()) {
-            let (totals, readings) = (simulation.totals()?, Arc::make_mut(&mut self.readings));
+            let totals = simulation.totals()?;
+            let readings = Arc::make_mut(&mut self.readings);
             let first = readings.first().map_or(totals, |first| first.totals);
             let drift = totals.drift_since(&first);
             loss = simulation.check_energy(&first, &totals).err().filter(|_| !self.has_warned);
@@ -103,14 +105,16 @@ impl Monitor {
 }
 
 fn neighbour(state: &State, id: BodyId) -> Option<(String, f64)> {
-    let (bodies, own) = (&state.bodies, state.bodies.slot(id)?);
+    let bodies = &state.bodies;
+    let own = state.bodies.slot(id)?;
     let gap = |slot: &usize| bodies.position[*slot].distance_squared(bodies.position[own]);
     let nearest = (0..bodies.len()).filter(|&slot| slot != own).min_by(|a, b| gap(a).total_cmp(&gap(b)))?;
     Some((bodies.body(nearest).label(bodies.id[nearest]), gap(&nearest).sqrt()))
 }
 
 fn rows(state: &State, Sorting { column, descending }: Sorting) -> Vec<Row> {
-    let (bodies, centre) = (&state.bodies, state.bodies.centre_of_mass());
+    let bodies = &state.bodies;
+    let centre = state.bodies.centre_of_mass();
     let value = |slot: usize| match column {
         Column::Name => f64::from(bodies.name(slot).is_empty()),
         Column::Mass => bodies.mass[slot],

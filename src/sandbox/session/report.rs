@@ -73,7 +73,8 @@ impl Session {
             self.playhead.pause();
             (self.tell)(SessionEvent::Halted(loss.to_string().replace('`', "")));
         }
-        let ((frame_data, sample, model), collisions) = (self.look(None)?, self.simulation().take_collisions()?);
+        let (frame_data, sample, model) = self.look(None)?;
+        let collisions = self.simulation().take_collisions()?;
         if let Some(challenge) = &mut self.challenge {
             challenge.judge(&sample.bodies, &collisions, |body| {
                 model.primary(body, &[body.id]).map(|primary| primary.position)

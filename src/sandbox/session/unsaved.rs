@@ -52,7 +52,8 @@ impl Unsaved {
     }
 
     pub fn keep(&mut self, simulation: &mut Simulation, folder: &Path) -> Result<()> {
-        let (began, folder) = (Instant::now(), folder.join("unsaved"));
+        let began = Instant::now();
+        let folder = folder.join("unsaved");
         self.due = None;
         if self.edited {
             platform::make_folder(&folder).map_err(Error::file(&folder))?;

@@ -66,7 +66,8 @@ impl Forecast {
 
 /// Merges each moon into its planet if it goes round too often to be followed, and is far from `place`.
 fn absorb_quick_moons(state: &mut State, place: DVec3, span: f64, keep: Option<BodyId>) {
-    let (g, bodies) = (state.settings.gravitational_constant(), &mut state.bodies);
+    let g = state.settings.gravitational_constant();
+    let bodies = &mut state.bodies;
     let mut kept = vec![true; bodies.len()];
     for moon in (0..bodies.len()).filter(|&moon| Some(bodies.id[moon]) != keep) {
         let holds = |&planet: &usize| {
@@ -117,8 +118,11 @@ impl Flight {
 
     /// Approaches count from the first of `times`.
     fn trace(&self, velocity: DVec3, times: [f64; 2], turn: f64) -> Forecast {
-        let (mut state, mut forecast, deadline) = (self.state.clone(), Forecast::default(), Instant::now() + PATIENCE);
-        let (own, g) = (state.bodies.len(), state.settings.gravitational_constant());
+        let mut state = self.state.clone();
+        let mut forecast = Forecast::default();
+        let deadline = Instant::now() + PATIENCE;
+        let own = state.bodies.len();
+        let g = state.settings.gravitational_constant();
         state.bodies.push(self.body.clone().moving(velocity));
         let anchor = |state: &State| {
             self.seen_from.and_then(|id| state.bodies.slot(id)).map_or(DVec3::ZERO, |slot| state.bodies.position[slot])
@@ -126,17 +130,17 @@ impl Flight {
         let first_anchor = anchor(&state);
         let Ok(mut simulation) = Simulation::new(state, Backend::Cpu) else { return forecast };
         while let Ok(state) = simulation.state() {
-            let (bodies, time, mut step) = (&state.bodies, state.time, self.span / POINTS[0] as f64);
+            let bodies = &state.bodies;
+            let time = state.time;
+            let mut step = self.span / POINTS[0] as f64;
             forecast.path.push(bodies.position[own] - anchor(state) + first_anchor);
             for slot in (0..own).filter(|_| !state.world.acts()) {
-                let (offset, motion) =
-                    (bodies.position[own] - bodies.position[slot], bodies.velocity[own] - bodies.velocity[slot]);
-                let (contact, gm) =
-                    (bodies.radius[own] + bodies.radius[slot], g * (bodies.mass[own] + bodies.mass[slot]));
-                let (now, distance) = (
-                    Approach { id: bodies.id[slot], time, offset, motion, contact, gm },
-                    offset.length().hypot(state.softening(slot)),
-                );
+                let offset = bodies.position[own] - bodies.position[slot];
+                let motion = bodies.velocity[own] - bodies.velocity[slot];
+                let contact = bodies.radius[own] + bodies.radius[slot];
+                let gm = g * (bodies.mass[own] + bodies.mass[slot]);
+                let now = Approach { id: bodies.id[slot], time, offset, motion, contact, gm };
+                let distance = offset.length().hypot(state.softening(slot));
                 step = step.min(turn * distance / motion.length().max((gm / distance).sqrt()));
                 match forecast.approaches.iter_mut().find(|known| known.id == now.id) {
                     Some(known) if offset.length() < known.offset.length() => *known = now,
@@ -156,7 +160,8 @@ impl Flight {
 
     /// The body that the throw comes within `reach` of, or points straight at.
     fn target(&self, forecast: &Forecast, reach: f64) -> Option<Approach> {
-        let (start, bodies) = (self.body.position, &self.state.bodies);
+        let start = self.body.position;
+        let bodies = &self.state.bodies;
         let heading = *forecast.path.get(1)? - start;
         let is_pointed_at = |place: DVec3| {
             let straight =
@@ -177,7 +182,8 @@ impl Flight {
     /// Changes a throw that comes within `reach` of a body so that it hits. `offset` is from 0 for head-on to 1 for the barest graze.
     /// Newton's method works on their angular momentum, which unlike the miss is nearly linear in the throw.
     pub fn aim(&mut self, reach: f64, offset: f64) -> Option<DVec3> {
-        let (thrown, target) = (self.body.velocity, self.target(&self.forecast(), reach)?);
+        let thrown = self.body.velocity;
+        let target = self.target(&self.forecast(), reach)?;
         let side = DVec3::Z * target.offset.cross(target.motion).z.signum();
         let error = |velocity: DVec3| {
             let found = self.trace(velocity, [0.4 * target.time, 2.0 * target.time], TURNS[1]);
@@ -185,7 +191,8 @@ impl Flight {
             let pole = side.reject_from(near.motion).normalize_or_zero();
             Some(near.offset.cross(near.motion) / (near.contact * near.speed_at_contact()) - offset * pole)
         };
-        let (scale, mut velocity) = (thrown.length().max(target.motion.length()), thrown);
+        let scale = thrown.length().max(target.motion.length());
+        let mut velocity = thrown;
         for _ in 0..12 {
             let miss = error(velocity)?;
             if miss.length() < 0.02 {

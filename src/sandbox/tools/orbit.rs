@@ -59,10 +59,13 @@ impl Primary {
     }
 
     pub fn orbit_of(&self, body: &SampledBody) -> Option<Orbit> {
-        let (offset, motion, gm) = (body.position - self.position, body.velocity - self.velocity, self.gm(body));
-        let (spin, outward) = (offset.cross(motion), offset.try_normalize()?);
-        let (shape, axis) =
-            (motion.cross(spin) / gm - outward, 1.0 / (2.0 / offset.length() - motion.length_squared() / gm));
+        let offset = body.position - self.position;
+        let motion = body.velocity - self.velocity;
+        let gm = self.gm(body);
+        let spin = offset.cross(motion);
+        let outward = offset.try_normalize()?;
+        let shape = motion.cross(spin) / gm - outward;
+        let axis = 1.0 / (2.0 / offset.length() - motion.length_squared() / gm);
         let first = shape.normalize_or(outward);
         shape.is_finite().then(|| Orbit {
             eccentricity: shape.length(),

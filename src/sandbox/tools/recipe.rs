@@ -60,7 +60,8 @@ impl Recipe {
 
     /// The whole of it as one body.
     pub fn outline(&self, settings: &Settings, model: &ReducedModel, position: DVec3, view_height: f64) -> SampledBody {
-        let (units, heaviest) = (settings.units.unwrap_or_default(), model.major().first().map(|body| body.mass));
+        let units = settings.units.unwrap_or_default();
+        let heaviest = model.major().first().map(|body| body.mass);
         let star = match units {
             _ if self.kind == Kind::Ball => model.typical_mass().unwrap_or(1.0),
             Units::Galactic if self.kind == Kind::Cluster => 0.05,
@@ -116,7 +117,8 @@ impl Recipe {
         }
         let name = self.kind.name();
         let text = toml::to_string(&self.scene(outline, model)?).map_err(|cause| Error::input(name, cause))?;
-        let (g, softening) = (state.settings.gravitational_constant(), state.settings.softening);
+        let g = state.settings.gravitational_constant();
+        let softening = state.settings.softening;
         let mut bodies = Scene::parse(&text, name)?.with_physics(None, Some(g), softening).build()?.bodies;
         // A ring's scene has a stand-in for the body that it circles.
         bodies.retain(&(0..bodies.len()).map(|slot| slot > 0 || self.kind != Kind::Ring).collect::<Vec<bool>>());
@@ -144,8 +146,10 @@ impl Recipe {
                 let primary = model
                     .primary(outline, &[])
                     .ok_or_else(|| Error::input("Ring", "first add a body for it to circle"))?;
-                let (distance, share) = (primary.position.distance(position), (0.15 * self.size).min(0.9));
-                let (inner, outer) = (distance * (1.0 - share), distance * (1.0 + share));
+                let distance = primary.position.distance(position);
+                let share = (0.15 * self.size).min(0.9);
+                let inner = distance * (1.0 - share);
+                let outer = distance * (1.0 + share);
                 return Ok(json!({
                     "seed": seed,
                     "body": [{ "mass": primary.mass, "position": primary.position, "velocity": primary.velocity }],

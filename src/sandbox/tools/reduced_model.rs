@@ -92,8 +92,8 @@ impl ReducedModel {
 
     pub fn as_primary(&self, &SampledBody { id, position, velocity, mass, .. }: &SampledBody) -> Primary {
         let State { bodies, settings, .. } = &*self.model;
-        let (g, softening) =
-            (settings.gravitational_constant(), bodies.slot(id).map_or(0.0, |slot| bodies.softening[slot]));
+        let g = settings.gravitational_constant();
+        let softening = bodies.slot(id).map_or(0.0, |slot| bodies.softening[slot]);
         let softening = settings.softening.unwrap_or(crate::model::pair_softening(softening, 0.0));
         Primary {
             id: Some(id),
@@ -120,8 +120,8 @@ impl ReducedModel {
         let single = single.or_else(|| others.max_by(|a, b| strongest(a, b))).map(|other| self.as_primary(other));
 
         let crowd: Vec<&SampledBody> = self.crowd.iter().filter(|other| !is_among(apart, other.id)).collect();
-        let (position, velocity) =
-            (median_vector(&crowd, |other| other.position), median_vector(&crowd, |other| other.velocity));
+        let position = median_vector(&crowd, |other| other.position);
+        let velocity = median_vector(&crowd, |other| other.velocity);
         let inside = crowd.iter().filter(|other| other.position.distance(position) < body.position.distance(position));
         let mass: f64 = inside.map(|other| other.mass).sum();
         match pull(mass, position) > single.map_or(0.0, |single| pull(single.mass, single.position)) {
@@ -142,7 +142,8 @@ impl ReducedModel {
         if each * CLUMPS as f64 <= 0.02 * state.bodies.total_mass() || state.settings.gravitational_constant() == 0.0 {
             return state;
         }
-        let (centre, mut owed) = (median_vector(&crowd, |body| body.position), 0.5 * each);
+        let centre = median_vector(&crowd, |body| body.position);
+        let mut owed = 0.5 * each;
         for body in &crowd {
             owed += body.mass;
             if owed >= each {
@@ -160,7 +161,8 @@ impl ReducedModel {
     pub fn rotation_curve(&self) -> Vec<[f64; 2]> {
         let mut stars: Vec<&SampledBody> = self.crowd.iter().filter(|body| !body.dark).collect();
         // Closing in on the densest place finds one galaxy among several.
-        let (mut core, mut centre) = (stars.len(), DVec3::ZERO);
+        let mut core = stars.len();
+        let mut centre = DVec3::ZERO;
         for _ in 0..7 {
             centre = median_vector(&stars[..core], |body| body.position);
             stars.sort_by(|a, b| a.position.distance_squared(centre).total_cmp(&b.position.distance_squared(centre)));

@@ -39,7 +39,8 @@ pub struct Binaries {
 impl Binaries {
     /// Pairs up the first of `slots`, each pair about the place and motion that its first body had.
     fn pair(&self, bodies: &mut Bodies, slots: Range<usize>, setting: &mut Setting) {
-        let (mut random, pairs) = (setting.sampler.stream(), (0.5 * self.share.0 * slots.len() as f64) as usize);
+        let mut random = setting.sampler.stream();
+        let pairs = (0.5 * self.share.0 * slots.len() as f64) as usize;
         for slot in slots.step_by(2).take(pairs) {
             let [thermal, tilt, node, argument, phase]: [f64; 5] = random.random();
             // A thermal distribution, short of the orbits that would take most of the steps.
@@ -54,7 +55,8 @@ impl Binaries {
             };
             let total = bodies.mass[slot] + bodies.mass[slot + 1];
             let (apart, motion) = orbit.vectors(setting.g * total);
-            let (centre, drift) = (bodies.position[slot], bodies.velocity[slot]);
+            let centre = bodies.position[slot];
+            let drift = bodies.velocity[slot];
             for (slot, side) in [(slot, -bodies.mass[slot + 1] / total), (slot + 1, bodies.mass[slot] / total)] {
                 (bodies.position[slot], bodies.velocity[slot]) = (centre + side * apart, drift + side * motion);
             }
@@ -83,7 +85,8 @@ pub(in crate::scene) fn make_stars(
 impl Plummer {
     /// In equilibrium (Aarseth, Hénon & Wielen 1974), out to the 99.9% of the mass within 39 scale radii.
     pub(in crate::scene) fn add_to(&self, bodies: &mut Bodies, count: usize, setting: &mut Setting) -> Flawed<()> {
-        let (mass, scale) = (self.mass.unwrap_or_else(one).0, self.scale_radius.unwrap_or_else(one).0);
+        let mass = self.mass.unwrap_or_else(one).0;
+        let scale = self.scale_radius.unwrap_or_else(one).0;
         let crowd = Crowd {
             count,
             mass,
@@ -130,7 +133,8 @@ pub struct Cloud {
 
 impl Cloud {
     pub(in crate::scene) fn add_to(&self, bodies: &mut Bodies, count: usize, setting: &mut Setting) {
-        let (mass, radius) = (self.mass.unwrap_or_else(one).0, self.radius.unwrap_or_else(one).0);
+        let mass = self.mass.unwrap_or_else(one).0;
+        let radius = self.radius.unwrap_or_else(one).0;
         let crowd = Crowd {
             count,
             mass,

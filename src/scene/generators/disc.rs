@@ -66,7 +66,8 @@ impl Disc {
     /// The depth of the potential of a razor-thin disc, per unit G, at `lift` above it.
     fn sheet_depth(&self, radius: f64, lift: f64) -> f64 {
         // The rings crowd near `radius`, where the integrand peaks.
-        let (first, last) = ((-radius / lift).asinh(), (2.0 * EDGE * self.scale_length.0 / lift).asinh());
+        let first = (-radius / lift).asinh();
+        let last = (2.0 * EDGE * self.scale_length.0 / lift).asinh();
         let step = (last - first) / RINGS as f64;
         let ring = |index: usize| {
             let u = first + (index as f64 + 0.5) * step;
@@ -130,7 +131,8 @@ impl Flattening {
         let at_radius = |&x: &f64| {
             let depths: [f64; ZONES] = std::array::from_fn(|zone| {
                 let height = (zone as f64 + 0.5) / ZONES as f64;
-                let (radius, z) = (x * scale_length * (1.0 - height * height).sqrt(), x * scale_length * height);
+                let radius = x * scale_length * (1.0 - height * height).sqrt();
+                let z = x * scale_length * height;
                 g * (0..LAYERS).map(|layer| disc.layer_depth(layer, radius, z, softening)).sum::<f64>() / LAYERS as f64
             });
             let mean = depths.iter().sum::<f64>() / ZONES as f64;
@@ -156,13 +158,15 @@ pub struct DiscModel<'a> {
 
 /// d ln(value) / d ln(radius) at one point of a table.
 fn slope(radii: &[f64], values: &[f64], at: usize) -> f64 {
-    let (before, after) = (at.saturating_sub(1), (at + 1).min(radii.len() - 1));
+    let before = at.saturating_sub(1);
+    let after = (at + 1).min(radii.len() - 1);
     (values[after] / values[before]).ln() / (radii[after] / radii[before]).ln()
 }
 
 impl<'a> DiscModel<'a> {
     pub(in crate::scene) fn new(disc: &'a Disc, round: &Potential, softening: f64, setting: &Setting) -> Flawed<Self> {
-        let (scale, q) = (disc.scale_length.0, disc.toomre_q.map_or(1.5, |q| q.0));
+        let scale = disc.scale_length.0;
+        let q = disc.toomre_q.map_or(1.5, |q| q.0);
         if disc.height() > scale {
             return Err("a disc's scale_height cannot exceed its scale_length".to_owned());
         }
@@ -179,7 +183,8 @@ impl<'a> DiscModel<'a> {
         let radial: Vec<f64> = (0..RADII).map(radial).collect();
         let pressure: Vec<f64> = (0..RADII).map(|i| disc.surface_density(radii[i]) * radial[i]).collect();
 
-        let (mut rotation, mut azimuthal) = (Vec::new(), Vec::new());
+        let mut rotation = Vec::new();
+        let mut azimuthal = Vec::new();
         for i in 0..RADII {
             // The asymmetric drift: pressure bears part of the weight.
             let mean_square = circular[i] + radial[i] * (1.0 + slope(&radii, &pressure, i));

@@ -26,7 +26,8 @@ impl Encounter {
         if first.is_placed() || second.is_placed() {
             return Err("the encounter places its galaxies; take out their position and velocity".to_owned());
         }
-        let (pericentre, e) = (self.pericentre.0, self.eccentricity.map_or(1.0, |e| e.0));
+        let pericentre = self.pericentre.0;
+        let e = self.eccentricity.map_or(1.0, |e| e.0);
         let farthest = if e < 1.0 { pericentre * (1.0 + e) / (1.0 - e) } else { f64::INFINITY };
         let separation = self.separation.map_or(farthest.min(8.0 * pericentre), |distance| distance.0);
         if separation < pericentre || separation > farthest * (1.0 + 1e-9) {

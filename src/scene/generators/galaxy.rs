@@ -75,7 +75,8 @@ impl Galaxy {
         let round = |sphere: &Option<Sphere>, count| Some(2.4 * spacing(sphere.as_ref()?.scale_radius.0, count));
         // Stars of similar spacing share a length, since each further one costs the tree time.
         let like_disc = |own: f64| disc.filter(|disc| (disc / own).ln().abs() < 1.4).unwrap_or(own);
-        let (bulge, halo) = (round(&self.bulge, counts[1]).map(like_disc), round(&self.halo, counts[2]));
+        let bulge = round(&self.bulge, counts[1]).map(like_disc);
+        let halo = round(&self.halo, counts[2]);
         let length = |written: Option<NotNegative>, suited: Option<f64>| {
             setting.softening(written.or(self.softening), suited.unwrap_or(0.0))
         };

@@ -35,10 +35,8 @@ fn density(w: f64, share: f64) -> f64 {
     const PIECES: usize = 32;
     let fastest = share * (2.0 * w.max(0.0)).sqrt();
     let term = |index: usize| {
-        let (speed, weight) = (
-            fastest * index as f64 / PIECES as f64,
-            if index.is_multiple_of(PIECES) { 1 } else { 2 + 2 * (index % 2) },
-        );
+        let speed = fastest * index as f64 / PIECES as f64;
+        let weight = if index.is_multiple_of(PIECES) { 1 } else { 2 + 2 * (index % 2) };
         weight as f64 * (w - 0.5 * speed * speed).exp_m1() * speed * speed
     };
     (0..=PIECES).map(term).sum::<f64>() * fastest
@@ -47,12 +45,14 @@ fn density(w: f64, share: f64) -> f64 {
 /// The radius, the potential's depth and the enclosed GM, out to the edge, in units of the King radius and the dispersion.
 fn solve(w0: f64) -> [Vec<f64>; 3] {
     const STEP: f64 = 0.01;
-    let (central, start) = (density(w0, 1.0), 1e-3 * w0.sqrt().min(1.0));
+    let central = density(w0, 1.0);
+    let start = 1e-3 * w0.sqrt().min(1.0);
     // Poisson's equation in the logarithm of the radius, by the midpoint rule.
     let slope = |radius: f64, DVec2 { x: w, y: gm }: DVec2| {
         DVec2::new(-gm / radius, 9.0 * density(w, 1.0) / central * radius.powi(3))
     };
-    let (mut radius, mut state) = (start, DVec2::new(w0 - 1.5 * start * start, 3.0 * start.powi(3)));
+    let mut radius = start;
+    let mut state = DVec2::new(w0 - 1.5 * start * start, 3.0 * start.powi(3));
     let mut table = [vec![0.0], vec![w0], vec![0.0]];
     while state.x > 0.0 {
         state += STEP * slope(radius * (0.5 * STEP).exp(), state + 0.5 * STEP * slope(radius, state));
@@ -67,7 +67,8 @@ impl King {
         let w0 = self.w0.map(|w0| w0.0).filter(|w0| (0.1..=DEEPEST).contains(w0));
         let [radii, depths, enclosed] =
             solve(w0.ok_or_else(|| format!("a King cluster needs a w0 from 0.1 to {DEEPEST}"))?);
-        let (mass, half_mass) = (self.mass.unwrap_or_else(one).0, self.half_mass_radius.unwrap_or_else(one).0);
+        let mass = self.mass.unwrap_or_else(one).0;
+        let half_mass = self.half_mass_radius.unwrap_or_else(one).0;
         let total = enclosed[enclosed.len() - 1];
         let length = half_mass / interpolate(&enclosed, &radii, 0.5 * total);
         let dispersion = (setting.g * mass / (total * length)).sqrt();

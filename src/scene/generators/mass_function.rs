@@ -32,7 +32,8 @@ pub struct MassFunction {
 impl MassFunction {
     /// The masses at even shares of the distribution, in rising order.
     fn masses(&self, count: usize) -> Flawed<Vec<f64>> {
-        let (min, max) = (self.min.map_or(0.08, |min| min.0), self.max.map_or(100.0, |max| max.0));
+        let min = self.min.map_or(0.08, |min| min.0);
+        let max = self.max.map_or(100.0, |max| max.0);
         if min >= max {
             return Err(format!("a mass function's min, {min}, must be below its max, {max}"));
         }
@@ -41,9 +42,13 @@ impl MassFunction {
             Kind::Kroupa => &[(0.08, 0.3), (0.5, 1.3), (f64::INFINITY, 2.3)],
             Kind::Salpeter => &[(f64::INFINITY, 2.35)],
         };
-        let (mut pieces, mut low, mut density, mut total) = (Vec::new(), min, 1.0, 0.0);
+        let mut pieces = Vec::new();
+        let mut low = min;
+        let mut density = 1.0;
+        let mut total = 0.0;
         for &(end, slope) in slopes.iter().filter(|(end, _)| *end > min) {
-            let (ratio, power) = (end.min(max) / low, 1.0 - slope);
+            let ratio = end.min(max) / low;
+            let power = 1.0 - slope;
             pieces.push((total, low, density * low / power, power));
             total += density * low / power * (ratio.powf(power) - 1.0);
             (low, density) = (low * ratio, density * ratio.powf(-slope));
@@ -63,9 +68,11 @@ impl MassFunction {
         slots: Range<usize>,
         setting: &mut Setting,
     ) -> Flawed<()> {
-        let (own, velocities) = (&mut bodies.mass[slots.clone()], &mut bodies.velocity[slots]);
+        let own = &mut bodies.mass[slots.clone()];
+        let velocities = &mut bodies.velocity[slots];
         let mut masses = self.masses(own.len())?;
-        let (total, drawn) = (own.iter().sum::<f64>(), masses.iter().sum::<f64>());
+        let total = own.iter().sum::<f64>();
+        let drawn = masses.iter().sum::<f64>();
         // N-body units have no Suns, so there the limits only give the range's width.
         let scaling = setting.units.in_si().map(|scale| total * scale.mass / Units::Solar.scale().mass / drawn);
         if let Some(scaling) = scaling.filter(|scaling| (scaling - 1.0).abs() > UNNOTICED_SCALING) {

@@ -53,7 +53,8 @@ impl Ring {
         if inner > outer {
             return Err(format!("inner_radius {inner} is beyond outer_radius {outer}"));
         }
-        let (slot, first) = (primary(bodies, self.around.as_deref())?, bodies.len());
+        let slot = primary(bodies, self.around.as_deref())?;
+        let first = bodies.len();
         if setting.sampler.is_shared_out(bodies.id[slot]) {
             setting.sampler.alone("a ring about a generated body")?;
         }
@@ -72,8 +73,9 @@ impl Ring {
             },
             steadied: false,
         };
-        let (g, softening, central) =
-            (setting.g, pair_softening(crowd.softening, bodies.softening[slot]), bodies.mass[slot]);
+        let g = setting.g;
+        let softening = pair_softening(crowd.softening, bodies.softening[slot]);
+        let central = bodies.mass[slot];
         let longitudes = |arc: &Arc| {
             let leader =
                 crowd.placement.turn.inverse() * (bodies.position[bodies.find(&arc.from)?] - bodies.position[slot]);
@@ -82,7 +84,8 @@ impl Ring {
         let arc = self.arc.as_ref().map(longitudes).transpose()?;
         setting.sampler.add(bodies, crowd, |random| {
             let mut rayleigh = |rms: f64| normal(random).hypot(normal(random)) * rms / SQRT_2;
-            let (eccentricity, inclination) = (rayleigh(self.eccentricity.0).min(0.95), rayleigh(self.inclination.0));
+            let eccentricity = rayleigh(self.eccentricity.0).min(0.95);
+            let inclination = rayleigh(self.inclination.0);
             let [inside, node, argument, phase]: [f64; 4] = random.random();
             let phase = arc.map_or(phase, |(middle, spread)| {
                 ((middle + spread * normal(random)) / TAU - node - argument).rem_euclid(1.0)

@@ -99,13 +99,15 @@ impl Sampler {
                 (EVEN_STEPS[axis].wrapping_mul(index).wrapping_add(offsets[axis]) >> 11) as f64 / (1u64 << 53) as f64
             })
         };
-        let (first, own, ids) =
-            (bodies.len(), self.ranks.share(crowd.count), bodies.next_id()..bodies.next_id() + crowd.count as u64);
+        let first = bodies.len();
+        let own = self.ranks.share(crowd.count);
+        let ids = bodies.next_id()..bodies.next_id() + crowd.count as u64;
         bodies.reserve_ids(ids.start + own.start as u64);
         let (positions, velocities) = bodies.push_crowd(own.len(), crowd.mass / crowd.count as f64, crowd.group);
         // A share may start within a chunk, which is then drawn by two ranks and summed by the one that has its start.
         let fill = |start: usize, positions: &mut [DVec3], velocities: &mut [DVec3]| {
-            let (chunk, mut sum) = (start / CHUNK, DVec3::ZERO);
+            let chunk = start / CHUNK;
+            let mut sum = DVec3::ZERO;
             let mut random = Pcg64::seed_from_u64(seed.wrapping_add(chunk as u64));
             for index in chunk * CHUNK..crowd.count.min((chunk + 1) * CHUNK) {
                 let (x, v) = draw(&mut random, even(index as u64));
@@ -153,7 +155,8 @@ pub fn apportion(total: usize, weights: &[f64]) -> Flawed<Vec<usize>> {
     if total < weights.len() {
         return Err(format!("{total} bodies are too few for {} populations", weights.len()));
     }
-    let (mut left, mut weight_left) = (total, weights.iter().sum::<f64>());
+    let mut left = total;
+    let mut weight_left = weights.iter().sum::<f64>();
     let share = |(index, weight): (usize, &f64)| {
         let fair = (left as f64 * weight / weight_left).round() as usize;
         let count = fair.clamp(1, left - (weights.len() - 1 - index));

@@ -28,7 +28,8 @@ impl Scatter {
     /// Each ball gets a cell of a lattice to itself, so none overlap.
     pub(in crate::scene) fn add_to(&self, bodies: &mut Bodies, count: usize, setting: &mut Setting) -> Flawed<()> {
         setting.sampler.alone("a scatter")?;
-        let (min, size) = (self.min.0, self.max.0 - self.min.0);
+        let min = self.min.0;
+        let size = self.max.0 - self.min.0;
         let dimensions = size.cmpgt(DVec3::ZERO).bitmask().count_ones() as i32;
         if size.min_element() < 0.0 || (dimensions == 0 && self.bodies.0 > 1) {
             return Err("a scatter needs a min, and a max that is above it".to_owned());
@@ -42,11 +43,13 @@ impl Scatter {
         if cell.to_array().iter().any(|&side| side > 0.0 && side < 2.0 * scale * self.radius.high) {
             return Err(format!("{count} bodies of this radius do not fit between min and max"));
         }
-        let (first, mut random) = (bodies.len(), setting.sampler.stream());
+        let first = bodies.len();
+        let mut random = setting.sampler.stream();
         bodies.push_crowd(count, 1.0, group(self.group.as_deref(), "balls", self.colour, self.trails));
         let chosen = rand::seq::index::sample(&mut random, cells.element_product() as usize, count);
         for (slot, index) in (first..).zip(chosen) {
-            let (index, radius) = (index as f64, scale * self.radius.draw(&mut random));
+            let index = index as f64;
+            let radius = scale * self.radius.draw(&mut random);
             let corner = DVec3::new(index, index / cells.x, index / (cells.x * cells.y)).floor() % cells;
             let play = (cell - 2.0 * radius).max(DVec3::ZERO) * (DVec3::from_array(random.random()) - 0.5);
             let heading = match setting.planar {

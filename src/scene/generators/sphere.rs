@@ -72,7 +72,8 @@ impl Sphere {
             let (x, slope, _) = self.shrunk(radius);
             return slope * x / ((1.0 + x) * radius / self.scale_radius.0).powi(2);
         }
-        let (scale, (far, slope)) = (self.scale_radius.0, self.stretched(radius));
+        let scale = self.scale_radius.0;
+        let (far, slope) = self.stretched(radius);
         let share = far / (far + scale);
         share * (slope / (far + scale)) * (scale / (far + scale)) * scale.powi(3) / (radius * radius)
     }
@@ -109,7 +110,8 @@ impl Potential {
             .iter()
             .map(|&r| {
                 shells.iter().fold((0.0, 0.0), |(depth, circular), &(s, mass, softening)| {
-                    let (far, near) = ((r + s).hypot(softening), (r - s).hypot(softening));
+                    let far = (r + s).hypot(softening);
+                    let near = (r - s).hypot(softening);
                     let own = 2.0 * g * mass / (far + near);
                     (depth + own, circular + own * r * ((r + s) / far + (r - s) / near) / (far + near))
                 })
@@ -145,7 +147,9 @@ impl<'a> SphereModel<'a> {
     /// A bulge that started round would settle into that shape, and swell by a few percent as it did.
     pub fn new(sphere: &Sphere, potential: &'a Potential, flattening: Option<&Flattening>) -> Flawed<Self> {
         let mass_within: Vec<f64> = potential.radius.iter().map(|&radius| sphere.mass_within(radius)).collect();
-        let (mut levels, mut bands, mut excess) = (vec![0.0; SHELLS], vec![Vec::new(); SHELLS], 0.0);
+        let mut levels = vec![0.0; SHELLS];
+        let mut bands = vec![Vec::new(); SHELLS];
+        let mut excess = 0.0;
         for shell in (0..SHELLS).rev() {
             let cubed = |edge: usize| (potential.depth[shell] - potential.depth[edge]).max(0.0).powf(1.5);
             let mut sum = 0.0;
@@ -191,7 +195,8 @@ impl<'a> SphereModel<'a> {
         let running = &self.bands[shell];
         let chosen = running.partition_point(|&sum| sum < by_band * running[running.len() - 1]);
         let cubed = |edge: usize| (2.0 * (depth[shell] - depth[edge])).max(0.0).powf(1.5);
-        let (slowest, fastest) = (cubed(SHELLS - 1 - chosen), cubed(SHELLS - chosen));
+        let slowest = cubed(SHELLS - 1 - chosen);
+        let fastest = cubed(SHELLS - chosen);
         let speed = (slowest + in_band * (fastest - slowest)).cbrt();
         (outward * radius, direction(random) * speed)
     }

@@ -141,7 +141,8 @@ fn check_is_new(arrival: &Arrival, system: &Bodies) -> Blamed<()> {
 fn fetch_masses(batch: &[Arrival], system: &mut Bodies, gravity: Gravitation) -> Blamed<()> {
     let Arrival { file, span, .. } = batch[0];
     let evolved = |bodies, span| gravity.evolved(bodies, span, Backend::Cpu, drop).map_err(|cause| (file, cause));
-    let (first, heaviest) = (system.len(), system.heaviest());
+    let first = system.len();
+    let heaviest = system.heaviest();
     let mut there = evolved(system.clone(), span)?;
     // Each arrival's primary, and whether its mass came out of that.
     let mut hosts = Vec::new();
@@ -210,7 +211,8 @@ impl Fetcher<'_> {
         for Arrival { body, .. } in &*arrivals {
             there.push(Body { pinned: body.pinned, ..Body::default() }.at(body.position).moving(body.velocity));
         }
-        let (way, mut told) = ((nearest - now).abs() * arrivals.len() as f64, 0.0);
+        let way = (nearest - now).abs() * arrivals.len() as f64;
+        let mut told = 0.0;
         let watch = |share: f64| self.count(way * (share - std::mem::replace(&mut told, share)));
         let back = self.gravity.evolved(there, now - nearest, Backend::Cpu, watch).map_err(blame)?;
         for (slot, Arrival { body, .. }) in (system.len()..).zip(arrivals) {
@@ -221,7 +223,8 @@ impl Fetcher<'_> {
 
     /// Brings `arrivals` to the date of the first, at which `system` is.
     fn gather(&self, arrivals: &mut [Arrival], system: &Bodies) -> Blamed<()> {
-        let (nearest, middle) = (arrivals[0].span, arrivals[arrivals.len() / 2].span);
+        let nearest = arrivals[0].span;
+        let middle = arrivals[arrivals.len() / 2].span;
         // The cut is between two dates, as near the middle as that allows.
         let cut = arrivals.partition_point(|arrival| arrival.span == nearest || arrival.span.abs() < middle.abs());
         if cut == arrivals.len() {

@@ -101,7 +101,8 @@ impl Document {
 
     /// Amounts that carry a unit are brought into `units`.
     pub fn read(&self, units: Units) -> Result<SceneFile> {
-        let (numbers, root) = (Bump::new(), DeTable::parse(&self.text).map_err(|error| self.refuse(&error))?);
+        let numbers = Bump::new();
+        let root = DeTable::parse(&self.text).map_err(|error| self.refuse(&error))?;
         let mut root = Spanned::new(root.span(), DeValue::Table(root.into_inner()));
         for (at, (key, text)) in (self.text.len() + 1..).zip(&self.overrides) {
             // The shell has taken the quotes off a word.

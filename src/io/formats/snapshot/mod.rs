@@ -121,8 +121,8 @@ impl RestartBlock {
 
 pub fn write(path: &Path, state: &State, potential: Option<&[f64]>, ranks: Ranks) -> Result<()> {
     let fingerprints = ranks.gather(ranks.are_several().then(|| state.fingerprint()).as_slice())?;
-    let (set, census) =
-        (fingerprints.into_iter().fold(0, u64::wrapping_add), ranks.gather(&[Census::of(&state.bodies)])?);
+    let set = fingerprints.into_iter().fold(0, u64::wrapping_add);
+    let census = ranks.gather(&[Census::of(&state.bodies)])?;
     let description = Description {
         checkpoint: state.checkpoint.as_deref().map(RestartBlock::describing),
         set,

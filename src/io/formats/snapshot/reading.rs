@@ -92,7 +92,9 @@ fn read_share(files: &[PathBuf], ranks: Ranks) -> Result<State> {
     }
     let count_in = |path: &PathBuf| Ok(Source::open(path)?.counts()?.iter().sum::<f64>() as usize);
     let counts = files.iter().map(count_in).collect::<Result<Vec<usize>>>()?;
-    let (own, mut passed, mut share) = (ranks.share(counts.iter().sum()), 0, None::<State>);
+    let own = ranks.share(counts.iter().sum());
+    let mut passed = 0;
+    let mut share = None::<State>;
     for (path, count) in files.iter().zip(counts) {
         let rows = own.start.saturating_sub(passed)..own.end.saturating_sub(passed).min(count);
         passed += count;
@@ -141,10 +143,11 @@ fn cut(source: &Source, rank: usize, next_id: BodyId) -> Result<(BodyId, Vec<usi
 
 /// The bodies of one file, or only `rows` of them, which count in id order.
 fn read_own(source: &Source, mut described: Description, rows: Option<Range<usize>>) -> Result<State> {
-    let (mut bodies, count) = (Bodies::default(), source.counts()?.iter().sum::<f64>() as usize);
+    let mut bodies = Bodies::default();
+    let count = source.counts()?.iter().sum::<f64>() as usize;
     if let Some(rows) = &rows {
-        let ((low, starts), (high, ends)) =
-            (cut(source, rows.start, described.next_id)?, cut(source, rows.end, described.next_id)?);
+        let (low, starts) = cut(source, rows.start, described.next_id)?;
+        let (high, ends) = cut(source, rows.end, described.next_id)?;
         source.add_to(&mut bodies, |kind, _| starts[kind]..ends[kind])?;
         if bodies.len() != rows.len() || !bodies.id.iter().all(|id| (low..high).contains(id)) {
             return Err(
@@ -156,7 +159,8 @@ fn read_own(source: &Source, mut described: Description, rows: Option<Range<usiz
         source.add_to(&mut bodies, |_, count| 0..count)?;
     }
     bodies.sort_by_id();
-    let (place, mut pinned) = ((rows.map_or(0, |rows| rows.start), count), vec![0u8; bodies.len()]);
+    let place = (rows.map_or(0, |rows| rows.start), count);
+    let mut pinned = vec![0u8; bodies.len()];
     source.read_rows("Holmberg/Group", 1, place, &mut bodies.group)?;
     source.read_rows("Holmberg/Radius", 1, place, &mut bodies.radius)?;
     source.read_rows("Holmberg/Pinned", 1, place, &mut pinned)?;

@@ -17,7 +17,8 @@ pub fn split(row: &str, delimiter: char, holds_text: impl Fn(usize) -> bool) -> 
     let is_spaced = delimiter == ' ';
     let is_blank = |letter: char| letter.is_whitespace() && (is_spaced || letter != delimiter);
     let ends_cell = |letter: char| if is_spaced { letter.is_whitespace() } else { letter == delimiter };
-    let (mut cells, mut rest) = (Vec::with_capacity(12), row);
+    let mut cells = Vec::with_capacity(12);
+    let mut rest = row;
     loop {
         rest = rest.trim_start_matches(is_blank);
         if is_spaced && (rest.is_empty() || rest.starts_with('#')) {

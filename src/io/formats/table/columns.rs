@@ -171,7 +171,8 @@ impl Title {
             return title(name, Some(unit).filter(|unit| !["", "-"].contains(unit)));
         }
         let with_suffix = |(at, _): (usize, &str)| {
-            let (name, suffix) = (&written[..at], &written[at + 1..]);
+            let name = &written[..at];
+            let suffix = &written[at + 1..];
             let is_date = find(name, vocabulary)?.is_date();
             let is_time_scale = ["jd", "mjd", "tdb", "ut", "utc"].contains(&&*suffix.to_lowercase());
             let is_unit = |unit: &String| match is_date {
@@ -196,7 +197,8 @@ impl Title {
 
     /// Whether this unknown title is one slip of the hand from `column`'s name.
     pub fn nearly_spells(&self, column: Column) -> bool {
-        let (typed, name) = (plain(&self.name), column.name());
+        let typed = plain(&self.name);
+        let name = column.name();
         match name.len() {
             1 => typed.len() == 2 && typed.contains(name),
             2 => typed.len() <= 3 && typed.starts_with(&name[..1]) && strsim::damerau_levenshtein(&typed, name) == 1,

@@ -41,7 +41,9 @@ impl DatedOrbit {
             true_anomaly: 0.0,
         };
         let epoch = value(Element::Epoch);
-        let (passage, gm, diameter) = (value(Element::PericentreDate), value(Element::Gm), value(Element::Diameter));
+        let passage = value(Element::PericentreDate);
+        let gm = value(Element::Gm);
+        let diameter = value(Element::Diameter);
         if units != Some(Units::Solar) && epoch.or(passage).or(gm).or(diameter).is_some() {
             return Err("with dates, GM or a diameter, distances must be in au; title the column \"a (au)\"".to_owned());
         }

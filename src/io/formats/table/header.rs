@@ -55,7 +55,8 @@ fn titled(text: &str, line: u64) -> Option<Header> {
     let by = |delimiter: char| {
         let words = words(text, delimiter);
         let read = |vocabulary| words.iter().map(|word| Title::new(word, vocabulary)).collect::<Vec<Title>>();
-        let (vectors, orbits) = (read(VECTORS), read(ORBITS));
+        let vectors = read(VECTORS);
+        let orbits = read(ORBITS);
         let has = |titles: &[Title], column| titles.iter().any(|title| title.column == Some(column));
         let are_orbits = has(&orbits, Column::Element(Element::Eccentricity)) && !has(&vectors, Column::Position(0));
         let (kind, titles) = if are_orbits { (Kind::Orbits, orbits) } else { (Kind::Vectors, vectors) };
@@ -84,7 +85,9 @@ fn numeric(text: &str) -> Option<(char, Vec<String>)> {
 impl Header {
     /// Leaves `lines` at the first row.
     pub fn find(lines: &mut Lines<impl BufRead>) -> Result<Self> {
-        let (mut preamble, mut commented, mut read) = (Vec::<(u64, String)>::new(), None::<Self>, 0);
+        let mut preamble = Vec::<(u64, String)>::new();
+        let mut commented = None::<Self>;
+        let mut read = 0;
         loop {
             let mut text = String::new();
             if read > PREAMBLE_LIMIT || !lines.append_to(&mut text)? {

@@ -86,7 +86,8 @@ impl Layout {
             };
             for column in VECTORS.iter().map(|&(column, _)| column).filter(may_be_meant) {
                 if let Some(title) = unknown().find(|title| title.nearly_spells(column)) {
-                    let (typed, name) = (&title.written, column.name());
+                    let typed = &title.written;
+                    let name = column.name();
                     return Err(format!(
                         "unknown column {typed:?}; remove it, or if it is mistyped, the nearest known one is {name:?}"
                     ));

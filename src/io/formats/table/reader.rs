@@ -24,7 +24,9 @@ pub fn read(input: impl Read, path: &Path) -> Result<Loaded> {
     let mut lines = Lines::new(BufReader::with_capacity(1 << 18, input), path);
     let mut header = Header::find(&mut lines)?;
     take_row_of_units(&mut header, &mut lines)?;
-    let (kind, line, numbers) = (header.kind, header.line, Numbers::new(header.delimiter));
+    let kind = header.kind;
+    let line = header.line;
+    let numbers = Numbers::new(header.delimiter);
     let layout = Layout::new(header).map_err(|cause| lines.refuse(line, cause))?;
     let mut table = Table {
         kind,
@@ -99,7 +101,9 @@ struct Table {
 impl Table {
     /// Takes the row that starts with the line `text`.
     fn take(&mut self, text: &mut String, lines: &mut Lines<impl BufRead>) -> Result<()> {
-        let (line, delimiter, width) = (lines.number, self.numbers.delimiter, self.layout.titles.len());
+        let line = lines.number;
+        let delimiter = self.numbers.delimiter;
+        let width = self.layout.titles.len();
         let other_comment = text.starts_with(['%', '!']) && !self.layout.holds_text(0);
         if let Some(remark) = comment(text).or(other_comment.then_some("")) {
             let cells = split(remark, delimiter, |_| true).unwrap_or_default();
@@ -152,16 +156,18 @@ impl Table {
     }
 
     fn add(&mut self, cells: &[Cow<str>]) -> Flawed<()> {
-        let (mut id, mut body, mut values, width) =
-            (None, Body::default(), Values::default(), self.layout.titles.len());
+        let mut id = None;
+        let mut body = Body::default();
+        let mut values = Values::default();
+        let width = self.layout.titles.len();
         // Between spaces, a missing cell would move the others into the wrong columns.
         if self.numbers.delimiter == ' ' && cells.len() != width {
             let advice = if cells.len() > width { "; put a name that has spaces in quotes" } else { "" };
             return Err(format!("this row has {} cells, and the table has {width} columns{advice}", cells.len()));
         }
         for index in 0..width.max(cells.len()) {
-            let (cell, title) =
-                (cells.get(index).map_or("", |cell| cell.trim_matches(' ')), self.layout.titles.get(index));
+            let cell = cells.get(index).map_or("", |cell| cell.trim_matches(' '));
+            let title = self.layout.titles.get(index);
             match title.and_then(|title| title.column) {
                 Some(column) => {
                     let filled = self.fill(column, cell, index, (&mut id, &mut body, &mut values));
@@ -189,7 +195,8 @@ impl Table {
         index: usize,
         row: (&mut Option<BodyId>, &mut Body, &mut Values),
     ) -> Flawed<()> {
-        let ((id, body, values), factor) = (row, self.layout.factors[index]);
+        let (id, body, values) = row;
+        let factor = self.layout.factors[index];
         let mut number = || self.numbers.read(cell).map(|value| value * factor);
         match column {
             Column::Id if self.kind == Kind::Headerless && number::whole(cell) == Some(-1) => {}
@@ -285,7 +292,8 @@ fn has_body_at_two_dates(bodies: &Bodies, orbits: &[DatedOrbit]) -> bool {
 
 /// For a table of orbits that is read alone. The Sun is the last body, and a scene puts its own in its place.
 fn put_round_a_sun(state: &mut State, orbits: &[DatedOrbit]) {
-    let (usual, g) = (DatedOrbit::usual_epoch(orbits), state.units().g());
+    let usual = DatedOrbit::usual_epoch(orbits);
+    let g = state.units().g();
     let sun = state.units().in_si().map_or(1.0, |own| crate::model::Units::Solar.scale().mass / own.mass);
     for (slot, orbit) in orbits.iter().enumerate() {
         let span = usual.zip(orbit.epoch).map_or(0.0, |(usual, own)| usual - own);

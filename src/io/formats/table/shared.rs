@@ -39,7 +39,8 @@ impl SharedCells {
         let mut notes = Vec::new();
         for (title, cell) in titles.iter().zip(self.0) {
             let (Some(Column::Shared(kind)), Some(cell)) = (title.column, cell) else { continue };
-            let (settings, shown) = (&mut state.settings, &mut state.presentation);
+            let settings = &mut state.settings;
+            let shown = &mut state.presentation;
             let used = match kind {
                 Shared::Time => Some(()),
                 Shared::Date => dates::read(&cell, title).ok().map(|date| shown.epoch = shown.epoch.or(Some(date))),

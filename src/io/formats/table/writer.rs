@@ -38,7 +38,8 @@ pub fn unprotect(text: &str) -> Cow<'_, str> {
 
 /// What every row has in this column, if the table needs it to reopen as the same system.
 fn shared_cell(state: &State, kind: Shared) -> Option<String> {
-    let (units, shown) = (state.units(), &state.presentation);
+    let units = state.units();
+    let shown = &state.presentation;
     match kind {
         Shared::Units => (units != Units::Nbody).then(|| units.word().to_owned()),
         Shared::G => state.settings.g.filter(|&g| g != units.g()).map(|g| format!("{g:?}")),

@@ -35,8 +35,10 @@ struct Support {
 impl<'a> Flights<'a> {
     /// `span` may be a part of a step of `dt`.
     pub fn run(system: &'a System, contacts: &'a Contacts, bodies: Vec<SweptMotion>, span: f64, dt: f64) -> Self {
-        let (times, substeps) = (vec![0.0; bodies.len()], f64::from(contacts.substeps));
-        let (outcome, nominal) = (Outcome::default(), dt / substeps);
+        let times = vec![0.0; bodies.len()];
+        let substeps = f64::from(contacts.substeps);
+        let outcome = Outcome::default();
+        let nominal = dt / substeps;
         let mut flights = Self {
             system,
             contacts,
@@ -76,8 +78,10 @@ impl<'a> Flights<'a> {
             self.outcome.limit = Some(ContactLimit::Impacts);
         }
         for (slot, Support { acceleration, push }) in supports.into_iter().enumerate() {
-            let (body, push) = (&mut self.bodies[slot], push * (span / self.nominal));
-            let (start, unsupported) = (body.position, body.acceleration);
+            let body = &mut self.bodies[slot];
+            let push = push * (span / self.nominal);
+            let start = body.position;
+            let unsupported = body.acceleration;
             body.position += push;
             body.spent += unsupported.dot(push);
             body.acceleration += acceleration;
@@ -92,13 +96,15 @@ impl<'a> Flights<'a> {
     }
 
     fn fly_to(&mut self, slot: usize, time: f64) {
-        let (from, radius) = (std::mem::replace(&mut self.times[slot], time), self.bodies[slot].radius);
+        let from = std::mem::replace(&mut self.times[slot], time);
+        let radius = self.bodies[slot].radius;
         if self.system.pinned[slot] {
             return;
         }
         self.bodies[slot].fly(&self.contacts.world.obstacles, time - from, &mut |bounce| {
-            let (time, body, impact) =
-                (self.began + from + bounce.time, self.system.id[slot], Impact::Obstacle(bounce.obstacle));
+            let time = self.began + from + bounce.time;
+            let body = self.system.id[slot];
+            let impact = Impact::Obstacle(bounce.obstacle);
             self.outcome.collisions.push(Collision {
                 time,
                 body,
@@ -113,9 +119,11 @@ impl<'a> Flights<'a> {
 
     /// A body's path up to its next bounce off an obstacle.
     fn path(&self, slot: usize, span: f64) -> Path {
-        let (mut flight, from) = (self.bodies[slot], self.times[slot]);
+        let mut flight = self.bodies[slot];
+        let from = self.times[slot];
         let flown = flight.fly(&self.contacts.world.obstacles, span - from, &mut |bounce| bounce.time == 0.0);
-        let (start, until) = (self.bodies[slot].position, if flown < span - from { from + flown } else { span });
+        let start = self.bodies[slot].position;
+        let until = if flown < span - from { from + flown } else { span };
         match self.system.pinned[slot] {
             true => Path::between(start, start, (0.0, span), flight.radius),
             false => Path::between(start, flight.position, (from, until), flight.radius),
@@ -135,7 +143,8 @@ impl<'a> Flights<'a> {
             let (size, load) = self.size_and_load(a, b);
             let resting_speed = (RULE.rest_speed * (load * size).sqrt()).min(0.05 * size / self.nominal);
             if (paths[a].velocity - paths[b].velocity).dot(normal) > resting_speed {
-                let (first, second) = (&self.bodies[a], &self.bodies[b]);
+                let first = &self.bodies[a];
+                let second = &self.bodies[b];
                 let attraction = self.attraction(a, b);
                 let for_energy = RULE.pulled_step * ((first.radius + second.radius) / attraction).sqrt();
                 let for_paths = RULE.curved_step * (size / first.acceleration.distance(second.acceleration)).sqrt();
@@ -171,7 +180,8 @@ impl<'a> Flights<'a> {
 
     /// The pair's typical radius, and the acceleration that presses it together.
     fn size_and_load(&self, a: usize, b: usize) -> (f64, f64) {
-        let (first, second) = (self.bodies[a].radius, self.bodies[b].radius);
+        let first = self.bodies[a].radius;
+        let second = self.bodies[b].radius;
         let size = (2.0 * first * second / (first + second)).max(0.25 * self.contacts.typical_radius);
         (size, self.contacts.world.uniform_gravity.length() + self.attraction(a, b))
     }
@@ -183,7 +193,8 @@ impl<'a> Flights<'a> {
 
     /// How much of a change in their relative motion each body takes.
     fn shares(&self, a: usize, b: usize) -> (f64, f64) {
-        let (mass, pinned) = (&self.system.mass, &self.system.pinned);
+        let mass = &self.system.mass;
+        let pinned = &self.system.pinned;
         match mass[a] + mass[b] {
             _ if pinned[a] || pinned[b] => (f64::from(pinned[b]), f64::from(pinned[a])),
             0.0 => (0.5, 0.5),
@@ -192,13 +203,16 @@ impl<'a> Flights<'a> {
     }
 
     fn rest(&mut self, a: usize, b: usize, normal: DVec3, resting_speed: f64, supports: &mut [Support]) {
-        let (first, second, (size, load)) = (&self.bodies[a], &self.bodies[b], self.size_and_load(a, b));
+        let first = &self.bodies[a];
+        let second = &self.bodies[b];
+        let (size, load) = self.size_and_load(a, b);
         let overlap = first.radius + second.radius - first.position.distance(second.position);
         let (share_a, share_b) = self.shares(a, b);
         let (mut sprung, mut acceleration) = (0.0, 0.0);
         if load > 0.0 {
             let resting_step = RULE.rest_step * (size / load).sqrt();
-            let (step, parting) = (self.nominal.max(resting_step), (second.velocity - first.velocity).dot(normal));
+            let step = self.nominal.max(resting_step);
+            let parting = (second.velocity - first.velocity).dot(normal);
             sprung = overlap.min(RULE.give * (self.age / RULE.warming).min(1.0).powi(2) * size);
             // The force has no jump at the resting speed, or a pile would chatter. Beyond that speed,
             // the impact does the work, and the overlap that it made is not sprung.
@@ -219,7 +233,9 @@ impl<'a> Flights<'a> {
 
     /// Says whether the two were closing, and so bounced.
     fn collide(&mut self, a: usize, b: usize, time: f64) -> bool {
-        let (first, second, (share_a, share_b)) = (self.bodies[a], self.bodies[b], self.shares(a, b));
+        let first = self.bodies[a];
+        let second = self.bodies[b];
+        let (share_a, share_b) = self.shares(a, b);
         let normal = (second.position - first.position).normalize_or(DVec3::X);
         let speed = (first.velocity - second.velocity).dot(normal);
         if speed <= 0.0 {

@@ -35,7 +35,8 @@ impl Mergers {
         let mut joiners: BTreeMap<usize, Joiner> = BTreeMap::new();
         for Meeting { slots, time, places, speed } in meetings {
             let loser = usize::from(rank(slots[1]) < rank(slots[0]));
-            let (slot, touched) = (slots[loser], slots[1 - loser]);
+            let slot = slots[loser];
+            let touched = slots[1 - loser];
             let is_first = joiners.get(&slot).is_none_or(|known| (time, touched) < (known.time, known.touched));
             if is_first && !system.pinned[slot] {
                 joiners.insert(slot, Joiner { slot, touched, time, place: places[loser], speed });
@@ -98,8 +99,8 @@ impl Mergers {
     pub fn apply(&self, system: &mut System, motion: &mut Motion, outcome: &mut Outcome) -> Vec<bool> {
         let mut kept = vec![true; system.id.len()];
         for (&root, members) in &self.0 {
-            let (position, velocity) =
-                (mean(system, root, members, &motion.position), mean(system, root, members, &motion.velocity));
+            let position = mean(system, root, members, &motion.position);
+            let velocity = mean(system, root, members, &motion.velocity);
             let mut volume = system.radius[root].powi(3);
             for &Joiner { slot, .. } in members {
                 kept[slot] = false;

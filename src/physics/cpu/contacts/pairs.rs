@@ -24,13 +24,17 @@ impl Path {
 
     /// When the two first touch. Spheres that overlap touch at once.
     pub fn meets(&self, other: &Self) -> Option<f64> {
-        let (from, until) = (self.from.max(other.from), self.until.min(other.until));
-        let (offset, motion) = (other.at(from) - self.at(from), other.velocity - self.velocity);
-        let (reach, speed) = (self.radius + other.radius, motion.length());
+        let from = self.from.max(other.from);
+        let until = self.until.min(other.until);
+        let offset = other.at(from) - self.at(from);
+        let motion = other.velocity - self.velocity;
+        let reach = self.radius + other.radius;
+        let speed = motion.length();
         if offset.length() < reach {
             return (from <= until).then_some(from);
         }
-        let (ahead, miss) = (-offset.dot(motion) / speed, offset.cross(motion).length() / speed);
+        let ahead = -offset.dot(motion) / speed;
+        let miss = offset.cross(motion).length() / speed;
         let time = from + (ahead - ((reach - miss) * (reach + miss)).sqrt()).max(0.0) / speed;
         (ahead > 0.0 && miss < reach && time <= until).then_some(time)
     }
@@ -56,7 +60,8 @@ pub fn meetings(paths: &[Path], mut visit: impl FnMut(usize, usize, f64)) {
         let later = if has_size(index) { &boxes[rank + 1..] } else { &sized[sized_passed..] };
         for &(other_low, other_high, other) in later.iter().take_while(|next| next.0[axis] <= high[axis]) {
             if other_low.cmple(high).all() && low.cmple(other_high).all() {
-                let (first, second) = (index.min(other), index.max(other));
+                let first = index.min(other);
+                let second = index.max(other);
                 paths[first].meets(&paths[second]).inspect(|&time| visit(first, second, time));
             }
         }

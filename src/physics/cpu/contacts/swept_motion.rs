@@ -50,7 +50,8 @@ impl SweptMotion {
             let mut resting: Vec<(usize, DVec3)> = Vec::new();
             for (index, obstacle) in obstacles.iter().enumerate() {
                 let Some((normal, speed)) = self.touch(obstacle) else { continue };
-                let (time, place) = (span - left, self.position - normal * self.radius);
+                let time = span - left;
+                let place = self.position - normal * self.radius;
                 match speed {
                     Some(speed) if !bounced(Bounce { obstacle: index, time, place, speed }) => return time,
                     Some(_) => {}
@@ -80,7 +81,8 @@ impl SweptMotion {
     /// `None` if the body is clear or leaving. Else the normal, and the speed of a bounce or `None` at rest.
     fn touch(&mut self, obstacle: &Obstacle) -> Option<(DVec3, Option<f64>)> {
         let (distance, normal) = obstacle.shape.gap(self.position);
-        let (gap, tolerance) = (distance - self.radius, self.tolerance());
+        let gap = distance - self.radius;
+        let tolerance = self.tolerance();
         if gap > tolerance {
             return None;
         }
@@ -88,7 +90,8 @@ impl SweptMotion {
             self.position -= normal * gap;
             self.spent += self.acceleration.dot(normal) * -gap;
         }
-        let (closing, load) = (-self.velocity.dot(normal), -self.acceleration.dot(normal));
+        let closing = -self.velocity.dot(normal);
+        let load = -self.acceleration.dot(normal);
         // A bounce lower than a few tolerances is the end of bouncing.
         let slowest = (16.0 * load.max(0.0) * tolerance).sqrt() + 1e-14 * self.velocity.length();
         if closing < -slowest {
@@ -96,7 +99,8 @@ impl SweptMotion {
         }
         let restitution = self.restitution.unwrap_or(obstacle.restitution);
         let rebound = if closing * restitution > slowest { closing * restitution } else { 0.0 };
-        let (sliding, before) = (self.velocity + normal * closing, self.velocity.length_squared());
+        let sliding = self.velocity + normal * closing;
+        let before = self.velocity.length_squared();
         let grip = obstacle.friction * (closing + rebound).max(0.0);
         self.velocity = sliding - sliding.clamp_length_max(grip) + normal * rebound;
         self.spent += 0.5 * (before - self.velocity.length_squared());
@@ -105,7 +109,8 @@ impl SweptMotion {
 
     /// The acceleration with the support and friction of what the body rests on, and how long it holds.
     fn supported(&mut self, obstacles: &[Obstacle], resting: &[(usize, DVec3)], left: f64) -> (DVec3, f64) {
-        let (mut acceleration, mut loads) = (self.acceleration, vec![0.0; resting.len()]);
+        let mut acceleration = self.acceleration;
+        let mut loads = vec![0.0; resting.len()];
         for _ in 0..if resting.len() > 1 { 60 } else { 1 } {
             for (load, (_, normal)) in loads.iter_mut().zip(resting) {
                 let more = (-acceleration.dot(*normal)).max(-*load);
@@ -114,7 +119,8 @@ impl SweptMotion {
             }
         }
         let grip: f64 = loads.iter().zip(resting).map(|(load, (index, _))| load * obstacles[*index].friction).sum();
-        let (speed, mut steady_for) = (self.velocity.length(), f64::INFINITY);
+        let speed = self.velocity.length();
+        let mut steady_for = f64::INFINITY;
         if speed <= 1e-7 * grip * left {
             self.velocity = DVec3::ZERO;
             acceleration -= acceleration.clamp_length_max(grip);
@@ -152,7 +158,8 @@ impl SweptMotion {
             false => (decay + (-decay).exp_m1()) / (decay * decay),
         };
         let pull = acceleration - self.velocity * self.drag;
-        let (moved, gained) = ((self.velocity + pull * (bend * time)) * time, pull * (time * (1.0 - decay * bend)));
+        let moved = (self.velocity + pull * (bend * time)) * time;
+        let gained = pull * (time * (1.0 - decay * bend));
         if pull != self.acceleration {
             self.spent += self.acceleration.dot(moved) - gained.dot(self.velocity + 0.5 * gained);
         }

@@ -128,7 +128,11 @@ impl<const POTENTIAL: bool> WithSimd for Block<'_, POTENTIAL> {
         let zero = simd.splat_f64s(0.0);
         for vector in 0..LANES / S::F64_LANES {
             let target = |row: usize| S::as_simd_f64s(&self.targets[row]).0[vector];
-            let (x, y, z, slot, half_square) = (target(0), target(1), target(2), target(3), target(4));
+            let x = target(0);
+            let y = target(1);
+            let z = target(2);
+            let slot = target(3);
+            let half_square = target(4);
             let mut sum = [zero; 4];
             for source in &self.sum.sources {
                 let dx = simd.sub_f64s(simd.splat_f64s(source.position.x), x);

@@ -100,7 +100,8 @@ impl ExtraTerms {
     pub fn further_energy(&mut self, bodies: &[Observation]) -> Totals {
         self.locate_among(bodies);
         let own = |body: &Observation| {
-            let (outside, own) = (self.field_at(body.position), particle(body, self.g));
+            let outside = self.field_at(body.position);
+            let own = particle(body, self.g);
             // A pair of dominant masses is met twice.
             let weight = if self.dominant_ids.contains(&body.id) { 0.5 } else { 1.0 };
             let with_masses: f64 = pairs(&own, own.gm, &self.dominant).map(|pair| pair.energy()).sum();

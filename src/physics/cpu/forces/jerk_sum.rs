@@ -59,20 +59,30 @@ impl Sources {
     /// A source at the target's very position is taken to be the target itself.
     #[inline(always)]
     pub fn force_on<S: Simd, const JERK: bool>(&self, simd: S, target: &Particle) -> Force {
-        let (zero, one, minus_three) = (simd.splat_f64s(0.0), simd.splat_f64s(1.0), simd.splat_f64s(-3.0));
-        let (own_gm, own_half_square) = (simd.splat_f64s(target.gm), simd.splat_f64s(target.half_square));
-        let (mut acceleration, mut jerk, mut rate) = ([zero; 3], [zero; 3], zero);
+        let zero = simd.splat_f64s(0.0);
+        let one = simd.splat_f64s(1.0);
+        let minus_three = simd.splat_f64s(-3.0);
+        let own_gm = simd.splat_f64s(target.gm);
+        let own_half_square = simd.splat_f64s(target.half_square);
+        let mut acceleration = [zero; 3];
+        let mut jerk = [zero; 3];
+        let mut rate = zero;
         for block in &self.blocks {
             for vector in 0..LANES / S::F64_LANES {
-                let (mut apart, mut closing, mut squared, mut radial) = ([zero; 3], [zero; 3], zero, zero);
+                let mut apart = [zero; 3];
+                let mut closing = [zero; 3];
+                let mut squared = zero;
+                let mut radial = zero;
                 for axis in 0..3 {
-                    let (x, v) = (S::as_simd_f64s(&block[axis]).0[vector], S::as_simd_f64s(&block[3 + axis]).0[vector]);
+                    let x = S::as_simd_f64s(&block[axis]).0[vector];
+                    let v = S::as_simd_f64s(&block[3 + axis]).0[vector];
                     apart[axis] = simd.sub_f64s(x, simd.splat_f64s(target.position[axis]));
                     closing[axis] = simd.sub_f64s(v, simd.splat_f64s(target.velocity[axis]));
                     squared = simd.mul_add_e_f64s(apart[axis], apart[axis], squared);
                     radial = simd.mul_add_e_f64s(apart[axis], closing[axis], radial);
                 }
-                let (gm, half_square) = (S::as_simd_f64s(&block[6]).0[vector], S::as_simd_f64s(&block[7]).0[vector]);
+                let gm = S::as_simd_f64s(&block[6]).0[vector];
+                let half_square = S::as_simd_f64s(&block[7]).0[vector];
                 let softened = simd.add_f64s(squared, simd.add_f64s(half_square, own_half_square));
                 let inverse_square =
                     simd.select_f64s(simd.equal_f64s(squared, zero), zero, simd.div_f64s(one, softened));

@@ -39,9 +39,11 @@ impl Leapfrog {
         if let Some(contacts) = system.contacts.as_ref().filter(|contacts| contacts.flights) {
             return self.sweep(trial, system, contacts, span, dt);
         }
-        let (state, Scheme { lead, catch_up }) = (&self.state, self.scheme);
+        let state = &self.state;
+        let Scheme { lead, catch_up } = self.scheme;
         for slot in 0..state.position.len() {
-            let (velocity, acceleration) = (state.velocity[slot], state.acceleration[slot]);
+            let velocity = state.velocity[slot];
+            let acceleration = state.acceleration[slot];
             (trial.position[slot], trial.position_residue[slot]) = (state.position[slot], state.position_residue[slot]);
             let drift = (velocity + acceleration * (lead * span)) * span;
             add_compensated(&mut trial.position[slot], &mut trial.position_residue[slot], drift);
@@ -52,7 +54,8 @@ impl Leapfrog {
 
     /// The drift among obstacles and other bodies.
     fn sweep(&self, trial: &mut Columns, system: &System, contacts: &Contacts, span: f64, dt: f64) -> (Outcome, f64) {
-        let (state, world) = (&self.state, &contacts.world);
+        let state = &self.state;
+        let world = &contacts.world;
         // An Euler step is a parabola that starts with the wrong velocity.
         let skew = (self.scheme.lead - 0.5) * span;
         let flight = |slot: usize| {
@@ -123,7 +126,8 @@ impl SharedStep for Leapfrog {
         let (outcome, by_contacts) = self.drift(&mut trial, system, dt, dt);
         (self.trial, self.outcome) = (trial, outcome);
         let mut allowed = by_contacts.min(self.rule.growth * dt);
-        let (typical, trial) = (self.typical_acceleration(system), &mut self.trial);
+        let typical = self.typical_acceleration(system);
+        let trial = &mut self.trial;
         // A force that depends on the velocity gets a prediction of it.
         let predict = |(velocity, before): (&DVec3, &DVec3)| velocity + before * (self.scheme.catch_up * dt);
         let predicted: Option<Vec<DVec3>> = system
@@ -139,8 +143,8 @@ impl SharedStep for Leapfrog {
                 return Err(Error::not_finite(0.0, format!("body {}", system.id[slot])));
             }
             let softening = pair_softening(system.softening[slot], system.least_softening);
-            let (size, softening) =
-                (before.length().max(after.length()), softening.max(softness * system.radius[slot]));
+            let size = before.length().max(after.length());
+            let softening = softening.max(softness * system.radius[slot]);
             allowed = allowed.min(self.rule.allowed(size, typical, before.distance(*after), dt, softening));
         }
         match allowed < self.rule.rejection * dt {

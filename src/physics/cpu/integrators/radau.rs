@@ -138,7 +138,8 @@ impl Radau {
     fn time_scale_squared(&self, slot: usize) -> f64 {
         let mut derivatives = [vector(&self.acceleration, slot), DVec3::ZERO, DVec3::ZERO, DVec3::ZERO];
         for (k, b) in self.b.iter().enumerate() {
-            let (b, k) = (vector(b, slot), k as f64);
+            let b = vector(b, slot);
+            let k = k as f64;
             let weights = [1.0, k + 1.0, (k + 1.0) * k, (k + 1.0) * k * (k - 1.0)];
             derivatives.iter_mut().zip(weights).for_each(|(sum, weight)| *sum += b * weight);
         }
@@ -160,8 +161,10 @@ impl SharedStep for Radau {
     }
 
     fn partial(&self, _system: &System, span: f64, dt: f64) -> (Motion, Vec<DVec3>, Outcome) {
-        let (s, mut position) = (span / dt, self.position.clone());
-        let (mut velocity, mut acceleration) = (self.velocity_residue.clone(), self.acceleration.clone());
+        let s = span / dt;
+        let mut position = self.position.clone();
+        let mut velocity = self.velocity_residue.clone();
+        let mut acceleration = self.acceleration.clone();
         self.displace(s, dt, &mut position);
         add_scaled(&mut position, &self.position_residue, 1.0);
         add_scaled(&mut position, &self.position, 1.0);

@@ -57,7 +57,10 @@ impl Tree {
     /// By the kernels' names. It is empty unless the latest step was recorded.
     pub fn loads(&self, engine: &Scope) -> Result<Vec<(&'static str, Load)>> {
         let Some(recording) = &self.recording else { return Ok(Vec::new()) };
-        let (gpu, tuning, levels, bodies) = (engine.gpu(), &self.tuning, self.cell_work(engine)?, self.bodies as f64);
+        let gpu = engine.gpu();
+        let tuning = &self.tuning;
+        let levels = self.cell_work(engine)?;
+        let bodies = self.bodies as f64;
         let on_level = |(level, cells): (usize, &Vec<CellWork>)| {
             let start = self.capacity.start(level);
             recording.traversals.read(gpu, start..start + cells.len())
@@ -77,8 +80,9 @@ impl Tree {
         let sum = |count: fn(&CellWork) -> u32| levels.iter().flatten().map(|cell| f64::from(count(cell))).sum::<f64>();
         let by_parts =
             |cells: &Vec<CellWork>| cells.iter().map(|cell| (cell.parts, f64::from(cell.parts))).collect::<Vec<_>>();
-        let (cells, leaves, entries) =
-            (sum(|_| 1), levels[0].len() as f64, sum(|cell| cell.far + cell.open + cell.per_body));
+        let cells = sum(|_| 1);
+        let leaves = levels[0].len() as f64;
+        let entries = sum(|cell| cell.far + cell.open + cell.per_body);
         let [moments, locals] =
             [self.operators().moment_vectors(), self.operators().local_vectors()].map(|count| 16.0 * count as f64);
         let near_leaves: f64 = levels[0].iter().map(|leaf| f64::from(leaf.open)).sum();
@@ -90,7 +94,8 @@ impl Tree {
             .zip(&near)
             .map(|(leaf, &[rounds, _])| (rounds, f64::from(leaf.parts) * f64::from(leaf.near_bodies) / pairs_a_turn));
         let group_sizes = |leaf: &CellWork| {
-            let (parts, targets) = (leaf.parts, tuning.near_targets as u32);
+            let parts = leaf.parts;
+            let targets = tuning.near_targets as u32;
             (0..parts).step_by(tuning.near_targets).map(move |first| targets.min(parts - first))
         };
         let groups: Vec<(u32, f64)> =
@@ -105,7 +110,8 @@ impl Tree {
         let p2p_bytes = 16.0 * sum(|cell| cell.near_bodies) + near_leaves * (4.0 + CELL_BYTES) + 36.0 * bodies;
         let l2p_bytes = groups.len() as f64 * (CELL_BYTES + locals) + 52.0 * bodies;
         let gather_bytes = 140.0 * bodies + 8.0 * mates.iter().map(|body| body.1).sum::<f64>();
-        let (of_leaves, of_parents) = ([by_parts(&levels[0])], levels[1..].iter().map(by_parts).collect::<Vec<_>>());
+        let of_leaves = [by_parts(&levels[0])];
+        let of_parents = levels[1..].iter().map(by_parts).collect::<Vec<_>>();
         let once = |cells: &Vec<CellWork>| vec![(1, 1.0); cells.len()];
         let below_top: Vec<_> = levels[..levels.len() - 1].iter().map(once).collect();
         Ok(vec![

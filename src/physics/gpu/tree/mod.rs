@@ -137,7 +137,8 @@ impl CellBuffers {
         let [cells, moments, cell_softening] =
             Array::packed(gpu, [3 * count, operators.moment_vectors() * count, softened])?;
         let [wide_leaves, cell_is_active, cell_rates] = Array::packed(gpu, [count, stepped, stepped])?;
-        let (locals, lists) = (Array::new(gpu, operators.local_vectors() * count)?, Array::new(gpu, count)?);
+        let locals = Array::new(gpu, operators.local_vectors() * count)?;
+        let lists = Array::new(gpu, count)?;
         Ok(Self { cells, moments, locals, lists, wide_leaves, cell_softening, cell_is_active, cell_rates })
     }
 }
@@ -215,7 +216,8 @@ impl Tree {
             old.named().into_iter().for_each(|(_, binding)| binding.release());
             gpu.flush()
         }
-        let (capacity, tuning) = (&self.capacity, &self.tuning);
+        let capacity = &self.capacity;
+        let tuning = &self.tuning;
         capacity.check_indices(self.bodies, tuning.segment())?;
         let groups = room / tuning.near_targets + capacity.cells[0];
         if self.of_bodies.sorted.len() < room || self.of_bodies.target_groups.len() < groups {

@@ -116,13 +116,15 @@ impl Operators {
     }
 
     pub fn wgsl(&self) -> String {
-        let (moments, locals) = (self.moment_vectors() << u8::from(self.half_moments()), self.local_vectors());
+        let moments = self.moment_vectors() << u8::from(self.half_moments());
+        let locals = self.local_vectors();
         let types = format!("alias Moments = array<vec4f, {moments}>;\nalias Locals = array<vec4f, {locals}>;\n");
         [types, self.upward(), self.across(), self.downward()].concat()
     }
 
     fn upward(&self) -> String {
-        let (moments, monomials) = (&self.moments, monomials(self.order - 1));
+        let moments = &self.moments;
+        let monomials = monomials(self.order - 1);
         let from_body = each(moments, |k| format!("{} += share * {};", element("q", moments, k), name("w", k)));
         let ratios = powers("r", "ratio", "ratio", 1, self.order - 1);
         let scaled =
@@ -141,7 +143,8 @@ impl Operators {
 
     /// Declares `s_n` = Σ_k Q_k D_(n+k) for each of `wanted`.
     fn contractions(&self, wanted: &[Index]) -> String {
-        let (moments, mut done) = (&self.moments, BTreeSet::new());
+        let moments = &self.moments;
+        let mut done = BTreeSet::new();
         let mut text = powers("r", "source_ratio", "source_ratio", 1, self.order - 1);
         text += &each(moments, |k| format!("let {} = r{} * {};", name("q", k), degree(k), element("q", moments, k)));
         for &n in wanted {
@@ -179,7 +182,8 @@ impl Operators {
     }
 
     fn downward(&self) -> String {
-        let (locals, monomials) = (&self.locals, monomials(self.order));
+        let locals = &self.locals;
+        let monomials = monomials(self.order);
         let ratios = powers("r", "1.0", "ratio", 1, self.order);
         let add =
             each(locals, |n| format!("{} += r{} * ({});", element("l", locals, n), degree(n).max(1), self.shifted(n)));

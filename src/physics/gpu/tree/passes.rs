@@ -74,7 +74,8 @@ impl Tree {
     /// Passes that compare the forces on `rounds` sets of probes with exact sums.
     pub fn probes(&self, engine: &Scope, rounds: u32) -> Result<Vec<Pass>> {
         let scope = self.scope(engine).with_values(context! { potential => false, rates => false });
-        let (sum, judge) = (scope.kernel("physics/tree/probe_sum")?, scope.kernel("physics/tree/probe_judge")?);
+        let sum = scope.kernel("physics/tree/probe_sum")?;
+        let judge = scope.kernel("physics/tree/probe_judge")?;
         let shares = self.bodies.div_ceil(PROBED_AT_ONCE).min(PROBE_SHARES as usize);
         let round = |round: u32| {
             let args = ProbeArgs { round, shares: shares as u32 };
@@ -85,7 +86,9 @@ impl Tree {
 
     /// Sorts by the key's words from the last to the first, and leaves in `start` where the pairs end up.
     fn sort(&self, scope: &Scope, start: &mut u32) -> Result<Vec<Pass>> {
-        let (count, key_bits, keys) = (self.bodies, self.capacity.key_bits, scope.kernel("physics/tree/keys")?);
+        let count = self.bodies;
+        let key_bits = self.capacity.key_bits;
+        let keys = scope.kernel("physics/tree/keys")?;
         let key_values = &self.aliases().key_values;
         let sort = RadixSort { key_values, scan: &self.scan, count, shape: self.tuning.sort_shape() };
         let mut passes = Vec::new();
@@ -98,10 +101,13 @@ impl Tree {
     }
 
     fn build(&self, scope: &Scope, start: u32) -> Result<Vec<Pass>> {
-        let (bodies, levels, key_bits) = (self.bodies, self.capacity.levels(), self.capacity.key_bits);
-        let (tile, keys) = (MARK_TILE as usize, KeyArgs { start, key_bits, ..KeyArgs::default() });
-        let (tiles, args) =
-            (bodies / tile + 1, BuildArgs { levels: levels as u32, can_lengthen: (key_bits < LONGEST_KEY).into() });
+        let bodies = self.bodies;
+        let levels = self.capacity.levels();
+        let key_bits = self.capacity.key_bits;
+        let tile = MARK_TILE as usize;
+        let keys = KeyArgs { start, key_bits, ..KeyArgs::default() };
+        let tiles = bodies / tile + 1;
+        let args = BuildArgs { levels: levels as u32, can_lengthen: (key_bits < LONGEST_KEY).into() };
         Ok(vec![
             scope.kernel("physics/tree/sorted_keys")?.over(bodies, keys).costing(20, bodies),
             scope.kernel("physics/tree/mark")?.in_groups(tiles, args).costing(100, bodies),
@@ -113,7 +119,8 @@ impl Tree {
 
     /// Each level's arguments and its room for cells, leaves first.
     pub(super) fn levels(&self) -> impl DoubleEndedIterator<Item = (LevelArgs, usize)> {
-        let (capacity, shard_room) = (&self.capacity, self.capacity.shard_room as u32);
+        let capacity = &self.capacity;
+        let shard_room = self.capacity.shard_room as u32;
         let args = move |level: usize| LevelArgs {
             level: level as u32,
             is_top: (level + 1 == capacity.levels()).into(),
@@ -123,7 +130,8 @@ impl Tree {
     }
 
     fn moments(&self, scope: &Scope) -> Result<Vec<Pass>> {
-        let (leaves, m2m) = (self.capacity.cells[0], scope.kernel("physics/tree/m2m")?);
+        let leaves = self.capacity.cells[0];
+        let m2m = scope.kernel("physics/tree/m2m")?;
         let mut passes = vec![
             scope.kernel("physics/tree/p2m")?.over(leaves, ()).costing(500, leaves),
             scope.kernel("physics/tree/leaf_accelerations")?.over(leaves, ()).costing(200, leaves),
@@ -138,13 +146,15 @@ impl Tree {
     }
 
     pub(super) fn walk(&self, scope: &Scope) -> Result<Vec<Pass>> {
-        let (walk, lanes) = (scope.kernel("physics/tree/walk")?, self.tuning.walk_lanes);
+        let walk = scope.kernel("physics/tree/walk")?;
+        let lanes = self.tuning.walk_lanes;
         let level = |(args, cells)| walk.over(lanes * cells, args).costing(30 * self.entries_each(), cells);
         Ok(self.levels().rev().map(level).collect())
     }
 
     fn far_field(&self, scope: &Scope) -> Result<Vec<Pass>> {
-        let (all, l2l) = (self.capacity.all_cells(), scope.kernel("physics/tree/l2l")?);
+        let all = self.capacity.all_cells();
+        let l2l = scope.kernel("physics/tree/l2l")?;
         let args = BuildArgs { levels: self.capacity.levels() as u32, ..BuildArgs::default() };
         let work = 10 * expansion_order(self.accuracy) * self.entries_each();
         let mut passes =
@@ -154,7 +164,8 @@ impl Tree {
     }
 
     fn near_field(&self, scope: &Scope) -> Result<Vec<Pass>> {
-        let (bodies, leaves) = (self.bodies, self.capacity.cells[0]);
+        let bodies = self.bodies;
+        let leaves = self.capacity.cells[0];
         let groups = bodies / self.tuning.near_targets + leaves;
         let threads = if self.tuning.p2p_lanes == 1 { groups } else { self.tuning.p2p_lanes * leaves };
         Ok(vec![
@@ -164,7 +175,8 @@ impl Tree {
     }
 
     pub(super) fn m2p(&self, scope: &Scope) -> Result<Pass> {
-        let (lanes, leaves) = (self.tuning.m2p_lanes, self.capacity.cells[0]);
+        let lanes = self.tuning.m2p_lanes;
+        let leaves = self.capacity.cells[0];
         let teams = if lanes == 1 { 4 * leaves } else { leaves.min(M2P_TEAMS) };
         Ok(scope
             .kernel("physics/tree/m2p")?

@@ -39,7 +39,8 @@ resources! {
 impl Tree {
     /// The cells of each level, leaves first.
     pub(super) fn cell_work(&self, engine: &Scope) -> Result<Vec<Vec<CellWork>>> {
-        let (gpu, capacity) = (engine.gpu(), &self.capacity);
+        let gpu = engine.gpu();
+        let capacity = &self.capacity;
         let counts = Counts { cell_work: Array::new(gpu, capacity.all_cells())? };
         let kernel = self.scope(engine).with(&counts).kernel("physics/tree/statistics")?;
         Dispatcher::new(gpu)
@@ -53,7 +54,8 @@ impl Tree {
     pub fn work(&self, engine: &Scope) -> Result<Work> {
         let levels = self.cell_work(engine)?;
         let masses = levels[0].iter().map(|leaf| f64::from(leaf.mass_met));
-        let (least, most) = (masses.clone().fold(f64::INFINITY, f64::min), masses.fold(0.0, f64::max));
+        let least = masses.clone().fold(f64::INFINITY, f64::min);
+        let most = masses.fold(0.0, f64::max);
         let per_body =
             |count: fn(&CellWork) -> f64| levels.iter().flatten().map(count).sum::<f64>() / self.bodies as f64;
         Ok(Work {

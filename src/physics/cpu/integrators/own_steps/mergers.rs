@@ -42,7 +42,8 @@ impl OwnSteps {
         let mut pairs: Vec<([BodyId; 2], Meeting)> = Vec::new();
         for touch in &touches {
             if let Some(&other) = solids.slots.get(touch.index) {
-                let (gm, softening) = (system.pair_gm(touch.slot, other), system.pair_softening(touch.slot, other));
+                let gm = system.pair_gm(touch.slot, other);
+                let softening = system.pair_softening(touch.slot, other);
                 let met = meeting(touch, solids.spheres.get(touch.index), [touch.slot, other], gm, softening, dt);
                 pairs.push((met.slots.map(|slot| system.id[slot]), met));
             } else if landed.last() != Some(&touch.slot) {

@@ -54,8 +54,11 @@ impl Solids {
         if let Some(time) = path(own).meets(&path(other)).filter(|_| last > 0.0) {
             self.touches.lock().iter_mut().for_each(|touches| touches.push(Touch { slot, own, index, since: -time }));
         }
-        let (offset, motion) = (other.position - own.position, other.velocity - own.velocity);
-        let (distance, speed, reach) = (offset.length(), motion.length(), own.radius + other.radius);
+        let offset = other.position - own.position;
+        let motion = other.velocity - own.velocity;
+        let distance = offset.length();
+        let speed = motion.length();
+        let reach = own.radius + other.radius;
         let miss = offset.cross(motion).length() / speed;
         let is_heading_at = reach > 0.0 && offset.dot(motion) < 0.0 && miss < reach + AIM * distance;
         if is_heading_at { ((distance - reach).max(0.0) + OVERSHOOT * reach) / speed } else { f64::INFINITY }

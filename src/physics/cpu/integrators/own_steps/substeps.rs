@@ -169,7 +169,8 @@ impl Substeps {
 
     /// Gives the number of the `active` bodies.
     fn run(&mut self, active: Active, extra: &ExtraTerms) -> Result<usize, Failure> {
-        let (arch, work_each) = (self.arch, self.work_each());
+        let arch = self.arch;
+        let work_each = self.work_each();
         let moment = Moment {
             active,
             due: self.ticks.due(),

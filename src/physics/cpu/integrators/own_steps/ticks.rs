@@ -82,7 +82,8 @@ impl Ticks {
 
     /// For the levels from the `lowest`, at `span` from now.
     pub fn elapsed(&self, lowest: u32, span: f64) -> Elapsed {
-        let (mut elapsed, count) = ([0.0; _], self.count());
+        let mut elapsed = [0.0; _];
+        let count = self.count();
         let mut sum = span;
         for level in lowest..STILL {
             elapsed[level as usize] = sum;

@@ -46,7 +46,8 @@ impl Track {
     /// By the first `USED` terms.
     #[inline(always)]
     pub fn predicted<const USED: usize>(&self, elapsed: f64) -> Particle {
-        let (mut position, mut velocity) = (self.terms[USED - 1], DVec4::ZERO);
+        let mut position = self.terms[USED - 1];
+        let mut velocity = DVec4::ZERO;
         for term in self.terms[..USED - 1].iter().rev() {
             (position, velocity) = (position * elapsed + *term, velocity * elapsed + position);
         }
@@ -75,7 +76,8 @@ impl Track {
     pub fn start(&mut self, force: Force, rule: &OwnStepRule, least_half_square: Option<f64>) -> f64 {
         let [position, velocity, ..] = self.terms.map(DVec4::truncate);
         self.set([position, velocity, force.acceleration, force.jerk, DVec3::ZERO, DVec3::ZERO]);
-        let (size, radian) = (force.acceleration.length(), force.rate.sqrt().recip());
+        let size = force.acceleration.length();
+        let radian = force.rate.sqrt().recip();
         let step = rule.within_orbit(rule.first_angle * (size / force.jerk.length()).min(radian), force.rate);
         least_half_square
             .map_or(step, |least| rule.softened(step, (self.half_square + least).sqrt(), size, force.rate).step)
@@ -83,8 +85,11 @@ impl Track {
 
     #[inline(always)]
     pub fn hermite(&mut self, h: f64, Force { acceleration: a1, jerk: j1, rate }: Force, rule: &OwnStepRule) -> Wish {
-        let (x0, v0) = (self.terms[0].truncate(), self.terms[1].truncate());
-        let (fall, j0, per_step) = (2.0 * self.terms[2].truncate() - a1, 6.0 * self.terms[3].truncate(), h.recip());
+        let x0 = self.terms[0].truncate();
+        let v0 = self.terms[1].truncate();
+        let fall = 2.0 * self.terms[2].truncate() - a1;
+        let j0 = 6.0 * self.terms[3].truncate();
+        let per_step = h.recip();
         let v1 = v0 + (a1 + 0.5 * fall + (j0 - j1) * (h / 12.0)) * h;
         let x1 = x0 + (0.5 * (v0 + v1) + (0.1 * fall + (j0 + j1) * (h / 120.0)) * h) * h;
         let snap = (6.0 * fall * per_step + 2.0 * j0 + 4.0 * j1) * per_step;
@@ -104,13 +109,14 @@ impl Track {
         rule: &OwnStepRule,
         least_half_square: f64,
     ) -> Wish {
-        let (before, after) = (2.0 * self.terms[2].truncate(), force.acceleration);
+        let before = 2.0 * self.terms[2].truncate();
+        let after = force.acceleration;
         let velocity = self.terms[1].truncate() + (before + after) * (0.5 * h);
         // The jerk is only for outputs between steps.
         self.set([position, velocity, after, (after - before) / h, DVec3::ZERO, DVec3::ZERO]);
         let by_change = rule.change * 0.5 * (before.length() + after.length()) / before.distance(after) * h;
-        let (step, softening) =
-            (rule.within_orbit(by_change, force.rate), (self.half_square + least_half_square).sqrt());
+        let step = rule.within_orbit(by_change, force.rate);
+        let softening = (self.half_square + least_half_square).sqrt();
         let wish = rule.softened(step, softening, after.length(), force.rate);
         Wish { lag: if wish.step == by_change { 0.5 } else { 0.0 }, ..wish }
     }

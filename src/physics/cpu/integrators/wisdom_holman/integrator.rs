@@ -184,7 +184,8 @@ impl Integrate for WisdomHolman {
             .min(self.batch_pairs / pairs_each)
             .clamp(1, most_steps.min(u32::MAX.into()) as usize);
         let (record, mut outcome) = self.planets.advance(most_steps, dt)?;
-        let (steps, evaluations) = (record.steps(), record.steps() * system.id.len());
+        let steps = record.steps();
+        let evaluations = record.steps() * system.id.len();
         if let Some(device) = &mut self.device {
             device.start(&record)?;
             (self.sent, self.is_stale) = (Some(record), true);

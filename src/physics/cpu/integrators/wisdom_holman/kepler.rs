@@ -13,7 +13,9 @@ pub const SHARPEST_TURN: f64 = 0.3;
 /// The functions G₁, G₂ and G₃ of the universal anomaly `x`, on an orbit with `beta` = GM / a.
 #[inline(always)]
 fn stumpff(x: f64, beta: f64) -> [f64; 3] {
-    let (z, mut c2, mut c3) = (beta * x * x, 1.0, 1.0);
+    let z = beta * x * x;
+    let mut c2 = 1.0;
+    let mut c3 = 1.0;
     for n in [8.0, 7.0, 6.0, 5.0, 4.0, 3.0, 2.0] {
         c2 = 1.0 - z * (1.0 / ((2.0 * n - 1.0) * (2.0 * n))) * c2;
         c3 = 1.0 - z * (1.0 / ((2.0 * n) * (2.0 * n + 1.0))) * c3;
@@ -25,21 +27,27 @@ fn stumpff(x: f64, beta: f64) -> [f64; 3] {
 /// The position and velocity after `span`, and whether the arc was short enough for them to be used.
 #[inline(always)]
 pub fn drift(position: DVec3, velocity: DVec3, gm: f64, span: f64) -> (DVec3, DVec3, bool) {
-    let (start, radial) = (position.length(), position.dot(velocity));
+    let start = position.length();
+    let radial = position.dot(velocity);
     let per_start = start.recip();
     let beta = 2.0 * gm * per_start - velocity.length_squared();
-    let (zeta, first) = (gm - beta * start, span * per_start);
-    let (lean, bend) = (0.5 * radial * first * per_start, zeta * first * first * per_start * (1.0 / 6.0));
+    let zeta = gm - beta * start;
+    let first = span * per_start;
+    let lean = 0.5 * radial * first * per_start;
+    let bend = zeta * first * first * per_start * (1.0 / 6.0);
     let mut x = first * (1.0 - lean + 2.0 * lean * lean - bend);
     // Halley's method gains a factor of three in digits each time.
     for _ in 0..2 {
         let [g1, g2, g3] = stumpff(x, beta);
-        let (late, distance) = (start * x + radial * g2 + zeta * g3 - span, start + radial * g1 + zeta * g2);
+        let late = start * x + radial * g2 + zeta * g3 - span;
+        let distance = start + radial * g1 + zeta * g2;
         x -= late * distance / (distance * distance - 0.5 * late * (radial * (1.0 - beta * g2) + zeta * g1));
     }
     let [g1, g2, g3] = stumpff(x, beta);
-    let (late, end) = (start * x + radial * g2 + zeta * g3 - span, start + radial * g1 + zeta * g2);
-    let (per_end, nearest) = (end.recip(), if end < start { end } else { start });
+    let late = start * x + radial * g2 + zeta * g3 - span;
+    let end = start + radial * g1 + zeta * g2;
+    let per_end = end.recip();
+    let nearest = if end < start { end } else { start };
     let moved = position * (-gm * g2 * per_start) + velocity * (start * g1 + radial * g2);
     let gained = (position * (g1 * per_start) + velocity * g2) * (-gm * per_end);
     let is_short = (late.abs() <= TIMING * span)

@@ -68,8 +68,8 @@ pub fn has_work_for_gpu(bodies: &Bodies) -> bool {
 pub fn default_step(bodies: &Bodies, g: f64) -> f64 {
     let centre = heaviest(&bodies.mass);
     let period = |slot: usize| {
-        let (offset, motion) =
-            (bodies.position[slot] - bodies.position[centre], bodies.velocity[slot] - bodies.velocity[centre]);
+        let offset = bodies.position[slot] - bodies.position[centre];
+        let motion = bodies.velocity[slot] - bodies.velocity[centre];
         let gm = g * (bodies.mass[centre] + bodies.mass[slot]);
         let axis = Some((2.0 / offset.length() - motion.length_squared() / gm).recip()).filter(|&axis| axis > 0.0);
         let eccentricity = (motion.cross(offset.cross(motion)) / gm - offset.normalize()).length();

@@ -26,7 +26,9 @@ impl Neighbours {
         for &Planet { position, velocity, reach, .. } in bodies {
             self.spheres.push(Sphere { position, velocity, radius: reach });
         }
-        let (spheres, count, arch) = (&self.spheres, bodies.len(), Arch::new());
+        let spheres = &self.spheres;
+        let count = bodies.len();
+        let arch = Arch::new();
         let search = |planets: Range<usize>, pairs: &mut Vec<[usize; 2]>| {
             arch.dispatch(
                 #[inline(always)]

@@ -72,7 +72,8 @@ impl GpuTracers {
     /// The units follow from the central mass and the step alone, so a resumed run has the same.
     pub fn new(gpu: &Gpu, tracers: &[Tracer], planets: usize, gm: f64, step: f64) -> Result<Self> {
         let rounded = |value: f64| value.log2().round().exp2();
-        let (length, time) = (rounded((gm * step * step).cbrt()), rounded(step));
+        let length = rounded((gm * step * step).cbrt());
+        let time = rounded(step);
         let buffers = Buffers {
             tracers: Array::new(gpu, tracers.len())?,
             record: Array::new(gpu, 2 * (MOST_KICKS + 2 * (planets + 1)))?,
@@ -112,7 +113,9 @@ impl GpuTracers {
 
     /// Starts a batch. [`Self::poll`] finishes it.
     pub fn start(&mut self, record: &Record) -> Result<()> {
-        let (length, speed, steps) = (self.length, self.speed, record.jumps.len());
+        let length = self.length;
+        let speed = self.speed;
+        let steps = record.jumps.len();
         let packed = |vector: DVec3, fourth: f64| vector.extend(fourth).as_vec4().to_array();
         let moment = |step: usize| {
             let jumps = record.jumps.get(step).copied().unwrap_or_default().map(|jump| packed(jump / length, 0.0));
@@ -135,7 +138,8 @@ impl GpuTracers {
     }
 
     fn send(&mut self, returned: &[StoredTracer]) -> Result<()> {
-        let (gpu, args) = (&self.gpu, BatchArgs { returned: returned.len() as u32, ..self.args });
+        let gpu = &self.gpu;
+        let args = BatchArgs { returned: returned.len() as u32, ..self.args };
         self.buffers.waiting.write(gpu, 0, returned);
         self.buffers.waiting_count.write(gpu, 0, &[0]);
         let passes = [self.kernels[0].over(returned.len(), args), self.kernels[1].over(args.tracers as usize, args)];

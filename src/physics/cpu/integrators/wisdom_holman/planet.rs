@@ -43,7 +43,8 @@ impl Planet {
 
     /// Whether the two are in an encounter, for steps of `dt`.
     pub fn is_near(&self, other: &Self, dt: f64) -> bool {
-        let (offset, motion) = (other.position - self.position, other.velocity - self.velocity);
+        let offset = other.position - self.position;
+        let motion = other.velocity - self.velocity;
         let reach = self.reach.max(other.reach);
         let widest_miss = REACHES_MISSED * reach + BEND * offset.length();
         nearness(offset.length_squared(), motion, reach * reach, dt) > 0.0

@@ -61,8 +61,10 @@ fn gravity_of(bodies: &[Planet]) -> DirectSum {
 /// Where the planets of a chunk would end if each had the central body to itself, and whether the map can take that arc.
 #[inline(always)]
 fn drift_chunk(chunk: &[Planet], centre: Centre, span: f64, dt: f64) -> (Lanes<CHUNK>, Lanes<CHUNK>, [bool; CHUNK]) {
-    let (mut position, mut velocity) = (Lanes::default(), Lanes::default());
-    let (mut gm, mut radius) = ([0.0; CHUNK], [0.0; CHUNK]);
+    let mut position = Lanes::default();
+    let mut velocity = Lanes::default();
+    let mut gm = [0.0; CHUNK];
+    let mut radius = [0.0; CHUNK];
     for lane in 0..CHUNK {
         let planet = &chunk[lane.min(chunk.len() - 1)];
         position.set(lane, planet.position);
@@ -72,7 +74,8 @@ fn drift_chunk(chunk: &[Planet], centre: Centre, span: f64, dt: f64) -> (Lanes<C
     let mut is_mild = [0.0; CHUNK];
     for lane in 0..CHUNK {
         let to_relative = gm[lane] / centre.gm;
-        let (start, leaving) = (position.get(lane), velocity.get(lane) * to_relative);
+        let start = position.get(lane);
+        let leaving = velocity.get(lane) * to_relative;
         let (end, arriving, is_short) = drift(start, leaving, gm[lane], span);
         let may_fall_in = centre.is_within_reach(start, leaving, radius[lane], dt)
             | centre.is_within_reach(end, arriving, radius[lane], dt);
@@ -95,7 +98,8 @@ impl Planets {
         let mut heaviest = Vec::from_iter(0..bodies.len());
         heaviest.sort_by(|&a, &b| bodies[b].gm.total_cmp(&bodies[a].gm));
         heaviest.truncate(HEAVIEST);
-        let (mut gravity, mut survey) = (gravity_of(&bodies), Survey::default());
+        let mut gravity = gravity_of(&bodies);
+        let mut survey = Survey::default();
         survey.pull(&bodies, &mut gravity);
         survey.neighbours.search(&bodies, dt);
         let surveys = [survey, Survey::default()];
@@ -247,7 +251,9 @@ impl Planets {
 
     /// Moves each lone planet as if it had the central body to itself. Says whether a group grew, since an arc was too sharp.
     fn drift_alone(&mut self, span: f64) -> bool {
-        let (centre, dt, arch) = (self.centre, self.dt, Arch::new());
+        let centre = self.centre;
+        let dt = self.dt;
+        let arch = Arch::new();
         let mut has_grown = false;
         for (number, chunk) in self.bodies.chunks_mut(CHUNK).enumerate() {
             let (position, velocity, is_mild) = arch.dispatch(
@@ -269,7 +275,8 @@ impl Planets {
 
     /// Moves each group likewise. It also gives how far the others moved, if the central body took a planet in.
     fn drift_groups(&mut self, span: f64) -> Result<(Outcome, DVec3)> {
-        let (mut outcome, mut recoil) = (Outcome::default(), DVec3::ZERO);
+        let mut outcome = Outcome::default();
+        let mut recoil = DVec3::ZERO;
         let groups: Vec<Vec<usize>> = self.groups.iter().map(<[usize]>::to_vec).collect();
         let integrate = |members: &Vec<usize>| {
             let members: Vec<Planet> = members.iter().map(|&index| self.bodies[index]).collect();
@@ -290,7 +297,8 @@ impl Planets {
 
     /// Takes over the end of a group's step, and gives the recoil.
     fn follow(&mut self, members: &[usize], passage: &Passage, span: f64) -> DVec3 {
-        let (g, reflex_before) = (self.method.g, self.reflex_of(members));
+        let g = self.method.g;
+        let reflex_before = self.reflex_of(members);
         let centre = passage.find(self.centre.id).copied().unwrap_or_default();
         for &index in members {
             let planet = &mut self.bodies[index];

@@ -54,7 +54,8 @@ fn between(record: &Record, step: usize, [before, after]: [&Planet; 2], s: f64) 
     let [bent, bending] =
         [before, after].map(|end| towards_origin(end.position, record.centre.gm + end.gm) * (0.5 * span * span));
     let chord = after.position - before.position;
-    let (early, late) = (leaving * span - chord, chord - arriving * span);
+    let early = leaving * span - chord;
+    let late = chord - arriving * span;
     let u = 1.0 - s;
     let curve = (early * (1.0 + 3.0 * s) + bent * s) * (u * u) + (late * (1.0 + 3.0 * u) + bending * u) * (s * s);
     (before.position + chord * s + curve * (s * u), leaving.lerp(arriving, s))
@@ -62,7 +63,8 @@ fn between(record: &Record, step: usize, [before, after]: [&Planet; 2], s: f64) 
 
 /// At `time` into the step.
 fn pull(record: &Record, step: usize, time: f64, position: DVec3, velocity: DVec3) -> Pull {
-    let (centre, mut pull) = (record.centre, Pull::default());
+    let centre = record.centre;
+    let mut pull = Pull::default();
     pull.add(centre.id, centre.gm, centre.radius, -position, -velocity);
     if centre.per_light_squared > 0.0 {
         pull.acceleration += centre.relativistic_pull(position, velocity, 0.0);
@@ -77,7 +79,9 @@ fn pull(record: &Record, step: usize, time: f64, position: DVec3, velocity: DVec
 }
 
 pub fn integrate(tracer: Tracer, record: &Record, step: usize) -> Fate {
-    let (mut x, mut v, mut time) = (tracer.position, tracer.velocity + record.reflexes[step], 0.0);
+    let mut x = tracer.position;
+    let mut v = tracer.velocity + record.reflexes[step];
+    let mut time = 0.0;
     for _ in 0..MOST_SUBSTEPS {
         let Pull { acceleration: a1, rate, inside } = pull(record, step, time, x, v);
         if let Some((on, speed)) = inside {

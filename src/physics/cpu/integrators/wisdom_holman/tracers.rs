@@ -36,7 +36,8 @@ type Lanes = super::lanes::Lanes<CHUNK>;
 /// The kicks of half a step, at the record's moment `step`.
 #[inline(always)]
 fn kicks(position: &Lanes, record: &Record, step: usize) -> Lanes {
-    let (mut sum, half) = (Lanes::default(), 0.5 * record.span);
+    let mut sum = Lanes::default();
+    let half = 0.5 * record.span;
     for planet in record.at(step) {
         for lane in 0..CHUNK {
             let apart = planet.position - position.get(lane);
@@ -81,14 +82,18 @@ fn encounters(position: &Lanes, velocity: &Lanes, record: &Record, step: usize) 
 #[inline(always)]
 fn advance_chunk(tracers: &mut [Tracer], first: usize, record: &Record) -> Landings {
     let mut landings: Vec<(usize, Landing)> = Vec::new();
-    let (mut position, mut velocity, last) = (Lanes::default(), Lanes::default(), tracers.len() - 1);
+    let mut position = Lanes::default();
+    let mut velocity = Lanes::default();
+    let last = tracers.len() - 1;
     for lane in 0..CHUNK {
         position.set(lane, tracers[lane.min(last)].position);
         velocity.set(lane, tracers[lane.min(last)].velocity);
     }
-    let (mut half, mut is_direct) = (kicks(&position, record, 0), encounters(&position, &velocity, record, 0));
+    let mut half = kicks(&position, record, 0);
+    let mut is_direct = encounters(&position, &velocity, record, 0);
     for (step, &[first_jump, second_jump]) in record.jumps.iter().enumerate() {
-        let (start, speed) = (position, velocity);
+        let start = position;
+        let speed = velocity;
         relativistic_half_kick(&position, &mut velocity, record);
         for (lane, is_direct) in is_direct.iter_mut().enumerate() {
             let (moved, turned, is_short) =
