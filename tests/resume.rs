@@ -153,3 +153,13 @@ fn frequent_checkpoints_neither_stop_nor_change_a_run() {
         holmberg::read(folder.path().join("saved.csv")).unwrap()
     );
 }
+
+#[test]
+fn a_merger_is_listed_once_across_a_snapshot() {
+    let folder = tempdir().unwrap();
+    let rows = |name: &str| csv::Reader::from_path(folder.path().join(name)).unwrap().into_records().count();
+    run(folder.path(), "run accretion --bodies 400 --until 100d --mergers whole.csv");
+    run(folder.path(), "run accretion --bodies 400 --until 18d --mergers first.csv --out half.hdf5");
+    run(folder.path(), "run half.hdf5 --until 100d --mergers second.csv");
+    assert!(rows("first.csv") > 0 && rows("first.csv") + rows("second.csv") == rows("whole.csv"));
+}

@@ -25,6 +25,8 @@ pub struct Outputs {
     log: Option<Journal>,
     tracks: Option<(Tracks, Journal)>,
     mergers: Option<Journal>,
+    /// A new list leaves out the mergers before this, which a run from a snapshot meets again in its first step.
+    mergers_from: f64,
 }
 
 /// Refuses outputs that would be too many in a run that lasts so long.
@@ -51,7 +53,8 @@ impl Outputs {
         let log = open(0, LOG_HEADER)?;
         let tracks = tracks.zip(open(1, tracks::HEADER)?);
         let mergers = open(2, MERGERS_HEADER)?;
-        Ok(Self { record, summary, series, has_log: run.log.is_some(), log, tracks, mergers })
+        let mergers_from = if record.marks[2] == Default::default() { record.plan.start } else { f64::NEG_INFINITY };
+        Ok(Self { record, summary, series, has_log: run.log.is_some(), log, tracks, mergers, mergers_from })
     }
 
     fn next_track(&self) -> Option<f64> {
@@ -138,8 +141,8 @@ impl Outputs {
         let collisions = simulation.take_collisions()?;
         let row = |&Collision { time, body, impact, place, speed, .. }: &Collision| {
             let (Impact::MergedInto(into) | Impact::TornBy(into)) = impact else { return None };
-            until
-                .is_none_or(|end| time <= end)
+            (self.mergers_from..=until.unwrap_or(f64::INFINITY))
+                .contains(&time)
                 .then(|| format!("{time:?},{body},{into},{:?},{:?},{:?},{speed:?}\n", place.x, place.y, place.z))
         };
         file.add(&collisions.iter().filter_map(row).collect::<String>())

@@ -119,3 +119,31 @@ fn wisdom_holman_is_the_default_for_planetesimals_and_not_for_debris() {
     let integrators = [disc, clump].map(|state| start(&state, Backend::Auto).method().integrator);
     assert_eq!(integrators, [Integrator::WisdomHolman, Integrator::Hermite]);
 }
+
+#[test]
+fn a_quick_inner_body_takes_in_no_far_one() {
+    let state = scene(
+        "physics = { collisions = 'merge' }
+        body = [{}, { mass = 1e-3, radius = 0.01, orbit = { semi_major_axis = 0.05 } }]
+        ring = [{ bodies = 2000, inner_radius = 30, outer_radius = 90, eccentricity = 0, inclination = 0 }]",
+    );
+    for integrator in [None, Some(Integrator::Hermite)] {
+        let mut simulation =
+            start(&State { settings: crate::Settings { integrator, ..state.settings }, ..state.clone() }, Backend::Cpu);
+        simulation.run_until(150.0).unwrap();
+        assert_eq!(simulation.take_collisions().unwrap(), []);
+    }
+}
+
+#[test]
+fn a_body_is_gone_from_the_time_of_its_merger_and_not_before() {
+    let state =
+        scene("physics = { collisions = 'merge' }\nbody = [{ radius = 0.1 }, { mass = 0.1, position = [1, 0] }]");
+    for integrator in [Integrator::Radau, Integrator::Hermite, Integrator::Leapfrog, Integrator::WisdomHolman] {
+        let time = run(&state, Some(integrator), 2.0).1[0].time;
+        near(time, 1.044, 1e-3);
+        let counts =
+            [-1e-6, 1e-6].map(|later| run(&state, Some(integrator), time + later).0.state().unwrap().bodies.len());
+        assert_eq!(counts, [2, 1], "{integrator:?}");
+    }
+}

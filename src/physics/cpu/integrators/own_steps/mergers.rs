@@ -11,12 +11,13 @@ use crate::physics::speed_at_contact;
 /// The slots of tracers that are gone are dropped once they are one in this many, so that each costs little.
 const GONE_ONE_IN: usize = 8;
 
-/// The meeting of a touch, whose pair is drawn together by `gm`. The substep that has just ended lasted `dt`.
+/// The meeting of a touch, whose pair is drawn together by `gm`. It is dated at the end of the substep, which lasted `dt`,
+/// since an output before that still shows both bodies.
 fn meeting(touch: &Touch, other: Sphere, slots: [usize; 2], gm: f64, softening: f64, dt: f64) -> Meeting {
     let distances = [touch.own.position.distance(other.position), touch.own.radius + other.radius];
     Meeting {
         slots,
-        time: dt - touch.since,
+        time: dt,
         places: [touch.own, other].map(|sphere| sphere.position - sphere.velocity * touch.since),
         speed: speed_at_contact(touch.own.velocity.distance(other.velocity), gm, distances, softening),
     }
@@ -45,7 +46,8 @@ impl OwnSteps {
                 let gm = system.pair_gm(touch.slot, other);
                 let softening = system.pair_softening(touch.slot, other);
                 let met = meeting(touch, solids.spheres.get(touch.index), [touch.slot, other], gm, softening, dt);
-                pairs.push((met.slots.map(|slot| system.id[slot]), met));
+                // Its true time says which was met first.
+                pairs.push((met.slots.map(|slot| system.id[slot]), Meeting { time: dt - touch.since, ..met }));
             } else if landed.last() != Some(&touch.slot) {
                 let guide = &self.guides[touch.index - solids.slots.len()];
                 outcome.collisions.push(landing(system, solids, touch, guide, dt));
@@ -60,6 +62,7 @@ impl OwnSteps {
         let in_new_slots =
             |([a, b], met): ([BodyId; 2], Meeting)| Some(Meeting { slots: [system.slot(a)?, system.slot(b)?], ..met });
         if let Some(mergers) = Mergers::of(system, pairs.into_iter().filter_map(in_new_slots).collect()) {
+            outcome.collisions.extend(mergers.collisions(system).into_iter().map(|met| Collision { time: dt, ..met }));
             self.apply(&mergers, system, &mut outcome)?;
         }
         Ok(outcome)
@@ -70,7 +73,6 @@ impl OwnSteps {
         let now = self.substeps.tracks.iter().map(|track| track.predicted::<TERMS>(elapsed[track.level as usize]));
         let (position, velocity) = now.map(|body| (body.position, body.velocity)).unzip();
         let mut motion = Motion { position, velocity };
-        outcome.collisions.extend(mergers.collisions(system));
         outcome.spent += mergers.loss(system, &motion);
 
         let survivors: Vec<BodyId> = mergers.survivors().map(|slot| system.id[slot]).collect();

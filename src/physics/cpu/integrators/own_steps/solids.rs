@@ -6,8 +6,13 @@ use std::sync::Mutex;
 
 /// A body is heading at another if it would miss it by less than this share of their distance. A step bends a path far less.
 const AIM: f64 = 0.2;
-/// Its next step may then take it this share of their two radii past the touch. With none, it would never get there.
-const OVERSHOOT: f64 = 0.25;
+/// Its next step may then close this share of the gap, so that no change of speed carries it through.
+const CLOSING: f64 = 0.75;
+/// And this share of their two radii more. With none, it would never get there.
+const OVERSHOOT: f64 = 0.005;
+/// A touch is therefore found at once, and a body looks back no further than this many times the two radii.
+/// Over its whole step, a quick body's straight path would reach places that its orbit never does.
+const LOOK_BACK: f64 = 2.0;
 
 /// A body has touched one of the spheres.
 #[derive(Clone, Copy)]
@@ -24,17 +29,23 @@ pub struct Touch {
 pub struct Solids {
     /// At the end of the substep. Those of `slots` come first, and any others are guides.
     pub spheres: Spheres,
+    /// A fixed step cannot shorten ahead of a touch, so a body looks back over all of it.
+    is_fixed: bool,
     /// In rising order.
     pub slots: Vec<usize>,
     touches: Mutex<Vec<Touch>>,
 }
 
 impl Solids {
+    pub fn new(is_fixed: bool) -> Self {
+        Self { is_fixed, ..Self::default() }
+    }
+
     /// Notes what the body touched in its `last` step, and gives the longest next one, up to `wanted`.
     #[inline(always)]
     pub fn look(&self, slot: usize, own: Sphere, last: f64, wanted: f64) -> f64 {
         let mut longest = wanted;
-        self.spheres.visit_near(&own, last.max(wanted), 0, |index| {
+        self.spheres.visit_near(&own, last.max(wanted / CLOSING), 0, |index| {
             if self.slots.get(index) != Some(&slot) {
                 longest = longest.min(self.look_at(index, slot, own, last));
             }
@@ -44,24 +55,31 @@ impl Solids {
 
     fn look_at(&self, index: usize, slot: usize, own: Sphere, last: f64) -> f64 {
         let other = self.spheres.get(index);
+        let offset = other.position - own.position;
+        let motion = other.velocity - own.velocity;
+        let distance = offset.length();
+        let speed = motion.length();
+        let reach = own.radius + other.radius;
+        if reach == 0.0 {
+            return f64::INFINITY;
+        }
+        let back = if self.is_fixed { last } else { last.min(LOOK_BACK * reach / speed) };
         let path = |Sphere { position, velocity, radius }: Sphere| Path {
-            start: position - velocity * last,
+            start: position - velocity * back,
             velocity,
-            from: -last,
+            from: -back,
             until: 0.0,
             radius,
         };
         if let Some(time) = path(own).meets(&path(other)).filter(|_| last > 0.0) {
             self.touches.lock().iter_mut().for_each(|touches| touches.push(Touch { slot, own, index, since: -time }));
         }
-        let offset = other.position - own.position;
-        let motion = other.velocity - own.velocity;
-        let distance = offset.length();
-        let speed = motion.length();
-        let reach = own.radius + other.radius;
         let miss = offset.cross(motion).length() / speed;
-        let is_heading_at = reach > 0.0 && offset.dot(motion) < 0.0 && miss < reach + AIM * distance;
-        if is_heading_at { ((distance - reach).max(0.0) + OVERSHOOT * reach) / speed } else { f64::INFINITY }
+        let is_heading_at = offset.dot(motion) < 0.0 && miss < reach + AIM * distance;
+        match is_heading_at || distance < reach {
+            true => (CLOSING * (distance - reach).max(0.0) + OVERSHOOT * reach) / speed,
+            false => f64::INFINITY,
+        }
     }
 
     /// By slot and then the earliest first, so that the threads do not decide the order.

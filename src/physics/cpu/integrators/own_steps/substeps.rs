@@ -66,7 +66,7 @@ impl Substeps {
             ticks,
             sources: Sources::new(0),
             massive: Vec::new(),
-            solids: merges.then(Solids::default),
+            solids: merges.then(|| Solids::new(ticks.pacing == Pacing::Fixed)),
             scheme,
             chunk_levels: Vec::new(),
             lowest: 0,
