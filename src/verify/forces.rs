@@ -37,13 +37,16 @@ impl Verifier<'_> {
     }
 
     pub fn extra_terms(&mut self) -> Result<()> {
-        for (name, bodies, more, until) in
-            [("potentials", POTENTIALS, "", 5.0), ("relativity", CLOSE_TO_A_HOLE, "relativity = true,", 1.0)]
-        {
+        // Only leapfrog takes the tree, and the CPU takes a better default, so that gap is leapfrog's own error.
+        let cases = [
+            ("potentials", POTENTIALS, "", 5.0, 2e-4),
+            ("relativity", CLOSE_TO_A_HOLE, "relativity = true,", 1.0, 1e-2),
+        ];
+        for (name, bodies, more, until, with_tree) in cases {
             for (physics, limit) in [
                 ("integrator = 'hermite'", 1e-4),
-                ("integrator = 'leapfrog', dt = 'shared'", 2e-3),
-                ("gravity = 'tree'", 1e-2),
+                ("integrator = 'leapfrog', dt = 'shared'", 1e-4),
+                ("gravity = 'tree'", with_tree),
             ] {
                 let (gaps, energy) = self.gaps(&format!("{bodies}\nphysics = {{ {more} {physics} }}"), until)?;
                 self.check(

@@ -102,7 +102,7 @@ impl Verifier<'_> {
                 (state.settings.shared_step, state.settings.integrator) = (shared_step, Some(Integrator::Leapfrog));
                 let error = self.start(state)?.force_error(1000)?;
                 let found = error.worst.max(error.potential_median);
-                self.check(format!("{kernel} direct sum, {name} of {count}: worst error"), found, 2e-4);
+                self.check(format!("{kernel} direct sum, {name} of {count}: worst error"), found, 4e-5);
             }
         }
         Ok(())
@@ -113,7 +113,7 @@ impl Verifier<'_> {
         use Integrator::{Euler, Hermite, Leapfrog, SemiImplicit};
         let fixed = [Leapfrog, Hermite, Euler, SemiImplicit].map(|integrator| (integrator, "fixed", 2e-5));
         let adaptive =
-            [(Leapfrog, "shared", 2e-5), (Hermite, "shared", 2e-5), (Leapfrog, "own", 2e-3), (Hermite, "own", 1e-4)];
+            [(Leapfrog, "shared", 2e-5), (Hermite, "shared", 2e-5), (Leapfrog, "own", 5e-4), (Hermite, "own", 2e-5)];
         for (integrator, steps, limit) in fixed.into_iter().chain(adaptive) {
             let mut start = state("sphere", 500, Gravity::Direct, 0.05)?;
             (start.bodies.pinned[7], start.bodies.velocity[7]) = (true, DVec3::ZERO);

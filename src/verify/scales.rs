@@ -51,8 +51,7 @@ impl Verifier<'_> {
     /// The planet must keep its orbit, and cost the other bodies no steps.
     pub fn own_steps(&mut self) -> Result<()> {
         use {Gravity::Direct, Gravity::Tree, Integrator::Hermite, Integrator::Leapfrog};
-        for (gravity, integrator, limit) in [(Direct, Leapfrog, 2e-3), (Tree, Leapfrog, 2e-3), (Direct, Hermite, 1e-4)]
-        {
+        for (gravity, integrator) in [(Direct, Leapfrog), (Tree, Leapfrog), (Direct, Hermite)] {
             let mut state = with_planet(state("sphere", 2000, gravity, 0.0)?);
             state.settings.integrator = Some(integrator);
             let mut simulation = self.start(state)?;
@@ -61,8 +60,8 @@ impl Verifier<'_> {
             let each = simulation.force_evaluations() as f64 / 2000.0;
             let places = &simulation.state()?.bodies.position;
             let change = (places[2000].distance(places[2001]) / AXIS - 1.0).abs();
-            self.check(format!("{title}: change of a planet's orbit"), change, limit);
-            self.check(format!("{title}: forces for each body"), each, 6.0);
+            self.check(format!("{title}: change of a planet's orbit"), change, 2e-5);
+            self.check(format!("{title}: forces for each body"), each, 2.0);
         }
         Ok(())
     }
