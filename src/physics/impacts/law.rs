@@ -1,10 +1,13 @@
 //! The outcome of an impact between bodies that gravity holds together (Leinhardt & Stewart 2012).
+//! The numbers of equations are theirs, unless another paper is named.
 
 use std::f64::consts::PI;
 
 /// The dissipation and the velocity exponent that they fit for planets.
 const C_STAR: f64 = 1.9;
 const MU: f64 = 0.36;
+/// Beyond this many times the energy that disperses half, the largest remnant follows a power law.
+const SUPER_CATASTROPHIC: f64 = 1.8;
 /// A projectile with less of the total mass puts nothing in orbit.
 const LEAST_FOR_A_DISC: f64 = 0.03;
 
@@ -49,7 +52,7 @@ impl Strike {
         (2.0 * self.g * self.total() / (self.radius[0] + self.radius[1])).sqrt()
     }
 
-    /// The kinetic energy of the pair for each unit of their mass.
+    /// The kinetic energy of the pair for each unit of their mass (eq. 1).
     pub fn specific_energy(&self) -> f64 {
         0.5 * reduced(self.mass[0], self.mass[1]) * self.speed.powi(2) / self.total()
     }
@@ -59,7 +62,7 @@ impl Strike {
         (self.radius[0] + self.radius[1]) * (1.0 - self.offset)
     }
 
-    /// The share of the lighter that lies in the path of the heavier.
+    /// The share of the lighter that lies in the path of the heavier (eq. 11).
     pub fn interacting_share(&self) -> f64 {
         let depth = (self.overlap() / self.radius[1]).min(2.0);
         depth * depth * (3.0 - depth) / 4.0
@@ -70,11 +73,14 @@ impl Strike {
         let total = target + projectile;
         let ratio = projectile / target;
         let as_water = (total / self.water_density / volume(1.0)).cbrt();
+        // The energy that disperses half: of equal bodies (eq. 28), at this mass ratio (eq. 23), and at an angle (eq. 15).
         let for_equals = C_STAR * 0.8 * PI * self.water_density * self.g * as_water * as_water;
         let head_on = for_equals * ((ratio + 1.0).powi(2) / (4.0 * ratio)).powf(2.0 / (3.0 * MU) - 1.0);
         let oblique = (reduced(target, projectile) / reduced(target, interacting * projectile)).powf(2.0 - 1.5 * MU);
         let violence = 0.5 * reduced(target, projectile) * self.speed.powi(2) / total / (head_on * oblique);
-        total * if violence < 1.8 { 0.5 * violence } else { 1.0 - 0.1 * (violence / 1.8).powf(-1.5).max(1e-3) }
+        // The largest remnant is by the universal law (eq. 5), or by the power law (eq. 44).
+        let by_power_law = 0.1 * (violence / SUPER_CATASTROPHIC).powf(-1.5).max(1e-3);
+        total * if violence < SUPER_CATASTROPHIC { 0.5 * violence } else { 1.0 - by_power_law }
     }
 
     /// In a graze, the slice of the heavier that the lighter meets strikes it in turn.
@@ -88,7 +94,7 @@ impl Strike {
         if slice > 0.0 { (self.dispersed(self.mass[1], slice, 1.0) - slice).max(0.0) } else { 0.0 }
     }
 
-    /// Below this speed a graze ends in a merger (Genda, Kokubo & Ida 2012).
+    /// Below this speed a graze ends in a merger (Genda, Kokubo & Ida 2012, eq. 16).
     fn capture_speed(&self) -> f64 {
         let unlike = ((self.mass[0] - self.mass[1]) / self.total()).powi(2);
         let squareness = (1.0 - self.offset).powf(2.5);

@@ -109,7 +109,7 @@ impl OwnStepRule {
         }
     }
 
-    /// Aarseth's (1985) criterion, from the sizes of the acceleration and its first three derivatives.
+    /// Aarseth's criterion (Makino & Aarseth 1992, eq. 7), from the sizes of the acceleration and its first three derivatives.
     pub fn hermite_step(&self, [acceleration, jerk, snap, crackle]: [f64; 4]) -> f64 {
         self.aarseth * ((acceleration * snap + jerk * jerk) / (jerk * crackle + snap * snap)).sqrt()
     }
