@@ -11,6 +11,15 @@ pub(in crate::model) const PARSEC: f64 = KILOPARSEC / 1e3;
 pub(in crate::model) const DAY: f64 = 86_400.0;
 pub(in crate::model) const YEAR: f64 = 365.25 * DAY;
 
+/// The last bit of `powi` depends on whether the compiler works it out, so a unit could differ from itself.
+fn square(value: f64) -> f64 {
+    value * value
+}
+
+fn cube(value: f64) -> f64 {
+    value * square(value)
+}
+
 choice! {
     /// The units of every length, mass and time in a state.
     #[derive(Default)]
@@ -120,7 +129,7 @@ impl Units {
             // The Sun's GM in JPL's DE440.
             Self::Solar => 2.959_122_082_841_195_6e-4,
             Self::Galactic => 43_009.17,
-            Self::Cluster => Self::Solar.g() * (AU / PARSEC).powi(3) * (1e6 * YEAR / DAY).powi(2),
+            Self::Cluster => Self::Solar.g() * cube(AU / PARSEC) * square(1e6 * YEAR / DAY),
         }
     }
 
@@ -142,7 +151,7 @@ impl Units {
             Self::Galactic => (KILOPARSEC, KILOPARSEC / 1e3),
             Self::Cluster => (PARSEC, 1e6 * YEAR),
         };
-        Scale { length, mass: self.g() / G_SI * length.powi(3) / (time * time), time }
+        Scale { length, mass: self.g() / G_SI * cube(length) / (time * time), time }
     }
 
     pub(crate) fn light_speed(self) -> f64 {

@@ -314,14 +314,14 @@ fn the_ball_pit_lands_within_the_limits() {
 
 #[test]
 fn every_merger_is_reported_however_many_there_are() {
-    let text = "physics = { collisions = 'merge', dt = 0.01 }\nbody = [{ mass = 1e-3, radius = 1 }]
+    let text = "physics = { collisions = 'merge', dt = 0.01 }\nbody = [{ mass = 1e-3, radius = 1.9 }]
         cloud = [{ bodies = 45_000, mass = 1e-12, radius = 2.5, softening = 0 }]";
     for backend in BOTH {
         let mut state = scene(text);
         state.bodies.mass[1..].fill(0.0);
         // Over 16,384 arrive in one step, and as many again in those that follow.
         for (position, velocity) in state.bodies.position.iter().zip(&mut state.bodies.velocity) {
-            *velocity = -position.normalize_or_zero() * if position.x > 0.0 { 200.0 } else { 20.0 };
+            *velocity = -position.normalize_or_zero() * 8.0;
         }
         let mut simulation = start(&state, backend);
         simulation.run_steps(9).unwrap();
