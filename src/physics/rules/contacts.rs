@@ -4,6 +4,9 @@ use crate::model::{Collisions, Error, Extent, FEW, State, World, quantile};
 use serde::{Deserialize, Serialize};
 
 const MOST_SUBSTEPS: u32 = 64;
+/// Where most bodies that may merge are points, they count as this share of the others' size.
+/// The GPU's finest grid follows the typical radius, and would else hold all the dust about a planet in one cell.
+const POINT_SHARE: f64 = 1.0 / 1024.0;
 
 #[derive(Clone, Copy, Debug, Serialize)]
 pub struct ContactRule {
@@ -128,6 +131,8 @@ impl Contacts {
         }
         let rank = radii.len() / 10;
         let typical_radius = if radii.is_empty() { 0.0 } else { *radii.select_nth_unstable_by(rank, f64::total_cmp).1 };
+        let is_dusty = collisions == Collisions::Merge && !flights && 2 * radii.len() < bodies.len();
+        let typical_radius = if is_dusty { POINT_SHARE * typical_radius } else { typical_radius };
         let g = settings.gravitational_constant();
         let sized: Vec<usize> = (0..bodies.len()).filter(|&slot| bodies.radius[slot] > 0.0).collect();
         let surface_gravity = quantile(0.5, sized.len(), |rank| {
