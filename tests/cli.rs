@@ -24,7 +24,7 @@ fn mistakes_get_their_status_and_a_message() {
         ("run in.csv --until 1 --every 1e-9 --snapshots many", 1, "over a million"),
         ("run in.csv --steps 9 --every 1e-12 --snapshots many", 1, "over a million"),
         ("run in.csv --steps 9 --track 0 --track-every 1e-12 --track-out t.csv", 1, "100 million rows"),
-        ("run four-balls --integrator radau", 1, "use leapfrog"),
+        ("run four-balls --integrator radau", 1, "use --integrator leapfrog"),
         ("run plummer --bodies 1e9", 1, "do not fit"),
         ("run plummer --adapter nonesuch", 1, "there are:"),
         ("run in.csv --accuracy 1", 2, "between 1e-5 and 1e-2"),

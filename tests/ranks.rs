@@ -218,10 +218,10 @@ fn what_ranks_cannot_do_ends_them_all_with_one_message() {
         ("galaxy.toml --untill 1", "unexpected argument"),
         ("galaxy.toml --until 1 --out none/end.hdf5", "its folder does not exist"),
         ("galaxy.toml --until 1 --out end.tipsy", "this format cannot be shared"),
-        ("galaxy.toml --until 1 --relativity", "--relativity: its terms cannot"),
-        ("accretion --until 1", "collisions, walls, drag"),
+        ("galaxy.toml --until 1 --relativity", "--relativity: several ranks cannot"),
+        ("accretion --until 1", "cannot be combined with mergers"),
         ("core-collapse --until 1", "cannot be"),
-        ("solar-system --until 1", "add --integrator leapfrog"),
+        ("solar-system --until 1", "use --integrator leapfrog"),
         ("fast.csv --dt 100 --steps 3 --softening 1", "body 199 is no longer finite"),
     ] {
         let output = launch(folder.path(), 3, &format!("run {words}")).output().unwrap();
