@@ -11,5 +11,5 @@ fn halted() -> bool {
 
 // Compilers assume that NaN never occurs, so only its bits show it.
 fn is_finite(value: vec3f) -> bool {
-    return all((bitcast<vec3u>(value) & vec3u(0x7f800000u)) != vec3u(0x7f800000u));
+    return all((bitcast<vec3u>(value) & vec3u(EXPONENT_MASK)) != vec3u(EXPONENT_MASK));
 }

@@ -52,9 +52,14 @@ pub struct Method {
 }
 
 impl Method {
+    /// Whether the masses move by Gauss-Radau, and tracers follow them on steps of their own.
+    pub fn is_guided(&self) -> bool {
+        self.integrator == Integrator::Radau && self.own_steps
+    }
+
     /// Whether any body takes Hermite steps.
     pub fn uses_jerk(&self) -> bool {
-        self.integrator == Integrator::Hermite || (self.integrator == Integrator::Radau && self.own_steps)
+        self.integrator == Integrator::Hermite || self.is_guided()
     }
 
     pub fn softening_of(&self, bodies: &Bodies, slot: usize) -> f64 {

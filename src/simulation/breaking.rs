@@ -1,4 +1,5 @@
-//! Under `fragment`, stops the engine for each review of the bodies, and starts another after a breakup.
+//! Under `fragment`, stops the engine for each review of the bodies. A breakup is then an edit like any other: the GPU
+//! takes it in place, and where it calls for another method, the next engine carries the run's counts on.
 
 use super::editing::Pending;
 use super::update::Update;
@@ -96,13 +97,22 @@ impl Simulation {
             stage if !matches!(progress, Progress::Done(_)) => Some(stage),
             Stage::Reading(update) => {
                 update.into_iter().for_each(|update| self.finish_reading(update));
-                self.judge().inspect(|_| self.running.engine.submit(Request::Collisions))
+                match self.judge() {
+                    Some(breakup) if self.fits_in_place(&breakup.edits()) => {
+                        self.break_in_place(*breakup).map(|()| None)?
+                    }
+                    Some(breakup) => {
+                        self.running.engine.submit(Request::Collisions);
+                        Some(Stage::TakingCollisions(breakup))
+                    }
+                    None => None,
+                }
             }
             Stage::TakingCollisions(breakup) => {
                 self.running.engine.submit(Request::Totals { time: self.time });
                 Some(Stage::TakingTotals(breakup))
             }
-            Stage::TakingTotals(breakup) => self.break_up(*breakup).map(|()| None)?,
+            Stage::TakingTotals(breakup) => self.break_with_new_engine(*breakup).map(|()| None)?,
         };
         match next {
             Some(stage) => self.phase = Phase::Reviewing(target, stage),
@@ -111,9 +121,9 @@ impl Simulation {
         Ok(Progress::Working)
     }
 
-    fn judge(&mut self) -> Option<Stage> {
+    fn judge(&mut self) -> Option<Box<Breakup>> {
         let Lull { span, heated, has_room } = match Review::of(&self.state) {
-            Review::Breaks(breakup) => return Some(Stage::TakingCollisions(breakup)),
+            Review::Breaks(breakup) => return Some(breakup),
             Review::Quiet(lull) => lull,
         };
         if !has_room {
@@ -129,15 +139,26 @@ impl Simulation {
         None
     }
 
-    /// It is still the same run, with another engine. The next review is due at once.
+    fn break_in_place(&mut self, breakup: Breakup) -> Result<()> {
+        for edit in breakup.edits() {
+            self.pending.record(&edit, self.state.bodies.next_id());
+        }
+        self.break_up(breakup)
+    }
+
+    fn break_with_new_engine(&mut self, breakup: Breakup) -> Result<()> {
+        self.breaking.evaluations = self.force_evaluations();
+        self.pending = Pending::Restart;
+        self.break_up(breakup)
+    }
+
+    /// It is still the same run. The next review is due at once.
     fn break_up(&mut self, breakup: Breakup) -> Result<()> {
         let lineage = self.running.lineage;
-        let evaluations = self.force_evaluations();
-        let breaking = &mut self.breaking;
-        breaking.collisions.extend([breakup.collision]);
-        breaking.spent += breakup.apply(&mut self.state, &self.running.method);
-        (breaking.evaluations, breaking.revision) = (evaluations, breaking.revision + 1);
-        (self.state.checkpoint, self.pending) = (None, Pending::Restart);
+        self.breaking.collisions.extend([breakup.collision]);
+        self.breaking.spent += breakup.apply(&mut self.state, &self.running.method)?;
+        self.breaking.revision += 1;
+        self.state.checkpoint = None;
         self.hand_over_edits().map(|()| self.running.lineage = lineage)
     }
 }

@@ -10,8 +10,8 @@ use crate::physics::{Contacts, Method, Relativity};
 
 /// Softened bodies with a real one among them get the Hermite integrator up to this count.
 const MOST_MIXED: usize = 4096;
-/// So do bodies that may merge, which only the CPU can give own steps.
-const MOST_MERGING: usize = 4096;
+/// The CPU holds each tracer against every body that has a size, so it guides tracers among this many at most.
+const MOST_SOLIDS: usize = 4096;
 /// v² r / GM, by the median relative speed and distance, below which a system collapses. In equilibrium it is 0.05 to 0.3.
 const COLD: f64 = 0.02;
 
@@ -41,7 +41,7 @@ pub fn stepping(state: &State, asked: Features) -> Feature {
     let points = massive().filter(|&slot| state.softening(slot) == 0.0).count();
     let gravitates = masses > 0 && !asked.has(Feature::NoGravity);
     let merges = asked.has(Feature::Mergers);
-    let can_search = !merges || bodies.acting() <= MOST_MERGING;
+    let can_search = !merges || bodies.acting() <= MOST_SOLIDS;
     let suits = |candidate: Feature| match candidate {
         Feature::Guided => gravitates && masses <= FEW && bodies.len() > 2 * FEW && !settings.shared_step && can_search,
         Feature::Radau => is_few(bodies),
@@ -54,7 +54,7 @@ pub fn stepping(state: &State, asked: Features) -> Feature {
             let are_stars =
                 gravitates && points > 0 && masses <= if points == masses { MOST_STARS } else { MOST_MIXED };
             let are_tracers_in_potential = masses == 0 && asked.has(Feature::Potentials);
-            (are_stars || are_tracers_in_potential) && can_search
+            (are_stars || are_tracers_in_potential) && (!merges || bodies.acting() <= MOST_STARS)
         }
     };
     let candidates = [Feature::Guided, Feature::Radau, Feature::WisdomHolman, Feature::Hermite];
@@ -82,7 +82,7 @@ fn wants_own_steps(state: &State) -> bool {
     state.settings.dt.is_none() && !state.settings.shared_step && feels_gravity
 }
 
-fn method_with(state: &State, device: Option<&DeviceContext>, stepping: Feature, asked: Features) -> Method {
+pub fn method_with(state: &State, device: Option<&DeviceContext>, stepping: Feature, asked: Features) -> Method {
     let settings = &state.settings;
     let bodies = &state.bodies;
     let g = settings.gravitational_constant();

@@ -24,9 +24,16 @@ impl Pending {
     pub fn is_empty(&self) -> bool {
         matches!(self, Self::InPlace { changes, .. } if changes.is_empty())
     }
+
+    /// `next_id` is the id of the first body that the edit adds.
+    pub fn record(&mut self, edit: &Edit, next_id: BodyId) {
+        if let Self::InPlace { changes, .. } = self {
+            record(changes, edit, next_id);
+        }
+    }
 }
 
-/// Adds what `edit` does to what earlier edits did. `next_id` is the id of the first body that it adds.
+/// Adds what `edit` does to what earlier edits did.
 fn record(changes: &mut Changes, edit: &Edit, next_id: BodyId) {
     let mut change = |id: BodyId, new: Change| match (changes.get(&id).copied(), new) {
         (Some(Change::Added), Change::Removed) => drop(changes.remove(&id)),
@@ -90,8 +97,8 @@ impl Simulation {
         }
         self.state.checkpoint = None;
         for edit in edits {
-            if let Pending::InPlace { changes, added_mass } = &mut self.pending {
-                record(changes, &edit, self.state.bodies.next_id());
+            self.pending.record(&edit, self.state.bodies.next_id());
+            if let Pending::InPlace { added_mass, .. } = &mut self.pending {
                 *added_mass += mass_added_by(&edit);
             }
             edit.apply(&mut self.state)?;
@@ -141,7 +148,7 @@ impl Simulation {
     }
 
     /// Whether the engine's units, buffers and choices still suit the state after `edits`.
-    fn fits_in_place(&self, edits: &[Edit]) -> bool {
+    pub(super) fn fits_in_place(&self, edits: &[Edit]) -> bool {
         let (Some(engine), Pending::InPlace { added_mass, .. }) = (self.on_gpu(), &self.pending) else { return false };
         let (first_count, first_mass) = self.running.chosen_for;
         let mut count = self.state.bodies.len();

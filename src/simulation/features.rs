@@ -39,7 +39,7 @@ pub struct Conflict(pub &'static [Feature], pub &'static str);
 const NOT_SMOOTH: &str = "its order needs smooth forces";
 const NO_JERK: &str = "it needs more exact forces than the tree gives";
 const NOT_KEPLER: &str = "its drift is a Keplerian orbit";
-const NO_SEARCH: &str = "the GPU looks for contacts only in a step that all bodies take";
+const MASSES_ON_CPU: &str = "its masses move on the CPU, which must see every merger";
 const ONE_STEP: &str = "it has one step for all";
 const NOT_ON_RANKS: &str = "they share only leapfrog and the tree";
 
@@ -51,21 +51,19 @@ pub const CONFLICTS: &[Conflict] = &[
     Conflict(&[Radau, OwnSteps], ONE_STEP),
     Conflict(&[Guided, Flights], NOT_SMOOTH),
     Conflict(&[Guided, Tree], NO_JERK),
-    Conflict(&[Guided, Mergers, Gpu], NO_SEARCH),
+    Conflict(&[Guided, Mergers, Gpu], MASSES_ON_CPU),
     Conflict(&[Hermite, Flights], NOT_SMOOTH),
     Conflict(&[Hermite, Tree], NO_JERK),
-    Conflict(&[Hermite, Mergers, Gpu], NO_SEARCH),
     Conflict(&[WisdomHolman, Flights], NOT_KEPLER),
     Conflict(&[WisdomHolman, Potentials], NOT_KEPLER),
     Conflict(&[WisdomHolman, Softening], NOT_KEPLER),
     Conflict(&[WisdomHolman, Pins], NOT_KEPLER),
     Conflict(&[WisdomHolman, NoGravity], NOT_KEPLER),
     Conflict(&[WisdomHolman, Tree], NO_JERK),
-    Conflict(&[WisdomHolman, Mergers, Gpu], NO_SEARCH),
+    Conflict(&[WisdomHolman, Mergers, Gpu], MASSES_ON_CPU),
     Conflict(&[WisdomHolman, OwnSteps], ONE_STEP),
     Conflict(&[Euler, OwnSteps], ONE_STEP),
     Conflict(&[OwnSteps, Flights], "a bounce changes two bodies at one moment"),
-    Conflict(&[OwnSteps, Mergers, Gpu], NO_SEARCH),
     Conflict(&[OwnSteps, NoGravity], "gravity sets their lengths"),
     Conflict(&[Backwards, Mergers], "a merger is not reversible"),
     Conflict(&[Potentials, NoGravity], "they need a `G` above zero"),
@@ -196,9 +194,8 @@ impl Features {
 
     /// Those that an engine relies on.
     pub fn of_method(method: &Method, on_gpu: bool) -> Self {
-        let is_guided = method.integrator == Integrator::Radau && method.own_steps;
         let flags = [
-            (if is_guided { Guided } else { Feature::of(method.integrator) }, true),
+            (if method.is_guided() { Guided } else { Feature::of(method.integrator) }, true),
             (OwnSteps, method.own_steps),
             (Tree, method.tree_accuracy.is_some()),
             (if on_gpu { Gpu } else { Cpu }, true),

@@ -28,8 +28,8 @@ impl Hardware {
         let wanted = if points.is_some() { sources..bodies.len() } else { 0..sources };
         let is_small = wanted.len() * sources <= CPU_PAIRS.max(FEW_POINTS * sources);
         let is_free = self.backend == Backend::Auto && gravity != Gravity::Tree;
-        let device = if wanted.is_empty() || (is_small && is_free) { None } else { self.choose(&state)? };
-        let method = method(&state, device.as_ref());
+        let stays_on_cpu = wanted.is_empty() || (is_small && is_free);
+        let (device, method) = if stays_on_cpu { (None, method(&state, None)) } else { self.choose(&state)? };
         let Some(device) = device else { return Ok(cpu::exact_field(bodies, &Vec::from_iter(wanted), &method)) };
         let mut field = vec![DVec4::ZERO; wanted.len()];
         complete(

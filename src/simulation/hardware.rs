@@ -1,9 +1,10 @@
 //! Where a simulation runs. The choice follows from the input and the kind of adapter, so it is the same on every run.
 
-use super::choices::{is_few, stepping};
+use super::choices::{is_few, method_with, stepping};
 use super::features::{Feature, Features};
 use crate::gpu::Gpu;
 use crate::model::{Backend, Collisions, Error, Result, State};
+use crate::physics::Method;
 use crate::physics::cpu::wisdom_holman;
 use crate::physics::gpu::DeviceContext;
 use crate::ranks::Ranks;
@@ -44,10 +45,19 @@ impl Hardware {
         self.lacks_adapter || self.device.is_some()
     }
 
-    /// The device to simulate on, opened if need be, or `None` for the CPU. It refuses features that do not combine.
-    pub(super) fn choose(&mut self, state: &State) -> Result<Option<DeviceContext>> {
+    /// The device to simulate on, or `None` for the CPU, and the method. It refuses features that do not combine.
+    pub(super) fn choose(&mut self, state: &State) -> Result<(Option<DeviceContext>, Method)> {
         let asked = Features::asked(state, self.backend);
         asked.check()?;
+        let stepping = stepping(state, asked);
+        let device = self.device_for(state, asked, stepping)?;
+        let asked = if device.is_some() { asked.with(Feature::Gpu) } else { asked };
+        let method = method_with(state, device.as_ref(), stepping, asked);
+        Ok((device, method))
+    }
+
+    /// It is opened if need be.
+    fn device_for(&mut self, state: &State, asked: Features, stepping: Feature) -> Result<Option<DeviceContext>> {
         let bodies = &state.bodies;
         let needs_gpu = asked.has(Feature::Gpu);
         if asked.has(Feature::Cpu) || bodies.is_empty() {
@@ -60,7 +70,6 @@ impl Hardware {
         if needs_gpu {
             return self.open(true);
         }
-        let stepping = stepping(state, asked);
         if is_few(bodies) || !asked.with(stepping).with(Feature::Gpu).combine() {
             return Ok(None);
         }

@@ -1,7 +1,7 @@
 //! Starts an engine for a state, or says how many bodies would have fitted.
 
-use super::choices::{check_method, method};
-use super::features::{Feature, Features};
+use super::choices::check_method;
+use super::features::Features;
 use super::{Hardware, settle_softening};
 use crate::gpu::{Array, Gpu};
 use crate::model::{Backend, Bodies, Checkpoint, Error, Integrator, Result, State, check_memory};
@@ -38,6 +38,7 @@ impl Running {
         checkpoint.put("method", &self.method);
         checkpoint.put("lineage", self.lineage);
         checkpoint.put("on_gpu", self.device.is_some());
+        checkpoint.put("chosen_for", self.chosen_for);
         Checkpoint { version: Checkpoint::VERSION, fingerprint: state.fingerprint(), ..checkpoint }
     }
 }
@@ -50,6 +51,7 @@ pub fn start(state: &mut State, hardware: &mut Hardware) -> Result<Running> {
     }
     let lineage = lineage(state);
     let chosen_for = (state.bodies.len(), state.bodies.total_mass());
+    let saved_choice = state.checkpoint.as_ref().and_then(|saved| saved.field("chosen_for").ok());
     let resumed = state
         .checkpoint
         .take()
@@ -58,6 +60,7 @@ pub fn start(state: &mut State, hardware: &mut Hardware) -> Result<Running> {
     let not_resumed = match resumed {
         Some(Ok(Ok((engine, method, device)))) => {
             let lineage = lineage.unwrap_or_default();
+            let chosen_for = saved_choice.unwrap_or(chosen_for);
             let first_evaluations = engine.clock().evaluations;
             return Ok(Running { engine, method, device, lineage, chosen_for, not_resumed: None, first_evaluations });
         }
@@ -68,10 +71,9 @@ pub fn start(state: &mut State, hardware: &mut Hardware) -> Result<Running> {
     };
     state.check_room_to_move().and(state.check_reversible())?;
     settle_softening(state);
-    let device = hardware.choose(state)?;
-    let method = method(state, device.as_ref());
+    let (device, method) = hardware.choose(state)?;
     check_method(state, &method)?;
-    let engine = in_forward_time(state, |bodies, time| new_engine(device.as_ref(), bodies, time, &method))?;
+    let engine = in_forward_time(state, |bodies, time| engine(device.as_ref(), bodies, Origin::Time(time), &method))?;
     Ok(Running {
         engine,
         method,
@@ -95,45 +97,34 @@ pub fn in_forward_time<T>(state: &mut State, make: impl FnOnce(&Bodies, f64) -> 
 
 pub const OTHER_RANKS: &str = "it was saved by another number of ranks";
 
-fn new_engine(device: Option<&DeviceContext>, bodies: &Bodies, time: f64, method: &Method) -> Result<Box<dyn Engine>> {
-    let is_guided = Features::of_method(method, device.is_some()).has(Feature::Guided);
-    match device {
-        Some(device) if method.integrator != Integrator::WisdomHolman => with_room(device, bodies, method, || {
-            Ok(match is_guided {
-                true => Box::new(GuidedOnGpu::new(device, bodies, time, method)?) as Box<dyn Engine>,
-                false => Box::new(GpuEngine::new(device, bodies, time, method)?),
-            })
-        }),
-        _ => {
-            check_room(
-                bodies,
-                if method.integrator == Integrator::WisdomHolman { MAP_BYTES_EACH } else { CPU_BYTES_EACH },
-            )?;
-            match is_guided {
-                true => Ok(Box::new(GuidedOnCpu::new(bodies, time, method)?)),
-                false => cpu::engine(bodies, time, method, device.map(|device| &device.gpu)),
-            }
-        }
-    }
+/// What an engine starts from, besides its bodies.
+#[derive(Clone, Copy)]
+enum Origin<'a> {
+    Time(f64),
+    Saved(&'a Checkpoint),
 }
 
-/// `bodies` are those that the checkpoint was saved with.
-fn resumed_engine(
-    device: Option<&DeviceContext>,
-    bodies: &Bodies,
-    checkpoint: &Checkpoint,
-    method: &Method,
-) -> Result<Box<dyn Engine>> {
-    let is_guided = Features::of_method(method, device.is_some()).has(Feature::Guided);
-    match device {
-        Some(device) if method.integrator != Integrator::WisdomHolman => with_room(device, bodies, method, || {
-            Ok(match is_guided {
-                true => Box::new(GuidedOnGpu::resume(device, bodies, checkpoint, method)?) as Box<dyn Engine>,
-                false => Box::new(GpuEngine::resume(device, checkpoint, method)?),
+fn engine(device: Option<&DeviceContext>, bodies: &Bodies, origin: Origin, method: &Method) -> Result<Box<dyn Engine>> {
+    let is_map = method.integrator == Integrator::WisdomHolman;
+    if let Some(device) = device.filter(|_| !is_map) {
+        return with_room(device, bodies, method, || {
+            Ok(match (origin, method.is_guided()) {
+                (Origin::Time(time), true) => {
+                    Box::new(GuidedOnGpu::new(device, bodies, time, method)?) as Box<dyn Engine>
+                }
+                (Origin::Saved(saved), true) => Box::new(GuidedOnGpu::resume(device, bodies, saved, method)?),
+                (Origin::Time(time), false) => Box::new(GpuEngine::new(device, bodies, time, method)?),
+                (Origin::Saved(saved), false) => Box::new(GpuEngine::resume(device, saved, method)?),
             })
-        }),
-        _ if is_guided => Ok(Box::new(GuidedOnCpu::resume(checkpoint, method)?)),
-        _ => cpu::resume(checkpoint, method, device.map(|device| &device.gpu)),
+        });
+    }
+    check_room(bodies, if is_map { MAP_BYTES_EACH } else { CPU_BYTES_EACH })?;
+    let gpu = device.map(|device| &device.gpu);
+    match (origin, method.is_guided()) {
+        (Origin::Time(time), true) => Ok(Box::new(GuidedOnCpu::new(bodies, time, method)?)),
+        (Origin::Saved(saved), true) => Ok(Box::new(GuidedOnCpu::resume(saved, method)?)),
+        (Origin::Time(time), false) => cpu::engine(bodies, time, method, gpu),
+        (Origin::Saved(saved), false) => cpu::resume(saved, method, gpu),
     }
 }
 
@@ -167,7 +158,7 @@ fn resume(
         false => None,
     };
     cpu::upgrade(&mut checkpoint, &state.bodies, &method, on_gpu)?;
-    let engine = resumed_engine(device.as_ref(), &state.bodies, &checkpoint, &method)?;
+    let engine = engine(device.as_ref(), &state.bodies, Origin::Saved(&checkpoint), &method)?;
     Ok(Ok((engine, method, device)))
 }
 

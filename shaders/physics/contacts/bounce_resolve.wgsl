@@ -8,7 +8,7 @@
 {{ entry(64) }}
 
 fn velocity_of(slot: u32) -> vec3f {
-    return vector_in(get_half_step_velocity(slot));
+    return vector_in(get_trial_velocity(slot));
 }
 
 // A body that will go far from `time` on needs another search.

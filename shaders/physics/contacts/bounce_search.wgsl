@@ -3,7 +3,7 @@
 {% include "physics/contacts/common.wgsl" %}
 {% include "physics/contacts/earliest_contact.wgsl" %}
 {% include "physics/contacts/search.wgsl" %}
-{{ read(half_step_velocity) }} {{ atomic(supports) }}
+{{ read(trial_velocity) }} {{ atomic(supports) }}
 
 fn add_sum(at: u32, length: vec3f, radius: f32) {
     if any(length != vec3f(0.0)) {
@@ -40,7 +40,7 @@ fn meet(first: u32, second: u32, impact: Impact) {
     if load > 0.0 {
         let resting_step = {{ contact.rest_step }} * sqrt(size / load);
         let step = max(nominal, resting_step);
-        let parting = dot(vector_in(get_half_step_velocity(second)) - vector_in(get_half_step_velocity(first)), normal);
+        let parting = dot(vector_in(get_trial_velocity(second)) - vector_in(get_trial_velocity(first)), normal);
         let warmth = min((f32(clock.steps) * f32(surroundings.substeps) + f32(args.substep)) / {{ contact.warming }}, 1.0);
         sprung = min(overlap, {{ contact.give }} * warmth * warmth * size);
         let squeeze = sprung / step + {{ contact.fade }} * min(parting + resting_speed, 0.0);

@@ -4,7 +4,7 @@
 {% if bounce %}
 {% include "physics/contacts/swept_motion.wgsl" %}
 {% include "physics/contacts/earliest_contact.wgsl" %}
-{{ read(half_step_velocity) }}
+{{ read(trial_velocity) }}
 {% endif %}
 {{ entry(64) }}
 
@@ -19,7 +19,7 @@ fn run(slot: u32, group: u32, lane: u32) {
     // The path ends at the next bounce off an obstacle.
     let began = chord_of(slot).time;
     let left = substep_span() - began;
-    take_off(slot, at, vector_in(get_half_step_velocity(slot)));
+    take_off(slot, at, vector_in(get_trial_velocity(slot)));
     var flown = left;
     if !is_pinned(slot) {
         flown = fly(left, true);

@@ -14,7 +14,7 @@ fn run(slot: u32, group: u32, lane: u32) {
     if slot >= clock.bodies || halted() || clock.span == 0.0 {
         return;
     }
-    let before = vector_in(get_half_step_velocity(slot));
+    let before = vector_in(get_trial_velocity(slot));
     {% if bounce %}
     if args.can_add_rounds != 0u && signals_round_wanted() >= round_number(args.round) {
         raise(ROUNDS_SHORT);

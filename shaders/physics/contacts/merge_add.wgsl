@@ -1,10 +1,8 @@
 // Adds each joining body to its merger's sums.
 {% include "physics/contacts/common.wgsl" %}
 {% include "physics/contacts/merger.wgsl" %}
-{{ read(half_step_velocity) }}
-{{ read(trial_bulk) }}
 {% include "physics/contacts/time_of_impact.wgsl" %}
-{{ entry(64) }}
+{{ read(trial_bulk) }} {{ entry(64) }}
 
 fn add(slot: u32) {
     let root = get_survivors(slot);
@@ -12,11 +10,11 @@ fn add(slot: u32) {
     let heaviest = scale_of(start, MASS_SCALE);
     // Tracers count evenly.
     let weight = select(mass_of(slot) / heaviest, 1.0, mass_of(slot) == heaviest);
-    let offset = trial_offset(root, slot) / max(scale_of(start, OFFSET_SCALE), 1e-37);
-    let motion = ds_difference(unpack_velocity(get_half_step_velocity(slot)), unpack_velocity(get_half_step_velocity(root))) / max(scale_of(start, SPEED_SCALE), 1e-37);
-    let size = traits_of(slot).radius / max(scale_of(start, RADIUS_SCALE), 1e-37);
+    let offset = trial_offset(root, slot) / max(scale_of(start, OFFSET_SCALE), TINY);
+    let motion = trial_motion(root, slot) / max(scale_of(start, SPEED_SCALE), TINY);
+    let size = traits_of(slot).radius / max(scale_of(start, RADIUS_SCALE), TINY);
     add_share(start, WEIGHT, weight);
-    add_share(start, MASS_LOW, get_trial_bulk(slot).mass_low / max(heaviest, 1e-37));
+    add_share(start, MASS_LOW, get_trial_bulk(slot).mass_low / max(heaviest, TINY));
     add_share(start, VOLUME, size * size * size);
     for (var axis = 0u; axis < 3u; axis++) {
         add_share(start, OFFSET + axis, weight * offset[axis]);

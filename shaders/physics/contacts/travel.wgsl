@@ -3,7 +3,7 @@
 {% include "physics/contacts/swept_motion.wgsl" %}
 {{ write(trial_position) }}
 {{ write(trial_position_low) }}
-{{ write(half_step_velocity) }}
+{{ write(trial_velocity) }}
 {{ write(trial_bulk) }}
 
 fn dissipate(slot: u32, energy_for_each_mass: f32) {
@@ -15,7 +15,7 @@ fn dissipate(slot: u32, energy_for_each_mass: f32) {
 }
 
 fn add_velocity(slot: u32, change: vec3f) {
-    set_half_step_velocity(slot, pack_velocity(ds_add(unpack_velocity(get_half_step_velocity(slot)), change)));
+    set_trial_velocity(slot, pack_velocity(ds_add(unpack_velocity(get_trial_velocity(slot)), change)));
 }
 
 // `support` and `push` come from the body's resting neighbours.
@@ -25,7 +25,7 @@ fn travel(slot: u32, until: f32, support: vec3f, push: vec3f) {
     }
     let body = get_trial_position(slot);
     let began = chord_of(slot).time;
-    take_off(slot, body.xyz, vector_in(get_half_step_velocity(slot)));
+    take_off(slot, body.xyz, vector_in(get_trial_velocity(slot)));
     motion.moved = push;
     motion.dissipated = dot(motion.acceleration, push);
     motion.acceleration += support;

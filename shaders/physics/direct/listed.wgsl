@@ -3,6 +3,7 @@
 
 const LANES = {{ lanes }}u;
 const TARGETS = {{ targets }}u;
+const LEAST_SHARE = {{ least_share }}u;
 // The targets of one workgroup.
 const HELD = TARGETS * {{ width }}u / LANES;
 
@@ -19,5 +20,7 @@ fn source_count() -> u32 {
 
 // The workgroups that share the sources of one target.
 fn share_count() -> u32 {
-    return clamp(args.groups / ((clock.targets + HELD - 1u) / HELD), 1u, (source_count() + {{ least_share - 1 }}u) / {{ least_share }}u);
+    let target_groups = (clock.targets + HELD - 1u) / HELD;
+    let most = (source_count() + LEAST_SHARE - 1u) / LEAST_SHARE;
+    return min(max(args.groups / target_groups, args.least_shares), most);
 }

@@ -3,6 +3,7 @@
 {% include "physics/body_softening.wgsl" %}
 {% include "physics/pair.wgsl" %}
 {% include "physics/step/drift.wgsl" %}
+{% if hermite %} {% include "physics/step/drifted_velocity.wgsl" %} {% endif %}
 {% include "physics/direct/listed.wgsl" %}
 {{ write(partial) }} {{ entry(width) }}
 

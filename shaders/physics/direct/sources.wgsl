@@ -3,6 +3,7 @@
 {% include "physics/faults.wgsl" %}
 {% include "physics/body_softening.wgsl" %}
 {% include "physics/step/drift.wgsl" %}
+{% if hermite %} {% include "physics/step/drifted_velocity.wgsl" %} {% endif %}
 {{ write(sources, sources_low) }} {{ entry(256) }}
 
 fn run(slot: u32, group: u32, lane: u32) {

@@ -1,7 +1,7 @@
 // Adds the external potentials and relativity to the field of each active body.
 {% include "physics/common.wgsl" %}
 {% include "physics/step/active.wgsl" %}
-{% include "physics/extra/predicted_velocity.wgsl" %}
+{% include "physics/step/drifted_velocity.wgsl" %}
 {% include "physics/extra/external.wgsl" %}
 {% if relativity %}
 {% include "physics/faults.wgsl" %}
@@ -15,7 +15,7 @@ fn run(slot: u32, group: u32, lane: u32) {
         return;
     }
     let body = drifted(slot);
-    let motion = predicted_velocity(slot, body.pinned);
+    let motion = drifted_velocity(slot, body.pinned);
     var extra = external_field(body.position, motion);
     var sum = get_field(slot);
     sum = vec4f(sum.xyz + extra.acceleration, {{ "max(sum.w, extra.rate)" if rates else "sum.w + extra.potential" }});

@@ -1,7 +1,7 @@
 // Notes where the dominant masses are at the end of the trial, whichever slots they are in.
 {% include "physics/common.wgsl" %}
 {% include "physics/id.wgsl" %}
-{% include "physics/extra/predicted_velocity.wgsl" %}
+{% include "physics/step/drifted_velocity.wgsl" %}
 {{ read(dominant_ids) }} {{ write(dominant) }} {{ entry(256) }}
 
 fn run(slot: u32, group: u32, lane: u32) {
@@ -11,7 +11,7 @@ fn run(slot: u32, group: u32, lane: u32) {
     for (var index = 0u; index < {{ dominant_count }}u; index++) {
         if all(body_id(slot) == dominant_ids[index].xy) {
             let body = drifted(slot);
-            set_dominant(index, DominantMass(body.position.high, body.mass, body.position.low, 0u, predicted_velocity(slot, body.pinned), 0u));
+            set_dominant(index, DominantMass(body.position.high, body.mass, body.position.low, 0u, drifted_velocity(slot, body.pinned), 0u));
         }
     }
 }

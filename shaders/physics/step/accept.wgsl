@@ -5,6 +5,12 @@
 {% include "physics/step/time.wgsl" %}
 {% include "physics/tree/error_control.wgsl" %}
 {{ write(clock) }} {{ entry(1) }}
+{% set adapts_shared_step = not fixed and not own_steps %}
+
+// Fewer dead slots than this are not worth a compaction.
+const FEW_DEAD_SLOTS = 64u;
+// A shared step under this share of the clock's time would never bring the run to an end.
+const LEAST_STEP_SHARE = 1e-12;
 
 fn note_typical_acceleration() {
     let count = f32(LOG_STEPS * signals_log_acceleration_count());
@@ -19,14 +25,25 @@ fn count_contacts() {
 {% endif %}
 }
 
+// On own steps, dead slots are on no level and so are no targets.
+fn count_evaluations() {
+    let low = clock.evaluations.x + clock.targets {% if not own_steps %} - clock.dead_slots {% endif %};
+    let carry = u32(low < clock.evaluations.x);
+    clock.evaluations = vec2u(low, clock.evaluations.y + carry);
+}
+
+fn set_next_step(dt: f32) {
+    clock.dt = dt;
+    if dt < max(LEAST_STEP_SHARE * clock.time.x, 1e-30) {
+        raise(STEP_VANISHED);
+    }
+}
+
 fn end_step() {
-{% if not fixed and not own_steps %}
+{% if adapts_shared_step %}
     let allowed = bitcast<f32>(signals_allowed());
     if allowed < {{ rule.rejection }} * clock.dt {
-        clock.dt = allowed;
-        if allowed < max(1e-12 * clock.time.x, 1e-30) {
-            raise(STEP_VANISHED);
-        }
+        set_next_step(allowed);
         return;
     }
     if !step_fits() {
@@ -40,24 +57,39 @@ fn end_step() {
         clock.reordering = u32(params.reorder_every != 0u && clock.tree_steps % max(params.reorder_every, 1u) == 0u);
         clock.tree_steps += 1u;
     }
-    let evaluations = clock.evaluations.x + (clock.targets - clock.dead_slots);
-    clock.evaluations = vec2u(evaluations, clock.evaluations.y + u32(evaluations < clock.evaluations.x));
     clock.steps += 1u;
     clock.accepted = 1u;
     clock.validated = 0u;
     clock.last_dt = clock.dt;
+    count_evaluations();
     note_typical_acceleration();
     control_error();
     count_contacts();
-    if clock.dead_slots > max(clock.bodies / 2u, 64u) {
+    if clock.dead_slots > max(clock.bodies / 2u, FEW_DEAD_SLOTS) {
         raise(COMPACTION_DUE);
     }
-{% if not fixed and not own_steps %}
-    clock.dt = allowed;
-    if allowed < 1e-12 * clock.time.x {
-        raise(STEP_VANISHED);
+{% if adapts_shared_step %}
+    set_next_step(allowed);
+{% endif %}
+}
+
+fn end_first_forces() {
+    clock.accepted = 1u;
+    note_typical_acceleration();
+    control_error();
+{% if own_steps %}
+    {{ write(level_counts) }}
+    for (var own = 0u; own <= LEVEL_MASK; own++) {
+        set_level_counts(own, 0u);
     }
 {% endif %}
+}
+
+fn end_synchronizing() {
+    clock.accepted = 1u;
+    clock.validated = 0u;
+    clock.time = goal.time;
+    count_contacts();
 }
 
 fn run(index: u32, group: u32, lane: u32) {
@@ -67,7 +99,7 @@ fn run(index: u32, group: u32, lane: u32) {
     if halted() {
         return;
     }
-    {% if contacts and merge %}
+{% if contacts and merge %}
     // A bounce may go unreported, but a merger may not.
     let unfetched = clock.events - surroundings.events_fetched + signals_events();
     if (args.purpose == STEP || args.purpose == SYNCHRONIZE) && unfetched > surroundings.event_room {
@@ -78,21 +110,10 @@ fn run(index: u32, group: u32, lane: u32) {
     if args.purpose == STEP {
         end_step();
     } else if args.purpose == FIRST_FORCES {
-        clock.accepted = 1u;
-        note_typical_acceleration();
-        control_error();
-{% if own_steps %}
-        {{ write(level_counts) }}
-        for (var own = 0u; own <= LEVEL_MASK; own++) {
-            set_level_counts(own, 0u);
-        }
-{% endif %}
+        end_first_forces();
     } else if args.purpose == FIELD {
         control_error();
     } else if args.purpose == SYNCHRONIZE {
-        clock.accepted = 1u;
-        clock.validated = 0u;
-        clock.time = goal.time;
-        count_contacts();
+        end_synchronizing();
     }
 }

@@ -4,34 +4,44 @@
 {% include "physics/step/time.wgsl" %}
 {{ write(clock) }} {{ entry(1) }}
 
+fn is_step_wanted() -> bool {
+    // The count of steps wraps.
+    let has_steps_left = bitcast<i32>(goal.steps - clock.steps) > 0;
+{% if own_steps %}
+    let suited = select(FOR_MANY, FOR_FEW, clock.due <= params.few_targets);
+    return has_steps_left && step_fits() && (args.solver == FOR_ANY || args.solver == suited);
+{% else %}
+    // The step that the goal falls in is tried too, so that a part of it is known to be safe.
+    return has_steps_left && (step_fits() || clock.validated == 0u);
+{% endif %}
+}
+
 fn run(index: u32, group: u32, lane: u32) {
     clock.running = 0u;
     clock.accepted = 0u;
     clock.reordering = 0u;
-    if (atomicAnd(&signals.halt, ~IDLE) & ~IDLE) != 0u {
+    let faults = atomicAnd(&signals.halt, ~IDLE) & ~IDLE;
+    if faults != 0u {
         return;
     }
-    let steps_left = bitcast<i32>(goal.steps - clock.steps) > 0;
-    {% if own_steps %}
+{% if own_steps %}
     if args.purpose == STEP && !step_fits() {
         clock.refused_time = goal.time;
     }
-    let is_wanted = step_fits() && args.solver != select(FOR_FEW, FOR_MANY, clock.due <= params.few_targets);
-{% else %}
-    let is_wanted = step_fits() || clock.validated == 0u;
 {% endif %}
-    if args.purpose == STEP && !(steps_left && is_wanted) {
+    if args.purpose == STEP && !is_step_wanted() {
         raise(IDLE);
         return;
     }
+    let only_due = {{ own_steps | lower }} && (args.purpose == STEP || args.purpose == FIELD);
     clock.running = 1u;
-    clock.targets = select(clock.bodies, clock.due, {{ own_steps | lower }} && (args.purpose == STEP || args.purpose == FIELD));
+    clock.targets = select(clock.bodies, clock.due, only_due);
     clock.span = select(goal.partial_span, clock.dt, args.purpose == STEP);
     let longest = max(params.longest_step, {{ rule.aging }} * clock.time.x);
     atomicStore(&signals.allowed, bitcast<u32>(min({{ rule.growth }} * clock.dt, longest)));
     atomicStore(&signals.not_finite_slot, NONE);
     atomicStore(&signals.log_acceleration_sum, 0);
-{% for count in ["log_acceleration_count", "target_groups", "wide_leaves", "probed", "over_median", "over_tail", "grid_levels", "round_wanted", "mergers", "joiners", "events", "listed"] %}
-    atomicStore(&signals.{{ count }}, 0u);
+{% for counter in counters %}
+    atomicStore(&signals.{{ counter }}, 0u);
 {% endfor %}
 }

@@ -5,11 +5,12 @@
 {% include "physics/id.wgsl" %}
 {% include "physics/step/end_velocity.wgsl" %}
 {% include "physics/body_softening.wgsl" %}
-{% include "physics/step/active.wgsl" %}
 {% include "physics/step/orbit.wgsl" %}
-{% if hermite %} {% include "physics/step/hermite.wgsl" %} {% endif %}
+{% if hermite and not own_steps %} {% include "physics/step/hermite.wgsl" %} {% endif %}
 {% include "gpu/hash.wgsl" %}
 {{ entry(256) }}
+
+const LOG_UNIT = f32(LOG_STEPS);
 
 // Adds a sample of the massive bodies to the typical acceleration. A sum of integers is the same in any order.
 fn sample_acceleration(slot: u32, size: f32) {
@@ -22,12 +23,11 @@ fn sample_acceleration(slot: u32, size: f32) {
     }
 }
 
-const LOG_UNIT = f32(LOG_STEPS);
-
+{% if not fixed and not own_steps %}
 fn allowed_step(slot: u32, after: vec3f) -> f32 {
     let before = vector_in(get_acceleration(slot));
     let change = magnitude(after - before);
-    if change == 0.0 {
+    if change == 0.0 || is_woken(slot) {
         return ANY_STEP;
     }
 {% if hermite %}
@@ -45,6 +45,7 @@ fn allowed_step(slot: u32, after: vec3f) -> f32 {
     return max(by_change, {{ rule.softened }} * sqrt(length) * inverseSqrt(size));
 {% endif %}
 }
+{% endif %}
 
 // A thread takes several slots, since every thread ends with an atomic on the same word.
 fn run(index: u32, group: u32, lane: u32) {

@@ -3,10 +3,20 @@
 {% include "physics/step/elapsed.wgsl" %}
 {{ read(level_counts) }} {{ write(clock) }} {{ entry(1) }}
 
+// Adds 2^step_level to a count of 64 bits.
 fn tick_after(tick: vec2u, step_level: u32) -> vec2u {
     let bit = 1u << (step_level % 32u);
-    let low = tick.x + select(bit, 0u, step_level >= 32u);
-    return vec2u(low, tick.y + select(u32(low < tick.x), bit, step_level >= 32u));
+    if step_level >= 32u {
+        return vec2u(tick.x, tick.y + bit);
+    }
+    let low = tick.x + bit;
+    return vec2u(low, tick.y + u32(low < tick.x));
+}
+
+// The highest level whose steps end at `tick`.
+fn level_due_at(tick: vec2u) -> u32 {
+    let zeros = countTrailingZeros(tick);
+    return min(select(zeros.x, 32u + zeros.y, zeros.x == 32u), HIGHEST_LEVEL);
 }
 
 fn run(index: u32, group: u32, lane: u32) {
@@ -19,16 +29,14 @@ fn run(index: u32, group: u32, lane: u32) {
     while lowest < HIGHEST_LEVEL && get_level_counts(lowest) == 0u {
         lowest++;
     }
-    let zeros = countTrailingZeros(tick_after(clock.tick, lowest));
-    let due_level = min(select(zeros.x, 32u + zeros.y, zeros.x == 32u), HIGHEST_LEVEL);
-    var below = 0u;
-    clock.few_levels = lowest;
-    for (var own = lowest; own <= HIGHEST_LEVEL; own++) {
-        below += get_level_counts(own);
-        clock.due = select(clock.due, below, own == due_level);
-        clock.few_levels += u32(below <= params.few_targets);
-    }
     clock.lowest_level = lowest;
-    clock.due_level = due_level;
+    clock.due_level = level_due_at(tick_after(clock.tick, lowest));
     clock.dt = step_on(lowest);
+    clock.few_levels = lowest;
+    var up_to_here = 0u;
+    for (var own = lowest; own <= HIGHEST_LEVEL; own++) {
+        up_to_here += get_level_counts(own);
+        clock.due = select(clock.due, up_to_here, own == clock.due_level);
+        clock.few_levels += u32(up_to_here <= params.few_targets);
+    }
 }

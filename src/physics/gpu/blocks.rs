@@ -113,11 +113,31 @@ shared_struct! {
         events: u32,
         /// The length of the list of active bodies.
         listed: u32,
+        /// Bodies that are active before their time.
+        woken: u32,
+        unused: u32,
     }
 
     /// The arguments of the kernels that begin and end a trial.
     pub struct TrialArgs { purpose: u32, solver: u32 }
 }
+
+/// The fields of [`Signals`] that each trial counts from zero.
+pub const COUNTERS: [&str; 13] = [
+    "log_acceleration_count",
+    "target_groups",
+    "wide_leaves",
+    "probed",
+    "over_median",
+    "over_tail",
+    "grid_levels",
+    "round_wanted",
+    "mergers",
+    "joiners",
+    "events",
+    "listed",
+    "woken",
+];
 
 /// Bits of [`Signals::halt`].
 pub mod halt {

@@ -3,15 +3,17 @@
 use super::CodeUnits;
 use super::blocks::halt;
 use super::events::{self, Events};
-use crate::gpu::{Array, Block, Gpu, Pass, Resources, Scope, constants, resources, shared_struct};
+use crate::gpu::{Array, Block, Gpu, Kernel, Pass, Resources, Scope, constants, resources, shared_struct};
 use crate::model::{Collisions, MAX_OBSTACLES, Obstacle, Result, Shape};
-use crate::physics::{CONTACT_RULE, Contacts};
+use crate::physics::{CONTACT_RULE, Contacts, Method};
 use glam::DVec3;
 use minijinja::context;
 
 /// Costs for each body, in pair interactions.
 const STREAM_WORK: usize = 80;
 const SEARCH_WORK: usize = 600;
+/// The cost of a dispatch itself.
+const DISPATCH_WORK: usize = 20_000;
 
 constants! {
     fn wgsl;
@@ -57,8 +59,8 @@ resources! {
     struct Trial {
         trial_position: Array<[f32; 4]>,
         trial_position_low: Array<[u32; 2]>,
-        /// The velocity short of the closing kick.
-        half_step_velocity: Array<[u32; 4]>,
+        /// Of a body that has flown, short of the closing kick.
+        trial_velocity: Array<[u32; 4]>,
         trial_bulk: Array<Bulk>,
         paths: Array<[f32; 4]>,
     }
@@ -83,6 +85,8 @@ resources! {
 
 pub struct ContactSolver {
     setup: Contacts,
+    /// Whether the bodies are predicted and not flown, so that a merger has to wake its survivor.
+    wakes: bool,
     units: CodeUnits,
     /// Searches in each substep, and room for mergers in a step. Both grow, and no result depends on them.
     rounds: u32,
@@ -105,13 +109,13 @@ fn obstacle_vectors(obstacle: &Obstacle, units: &CodeUnits) -> [[f32; 4]; 3] {
 
 impl Trial {
     fn new(gpu: &Gpu, capacity: usize) -> Result<Self> {
-        let [trial_position, velocity] = Array::packed(gpu, [capacity; 2])?;
+        let [trial_position, velocity, paths] = Array::packed(gpu, [capacity, capacity, 4 * capacity])?;
         Ok(Self {
             trial_position,
-            half_step_velocity: velocity.alias(),
+            trial_velocity: velocity.alias(),
             trial_position_low: Array::new(gpu, capacity)?,
             trial_bulk: Array::new(gpu, capacity)?,
-            paths: Array::new(gpu, 4 * capacity)?,
+            paths,
         })
     }
 }
@@ -134,14 +138,22 @@ impl Search {
 impl ContactSolver {
     pub const BYTES_EACH: u64 = 160;
 
-    /// `past_events` is the clock's count of collisions.
-    pub fn new(gpu: &Gpu, setup: &Contacts, units: CodeUnits, capacity: usize, past_events: u32) -> Result<Self> {
+    /// `None` if the method has no contacts. `past_events` is the clock's count of collisions.
+    pub fn new(
+        gpu: &Gpu,
+        method: &Method,
+        units: CodeUnits,
+        capacity: usize,
+        past_events: u32,
+    ) -> Result<Option<Self>> {
+        let Some(setup) = &method.contacts else { return Ok(None) };
         let mut obstacles = [[0.0; 4]; 3 * MAX_OBSTACLES];
         let vectors = setup.world.obstacles.iter().flat_map(|each| obstacle_vectors(each, &units));
         obstacles.iter_mut().zip(vectors).for_each(|(stored, vector)| *stored = vector);
         let merger_room = capacity / 64 + 64;
-        Ok(Self {
+        Ok(Some(Self {
             setup: setup.clone(),
+            wakes: method.own_steps || method.uses_jerk(),
             units,
             rounds: 1,
             edited_at: 0,
@@ -150,7 +162,12 @@ impl ContactSolver {
             fixed: Fixed { surroundings: Block::new(gpu)?, obstacles: Block::holding(gpu, obstacles)? },
             trial: Trial::new(gpu, capacity)?,
             search: Search::new(gpu, setup.collisions, capacity, merger_room)?,
-        })
+        }))
+    }
+
+    /// The most bodies that one trial can wake.
+    pub fn most_woken(&self) -> usize {
+        self.merger_room
     }
 
     pub fn set_capacity(&mut self, gpu: &Gpu, capacity: usize) -> Result<()> {
@@ -180,7 +197,10 @@ impl ContactSolver {
         let merge = collisions == Collisions::Merge;
         let bounce = collisions == Collisions::Bounce;
         let deepest_overlap = self.setup.deepest_overlap;
-        let values = context! { deepest_overlap, contacts => true, contact => CONTACT_RULE, flights, slack, merge, bounce, softness };
+        let values = context! {
+            contacts => true, contact => CONTACT_RULE, wakes => self.wakes,
+            deepest_overlap, flights, slack, merge, bounce, softness,
+        };
         let scope = scope.with(&self.fixed).with(&self.events.ring).with(&self.trial).with(&self.search);
         scope.with_values(values).declaring(&[wgsl(), events::wgsl()].concat())
     }
@@ -206,49 +226,81 @@ impl ContactSolver {
         self.fixed.surroundings.write(gpu, block);
     }
 
-    /// In place of the drift: they leave each body's trial position, and its velocity short of the closing kick.
+    /// In place of the drift: they leave each body's trial position and velocity.
     pub fn passes(&self, scope: &Scope, bodies: usize) -> Result<Vec<Pass>> {
         self.write_surroundings(scope.gpu(), bodies);
-        let kernel = |name, later_round: bool| scope.with_values(context! { later_round }).kernel::<RoundArgs>(name);
-        let cost = |work: usize| 20_000 / bodies.max(1) + work;
-        let pass = |name, work| Ok(kernel(name, false)?.over(bodies, RoundArgs::default()).costing(cost(work), bodies));
-        let stream = |name| pass(name, STREAM_WORK);
-        // These share a submission, so no row of the mergers is left half used.
-        let listed = |name| Ok(kernel(name, false)?.over(bodies / LIST_SHARE as usize + 1, RoundArgs::default()));
-        let mut passes: Vec<Result<Pass>> = vec![stream("physics/contacts/load"), stream("physics/contacts/launch")];
-        match self.setup.collisions {
-            Collisions::None => passes.push(stream("physics/contacts/land")),
-            Collisions::Merge | Collisions::Fragment => passes.extend([
-                stream("physics/contacts/land"),
-                stream("physics/contacts/insert"),
-                pass("physics/contacts/merge_search", SEARCH_WORK),
-                stream("physics/contacts/merge_root"),
-                listed("physics/contacts/merge_scale"),
-                listed("physics/contacts/merge_add"),
-                listed("physics/contacts/merge_apply"),
-            ]),
-            Collisions::Bounce => {
-                let insert = kernel("physics/contacts/insert", false)?;
-                let land = kernel("physics/contacts/land", false)?;
-                let resolve = kernel("physics/contacts/bounce_resolve", false)?;
-                let search = |later_round| kernel("physics/contacts/bounce_search", later_round);
-                let searches = [search(false)?, search(true)?];
-                let can_add_rounds = (self.rounds < self.setup.most_rounds()).into();
-                for substep in 0..self.setup.substeps {
-                    let args = |round: u32| RoundArgs { substep, round, can_add_rounds, rounds: self.rounds };
-                    let each = |round: u32| {
-                        [
-                            (&insert, STREAM_WORK),
-                            (&searches[round.min(1) as usize], SEARCH_WORK),
-                            (&resolve, STREAM_WORK),
-                        ]
-                        .map(|(kernel, work)| Ok(kernel.over(bodies, args(round)).costing(cost(work), bodies)))
-                    };
-                    passes.extend((0..self.rounds).flat_map(each));
-                    passes.push(Ok(land.over(bodies, args(self.rounds)).costing(cost(STREAM_WORK), bodies)));
-                }
-            }
+        let planner = Planner { scope: scope.with_values(context! { later_round => false }), bodies };
+        let mut passes = match self.wakes {
+            true => vec![planner.stream("physics/contacts/predict")?],
+            false => vec![planner.stream("physics/contacts/load")?, planner.stream("physics/contacts/launch")?],
+        };
+        if self.setup.collisions == Collisions::Bounce {
+            passes.extend(self.bouncing(&planner)?);
+        } else if !self.wakes {
+            passes.push(planner.stream("physics/contacts/land")?);
         }
-        passes.into_iter().map(|pass| Ok(pass?.in_stage("contacts"))).collect()
+        if self.setup.merges() {
+            passes.extend(merging(&planner)?);
+        }
+        if self.wakes {
+            passes.push(scope.kernel("physics/step/count_woken")?.over(1, ()));
+        }
+        Ok(passes.into_iter().map(|pass| pass.in_stage("contacts")).collect())
+    }
+
+    fn bouncing(&self, planner: &Planner) -> Result<Vec<Pass>> {
+        let scope = &planner.scope;
+        let insert = scope.kernel("physics/contacts/insert")?;
+        let first_search = scope.kernel("physics/contacts/bounce_search")?;
+        let later_search =
+            scope.with_values(context! { later_round => true }).kernel("physics/contacts/bounce_search")?;
+        let resolve = scope.kernel("physics/contacts/bounce_resolve")?;
+        let land = scope.kernel("physics/contacts/land")?;
+        let can_add_rounds = (self.rounds < self.setup.most_rounds()).into();
+        let mut passes = Vec::new();
+        for substep in 0..self.setup.substeps {
+            let args = |round: u32| RoundArgs { substep, round, can_add_rounds, rounds: self.rounds };
+            for round in 0..self.rounds {
+                let search = if round == 0 { &first_search } else { &later_search };
+                passes.push(planner.over_all(&insert, args(round), STREAM_WORK));
+                passes.push(planner.over_all(search, args(round), SEARCH_WORK));
+                passes.push(planner.over_all(&resolve, args(round), STREAM_WORK));
+            }
+            passes.push(planner.over_all(&land, args(self.rounds), STREAM_WORK));
+        }
+        Ok(passes)
+    }
+}
+
+fn merging(planner: &Planner) -> Result<[Pass; 6]> {
+    let search = planner.scope.kernel("physics/contacts/merge_search")?;
+    Ok([
+        planner.stream("physics/contacts/insert")?,
+        planner.over_all(&search, RoundArgs::default(), SEARCH_WORK),
+        planner.stream("physics/contacts/merge_root")?,
+        planner.over_mergers("physics/contacts/merge_scale")?,
+        planner.over_mergers("physics/contacts/merge_add")?,
+        planner.over_mergers("physics/contacts/merge_apply")?,
+    ])
+}
+
+/// Makes the passes for so many bodies.
+struct Planner {
+    scope: Scope,
+    bodies: usize,
+}
+
+impl Planner {
+    fn over_all(&self, kernel: &Kernel<RoundArgs>, args: RoundArgs, work: usize) -> Pass {
+        kernel.over(self.bodies, args).costing(DISPATCH_WORK / self.bodies.max(1) + work, self.bodies)
+    }
+
+    fn stream(&self, name: &'static str) -> Result<Pass> {
+        Ok(self.over_all(&self.scope.kernel(name)?, RoundArgs::default(), STREAM_WORK))
+    }
+
+    /// It shares a submission with the pass before it, so no row of the mergers is left half used.
+    fn over_mergers(&self, name: &'static str) -> Result<Pass> {
+        Ok(self.scope.kernel(name)?.over(self.bodies / LIST_SHARE as usize + 1, RoundArgs::default()))
     }
 }

@@ -16,10 +16,16 @@ const TARGETS: usize = 4;
 const FEW_SOURCES: usize = 512;
 /// A workgroup takes at least this many sources, if there are that many.
 const LEAST_SHARE: usize = 256;
+/// Enough to keep the cores of a software adapter busy.
+const FEWEST_GROUPS: usize = 8;
 
 shared_struct! {
-    /// The workgroups that fill the device.
-    struct ListedArgs { groups: u32 }
+    struct ListedArgs {
+        /// The workgroups that fill the device.
+        groups: u32,
+        /// So many workgroups at least share a target's sources, which keeps each lane's sum short.
+        least_shares: u32,
+    }
 }
 
 resources! {
@@ -44,6 +50,7 @@ pub struct ListedSum {
     /// Lanes that share a thread's targets: one, or a workgroup.
     lanes: usize,
     groups: usize,
+    least_shares: usize,
 }
 
 impl ListedSum {
@@ -68,18 +75,18 @@ impl ListedSum {
     fn new(gpu: &Gpu, [bodies, sources, most_targets]: [usize; 3], lanes: usize, tuning: Tuning) -> Result<Self> {
         let held = TARGETS * WIDTH / lanes;
         let most_shares = sources.div_ceil(LEAST_SHARE);
-        let groups = (tuning.threads / (TARGETS * WIDTH))
-            .max(8)
-            .max(most_targets.div_ceil(held) * (sources / (lanes * LONGEST_SUM)) * 2);
+        let groups = (tuning.threads / (TARGETS * WIDTH)).max(FEWEST_GROUPS);
+        let least_shares = sources.div_ceil(lanes * LONGEST_SUM).max(1);
+        let sums = (groups * held).clamp(most_targets * least_shares, most_targets * most_shares.max(least_shares));
         let buffers = Buffers {
             active_slots: Array::new(gpu, most_targets)?,
-            partial: Array::new(gpu, most_targets.max((groups * held).min(most_targets * most_shares)))?,
+            partial: Array::new(gpu, sums)?,
             partial_jerk: None,
             sources: None,
             sources_low: None,
             sources_velocity: None,
         };
-        Ok(Self { buffers, bodies, sources, most_targets, lanes, groups })
+        Ok(Self { buffers, bodies, sources, most_targets, lanes, groups, least_shares })
     }
 
     pub fn bytes(&self) -> u64 {
@@ -91,7 +98,7 @@ impl ListedSum {
         let scope = scope.with(&self.buffers).with_values(
             context! { lanes => self.lanes, targets => TARGETS, width => WIDTH, least_share => LEAST_SHARE },
         );
-        let args = ListedArgs { groups: self.groups as u32 };
+        let args = ListedArgs { groups: self.groups as u32, least_shares: self.least_shares as u32 };
         let held = TARGETS * WIDTH / self.lanes;
         let mut passes = Vec::new();
         if !all {
@@ -100,7 +107,7 @@ impl ListedSum {
         if self.buffers.sources.is_some() {
             passes.push(scope.kernel("physics/direct/sources")?.over(self.sources, ()).costing(60, self.sources));
         }
-        let groups = self.groups.max(self.most_targets.div_ceil(held));
+        let groups = self.groups.max(self.most_targets.div_ceil(held) * self.least_shares);
         passes.extend([
             scope
                 .kernel("physics/direct/listed_sum")?

@@ -172,7 +172,8 @@ impl GpuEngine {
             .with(&self.work)
             .with(&self.levels)
             .with_values(minijinja::context! {
-                rule, scheme, fixed, has_forces, contacts => false, extrapolated => true, potential => false, rates => false,
+                rule, scheme, fixed, has_forces, counters => blocks::COUNTERS,
+                contacts => false, wakes => false, extrapolated => true, potential => false, rates => false,
                 own_rule => super::OwnStepRule::new(&self.method), least_square => softening::LEAST_SQUARE,
                 own_steps => self.method.own_steps, own_softening => self.method.own_softening, hermite => self.method.uses_jerk(),
             })

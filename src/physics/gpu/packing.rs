@@ -11,6 +11,9 @@ constants! {
     THIRD_BITS = 10;
     /// The flag beside a position's low part.
     PINNED = 1 << 31;
+    /// The flags beside a trial velocity's low part: the body has taken in another, or has been taken in.
+    WOKEN = 1 << 31;
+    DEPARTED = 1 << 30;
 }
 
 /// What rounding to f32 drops, as a signed share of 2^-24 of the rounded value.

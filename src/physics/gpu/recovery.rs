@@ -34,7 +34,8 @@ impl GpuEngine {
         match (&mut self.contacts, &mut self.gravity) {
             _ if faults & halt::COMPACTION_DUE != 0 => self.agenda.push_front(Round::Compact),
             (Some(contacts), _) if faults & (halt::ROUNDS_SHORT | halt::MERGERS_FULL) != 0 => {
-                contacts.grow(&gpu, faults)?
+                contacts.grow(&gpu, faults)?;
+                self.fit_gravity()?;
             }
             (Some(contacts), _) if faults & halt::EVENTS_FULL != 0 => {
                 if let Some(fence) = contacts.events.fetch(&gpu, self.status.clock.events)? {

@@ -32,8 +32,11 @@ pub(super) struct Setup {
 impl WorkBuffers {
     fn new(gpu: &Gpu, features: Features, capacity: usize) -> Result<Self> {
         let exported = Array::new(gpu, observe::exported_at_once(capacity))?;
-        let field_jerk = features.jerk.then(|| Array::new(gpu, capacity)).transpose()?;
-        Ok(Self { field: Array::new(gpu, capacity)?, field_jerk, partial_totals: exported.alias(), exported })
+        let (field, field_jerk) = match features.jerk {
+            true => Array::packed(gpu, [capacity; 2]).map(|[field, jerk]| (field, Some(jerk)))?,
+            false => (Array::new(gpu, capacity)?, None),
+        };
+        Ok(Self { field, field_jerk, partial_totals: exported.alias(), exported })
     }
 }
 
@@ -97,8 +100,6 @@ impl GpuEngine {
         }
         let capacity = clock.bodies as usize;
         let blocks = Blocks::new(gpu, params, clock)?;
-        let contacts =
-            method.contacts.as_ref().map(|setup| ContactSolver::new(gpu, setup, units, capacity, clock.events));
         let mut engine = Self {
             device: device.clone(),
             method: method.clone(),
@@ -109,7 +110,7 @@ impl GpuEngine {
             for_few: None,
             sending: Arc::new([]),
             gravity: Gravity::None,
-            contacts: contacts.transpose()?,
+            contacts: ContactSolver::new(gpu, method, units, capacity, clock.events)?,
             extra: super::extra_terms::ExtraTerms::new(gpu, method, &units)?,
             programs: Default::default(),
             export_kernel: None,
@@ -145,7 +146,7 @@ impl GpuEngine {
         Ok(())
     }
 
-    /// Call when the count of bodies has changed.
+    /// Call when the count of bodies has changed, or the room for mergers.
     pub(super) fn fit_gravity(&mut self) -> Result<()> {
         let gpu = &self.device.gpu;
         let count = self.slots().max(1);
@@ -154,7 +155,8 @@ impl GpuEngine {
         let features = self.store.features;
         let sources = count.min(self.params.sources as usize);
         if features.own_steps && self.method.tree_accuracy.is_some() {
-            self.for_few = Some(ListedSum::for_few(gpu, count, self.params.few_targets as usize, tuning)?);
+            let woken = self.contacts.as_ref().map_or(0, ContactSolver::most_woken);
+            self.for_few = Some(ListedSum::for_few(gpu, count, self.params.few_targets as usize + woken, tuning)?);
         }
         match (&mut self.gravity, self.method.tree_accuracy) {
             _ if self.method.g == 0.0 => {}

@@ -14,7 +14,7 @@ pub use review::{Lull, Review, roche_limit};
 
 use super::Method;
 use super::cpu::exact_field;
-use crate::model::{Bodies, Body, BodyId, Collision, State};
+use crate::model::{Bodies, Body, BodyId, Collision, Edit, Result, State};
 
 /// The name of each group of fragments.
 pub const DEBRIS: &str = "debris";
@@ -41,27 +41,26 @@ fn energy_of(bodies: &Bodies, slots: &[usize], method: &Method) -> f64 {
 }
 
 impl Breakup {
-    /// Gives the energy that it takes out of the bodies' motion and gravity.
-    pub fn apply(self, state: &mut State, method: &Method) -> f64 {
+    /// What it does to the bodies.
+    pub fn edits(&self) -> Vec<Edit> {
+        let change = |(id, remnant): &(BodyId, Option<Body>)| match remnant {
+            Some(body) => Edit::Replace(*id, body.clone()),
+            None => Edit::Remove(vec![*id]),
+        };
+        self.remnants.iter().map(change).chain([Edit::Join(Box::new(self.debris.clone()))]).collect()
+    }
+
+    /// Makes those edits, and gives the energy that they take out of the bodies' motion and gravity.
+    pub fn apply(self, state: &mut State, method: &Method) -> Result<f64> {
         let method = Method { own_softening: state.settings.softening.is_none(), ..method.clone() };
         let first_new = state.bodies.next_id();
-        let bodies = &mut state.bodies;
         let ids: Vec<BodyId> = self.remnants.iter().map(|(id, _)| *id).collect();
         let energy = |bodies: &Bodies| {
             let takes_part = |slot: &usize| bodies.id[*slot] >= first_new || ids.contains(&bodies.id[*slot]);
             energy_of(bodies, &Vec::from_iter((0..bodies.len()).filter(takes_part)), &method)
         };
-        let before = energy(bodies);
-        let mut kept = vec![true; bodies.len()];
-        for (id, remnant) in self.remnants {
-            match (bodies.slot(id), remnant) {
-                (Some(slot), Some(body)) => bodies.replace(slot, body),
-                (Some(slot), None) => kept[slot] = false,
-                (None, _) => {}
-            }
-        }
-        bodies.retain(&kept);
-        bodies.append(&self.debris);
-        before - energy(bodies)
+        let before = energy(&state.bodies);
+        self.edits().into_iter().try_for_each(|edit| edit.apply(state))?;
+        Ok(before - energy(&state.bodies))
     }
 }

@@ -79,7 +79,7 @@ fn a_breakup_keeps_mass_and_momentum_and_makes_no_energy_or_overlap() {
         let before = encounter(&mut random, 1.01, -6.0);
         let Review::Breaks(breakup) = Review::of(&before) else { continue };
         let (mut after, impact) = (before.clone(), breakup.collision.impact);
-        let spent = breakup.apply(&mut after, start(&before, Backend::Cpu).method());
+        let spent = breakup.apply(&mut after, start(&before, Backend::Cpu).method()).unwrap();
         let (old, new) = (&before.bodies, &after.bodies);
         let [(mass, centre, drift), found] = [old, new].map(moments);
         assert!(
@@ -229,4 +229,24 @@ fn a_spent_budget_is_reported() {
         assert_eq!(simulation.out_of_fragments().is_some_and(|time| (500.0..800.0).contains(&time)), is_spent);
         assert_eq!(simulation.fragment_notice().is_some(), is_spent);
     }
+}
+
+#[test]
+fn on_the_gpu_a_breakup_among_many_keeps_its_engine_and_resumes_exactly() {
+    let pair = [earth(), earth().at([4.0 * RADIUS, 0.5 * RADIUS, 0.0]).moving([-2.2e4, 0.0, 0.0])];
+    let far = |index: u32| Body::new(1e-9 * EARTH).at([0.0, f64::from(50 + index) * RADIUS, 0.0]);
+    let state = breaking(pair.into_iter().chain((0..400).map(far)), 200);
+    let mut plain = start(&state, Backend::Gpu);
+    let first = plain.totals().unwrap();
+    plain.run_until(1500.0).unwrap();
+    assert!(plain.count() > 430);
+    assert_eq!(crate::physics::Engine::clock(plain.on_gpu().unwrap()).steps, plain.steps());
+    near(plain.totals().unwrap().drift_since(&first).energy, 0.0, 1e-4);
+
+    let mut resumed = start(&state, Backend::Gpu);
+    for time in [300.0, 700.0, 1500.0] {
+        resumed.run_until(time).unwrap();
+        resumed = start(resumed.resumable_state().unwrap(), Backend::Gpu);
+    }
+    assert!(plain.state().unwrap().bodies == resumed.state().unwrap().bodies);
 }

@@ -1,27 +1,41 @@
 //! Mergers under each integrator, beside Gauss-Radau on one step for all.
 
 use super::BOTH;
-use crate::model::{Collision, Impact, Integrator};
+use crate::model::{Collision, Gravity, Impact, Integrator};
 use crate::tests::common::{near, scene, start};
-use crate::{Backend, Scene, Simulation, State};
+use crate::{Backend, Body, DVec3, Scene, Simulation, State};
 
 fn run(state: &State, integrator: Option<Integrator>, time: f64) -> (Simulation, Vec<Collision>) {
+    run_on(Backend::Auto, state, integrator, time)
+}
+
+fn run_on(backend: Backend, state: &State, integrator: Option<Integrator>, time: f64) -> (Simulation, Vec<Collision>) {
     let mut state = state.clone();
     state.settings.integrator = integrator;
-    let mut simulation = start(&state, Backend::Auto);
+    let mut simulation = start(&state, backend);
     let before = simulation.totals().unwrap();
     simulation.run_until(time).unwrap();
     let (after, mut collisions) = (simulation.totals().unwrap(), simulation.take_collisions().unwrap());
     near(after.drift_since(&before).energy, 0.0, if integrator == Some(Integrator::Leapfrog) { 1e-3 } else { 1e-5 });
-    near(after.mass / before.mass, 1.0, 1e-14);
+    near(after.mass / before.mass, 1.0, if simulation.gpu().is_some() { 1e-6 } else { 1e-14 });
     collisions.sort_by_key(|met| met.body);
     (simulation, collisions)
 }
 
 /// The same pairs merge at the same times, places and speeds. Those of the last tenth may not be in whole steps yet.
 fn assert_agree(state: &State, integrator: Option<Integrator>, time: f64, least: usize, bound: f64) -> Simulation {
+    assert_agree_on(Backend::Auto, state, integrator, time, (least, bound))
+}
+
+fn assert_agree_on(
+    backend: Backend,
+    state: &State,
+    integrator: Option<Integrator>,
+    time: f64,
+    (least, bound): (usize, f64),
+) -> Simulation {
     let (_, mut expected) = run(state, Some(Integrator::Radau), time);
-    let (simulation, found) = run(state, integrator, time);
+    let (simulation, found) = run_on(backend, state, integrator, time);
     expected.retain(|met| met.time < 0.9 * time);
     assert!(expected.len() >= least, "{}", expected.len());
     assert!(
@@ -87,7 +101,64 @@ fn stars_that_may_merge_take_their_own_steps() {
     state.bodies.radius.fill(0.012);
     let simulation = assert_agree(&state, None, 0.4, 5, 3e-3);
     assert!(simulation.method().own_steps && simulation.method().integrator == Integrator::Hermite);
-    assert!(run(&state, Some(Integrator::Leapfrog), 0.0).0.compromise().is_some());
+}
+
+#[test]
+fn on_the_gpu_a_merger_wakes_its_survivor_and_no_other_body() {
+    let mut state = scene("physics = { collisions = 'merge' }\nplummer = [{ bodies = 300, softening = 0 }]");
+    state.bodies.radius.fill(0.012);
+    for (integrator, gravity) in [
+        (Integrator::Hermite, Gravity::Direct),
+        (Integrator::Leapfrog, Gravity::Direct),
+        (Integrator::Leapfrog, Gravity::Tree),
+    ] {
+        let mut state = state.clone();
+        let expected = run(&state, Some(Integrator::Radau), 0.4).1.len();
+        state.settings.gravity = gravity;
+        let simulation = match gravity {
+            Gravity::Tree => run_on(Backend::Gpu, &state, Some(integrator), 0.4).0,
+            _ => assert_agree_on(Backend::Gpu, &state, Some(integrator), 0.4, (5, 3e-3)),
+        };
+        assert!(simulation.method().own_steps && simulation.compromise().is_none());
+        assert_eq!(simulation.count(), 300 - expected);
+        assert!(simulation.force_evaluations() < 100 * simulation.steps(), "{integrator:?}");
+    }
+    state.settings.shared_step = true;
+    assert_agree_on(Backend::Gpu, &state, Some(Integrator::Hermite), 0.4, (5, 3e-3));
+}
+
+#[test]
+fn a_fast_impact_among_far_bodies_keeps_its_energy_on_the_gpu() {
+    let mut state = scene(
+        "physics = { collisions = 'merge' }
+        body = [{ radius = 0.1 }, { mass = 0.3, radius = 0.07, position = [3, 0.1], velocity = [-6, 0] }]
+        ring = [{ bodies = 400, mass = 1e-6, body_radius = 1e-3, inner_radius = 50, outer_radius = 90 }]",
+    );
+    state.settings.gravity = Gravity::Direct;
+    assert_eq!(run_on(Backend::Gpu, &state, Some(Integrator::Leapfrog), 1.0).1.len(), 1);
+}
+
+#[test]
+fn many_mergers_in_one_substep_wake_more_than_a_few() {
+    // Slow pairs that touch at once, beside a tight binary whose substeps have two active bodies.
+    let mut state = scene(
+        "physics = { collisions = 'merge', gravity = 'tree' }
+        body = [{}, { mass = 1, orbit = { semi_major_axis = 0.01 } }]",
+    );
+    for pair in 0..300 {
+        let place = DVec3::new(20.0 + f64::from(pair), 0.0, 0.0);
+        for side in [-1.0, 1.0] {
+            let body = Body { radius: 0.01, ..Body::new(1e-12) };
+            state.bodies.push(body.at(place + side * 0.0107 * DVec3::Y).moving(-side * DVec3::Y));
+        }
+    }
+    let (mut simulation, collisions) = run_on(Backend::Gpu, &state, Some(Integrator::Leapfrog), 0.002);
+    assert_eq!((collisions.len(), simulation.count()), (300, 302));
+    let bodies = &simulation.state().unwrap().bodies;
+    for slot in 2..302 {
+        let pull = 2.0 / bodies.position[slot].x.powi(2);
+        near(bodies.velocity[slot].x / (-0.002 * pull), 1.0, 1e-2);
+    }
 }
 
 #[test]
@@ -107,6 +178,9 @@ fn a_small_fast_body_does_not_slip_through_a_long_step() {
         );
         near(collisions[0].time, std::f64::consts::FRAC_PI_2, 1e-5);
     }
+    let mut wider = state.clone();
+    wider.bodies.radius[1] = 1e-5;
+    assert_eq!(run_on(Backend::Gpu, &wider, Some(Integrator::Hermite), 3.0).1.len(), 1);
 }
 
 #[test]

@@ -43,6 +43,8 @@ fn every_solver_resumes_bit_for_bit() {
         (Backend::Gpu, CROWD, "", ""),
         (Backend::Gpu, CROWD, "gravity = 'tree'", ""),
         (Backend::Gpu, CROWD, "gravity = 'tree', collisions = 'merge', dt = 0.03", ""),
+        (Backend::Gpu, CROWD, "gravity = 'tree', collisions = 'merge'", ""),
+        (Backend::Gpu, CROWD, "collisions = 'merge', integrator = 'hermite'", ""),
         (Backend::Gpu, CROWD, "collisions = 'bounce', uniform_gravity = [0, 0, -3]", FLOOR),
         (Backend::Gpu, CROWD, "collisions = 'bounce', dt = 0.02, G = 0", FLOOR),
     ];
