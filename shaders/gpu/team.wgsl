@@ -1,24 +1,67 @@
-// A team is the `team` lanes that share one task. A team of several lanes is a whole workgroup, so it may use barriers.
-// With a team of one, each lane of a workgroup has a task of its own.
+// A team is the `team` lanes that share one task. With a team of one, each lane of a workgroup has a task of its own.
+// A larger team is a whole workgroup, and may use its barriers, or it is one of the workgroup's `teams` subgroups.
+{% set team_count = teams if teams is defined and team > 1 else 1 %}
 const TEAM = {{ team }}u;
+const TEAMS = {{ team_count }}u;
 
-{% if team > 1 %}
+{% if team == 1 %}
+{{ entry(solo_width) }}
+
+fn task_of(thread: u32, group: u32) -> u32 {
+    return thread;
+}
+
+fn team_broadcast(value: u32, lane: u32) -> u32 {
+    return value;
+}
+{% else %}
+{{ entry(team * team_count) }}
+
+// Browsers let only the workgroup's number steer its barriers.
+fn task_of(thread: u32, group: u32) -> u32 {
+    return {{ "group" if team_count == 1 else "thread / TEAM" }};
+}
+
+// Lavapipe takes a subgroup's barrier for the workgroup's. Its lanes are those of one instruction, and need none.
+fn team_barrier() {
+{% if team_count == 1 %}
+    workgroupBarrier();
+{% elif not is_software %}
+    subgroupBarrier();
+{% endif %}
+}
+
+{% if team <= least_subgroup %}
+// The team is one subgroup, in its order: `subgroups_are_in_order` has been asked.
+
+fn team_broadcast(value: u32, lane: u32) -> u32 {
+    team_barrier();
+    return subgroupBroadcastFirst(value);
+}
+
+fn team_scan(value: u32, lane: u32) -> u32 {
+    return subgroupExclusiveAdd(value);
+}
+
+fn team_total(value: u32, before: u32, lane: u32) -> u32 {
+    return subgroupAdd(value);
+}
+{% else %}
 {% include "gpu/group_scan.wgsl" %}
-{{ entry(team) }}
 
 var<workgroup> team_word: u32;
 {% if subgroups %}
+// Where the driver chooses the subgroup's width, a team may still turn out to be one.
 var<private> subgroup_count: u32;
 
-// The entry point numbers the lanes by this. WGSL does not promise that a subgroup's order is the workgroup's, so a
-// team that is one subgroup takes the subgroup's.
+// The entry point numbers the lanes by this, so that a team that is one subgroup takes the subgroup's order.
 fn team_lane(invocation: u32, subgroups: u32) -> u32 {
     subgroup_count = subgroups;
     return select(invocation, subgroupExclusiveAdd(1u), subgroups == 1u);
 }
 {% endif %}
 
-// The first lane's value, in a form that may steer a loop with barriers in it.
+// The first lane's value, in a form that may steer a loop with barriers in it. It is a barrier too.
 fn team_broadcast(value: u32, lane: u32) -> u32 {
     if lane == 0u {
         team_word = value;
@@ -26,8 +69,7 @@ fn team_broadcast(value: u32, lane: u32) -> u32 {
     return workgroupUniformLoad(&team_word);
 }
 
-// The sum of `value` over the lanes before this one. No subgroup width is assumed: a team that spans several
-// subgroups goes through workgroup memory.
+// The sum of `value` over the lanes before this one.
 fn team_scan(value: u32, lane: u32) -> u32 {
 {% if subgroups %}
     if subgroup_count == 1u {
@@ -50,10 +92,14 @@ fn team_total(value: u32, before: u32, lane: u32) -> u32 {
     }
     return workgroupUniformLoad(&team_word);
 }
-{% else %}
-{{ entry(solo_width) }}
-
-fn team_broadcast(value: u32, lane: u32) -> u32 {
-    return value;
-}
 {% endif %}
+{% endif %}
+
+// Which of the workgroup's teams this is.
+var<private> team_rank: u32;
+
+// Call first. Gives the lane's number within its team.
+fn join_team(lane: u32) -> u32 {
+    team_rank = select(0u, lane / TEAM, TEAMS > 1u);
+    return lane % TEAM;
+}

@@ -2,7 +2,7 @@
 
 use crate::model::{Error, Gravity, Result, State};
 use crate::physics::gpu::{DeviceContext, GpuEngine};
-use crate::physics::gpu::{Load, Tuning, Work};
+use crate::physics::gpu::{KernelTime, Load, Tuning, Work};
 use crate::physics::{Engine, Goal, Method, Request, complete};
 use crate::platform::Instant;
 use crate::scene::Scene;
@@ -107,13 +107,8 @@ impl<'a> Case<'a> {
         let profile = engine.profile()?;
         let allowed = self.method.tree_accuracy.unwrap_or(DIRECT_ERROR);
         let right = error.median < allowed && error.p99 < 20.0 * allowed;
-        let mut stages: Vec<Stage> = Vec::new();
-        for kernel in &profile.kernels {
-            match stages.iter_mut().find(|stage| stage.name == kernel.stage) {
-                Some(stage) => stage.seconds += kernel.seconds,
-                None => stages.push(Stage { name: kernel.stage.to_owned(), seconds: kernel.seconds }),
-            }
-        }
+        let stages = stages_of(&profile.kernels);
+        let work = engine.tree_work()?;
         drop(engine);
         let mut kernels = Vec::new();
         if self.with_kernels {
@@ -149,9 +144,21 @@ impl<'a> Case<'a> {
             dispatches: profile.dispatches,
             submissions_per_step,
             stages,
-            work: profile.tree,
+            work,
         })
     }
+}
+
+/// The kernels' times, summed by stage, in the order of a step.
+pub fn stages_of<'a>(kernels: impl IntoIterator<Item = &'a KernelTime>) -> Vec<Stage> {
+    let mut stages: Vec<Stage> = Vec::new();
+    for kernel in kernels {
+        match stages.iter_mut().find(|stage| stage.name == kernel.stage) {
+            Some(stage) => stage.seconds += kernel.seconds,
+            None => stages.push(Stage { name: kernel.stage.to_owned(), seconds: kernel.seconds }),
+        }
+    }
+    stages
 }
 
 /// Seconds a step over `steps` steps.

@@ -5,6 +5,7 @@ mod ceilings;
 mod frames;
 mod plot;
 mod runs;
+mod substeps;
 mod text;
 mod tune;
 
@@ -26,10 +27,11 @@ const TREE_SIZES: [u64; 5] = [12_500, 50_000, 200_000, 1_000_000, 8_000_000];
 /// A sweep ends before a size whose step would take longer than this, in seconds.
 const SLOW_STEP: f64 = 4.0;
 
-/// What `--tune all` times. Each changes one thing from the adapter's defaults. The likeliest gains come first.
+/// What `--tune all` times. Each is one change from the adapter's defaults. The likeliest gains come first.
 const DIRECT_VARIANTS: &str = "targets=1 targets=2 targets=4 targets=8 width=32,unroll=8 width=64 width=128 width=256 \
     unroll=2 unroll=8 unroll=32 tiled=true tiled=false threads=65536 threads=262144 threads=4194304";
-const TREE_VARIANTS: &str = "leaf=32 leaf=24 leaf=48 leaf=16 near_targets=2 near_targets=4 near_targets=4,p2p_tile=128 \
+const TREE_VARIANTS: &str = "walk_teams=2 walk_teams=4 segment_turns=3 parent_lanes=32 parent_lanes=4 parent_lanes=1 \
+    leaf=32 leaf=24 leaf=48 leaf=16 near_targets=2 near_targets=4 near_targets=4,p2p_tile=128 \
     near_targets=8 m2l_lanes=16 m2l_lanes=4 m2l_lanes=32 scatter_width=128 scatter_width=64 scatter_width=32 sort_tile=4096 \
     sort_tile=1024 near_sources=1 near_sources=2 near_sources=4 near_sources=8 walk_lanes=16 walk_lanes=64 p2p_lanes=16 \
     p2p_lanes=64,p2p_tile=128 p2p_tile=128 p2p_tile=256 reorder_every=32 reorder_every=2 walk_lanes=1 m2l_lanes=1 \
@@ -43,6 +45,7 @@ pub struct Report {
     pub adapter: String,
     pub ceilings: Option<Ceilings>,
     pub results: Vec<Measurement>,
+    pub own_steps: Option<substeps::OwnSteps>,
     pub runs: Vec<runs::WholeRun>,
     pub drawing: Vec<Frames>,
     /// The largest galaxy that takes a step and is drawn at 1080p, 60 times a second.
@@ -62,6 +65,8 @@ pub struct Plan<'a> {
     pub variants: Vec<String>,
     /// Whether to report on each kernel.
     pub kernels: bool,
+    /// Whether to time only the substeps of a galaxy on own steps.
+    pub substeps: bool,
     /// Is applied to each standard system.
     pub adjust: Option<Adjustment<'a>>,
 }
@@ -88,6 +93,9 @@ pub fn run(
     if let Some(state) = &plan.system {
         return run.measure(state).map(|_| run.report);
     }
+    if plan.substeps {
+        return run.time_substeps().map(|()| run.report);
+    }
     let whole = plan.gravity.is_none() && plan.bodies.is_none() && plan.variants.is_empty() && !plan.kernels;
     if whole {
         run.announce("the adapter's ceilings".to_owned())?;
@@ -99,6 +107,7 @@ pub fn run(
         }
     }
     if whole {
+        run.time_substeps()?;
         run.announce("whole runs on own steps".to_owned())?;
         run.report.runs = runs::whole_runs(device)?;
         run.announce("drawing".to_owned())?;
@@ -119,6 +128,13 @@ struct Run<'a> {
 impl Run<'_> {
     fn announce(&mut self, what: String) -> Result<()> {
         (self.progress)(&self.report, what)
+    }
+
+    fn time_substeps(&mut self) -> Result<()> {
+        self.announce("own softening and own steps".to_owned())?;
+        let usual = if self.device.gpu.is_software() { 100_000 } else { 1_000_000 };
+        self.report.own_steps = Some(substeps::own_steps(self.device, self.plan.bodies.unwrap_or(usual))?);
+        Ok(())
     }
 
     fn sweep(&mut self, gravity: Gravity) -> Result<()> {

@@ -1,5 +1,6 @@
 //! A report as tables that can be published.
 
+use super::substeps::OwnSteps;
 use super::{FLOPS_AN_INTERACTION, Measurement, Report};
 use crate::model::{Gravity, brief, grouped};
 use std::fmt::{Display, Formatter, Result};
@@ -84,7 +85,10 @@ fn kernel_table(out: &mut Formatter, result: &Measurement) -> Result {
         grouped(result.bodies as u64),
         result.variant
     )?;
-    writeln!(out, "stage        kernel                    ms     threads  busy  chain  bytes a body")?;
+    writeln!(
+        out,
+        "stage        kernel                    ms     threads  busy  chain  bytes a body  workgroup bytes a thread"
+    )?;
     result.kernels.iter().try_for_each(|kernel| {
         let time = kernel.seconds * 1e3;
         let threads = grouped(kernel.threads);
@@ -93,10 +97,27 @@ fn kernel_table(out: &mut Formatter, result: &Measurement) -> Result {
         let bytes = load.bytes_moved / result.bodies as f64;
         writeln!(
             out,
-            "{:<12} {:<18} {time:>9.3} {threads:>11} {busy:>4.0}% {:>6} {bytes:>13.0}",
-            kernel.stage, kernel.name, load.longest_chain
+            "{:<12} {:<18} {time:>9.3} {threads:>11} {busy:>4.0}% {:>6} {bytes:>13.0} {:>25.0}",
+            kernel.stage, kernel.name, load.longest_chain, load.workgroup_bytes
         )
     })
+}
+
+fn substep_table(out: &mut Formatter, own: &OwnSteps) -> Result {
+    let full = own.own_softening_seconds;
+    writeln!(out, "\nA merger of galaxies, of {} bodies", grouped(own.bodies))?;
+    let ratio = full / own.one_softening_seconds;
+    writeln!(
+        out,
+        "A step with each part's own softening takes {} ms, {ratio:.2} times that with one length.",
+        brief(full * 1e3)
+    )?;
+    writeln!(out, "     active  ms a substep  of that step")?;
+    for substep in &own.substeps {
+        let time = brief(substep.seconds * 1e3);
+        writeln!(out, "{:>10.1}% {time:>13} {:>12.0}%", 100.0 * substep.active, 100.0 * substep.seconds / full)?;
+    }
+    Ok(())
 }
 
 impl Display for Report {
@@ -116,6 +137,7 @@ impl Display for Report {
             .iter()
             .filter(|result| !result.kernels.is_empty())
             .try_for_each(|result| kernel_table(out, result))?;
+        self.own_steps.iter().try_for_each(|own| substep_table(out, own))?;
         if !self.runs.is_empty() {
             writeln!(out, "\nWhole runs on own steps\n     bodies   time/s   substeps/s     forces/s  energy drift")?;
         }

@@ -26,9 +26,12 @@ pub struct Bench {
     /// Time a variant of the kernels, such as targets=8,unroll=4, or "all" for every standard one
     #[arg(long, value_name = "CHANGES")]
     tune: Vec<String>,
-    /// Also report each kernel's time, threads, busy lanes, longest chain and bytes
+    /// Also report each kernel's time, threads, busy lanes, longest chain, bytes and workgroup memory
     #[arg(long)]
     kernels: bool,
+    /// Time only the steps of a merger of galaxies: with its own softening, and each kind of substep
+    #[arg(long, conflicts_with_all = ["input", "tune", "kernels", "plot"])]
+    substeps: bool,
     /// Write the WGSL of the kernels that were timed into this folder
     #[arg(long, value_name = "DIR")]
     shaders: Option<PathBuf>,
@@ -61,6 +64,7 @@ impl Bench {
             system: self.input.as_deref().map(|input| self.physics.load(input)).transpose()?,
             variants: self.tune.clone(),
             kernels: self.kernels,
+            substeps: self.substeps,
             adjust: Some(&|state| self.physics.apply(state)),
         };
         let device = super::tune::tuned(&Gpu::open(self.physics.adapter.as_deref())?);

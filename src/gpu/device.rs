@@ -113,7 +113,7 @@ impl Gpu {
 
     /// A `checked` device has no optional features.
     pub fn on(adapter: wgpu::Adapter, limits: wgpu::Limits, checked: bool) -> Result<Self> {
-        let optional = wgpu::Features::TIMESTAMP_QUERY | wgpu::Features::SUBGROUP;
+        let optional = wgpu::Features::TIMESTAMP_QUERY | wgpu::Features::SUBGROUP | wgpu::Features::SUBGROUP_BARRIER;
         let features = if checked { wgpu::Features::empty() } else { adapter.features() & optional };
         Self::with_features(adapter, limits, features, checked)
     }
@@ -176,6 +176,17 @@ impl Gpu {
 
     pub fn has_subgroups(&self) -> bool {
         self.device.features().contains(wgpu::Features::SUBGROUP)
+    }
+
+    /// The fewest lanes that a subgroup may have, or zero if there are none.
+    pub fn least_subgroup(&self) -> usize {
+        if self.has_subgroups() { self.info.subgroup_min_size as usize } else { 0 }
+    }
+
+    /// Whether each `lanes` of a workgroup are sure to be one subgroup, with a barrier of its own.
+    pub fn can_part_into_subgroups(&self, lanes: usize) -> bool {
+        let has_barrier = self.device.features().contains(wgpu::Features::SUBGROUP_BARRIER);
+        has_barrier && self.least_subgroup() == lanes && self.info.subgroup_max_size as usize == lanes
     }
 
     pub fn check(&self) -> Result<()> {

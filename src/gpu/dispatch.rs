@@ -49,6 +49,12 @@ impl Pass {
         u64::from(self.groups) * u64::from(self.kernel.shader.width)
     }
 
+    /// The workgroup memory that its kernel declares, in bytes for each thread.
+    pub fn workgroup_bytes_each(&self) -> f64 {
+        let shader = &self.kernel.shader;
+        f64::from(shader.workgroup_bytes()) / f64::from(shader.width)
+    }
+
     pub fn whole(&self) -> Slice<'_> {
         (self, 0..self.groups)
     }

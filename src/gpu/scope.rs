@@ -42,6 +42,12 @@ pub trait Resources {
     fn bytes(&self) -> u64 {
         self.named().iter().map(|(_, binding)| binding.bytes()).sum()
     }
+
+    /// Frees them now, so that they and their replacements need not fit at once.
+    fn release(&self, gpu: &Gpu) -> Result<()> {
+        self.named().into_iter().for_each(|(_, binding)| binding.release());
+        gpu.flush()
+    }
 }
 
 /// Declares a struct of buffers. Shaders know each by its field's name.
@@ -72,7 +78,8 @@ pub struct Scope {
 
 impl Scope {
     pub fn new(gpu: &Gpu) -> Self {
-        let values = context! { subgroups => gpu.has_subgroups(), loops_are_limited => gpu.is_software() };
+        let values =
+            context! { subgroups => gpu.has_subgroups(), least_subgroup => 0, is_software => gpu.is_software() };
         Self { gpu: gpu.clone(), bindings: BTreeMap::new(), values, declarations: String::new() }
     }
 

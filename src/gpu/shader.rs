@@ -228,6 +228,13 @@ impl Shader {
         gpu.device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries: &entries })
     }
 
+    pub fn workgroup_bytes(&self) -> u32 {
+        let module = naga::front::wgsl::parse_str(&self.source).unwrap_or_default();
+        let variables = module.global_variables.iter().map(|(_, variable)| variable);
+        let shared = variables.filter(|variable| variable.space == naga::AddressSpace::WorkGroup);
+        shared.map(|variable| module.types[variable.ty].inner.size(module.to_ctx())).sum()
+    }
+
     pub fn storage_bindings(&self) -> usize {
         self.bound.iter().filter(|(_, kind)| *kind != BufferBindingType::Uniform).count()
     }

@@ -17,7 +17,7 @@ mod target;
 mod update;
 
 pub use accuracy::{ExactSample, ForceError};
-pub use choices::method_for_whole_steps;
+pub use choices::{method, method_for_whole_steps};
 pub use energy_guard::EnergyGuard;
 pub use hardware::Hardware;
 pub use softening::{MOST_STARS, settle_softening};

@@ -149,7 +149,7 @@ impl Verifier<'_> {
             let title = format!("tree, {name} of {count}, softening {softening}");
             let mut engine =
                 gpu_engine(&self.device, &state.bodies, 0.0, &method_for_whole_steps(&state, &self.device))?;
-            let mismatch = engine.profile()?.tree.map_or(1.0, |work| work.mass_mismatch);
+            let mismatch = engine.profile().and_then(|_| engine.tree_work())?.map_or(1.0, |work| work.mass_mismatch);
             self.check(format!("{title}: mass missed"), mismatch, 1e-5);
             let error = self.start(state)?.force_error(2000)?;
             self.check(format!("{title}: median error"), error.median.max(error.potential_median), 1e-3);

@@ -32,6 +32,11 @@ fn count_evaluations() {
     clock.evaluations = vec2u(low, clock.evaluations.y + carry);
 }
 
+// Only own steps keep an index from one trial to the next.
+fn age_index() {
+    clock.index_age += u32({{ own_steps | lower }});
+}
+
 fn set_next_step(dt: f32) {
     clock.dt = dt;
     if dt < max(LEAST_STEP_SHARE * clock.time.x, 1e-30) {
@@ -54,6 +59,9 @@ fn end_step() {
     let time = time_after_step();
     clock.time = vec2f(time.high.x, time.low.x);
     if args.solver != FOR_FEW {
+        age_index();
+    }
+    if clock.rebuilds != 0u {
         clock.reordering = u32(params.reorder_every != 0u && clock.tree_steps % max(params.reorder_every, 1u) == 0u);
         clock.tree_steps += 1u;
     }
@@ -74,6 +82,7 @@ fn end_step() {
 }
 
 fn end_first_forces() {
+    age_index();
     clock.accepted = 1u;
     note_typical_acceleration();
     control_error();

@@ -2,7 +2,7 @@
 {% include "physics/common.wgsl" %}
 {% include "physics/faults.wgsl" %}
 {% include "physics/step/time.wgsl" %}
-{{ write(clock) }} {{ entry(1) }}
+{{ write(clock, sort_stop) }} {{ entry(1) }}
 
 fn is_step_wanted() -> bool {
     // The count of steps wraps.
@@ -16,10 +16,24 @@ fn is_step_wanted() -> bool {
 {% endif %}
 }
 
+// Whether the trial keeps the index's order and cells, and only fits them to where the bodies are now. They then grow
+// looser, which costs each active body about as the square of their age. Up to this bound, that is less than a sort.
+const MOST_LOOSENESS = 0.5;
+
+fn keeps_index() -> bool {
+    let age = f32(clock.index_age);
+    let is_tight = f32(clock.due) * age * age <= MOST_LOOSENESS * f32(clock.bodies);
+    // A look at the bodies must leave the index as the next step expects it.
+    let is_wanted = args.purpose == PREVIEW || (args.purpose == STEP && is_tight);
+    return args.solver == FOR_FEW || (clock.index_age != 0u && is_wanted);
+}
+
 fn run(index: u32, group: u32, lane: u32) {
     clock.running = 0u;
     clock.accepted = 0u;
     clock.reordering = 0u;
+    clock.rebuilds = 0u;
+    sort_stop = 1u;
     let faults = atomicAnd(&signals.halt, ~IDLE) & ~IDLE;
     if faults != 0u {
         return;
@@ -35,6 +49,11 @@ fn run(index: u32, group: u32, lane: u32) {
     }
     let only_due = {{ own_steps | lower }} && (args.purpose == STEP || args.purpose == FIELD);
     clock.running = 1u;
+    if !keeps_index() {
+        clock.rebuilds = 1u;
+        clock.index_age = 0u;
+        sort_stop = 0u;
+    }
     clock.targets = select(clock.bodies, clock.due, only_due);
     clock.span = select(goal.partial_span, clock.dt, args.purpose == STEP);
     let longest = max(params.longest_step, {{ rule.aging }} * clock.time.x);

@@ -20,5 +20,6 @@ fn run(index: u32, group: u32, lane: u32) {
         clock.bodies = row_totals[0].x;
         clock.dead_slots = 0u;
         clock.reordering = 1u;
+        clock.index_age = 0u;
     }
 }

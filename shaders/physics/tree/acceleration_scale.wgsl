@@ -1,4 +1,4 @@
-// A cell's errors are held against the accelerations that its bodies had at their last step, as a base-2 logarithm.
+// A cell's errors are held against the accelerations that its active bodies had at their last step, as a base-2 logarithm.
 
 // No body of the cell has had a force yet. As a tolerance, it leaves only convergence to limit an expansion.
 const UNKNOWN_SCALE = 100.0;
@@ -13,7 +13,7 @@ fn add_term(mean: ptr<function, LogMean>, logarithm: f32) {
     }
 }
 
-// The mean, leaning towards the least. It does not go all the way: the force is zero at a centre.
+// The mean, leaning half way towards the least, by a factor of 4 at most: the force is zero at a centre.
 fn acceleration_scale(terms: LogMean) -> f32 {
     let mean = terms.sum / max(terms.count, 1.0);
     return select(mean - min(0.5 * (mean - terms.least), 2.0), UNKNOWN_SCALE, terms.count == 0.0);

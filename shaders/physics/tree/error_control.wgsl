@@ -11,8 +11,8 @@ const PRIOR_MISSES = 2.0;
 // Errors grow as the tolerance to this power.
 const ERROR_POWER = 0.6;
 // The logarithm of the most that it grows at once, and its range about the first value.
-const MOST_GROWTH = 0.5;
-const TOLERANCE_RANGE = vec2f(1.0 / 256.0, 4.0);
+const MOST_GROWTH = 0.7;
+const TOLERANCE_RANGE = vec2f(1.0 / 256.0, 16.0);
 
 fn control_error() {
     clock.probed += signals_probed();

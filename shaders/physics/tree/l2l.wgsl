@@ -1,9 +1,8 @@
 // L2L: adds the parent's local expansion to that of each cell of a level.
 {% set local_access = "write" %}
 {% include "physics/common.wgsl" %}
-{% include "physics/tree/levels.wgsl" %}
-{% include "physics/tree/cell.wgsl" %}
-{% include "physics/tree/active_cells.wgsl" %}
+{% include "physics/index/levels.wgsl" %}
+{% include "physics/index/cell.wgsl" %}
 {% include "physics/tree/expansions.wgsl" %}
 {{ read(lists) }} {{ entry(64) }}
 

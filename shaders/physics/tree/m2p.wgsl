@@ -5,17 +5,20 @@
 {% set writes_lists = false %}
 {% set moment_access = "read" %}
 {% include "physics/common.wgsl" %}
+{% include "physics/faults.wgsl" %}
 {% include "physics/pair.wgsl" %}
 {% include "gpu/team.wgsl" %}
-{% include "physics/tree/levels.wgsl" %}
-{% include "physics/tree/cell.wgsl" %}
+{% include "physics/index/levels.wgsl" %}
+{% include "physics/index/cell.wgsl" %}
 {% include "physics/tree/expansions.wgsl" %}
-{% include "physics/tree/list.wgsl" %}
+{% include "physics/index/list.wgsl" %}
 {% include "physics/tree/acceptance.wgsl" %}
-{% include "physics/tree/traversal.wgsl" %}
-{{ read(lists, wide_leaves, sorted, order) }} {{ write(field) }}
+{% include "physics/index/traversal.wgsl" %}
+{{ read(lists, wide_leaves, order) }} {{ write(field) }}
 
 const LEAF = {{ leaf }}u;
+// A lone walk meets many more cells than a leaf's lists hold, so each is allowed this share of the error.
+const LONE_SHARE = 0.2;
 
 var<private> leaf_centre: DoubleSingle;
 var<private> from_centre: vec3f;
@@ -25,13 +28,13 @@ var<private> sum: vec4f;
 
 fn visit(at: u32, source: Cell) -> u32 {
     let offset = ds_difference(source.centre, leaf_centre) - from_centre;
-    if is_accepted(source, offset, 0.0, CellSoftening(own.half_square, 0.0), tolerance) {
-        let apart = separation(-offset, source.mass, pair_square(own.half_square, source.softening.half_square));
+    if is_accepted(at, source, offset, 0.0, CellSoftening(own.half_square, 0.0), tolerance) {
+        let apart = separation(-offset, source.mass, pair_square(own.half_square, softening_of_cell(at).half_square));
         let far = m2p(moments_at(at), apart, scale_of(source) * apart.inverse);
         sum = joined(sum, {{ "vec4f(far.xyz, with_rate(0.0, source.mass + own.mass, apart.inverse, source.mass > 0.0))" if rates else "far" }});
     } else if is_leaf(at) {
         for (var body = source.first; body < source.first + source.count; body++) {
-            let other = get_sorted(body);
+            let other = sorted_body(body);
             sum = add_pair(sum, own, offset + other.xyz, other.w, sorted_half_square(body), false);
         }
     } else {
@@ -46,10 +49,9 @@ var<workgroup> lane_sums: array<vec4f, TEAM>;
 
 fn walk_for(leaf: u32, body: u32, lane: u32) {
     let header = get_lists(leaf);
-    from_centre = get_sorted(body).xyz;
-    own = Receiver(get_sorted(body).w, sorted_half_square(body));
-    // A lone walk meets many more cells than a leaf's lists hold, so each is allowed less.
-    tolerance = 0.2 * clock.tolerance * exp2(header.log_acceleration);
+    from_centre = sorted_body(body).xyz;
+    own = Receiver(sorted_body(body).w, sorted_half_square(body));
+    tolerance = LONE_SHARE * clock.tolerance * exp2(header.log_acceleration);
     sum = vec4f(0.0);
     traverse(header.per_body_first, header.per_body_count, 0u, 0u, lane);
 {% if team > 1 %}
@@ -68,11 +70,11 @@ fn walk_for(leaf: u32, body: u32, lane: u32) {
 
 fn run(thread: u32, group: u32, lane: u32) {
     let tasks = team_broadcast(select(LEAF * signals_wide_leaves(), 0u, halted() || thread / TEAM >= args.teams), lane);
-    for (var task = {{ "group" if team > 1 else "thread" }}; task < tasks; task += args.teams) {
+    for (var task = task_of(thread, group); task < tasks; task += args.teams) {
         let leaf = get_wide_leaves(task / LEAF);
         let receiver = cell_at(leaf);
         leaf_centre = receiver.centre;
-        if task % LEAF < receiver.count {
+        if task % LEAF < active_parts(leaf, receiver) {
             rounds = 0u;
             visits = 0u;
             walk_for(leaf, receiver.first + task % LEAF, lane);

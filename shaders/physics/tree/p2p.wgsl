@@ -4,20 +4,21 @@
 {% include "physics/common.wgsl" %}
 {% include "physics/pair.wgsl" %}
 {% include "gpu/team.wgsl" %}
-{% include "physics/tree/levels.wgsl" %}
-{% include "physics/tree/cell.wgsl" %}
-{% include "physics/tree/list.wgsl" %}
-{% include "physics/tree/target_group.wgsl" %}
-{{ read(lists, sorted, order) }} {{ write(field) }}
+{% include "physics/index/levels.wgsl" %}
+{% include "physics/index/cell.wgsl" %}
+{% include "physics/index/list.wgsl" %}
+{% include "physics/index/target_group.wgsl" %}
+{% include "physics/tree/cell_softening.wgsl" %}
+{{ read(lists, order) }} {{ write(field) }}
 
 // Sources that a lane takes at once.
 const SOURCES = {{ near_sources }}u;
 
+// It expects `leaf`, and its `first` and `last` targets.
 {% macro load_targets() %}
-    let last = receiver.first + receiver.count - 1u;
     {% for t in range(near_targets) %}
-    let target{{ t }} = get_sorted(min(first + {{ t }}u, last)).xyz;
-    let traits{{ t }} = Receiver(get_sorted(min(first + {{ t }}u, last)).w, sorted_half_square(min(first + {{ t }}u, last)));
+    let target{{ t }} = sorted_body(min(first + {{ t }}u, last)).xyz;
+    let traits{{ t }} = Receiver(sorted_body(min(first + {{ t }}u, last)).w, sorted_half_square(min(first + {{ t }}u, last)));
     var sum{{ t }} = vec4f(0.0);
     {% endfor %}
     let header = get_lists(leaf);
@@ -43,6 +44,7 @@ fn run(index: u32, group: u32, lane: u32) {
     let leaf = leaf_of_group(number);
     let receiver = cell_at(leaf);
     let first = first_of_group(number, receiver);
+    let last = receiver.first + active_parts(leaf, receiver) - 1u;
     {{ load_targets() }}
     var shift = vec3f(0.0);
     var at = 0u;
@@ -57,7 +59,7 @@ fn run(index: u32, group: u32, lane: u32) {
         }
     {% for u in range(near_sources) %} {
         let source_index = at + {{ u }}u;
-        let body = get_sorted(min(source_index, end - 1u));
+        let body = sorted_body(min(source_index, end - 1u));
         let source = vec4f(body.xyz + shift, select(0.0, body.w, source_index < end));
         let source_half_square = sorted_half_square(min(source_index, end - 1u));
         {{ add_source() }}
@@ -120,7 +122,7 @@ fn fill_tile(base: u32, count: u32, holder: ptr<function, u32>, lane: u32) {
             (*holder)++;
         }
         let index = batch_starts[*holder] + base + at;
-        tile[at] = get_sorted(index) + batch_shifts[*holder];
+        tile[at] = sorted_body(index) + batch_shifts[*holder];
         {% if own_softening %}
         tile_softening[at] = sorted_half_square(index);
     {% endif %}
@@ -138,11 +140,16 @@ fn fill_tile(base: u32, count: u32, holder: ptr<function, u32>, lane: u32) {
 
 // A team takes a leaf. Its lanes are split over the target groups and over slices of the sources, so a small leaf fills them too.
 fn run(index: u32, leaf: u32, lane: u32) {
-    if leaf >= level_size(0u) || {{ "team_broadcast(signals_halt(), lane) != 0u" if loops_are_limited else "halted()" }} {
+    if leaf >= level_size(0u) || {{ "team_broadcast(signals_halt(), lane) != 0u" if is_software else "halted()" }} {
         return;
     }
     let receiver = cell_at(leaf);
-    let groups = groups_for(receiver.count);
+    let targets = active_parts(leaf, receiver);
+    if targets == 0u {
+        return;
+    }
+    let last = receiver.first + targets - 1u;
+    let groups = groups_for(targets);
     let slices = TEAM / groups;
     let slice = lane / groups;
     let first = receiver.first + (lane - slice * groups) * TARGETS;
@@ -178,7 +185,7 @@ fn run(index: u32, leaf: u32, lane: u32) {
         set_near_traversals(leaf, vec2u(rounds, 0u));
     }
 {% endif %}
-    for (var body = lane; body < receiver.count; body += TEAM) {
+    for (var body = lane; body < targets; body += TEAM) {
         var sum = vec4f(0.0);
         for (var part = 0u; part < slices; part++) {
             sum = joined(sum, tile[part * groups * TARGETS + body]);

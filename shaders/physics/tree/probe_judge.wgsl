@@ -1,4 +1,4 @@
-// Adds up the shares of each probe's exact force, and counts the tree's misses.
+// Adds up the shares of each probe's exact force, and counts the tree's misses. A workgroup takes a round.
 {% include "physics/common.wgsl" %}
 {% include "physics/faults.wgsl" %}
 {% include "physics/step/active.wgsl" %}
@@ -12,24 +12,25 @@ const FAR_MISS = 9.0;
 
 var<workgroup> lane_sums: array<vec4f, WIDTH>;
 
-fn run(index: u32, group: u32, lane: u32) {
+fn run(index: u32, round: u32, lane: u32) {
     if group_halted(lane) || !has_probes() {
         return;
     }
     var own = vec4f(0.0);
     for (var at = lane; at < args.shares * PROBES; at += WIDTH) {
-        own += get_probe_sums(at);
+        own += get_probe_sums(probe_sum_index(round, 0u, at));
     }
     lane_sums[lane] = own;
     workgroupBarrier();
-    if lane >= PROBES || !is_active(probed_slot(lane)) {
+    let slot = probed_slot(round, lane);
+    if lane >= PROBES || !is_active(slot) {
         return;
     }
     var exact = vec3f(0.0);
     for (var other = lane; other < WIDTH; other += PROBES) {
         exact += lane_sums[other].xyz;
     }
-    let miss = magnitude(get_field(probed_slot(lane)).xyz - exact);
+    let miss = magnitude(get_field(slot).xyz - exact);
     let bound = params.accuracy * magnitude(exact);
     atomicAdd(&signals.probed, 1u);
     atomicAdd(&signals.over_median, u32(miss > MEDIAN_AIM * bound));

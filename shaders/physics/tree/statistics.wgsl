@@ -1,8 +1,8 @@
 // Counts each cell's work, and the mass that its lists and its ancestors' hold. Levels come from the top down.
 {% include "physics/common.wgsl" %}
-{% include "physics/tree/levels.wgsl" %}
-{% include "physics/tree/cell.wgsl" %}
-{% include "physics/tree/list.wgsl" %}
+{% include "physics/index/levels.wgsl" %}
+{% include "physics/index/cell.wgsl" %}
+{% include "physics/index/list.wgsl" %}
 {{ read(lists) }} {{ write(cell_work) }} {{ entry(64) }}
 
 struct Contents { mass: f32, parts: u32 }

@@ -8,6 +8,7 @@ use super::exact::{Mass, exact_fields};
 use crate::model::{Error, Result};
 use crate::physics::OwnStepRule;
 use crate::physics::gpu::Point;
+use crate::physics::gpu::Probing;
 use glam::{DVec4, Vec4};
 use rayon::prelude::*;
 
@@ -15,8 +16,8 @@ use rayon::prelude::*;
 const FEW_TARGETS: u64 = 64;
 /// A translation costs as much as this many pairs.
 const TRANSLATION_COST: u64 = 60;
-/// Rounds of probes that set the first tolerance if every point is active, and the most evaluations that it may take.
-const CALIBRATION_ROUNDS: usize = 80;
+/// The most batches of probes that set the first tolerance, and the most evaluations that it may take.
+const MOST_BATCHES: usize = 10;
 const CALIBRATION_TRIES: usize = 6;
 const READ_AT_ONCE: usize = 1 << 18;
 
@@ -66,14 +67,16 @@ impl RankEngine {
         if active == 0 {
             return Ok(vec![DVec4::ZERO; slots.len()]);
         }
-        let probe_rounds = match purpose {
-            Purpose::Step => usize::from(4 * active >= slots.len()),
-            Purpose::FirstForces => (CALIBRATION_ROUNDS * (slots.len() + ghosts) / active).min(8 * CALIBRATION_ROUNDS),
-            Purpose::Preview => 0,
+        let probing = match purpose {
+            Purpose::Step if 4 * active >= slots.len() => Probing::Steering,
+            Purpose::FirstForces => {
+                Probing::Calibrating(((slots.len() + ghosts) / active + 1).min(MOST_BATCHES) as u32)
+            }
+            Purpose::Step | Purpose::Preview => Probing::None,
         };
         for _ in 0..if purpose == Purpose::FirstForces { CALIBRATION_TRIES } else { 1 } {
             let tried = self.solver.state.tolerance();
-            self.solver.solve(purpose != Purpose::Step && !has_rates, probe_rounds as u32)?;
+            self.solver.solve(purpose != Purpose::Step && !has_rates, probing)?;
             if self.solver.state.tolerance() > 0.8 * tried {
                 break;
             }

@@ -60,8 +60,14 @@ shared_struct! {
         few_levels: u32,
         /// The bodies that get a force in this trial.
         targets: u32,
-        /// The steps that built a tree.
+        /// The steps that built an index.
         tree_steps: u32,
+        /// The substeps that the index will have lasted at the next one, or zero if it cannot be kept.
+        #[serde(default)]
+        index_age: u32,
+        /// A flag: the trial builds its index anew.
+        #[serde(default)]
+        rebuilds: u32,
         /// The lengths of the next step, of the last one, and of the trial.
         dt: f32,
         last_dt: f32,
@@ -164,6 +170,9 @@ pub mod halt {
         EVENTS_FULL = 1 << 14;
         /// A body is too deep in another's potential for relativity's first order.
         PLUNGED = 1 << 15;
+        STACK_FULL = 1 << 16;
+        /// The lanes of a subgroup are not in the workgroup's order.
+        ODD_SUBGROUPS = 1 << 17;
     }
 }
 
@@ -201,6 +210,8 @@ resources! {
         goal: Block<Goal>,
         clock: Block<Clock>,
         signals: Block<Signals>,
+        /// Zero while the trial has keys to sort.
+        sort_stop: Block<u32>,
     }
 }
 
@@ -208,7 +219,7 @@ impl Blocks {
     pub fn new(gpu: &Gpu, params: Params, clock: Clock) -> Result<Self> {
         let params = Block::holding(gpu, params)?;
         let clock = Block::holding(gpu, clock)?;
-        Ok(Self { params, clock, goal: Block::new(gpu)?, signals: Block::new(gpu)? })
+        Ok(Self { params, clock, goal: Block::new(gpu)?, signals: Block::new(gpu)?, sort_stop: Block::new(gpu)? })
     }
 }
 

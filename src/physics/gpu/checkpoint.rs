@@ -1,33 +1,44 @@
 //! The restart block of a run on the device: its clock, and every column of the store.
 
-use super::columns::Features;
+use super::columns::{Column, Features};
+use super::program::Gravity;
 use super::start::Setup;
 use super::{CodeUnits, DeviceContext, GpuEngine, Tuning, blocks};
-use crate::gpu::Download;
+use crate::gpu::{Binding, Download};
 use crate::model::{Checkpoint, Result, Values};
 use crate::physics::{Method, Progress, Reply};
 
 impl GpuEngine {
-    /// One column comes back at a time.
+    /// The arrays that the next step depends on: each with its name, its rows, and whether it holds floats.
+    fn saved_arrays(&self) -> Vec<(&'static str, Binding, usize, bool)> {
+        let of_store =
+            |(column, binding): &(Column, Binding)| (column.name, binding.clone(), self.slots(), column.holds_floats());
+        let mut arrays: Vec<_> = self.store.columns().iter().map(of_store).collect();
+        if let (Gravity::Tree(tree), 1..) = (&self.gravity, self.status.clock.index_age) {
+            arrays.extend(tree.index.kept().map(|(name, array, rows)| (name, Binding::clone(array), rows, false)));
+        }
+        arrays
+    }
+
+    /// One array comes back at a time.
     pub(super) fn save(&mut self) -> Result<Progress> {
-        let store = self.store.clone();
-        let count = self.slots();
-        while let Some((column, binding)) = store.columns().get(self.parts) {
+        for (name, binding, count, holds_floats) in self.saved_arrays().into_iter().skip(self.parts) {
             let gpu = self.device.gpu.clone();
-            let words = match self.downloaded::<u32>(|_| Download::of(&gpu, gpu.encoder(), &[(binding, 0..count)]))? {
+            let words = match self.downloaded::<u32>(|_| Download::of(&gpu, gpu.encoder(), &[(&binding, 0..count)]))? {
                 Ok(words) => words,
                 Err(waiting) => return Ok(waiting),
             };
-            let values = match column.holds_floats() {
+            let width = words.len() / count;
+            let values = match holds_floats {
                 true => Values::F32(words.into_iter().map(f32::from_bits).collect()),
                 false => Values::U32(words),
             };
-            self.saved.put_column(column.name, column.words(), values);
+            self.saved.put_column(name, width, values);
             self.parts += 1;
         }
         let mut checkpoint = std::mem::take(&mut self.saved);
         checkpoint.put("units", self.units);
-        checkpoint.put("features", store.features);
+        checkpoint.put("features", self.store.features);
         checkpoint.put("params", self.params);
         checkpoint.put("clock", self.status.clock);
         checkpoint.put("steps", self.steps);
@@ -39,7 +50,7 @@ impl GpuEngine {
 
     pub fn resume(device: &DeviceContext, checkpoint: &Checkpoint, method: &Method) -> Result<Self> {
         let (units, features): (CodeUnits, Features) = (checkpoint.field("units")?, checkpoint.field("features")?);
-        let clock: blocks::Clock = checkpoint.field("clock")?;
+        let mut clock: blocks::Clock = checkpoint.field("clock")?;
         let (steps, origin): (u64, (f64, u64)) = (checkpoint.field("steps")?, checkpoint.field("origin")?);
         let count = clock.bodies as usize;
         checkpoint.column::<u32>("id", count)?;
@@ -56,6 +67,8 @@ impl GpuEngine {
         if checkpoint.field::<String>("adapter")? == device.gpu.name() {
             device.tuning =
                 checkpoint.field::<Tuning>("tuning")?.checked().map_err(|_| Checkpoint::damaged("tuning"))?;
+        } else {
+            clock.index_age = 0;
         }
         let mut engine =
             Self::allocate(&device, method, Setup { units, features, params: checkpoint.field("params")?, clock })?;
@@ -66,6 +79,10 @@ impl GpuEngine {
             };
             binding.write_bytes(&device.gpu, 0, bytes);
             device.gpu.flush()?;
+        }
+        if let (Gravity::Tree(tree), 1..) = (&mut engine.gravity, clock.index_age) {
+            tree.index.restore(&device.gpu, checkpoint)?;
+            tree.follow_index(&device.gpu)?;
         }
         if features.own_steps {
             let mut counts = [0u32; blocks::LEVEL_MASK as usize + 1];

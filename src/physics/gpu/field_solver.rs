@@ -6,7 +6,7 @@ use super::program::{Gravity, Trial};
 use super::softening::half_square;
 use super::start::Setup;
 use super::store::Store;
-use super::tree::Tree;
+use super::tree::{Probing, Tree};
 use super::{CodeUnits, DeviceContext, GpuEngine, Round, Work, packing};
 use crate::model::{Bodies, Result};
 use crate::physics::{Method, Request, complete};
@@ -127,14 +127,14 @@ impl FieldSolver {
         Ok(())
     }
 
-    /// Evaluates the field, with the potential or else any rates. Each round of probes steers the tolerance.
-    pub fn solve(&mut self, potential: bool, probe_rounds: u32) -> Result<()> {
+    /// Evaluates the field, with the potential or else any rates.
+    pub fn solve(&mut self, potential: bool, probing: Probing) -> Result<()> {
         let engine = &mut self.engine;
         engine.status.clock = Clock { bodies: self.count as u32, ..self.state.clock };
         engine.blocks.clock.write(&engine.device.gpu, engine.status.clock);
-        engine.agenda.push_back(Round::Field(Trial::Field { potential, probe_rounds }));
+        engine.agenda.push_back(Round::Field(Trial::Field { potential, probing }));
         complete(engine, Request::Settle, drop)?;
-        if probe_rounds > 0 {
+        if probing != Probing::None {
             // The count of steps chooses the next probes.
             self.state.clock = Clock { steps: engine.status.clock.steps.wrapping_add(1), ..engine.status.clock };
         }

@@ -10,6 +10,7 @@ mod edits;
 mod events;
 mod extra_terms;
 mod field_solver;
+mod index;
 mod listed_sum;
 mod observe;
 mod packing;
@@ -29,7 +30,8 @@ pub use blocks::{id_of, id_words};
 pub use code_units::{CodeUnits, vector};
 pub use edits::{Change, Changes};
 pub use field_solver::{FieldSolver, Point, SolverState};
-pub use tree::{Load, Work};
+pub use profile::{KernelTime, Profile};
+pub use tree::{Load, Probing, Work};
 pub use tuning::Tuning;
 pub use view::{BodyView, DeviceCopy};
 

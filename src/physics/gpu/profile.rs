@@ -14,6 +14,8 @@ pub struct KernelTime {
     pub seconds: f64,
     pub threads: u64,
     pub dispatches: u64,
+    /// Of workgroup memory, for each thread.
+    pub workgroup_bytes: f64,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -21,8 +23,9 @@ pub struct Profile {
     /// In the order of the step.
     pub kernels: Vec<KernelTime>,
     pub dispatches: usize,
+    /// The share of the bodies that got a force.
+    pub active: f64,
     pub bytes: u64,
-    pub tree: Option<Work>,
 }
 
 impl GpuEngine {
@@ -43,6 +46,7 @@ impl GpuEngine {
         let with_load = |kernel: KernelTime| {
             let load = counted.iter().find(|(name, _)| *name == kernel.name).map(|&(_, load)| load);
             let load = load.unwrap_or_else(|| self.regular_load(&kernel));
+            let load = Load { workgroup_bytes: kernel.workgroup_bytes, ..load };
             (kernel, load)
         };
         Ok(kernels.into_iter().map(with_load).collect())
@@ -59,6 +63,7 @@ impl GpuEngine {
         let (items, bytes_each) = match kernel.name.rsplit('/').next().unwrap_or_default() {
             "keys" => (bodies, 64.0),
             "sort_count" | "sort_scatter" => (bodies, if kernel.name.ends_with("count") { 8.0 } else { 24.0 }),
+            "next_word" => (bodies, 20.0),
             "sorted_keys" => (bodies, 40.0),
             "mark" => (bodies, 32.0),
             "criterion" => (bodies, if self.method.dt.is_none() && !self.method.own_steps { 36.0 } else { 16.0 }),
@@ -77,6 +82,7 @@ impl GpuEngine {
             busy_lanes: items / (turns * threads.max(32.0)),
             longest_chain: (turns * dispatches) as u64,
             bytes_moved: bytes_each * bodies * dispatches,
+            ..Load::default()
         }
     }
 
@@ -85,7 +91,8 @@ impl GpuEngine {
         let mut stopwatch = Stopwatch::new(&self.device.gpu);
         let (passes, seconds) = loop {
             complete(self, Request::Settle, |_| {})?;
-            let passes = self.program(Trial::Step)?;
+            let has_few = self.for_few.is_some() && self.status.clock.due <= self.params.few_targets;
+            let passes = self.program(if has_few { Trial::StepOfFew } else { Trial::Step })?;
             let steps = self.status.clock.steps.wrapping_add(2);
             self.set_goal(blocks::Goal { time: [1e37, 0.0], steps, partial_span: 0.0 });
             self.previewed = None;
@@ -112,10 +119,21 @@ impl GpuEngine {
                     (known.seconds, known.threads) = (known.seconds + seconds, known.threads + pass.threads());
                     known.dispatches += 1;
                 }
-                None => kernels.push(KernelTime { name, stage, seconds, threads: pass.threads(), dispatches: 1 }),
+                None => {
+                    let workgroup_bytes = pass.workgroup_bytes_each();
+                    kernels.push(KernelTime {
+                        name,
+                        stage,
+                        seconds,
+                        threads: pass.threads(),
+                        dispatches: 1,
+                        workgroup_bytes,
+                    });
+                }
             }
         }
-        Ok(Profile { kernels, dispatches: passes.len(), bytes: self.bytes(), tree: self.tree_work()? })
+        let active = f64::from(self.status.clock.targets) / self.slots() as f64;
+        Ok(Profile { kernels, dispatches: passes.len(), active, bytes: self.bytes() })
     }
 
     /// That of the latest evaluation, if there is a tree.

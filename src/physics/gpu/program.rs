@@ -6,7 +6,7 @@ use super::blocks::{self, TrialArgs};
 use super::direct::DirectSum;
 use super::listed_sum::ListedSum;
 use super::store::Permutation;
-use super::tree::Tree;
+use super::tree::{Probing, Tree};
 use crate::gpu::{Pass, Scope};
 use crate::model::Result;
 use crate::physics::OwnStepRule;
@@ -14,8 +14,6 @@ use minijinja::context;
 
 /// The cost of starting a trial, in pair interactions.
 const LAUNCH_WORK: usize = 200_000;
-/// Rounds of probes that set the tree's tolerance at once.
-const CALIBRATION_ROUNDS: u32 = 64;
 
 /// The force term between the bodies. It writes `field`, and the extra terms add to that.
 pub enum Gravity {
@@ -27,12 +25,12 @@ pub enum Gravity {
 
 impl Gravity {
     /// With `all`, every body is active.
-    fn passes(&self, scope: &Scope, potential: bool, all: bool, probe_rounds: u32) -> Result<Vec<Pass>> {
+    fn passes(&self, scope: &Scope, potential: bool, all: bool, probing: Probing) -> Result<Vec<Pass>> {
         match self {
             Self::None => Ok(Vec::new()),
             Self::Direct(direct) => direct.passes(scope, potential),
             Self::Listed(listed) => listed.passes(scope, all),
-            Self::Tree(tree) => Ok([tree.passes(scope)?, tree.probes(scope, probe_rounds)?].concat()),
+            Self::Tree(tree) => tree.passes(scope, probing),
         }
     }
 
@@ -64,20 +62,19 @@ pub enum Trial {
     /// Forces alone, for a [`FieldSolver`](super::FieldSolver).
     Field {
         potential: bool,
-        probe_rounds: u32,
+        probing: Probing,
     },
 }
 
 impl GpuEngine {
     pub(super) fn trial_passes(&self, trial: Trial) -> Result<Vec<Pass>> {
-        let (purpose, forces, probe_rounds) = match trial {
-            Trial::Step | Trial::StepOfFew => (blocks::STEP, true, 1),
-            Trial::Preview { forces } => (blocks::PREVIEW, forces, 0),
-            Trial::FirstForces { calibrating } => {
-                (blocks::FIRST_FORCES, true, u32::from(calibrating) * CALIBRATION_ROUNDS)
-            }
-            Trial::Synchronize => (blocks::SYNCHRONIZE, false, 0),
-            Trial::Field { probe_rounds, .. } => (blocks::FIELD, true, probe_rounds),
+        let (purpose, forces, probing) = match trial {
+            Trial::Step | Trial::StepOfFew => (blocks::STEP, true, Probing::Steering),
+            Trial::Preview { forces } => (blocks::PREVIEW, forces, Probing::None),
+            Trial::FirstForces { calibrating: false } => (blocks::FIRST_FORCES, true, Probing::None),
+            Trial::FirstForces { calibrating: true } => (blocks::FIRST_FORCES, true, Probing::Calibrating(1)),
+            Trial::Synchronize => (blocks::SYNCHRONIZE, false, Probing::None),
+            Trial::Field { probing, .. } => (blocks::FIELD, true, probing),
         };
         let for_few = self.for_few.as_ref().filter(|_| trial == Trial::StepOfFew);
         let solver = match trial {
@@ -103,7 +100,7 @@ impl GpuEngine {
         if forces {
             passes.extend(match for_few {
                 Some(listed) => listed.passes(&scope, false)?,
-                None => self.gravity.passes(&scope, potential, is_for_all, probe_rounds)?,
+                None => self.gravity.passes(&scope, potential, is_for_all, probing)?,
             });
             if let Some(extra) = &self.extra {
                 passes.extend(extra.passes(&scope, bodies)?);
@@ -125,8 +122,11 @@ impl GpuEngine {
             }
         }
         if let (Trial::Step, Gravity::Tree(tree), 1..) = (trial, &self.gravity, self.params.reorder_every) {
-            let permutation = Permutation { order: tree.order().clone(), moved: self.work.field.alias() };
+            let permutation = Permutation { order: tree.index.order().clone(), moved: self.work.field.alias() };
             passes.extend(self.store.reordering(&scope, &permutation, bodies)?);
+            if self.method.own_steps {
+                passes.push(tree.index.following_store(&scope)?);
+            }
         }
         Ok(passes)
     }

@@ -44,7 +44,7 @@ impl GpuEngine {
                 contacts.events.fit(&gpu, self.status.signals.events as usize)?;
             }
             (_, Gravity::Tree(tree)) => {
-                let download = self.level_sizes.take().map_or_else(|| tree.download_level_sizes(&gpu), Ok)?;
+                let download = self.level_sizes.take().map_or_else(|| tree.index.download_level_sizes(&gpu), Ok)?;
                 match download.poll()? {
                     Some(sizes) => tree.grow(&gpu, faults, &sizes)?,
                     None => return Ok(Some(self.level_sizes.insert(download).fence.clone())),

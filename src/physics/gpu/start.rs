@@ -162,7 +162,7 @@ impl GpuEngine {
             _ if self.method.g == 0.0 => {}
             (Gravity::Tree(tree), _) => tree.fit(gpu, &self.work.field, count, self.store.capacity)?,
             (gravity, Some(accuracy)) => {
-                let tree = Tree::new(gpu, &self.blocks.signals, &self.work.field, count, accuracy, tuning, features)?;
+                let tree = Tree::new(gpu, &self.blocks, &self.work.field, count, accuracy, tuning, features)?;
                 *gravity = Gravity::Tree(Box::new(tree));
             }
             (gravity, None) if features.own_steps || features.jerk => {

@@ -39,6 +39,12 @@ pub struct Tuning {
     pub m2l_lanes: usize,
     pub p2p_lanes: usize,
     pub m2p_lanes: usize,
+    /// Lanes that share the bounds of one cell above the leaves.
+    pub parent_lanes: usize,
+    /// Teams in a workgroup of the walk, where the adapter's subgroups are always of `walk_lanes`.
+    pub walk_teams: usize,
+    /// The length of a segment of a list, in turns of the widest team.
+    pub segment_turns: usize,
     /// Sources that the lanes of P2P share at once.
     pub p2p_tile: usize,
     /// The store is put in tree order once in this many steps, or never if it is zero.
@@ -74,6 +80,9 @@ impl Tuning {
         m2l_lanes: 8,
         p2p_lanes: 32,
         m2p_lanes: 32,
+        parent_lanes: 16,
+        walk_teams: 1,
+        segment_turns: 2,
         p2p_tile: 64,
         reorder_every: 8,
     };
@@ -100,6 +109,7 @@ impl Tuning {
                 m2l_lanes: 1,
                 p2p_lanes: 1,
                 m2p_lanes: 1,
+                parent_lanes: 1,
                 p2p_tile: 256,
                 ..Self::HARDWARE
             },
@@ -115,7 +125,7 @@ impl Tuning {
     pub(super) fn segment(&self) -> usize {
         match self.walk_lanes.max(self.m2l_lanes).max(self.p2p_lanes).max(self.m2p_lanes) {
             1 => 15,
-            lanes => 3 * lanes,
+            lanes => self.segment_turns * lanes,
         }
     }
 
@@ -129,7 +139,7 @@ impl Tuning {
     /// Refuses shapes that the kernels cannot take.
     pub fn checked(self) -> Result<Self> {
         let widths = [self.count_width, self.scan_width, self.scatter_width, self.walk_width, self.m2l_width];
-        let lanes = [self.walk_lanes, self.m2l_lanes, self.p2p_lanes, self.m2p_lanes];
+        let lanes = [self.walk_lanes, self.m2l_lanes, self.p2p_lanes, self.m2p_lanes, self.parent_lanes];
         let up_to = |most: usize| move |value: &usize| value.is_power_of_two() && *value <= most;
         let shares_leaf = self.p2p_lanes > 1;
         let rules = [
@@ -142,6 +152,8 @@ impl Tuning {
                 self.m2l_lanes == 1 || (self.m2l_lanes..=32).contains(&self.m2l_width),
                 "m2l_width must be from m2l_lanes to 32",
             ),
+            (up_to(4)(&self.walk_teams), "walk_teams must be 1, 2 or 4"),
+            ((1..=4).contains(&self.segment_turns), "segment_turns must be 1 to 4"),
             ((1..=16).contains(&self.near_sources), "near_sources must be 1 to 16"),
             ((1..=16).contains(&self.near_targets), "near_targets must be 1 to 16"),
             ((256..=16_384).contains(&self.sort_tile), "sort_tile must be 256 to 16384"),

@@ -75,15 +75,15 @@ fn kernels_in_the_shapes_that_real_gpus_use() {
 #[test]
 fn teams_with_subgroup_operations() {
     let adapter = Gpu::choose(&crate::gpu::instance(), None, None).unwrap();
-    let features = adapter.features() & wgpu::Features::SUBGROUP;
+    let features = adapter.features() & (wgpu::Features::SUBGROUP | wgpu::Features::SUBGROUP_BARRIER);
     let gpu = Gpu::with_features(adapter, Default::default(), features, true).unwrap();
-    let narrow = Tuning::HARDWARE.changed("walk_lanes=8,p2p_lanes=8,m2p_lanes=8,near_targets=4").unwrap();
+    let narrow = Tuning::HARDWARE.changed("walk_lanes=8,walk_teams=4,p2p_lanes=8,m2p_lanes=8,near_targets=4").unwrap();
     conform_on(gpu.clone(), Some(narrow), |verifier| verifier.tree().and(verifier.repeatability()));
     conform_on(gpu.clone(), Some(Tuning::HARDWARE), |verifier| verifier.repeatability().and(verifier.own_softening()));
     let shaders = gpu.checked_shaders();
     assert_eq!(shaders.iter().any(|(source, _)| source.contains("subgroupAdd")), gpu.has_subgroups());
     for (source, name) in shaders {
-        translate(&source, &name, naga::valid::Capabilities::SUBGROUP);
+        translate(&source, &name, naga::valid::Capabilities::SUBGROUP | naga::valid::Capabilities::SUBGROUP_BARRIER);
     }
 }
 

@@ -78,3 +78,24 @@ fn a_checkpoint_is_not_used_for_a_state_that_was_changed() {
     changed.run_until(3.0).unwrap();
     crate::tests::common::near(changed.state().unwrap().bodies.position[0].x, -1.0, 1e-12);
 }
+
+#[test]
+fn a_refitted_index_resumes_bit_for_bit_at_every_substep() {
+    let mut state = crate::Scene::load("spiral").unwrap().with_bodies(6000).build().unwrap();
+    state.settings.gravity = crate::Gravity::Tree;
+    let (mut unbroken, mut broken) = (start(&state, Backend::Gpu), start(&state, Backend::Gpu));
+    unbroken.run_steps(24).unwrap();
+    for _ in 0..24 {
+        broken.run_steps(1).unwrap();
+        assert!(broken.force_error(300).unwrap().median < 1.5e-3);
+        broken = start(broken.resumable_state().unwrap(), Backend::Gpu);
+        assert_eq!(broken.not_resumed(), None);
+    }
+    assert!(broken.state().unwrap().bodies == unbroken.state().unwrap().bodies);
+    let index_builds = |simulation: &mut Simulation| {
+        let clock: serde_json::Value =
+            simulation.resumable_state().unwrap().checkpoint.as_ref().unwrap().field("clock").unwrap();
+        clock["tree_steps"].as_u64().unwrap()
+    };
+    assert!((2..=16).contains(&index_builds(&mut unbroken)));
+}

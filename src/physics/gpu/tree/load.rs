@@ -21,6 +21,9 @@ pub struct Load {
     pub longest_chain: u64,
     /// As the threads ask for them, whether or not a cache has them.
     pub bytes_moved: f64,
+    /// The workgroup memory for each thread. Beyond about 64, it limits how many a card runs at once.
+    #[serde(default)]
+    pub workgroup_bytes: f64,
 }
 
 /// A team's turns in its main loop, and the cells that its lanes visited in them.
@@ -42,14 +45,15 @@ fn load(dispatches: &[Vec<(u32, f64)>], lanes: usize, bytes_moved: f64) -> Load 
     let turns = subgroups.map(longest).sum::<u64>() as f64 * lanes.max(SUBGROUP) as f64;
     let useful: f64 = dispatches.iter().flatten().map(|team| team.1).sum();
     let longest_chain = dispatches.iter().map(|teams| longest(teams)).sum();
-    Load { busy_lanes: if turns > 0.0 { useful / turns } else { 1.0 }, longest_chain, bytes_moved }
+    let busy_lanes = if turns > 0.0 { useful / turns } else { 1.0 };
+    Load { busy_lanes, longest_chain, bytes_moved, ..Load::default() }
 }
 
 impl Tree {
     /// Later steps record what [`Self::loads`] needs. There is room for the tree to grow.
     pub fn start_recording(&mut self, gpu: &Gpu) -> Result<()> {
-        let cells = self.bodies + 2 * self.capacity.all_cells();
-        let [traversals, near_traversals, body_traversals] = Array::packed(gpu, [cells, cells, self.bodies])?;
+        let cells = self.index.bodies + 2 * self.index.capacity.all_cells();
+        let [traversals, near_traversals, body_traversals] = Array::packed(gpu, [cells, cells, self.index.bodies])?;
         self.recording = Some(Recording { traversals, near_traversals, body_traversals });
         Ok(())
     }
@@ -60,14 +64,14 @@ impl Tree {
         let gpu = engine.gpu();
         let tuning = &self.tuning;
         let levels = self.cell_work(engine)?;
-        let bodies = self.bodies as f64;
+        let bodies = self.index.bodies as f64;
         let on_level = |(level, cells): (usize, &Vec<CellWork>)| {
-            let start = self.capacity.start(level);
+            let start = self.index.capacity.start(level);
             recording.traversals.read(gpu, start..start + cells.len())
         };
         let walks = levels.iter().enumerate().map(on_level).collect::<Result<Vec<_>>>()?;
         let near = recording.near_traversals.read(gpu, 0..levels[0].len())?;
-        let lone = recording.body_traversals.read(gpu, 0..self.bodies)?;
+        let lone = recording.body_traversals.read(gpu, 0..self.index.bodies)?;
 
         let turns = |records: &Vec<Traversal>| -> Vec<(u32, f64)> {
             records
@@ -115,13 +119,11 @@ impl Tree {
         let once = |cells: &Vec<CellWork>| vec![(1, 1.0); cells.len()];
         let below_top: Vec<_> = levels[..levels.len() - 1].iter().map(once).collect();
         Ok(vec![
-            ("physics/tree/gather", load(&[mates], 1, gather_bytes)),
-            ("physics/tree/p2m", load(&of_leaves, 1, 64.0 * bodies + leaves * (CELL_BYTES + moments))),
-            (
-                "physics/tree/leaf_accelerations",
-                load(&of_leaves, 1, 20.0 * bodies + leaves * (CELL_BYTES + LISTS_BYTES)),
-            ),
-            ("physics/tree/m2m", load(&of_parents, 1, cells * (3.0 * CELL_BYTES + moments + 2.0 * LISTS_BYTES))),
+            ("physics/index/gather", load(&[mates], 1, gather_bytes)),
+            ("physics/index/leaves", load(&of_leaves, 1, 48.0 * bodies + leaves * CELL_BYTES)),
+            ("physics/index/parents", load(&of_parents, 1, 16.0 * bodies + cells * 4.0 * CELL_BYTES)),
+            ("physics/tree/p2m", load(&of_leaves, 1, 36.0 * bodies + leaves * (CELL_BYTES + moments + LISTS_BYTES))),
+            ("physics/tree/m2m", load(&of_parents, 1, cells * (CELL_BYTES + moments + 2.0 * LISTS_BYTES))),
             ("physics/tree/walk", load(&walks.iter().map(turns).collect::<Vec<_>>(), tuning.walk_lanes, walk_bytes)),
             ("physics/tree/m2l", load(&[far.collect()], tuning.m2l_lanes, m2l_bytes)),
             ("physics/tree/l2l", load(&below_top, 1, cells * (2.0 * CELL_BYTES + 3.0 * locals))),

@@ -1,39 +1,41 @@
-//! The fast multipole method, with Cartesian expansions and a dual tree walk (Dehnen 2002, 2014).
+//! The fast multipole method, with Cartesian expansions and a dual walk of the spatial index (Dehnen 2002, 2014).
 //! `docs/gravity.md` has the method.
 //!
 //! It costs O(N), and holds the median relative force error to a bound from 1e-5 to 1e-2. The forces on a pair are not
-//! exactly opposite. Indices are 32 bits, and the interaction lists run out of them first, at some 300 million bodies.
+//! exactly opposite. Indices are 32 bits, and the interaction lists run out of them first, at some 500 million bodies.
 
-mod capacity;
 mod load;
 mod operators;
 mod passes;
 mod statistics;
 
 pub use load::Load;
+pub use passes::Probing;
 pub use statistics::Work;
 
 use super::Tuning;
-use super::blocks::{Signals, halt};
+use super::blocks::{Blocks, halt};
 use super::columns::Features;
-use crate::gpu::{Array, Block, Download, Gpu, KeyValue, Resources, RowScan, constants, resources, shared_struct};
+use super::index::{Capacity, Index};
+use crate::gpu::{Array, Gpu, Resources, constants, resources, shared_struct};
 use crate::model::{Error, Result};
-use capacity::Capacity;
 use operators::Operators;
 
 constants! {
     fn wgsl;
-    /// Enough for 2^32 bodies in leaves of 8.
-    MOST_LEVELS = 9;
-    /// Bodies whose marks one workgroup counts.
-    MARK_TILE = 256;
     /// The parts of the interaction lists that have a counter each, and the words between two counters.
     SHARDS = 64;
     SHARD_STRIDE = 32;
-    /// Bodies that get an exact sum in each step, and the most workgroups that share those sums.
+    /// Bodies that get an exact sum in each step.
     PROBES = 8;
-    PROBE_SHARES = 1024;
 }
+
+/// The words of one cell's lists on a galaxy, at an accuracy of 1e-3. They grow as the accuracy to the power −0.15.
+const USUAL_LIST_WORDS: f64 = 150.0;
+/// Classes of softening that overlap in space make them longer by about this factor.
+const CLASS_LIST_FACTOR: f64 = 1.3;
+/// The levels that a team's stack has room for at first. A walk seldom spans more.
+const USUAL_STACK_LEVELS: u32 = 2;
 
 shared_struct! {
     /// Where a cell's three interaction lists begin and how long they are, and what the walk needs besides.
@@ -51,24 +53,7 @@ shared_struct! {
 }
 
 resources! {
-    /// Their lengths follow the room for bodies.
-    struct BodyBuffers {
-        /// The bodies in tree order, about their leaves' centres.
-        sorted: Array<[f32; 4]>,
-        /// The slot that each of those came from.
-        order: Array<u32>,
-        marks: Array<u32>,
-        /// With own softening, the bits of the half squares in tree order.
-        sorted_softening: Array<u32>,
-        /// The groups of up to `near_targets` bodies that the leaves are cut into, in no order.
-        target_groups: Array<u32>,
-        probe_sums: Array<[f32; 4]>,
-        shard_words: Array<u32>,
-        level_starts: Block<[[u32; 4]; MOST_LEVELS as usize + 1]>,
-    }
-
     struct CellBuffers {
-        cells: Array<[u32; 4]>,
         moments: Array<[u32; 4]>,
         locals: Array<[f32; 4]>,
         lists: Array<CellLists>,
@@ -76,80 +61,44 @@ resources! {
         wide_leaves: Array<u32>,
         /// The bits of the mean half square of a cell's softening, and of the farthest that a body's is from it.
         cell_softening: Array<[u32; 4]>,
-        /// With own steps: whether a cell has an active body, and the bits of its rate among its far cells.
-        cell_is_active: Array<u32>,
+        /// With own steps, the bits of a cell's rate among its far cells.
         cell_rates: Array<u32>,
-    }
-
-    /// Each is done with before the buffer that it borrows is written.
-    struct Aliases {
-        /// Of the field, until P2P.
-        key_values: Array<KeyValue>,
-        /// Of `sorted`, until the gather.
-        sorted_keys: Array<[u32; 4]>,
-        /// Of `list_entries`, until the walk.
-        links: Array<u32>,
+        shard_words: Array<u32>,
     }
 
     struct Entries {
+        /// The index borrows them while it is built.
         list_entries: Array<u32>,
     }
 }
 
 pub struct Tree {
-    bodies: usize,
+    pub index: Index,
     accuracy: f64,
     tuning: Tuning,
     features: Features,
-    capacity: Capacity,
+    /// Words in each shard of the interaction lists, and levels in a team's stack. Both grow, and no result depends on them.
+    shard_room: usize,
+    stack_levels: u32,
+    /// False once a kernel has found the lanes of a subgroup out of order.
+    trusts_subgroups: bool,
+    /// The index borrows it while it is built.
     field: Array<[f32; 4]>,
-    /// For the sort's histograms, and then for the marks.
-    scan: RowScan,
-    of_bodies: BodyBuffers,
     of_cells: CellBuffers,
     entries: Entries,
     recording: Option<load::Recording>,
 }
 
-impl BodyBuffers {
-    fn new(gpu: &Gpu, room: usize, tuning: &Tuning, leaves: usize, features: Features) -> Result<Self> {
-        let marks = mark_tiles(room) * MARK_TILE as usize / 32;
-        // A leaf's last group may be part empty.
-        let lengths = [room, marks, room / tuning.near_targets + leaves, if features.own_softening { room } else { 1 }];
-        let [order, marks, target_groups, sorted_softening] = Array::packed(gpu, lengths)?;
-        Ok(Self {
-            sorted: Array::new(gpu, room)?,
-            order,
-            marks,
-            target_groups,
-            sorted_softening,
-            probe_sums: Array::new(gpu, (PROBES * PROBE_SHARES) as usize)?,
-            shard_words: Array::new(gpu, (SHARDS * SHARD_STRIDE) as usize)?,
-            level_starts: Block::new(gpu)?,
-        })
-    }
-}
-
 impl CellBuffers {
-    fn new(gpu: &Gpu, capacity: &Capacity, operators: &Operators, features: Features) -> Result<Self> {
-        let count = capacity.all_cells();
+    fn new(gpu: &Gpu, count: usize, operators: &Operators, features: Features) -> Result<Self> {
         let [softened, stepped] = [features.own_softening, features.own_steps].map(|used| if used { count } else { 1 });
-        let [cells, moments, cell_softening] =
-            Array::packed(gpu, [3 * count, operators.moment_vectors() * count, softened])?;
-        let [wide_leaves, cell_is_active, cell_rates] = Array::packed(gpu, [count, stepped, stepped])?;
+        let [moments, cell_softening] = Array::packed(gpu, [operators.moment_vectors() * count, softened])?;
+        let [wide_leaves, cell_rates, shard_words] =
+            Array::packed(gpu, [count, stepped, (SHARDS * SHARD_STRIDE) as usize])?;
         let locals = Array::new(gpu, operators.local_vectors() * count)?;
         let lists = Array::new(gpu, count)?;
-        Ok(Self { cells, moments, locals, lists, wide_leaves, cell_softening, cell_is_active, cell_rates })
+        Ok(Self { moments, locals, lists, wide_leaves, cell_softening, cell_rates, shard_words })
     }
-}
-
-/// The tiles of marks on all levels that there could be.
-fn mark_tiles(bodies: usize) -> usize {
-    MOST_LEVELS as usize * (bodies / MARK_TILE as usize + 1)
-}
-
-fn new_scan(gpu: &Gpu, room: usize, tuning: &Tuning, stop: Block<u32>) -> Result<RowScan> {
-    RowScan::new(gpu, mark_tiles(room).max(tuning.sort_shape().table_length(room)), stop)
 }
 
 /// The order of expansion that reaches `accuracy` soonest.
@@ -159,6 +108,25 @@ fn expansion_order(accuracy: f64) -> usize {
         1e-4.. => 5,
         _ => 6,
     }
+}
+
+fn usual_shard_room(capacity: &Capacity, accuracy: f64, features: Features) -> usize {
+    let usual = USUAL_LIST_WORDS * if features.own_softening { CLASS_LIST_FACTOR } else { 1.0 };
+    let words_each = (usual * (1e-3 / accuracy).powf(0.15)) as usize;
+    words_each * capacity.all_cells() / SHARDS as usize
+}
+
+/// The shards follow one segment that takes the lists that do not fit.
+fn list_words(shard_room: usize, tuning: &Tuning) -> usize {
+    tuning.segment() + 1 + shard_room * SHARDS as usize
+}
+
+/// Refuses so many `bodies` if their lists would outgrow 32-bit indices.
+fn check_indices(bodies: usize, words: usize) -> Result<()> {
+    let share = f64::from(u32::MAX) / words as f64;
+    let fit = (0.98 * share * bodies as f64) as u64;
+    let memory = "the 32-bit indices of one tree, at this accuracy".to_owned();
+    if share >= 1.0 { Ok(()) } else { Err(Error::TooManyBodies { asked: bodies as u64, fit, memory }) }
 }
 
 impl Tree {
@@ -175,108 +143,78 @@ impl Tree {
 
     pub fn new(
         gpu: &Gpu,
-        signals: &Block<Signals>,
+        blocks: &Blocks,
         field: &Array<[f32; 4]>,
         bodies: usize,
         accuracy: f64,
         tuning: Tuning,
         features: Features,
     ) -> Result<Self> {
-        let capacity = Capacity::guess(bodies, &tuning, accuracy);
-        capacity.check_indices(bodies, tuning.segment())?;
-        let tree = Self {
-            bodies,
+        let shard_room = usual_shard_room(&Capacity::guess(bodies, tuning.leaf), accuracy, features);
+        let words = list_words(shard_room, &tuning);
+        check_indices(bodies, words)?;
+        let index = Index::new(gpu, blocks, bodies, tuning, features)?;
+        let operators = Operators::new(expansion_order(accuracy));
+        Ok(Self {
+            of_cells: CellBuffers::new(gpu, index.capacity.all_cells(), &operators, features)?,
+            entries: Entries { list_entries: Array::new(gpu, words.max(index.scratch_words()))? },
+            index,
             accuracy,
             tuning,
             features,
-            recording: None,
+            shard_room,
+            stack_levels: USUAL_STACK_LEVELS,
+            trusts_subgroups: true,
             field: field.clone(),
-            scan: new_scan(gpu, bodies, &tuning, signals.prefix())?,
-            of_bodies: BodyBuffers::new(gpu, bodies, &tuning, capacity.cells[0], features)?,
-            of_cells: CellBuffers::new(gpu, &capacity, &Operators::new(expansion_order(accuracy)), features)?,
-            entries: Entries { list_entries: Array::new(gpu, capacity.list_words(tuning.segment()))? },
-            capacity,
-        };
-        tree.write_level_starts(gpu);
-        Ok(tree)
+            recording: None,
+        })
     }
 
     /// Makes it a tree of `bodies`, in a store with `room` for more.
     pub fn fit(&mut self, gpu: &Gpu, field: &Array<[f32; 4]>, bodies: usize, room: usize) -> Result<()> {
-        let levels = Capacity::guess(bodies, &self.tuning, self.accuracy).levels();
-        self.capacity = Capacity::guess(room, &self.tuning, self.accuracy).at_least(&self.capacity);
-        self.capacity.cells.truncate(levels);
-        (self.bodies, self.field) = (bodies, field.clone());
-        self.allocate(gpu, room)
+        self.index.fit(gpu, bodies, room)?;
+        self.shard_room = self.shard_room.max(usual_shard_room(&self.index.capacity, self.accuracy, self.features));
+        self.field = field.clone();
+        self.follow_index(gpu)
     }
 
-    /// Replaces the buffers that are too small. The old ones go first, so that both need not fit at once.
-    fn allocate(&mut self, gpu: &Gpu, room: usize) -> Result<()> {
-        fn release(old: &impl Resources, gpu: &Gpu) -> Result<()> {
-            old.named().into_iter().for_each(|(_, binding)| binding.release());
-            gpu.flush()
+    /// Replaces the buffers that are too small for the index.
+    pub fn follow_index(&mut self, gpu: &Gpu) -> Result<()> {
+        let cells = self.index.capacity.all_cells();
+        let words = list_words(self.shard_room, &self.tuning).max(self.index.scratch_words());
+        check_indices(self.index.bodies, words)?;
+        if self.of_cells.lists.len() < cells {
+            self.of_cells.release(gpu)?;
+            self.of_cells = CellBuffers::new(gpu, cells, &self.operators(), self.features)?;
         }
-        let capacity = &self.capacity;
-        let tuning = &self.tuning;
-        capacity.check_indices(self.bodies, tuning.segment())?;
-        let groups = room / tuning.near_targets + capacity.cells[0];
-        if self.of_bodies.sorted.len() < room || self.of_bodies.target_groups.len() < groups {
-            release(&self.of_bodies, gpu)?;
-            self.of_bodies = BodyBuffers::new(gpu, room, tuning, capacity.cells[0], self.features)?;
-            self.scan = new_scan(gpu, room, tuning, self.scan.stop.clone())?;
+        if self.entries.list_entries.len() < words {
+            self.entries.release(gpu)?;
+            self.entries.list_entries = Array::new(gpu, words)?;
         }
-        if self.of_cells.lists.len() < capacity.all_cells() {
-            release(&self.of_cells, gpu)?;
-            self.of_cells = CellBuffers::new(gpu, capacity, &self.operators(), self.features)?;
-        }
-        if self.entries.list_entries.len() < capacity.list_words(tuning.segment()) {
-            release(&self.entries, gpu)?;
-            self.entries.list_entries = Array::new(gpu, capacity.list_words(tuning.segment()))?;
-        }
-        self.write_level_starts(gpu);
         Ok(())
-    }
-
-    fn write_level_starts(&self, gpu: &Gpu) {
-        let start = |level: usize| [self.capacity.start(level.min(self.capacity.levels())) as u32; 4];
-        self.of_bodies.level_starts.write(gpu, std::array::from_fn(start));
-    }
-
-    /// Each level's cells, and one more for its end.
-    pub fn download_level_sizes(&self, gpu: &Gpu) -> Result<Download> {
-        Download::of(gpu, gpu.encoder(), &[(&self.scan.row_totals.words(), 0..self.capacity.levels())])
     }
 
     /// Makes room for what `faults` say was full.
     pub fn grow(&mut self, gpu: &Gpu, faults: u32, level_sizes: &[u32]) -> Result<()> {
-        if faults & halt::KEYS_SHORT != 0 {
-            self.capacity.key_bits += 8;
-        } else if faults & halt::CELLS_FULL != 0 {
-            self.capacity.hold_cells(level_sizes);
-        } else if faults & halt::LOOP_CUT != 0 {
+        let has = |fault: u32| faults & fault != 0;
+        if has(halt::LOOP_CUT) {
             let cause = "this driver cut a long loop short; use a later Mesa, or `gravity = direct`";
             return Err(Error::Device(cause.to_owned()));
-        } else if faults & halt::LISTS_FULL != 0 {
-            self.capacity.shard_room += self.capacity.shard_room / 6;
         }
-        self.allocate(gpu, self.of_bodies.sorted.len())
+        self.index.grow(gpu, faults, level_sizes)?;
+        self.trusts_subgroups &= !has(halt::ODD_SUBGROUPS);
+        self.stack_levels += u32::from(has(halt::STACK_FULL));
+        if has(halt::LISTS_FULL) {
+            self.shard_room += self.shard_room / 6;
+        }
+        self.follow_index(gpu)
     }
 
     pub fn bytes(&self) -> u64 {
-        self.scan.bytes() + self.of_bodies.bytes() + self.of_cells.bytes() + self.entries.bytes()
-    }
-
-    /// The slots of the bodies in tree order, as of the latest evaluation.
-    pub fn order(&self) -> &Array<u32> {
-        &self.of_bodies.order
+        self.index.bytes() + self.of_cells.bytes() + self.entries.bytes()
     }
 
     fn operators(&self) -> Operators {
         Operators::new(expansion_order(self.accuracy))
-    }
-
-    fn aliases(&self) -> Aliases {
-        let links = self.entries.list_entries.alias();
-        Aliases { key_values: self.field.alias(), sorted_keys: self.of_bodies.sorted.alias(), links }
     }
 }

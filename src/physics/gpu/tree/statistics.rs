@@ -40,7 +40,7 @@ impl Tree {
     /// The cells of each level, leaves first.
     pub(super) fn cell_work(&self, engine: &Scope) -> Result<Vec<Vec<CellWork>>> {
         let gpu = engine.gpu();
-        let capacity = &self.capacity;
+        let capacity = &self.index.capacity;
         let counts = Counts { cell_work: Array::new(gpu, capacity.all_cells())? };
         let kernel = self.scope(engine).with(&counts).kernel("physics/tree/statistics")?;
         Dispatcher::new(gpu)
@@ -48,7 +48,7 @@ impl Tree {
         let level = |(level, marks): (usize, u32)| {
             counts.cell_work.read(gpu, capacity.start(level)..capacity.start(level) + marks as usize - 1)
         };
-        self.download_level_sizes(gpu)?.wait()?.into_iter().enumerate().map(level).collect()
+        self.index.download_level_sizes(gpu)?.wait()?.into_iter().enumerate().map(level).collect()
     }
 
     pub fn work(&self, engine: &Scope) -> Result<Work> {
@@ -57,12 +57,12 @@ impl Tree {
         let least = masses.clone().fold(f64::INFINITY, f64::min);
         let most = masses.fold(0.0, f64::max);
         let per_body =
-            |count: fn(&CellWork) -> f64| levels.iter().flatten().map(count).sum::<f64>() / self.bodies as f64;
+            |count: fn(&CellWork) -> f64| levels.iter().flatten().map(count).sum::<f64>() / self.index.bodies as f64;
         Ok(Work {
             translations_per_body: per_body(|cell| cell.far.into()),
             pairs_per_body: per_body(|cell| f64::from(cell.parts) * f64::from(cell.near_bodies)),
             stray_walks_per_body: per_body(|cell| f64::from(cell.parts) * f64::from(cell.per_body)),
-            key_bits: self.capacity.key_bits,
+            key_bits: self.index.capacity.key_bits,
             mass_mismatch: if most > 0.0 { 1.0 - least / most } else { 0.0 },
         })
     }

@@ -52,13 +52,13 @@ fn append(verdict: u32, cell: u32) {
 fn finish_lists(lane: u32) {}
 {% else %}
 // Entries wait in a ring until a segment is full or the walk ends, so most cells take one atomic and waste no word.
-const RING = SEGMENT + SEGMENT / 3u;
+const RING = SEGMENT + TEAM;
 
-var<workgroup> rings: array<u32, 3u * RING>;
+var<workgroup> rings: array<u32, TEAMS * 3u * RING>;
 var<private> stored_counts: vec3u;
 
 fn ring_index(verdict: u32, rank: u32) -> u32 {
-    return (verdict - FAR) * RING + rank % RING;
+    return (3u * team_rank + verdict - FAR) * RING + rank % RING;
 }
 
 fn store(verdict: u32, count: u32, start: u32, lane: u32) {
@@ -83,9 +83,9 @@ fn allocate_together(words: u32, lane: u32) -> u32 {
 // a private variable steer barriers.
 fn append(verdict: u32, cell: u32, before: u32, total: u32, waiting: ptr<function, vec3u>, lane: u32) {
     if any(is_list(verdict)) {
-        rings[ring_index(verdict, part(list_counts, verdict) + ((before >> (8u * verdict)) & 255u))] = cell;
+        rings[ring_index(verdict, part(list_counts, verdict) + votes_for(verdict, before))] = cell;
     }
-    let added = (vec3u(total) >> (8u * vec3u(FAR, OPEN, PER_BODY))) & vec3u(255u);
+    let added = vec3u(votes_for(FAR, total), votes_for(OPEN, total), votes_for(PER_BODY, total));
     list_counts += added;
     *waiting += added;
     if any(*waiting >= vec3u(SEGMENT)) {

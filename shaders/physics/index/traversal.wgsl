@@ -34,32 +34,60 @@ fn traverse(list_first: u32, list_count: u32, range_start: u32, range_end: u32, 
     }
 }
 {% else %}
-// Ranges of cells still to visit: the first, and the count. The deepest are on top and are taken first,
-// so there are never more than TEAM for each level.
-var<workgroup> stack: array<vec2u, TEAM * MOST_LEVELS>;
-var<workgroup> stack_height: u32;
-var<workgroup> dealt: array<u32, TEAM>;
+// Ranges of cells still to visit: the first, and the count. The deepest are on top and are taken first, so there are
+// never more than TEAM for each level. Most walks need far less, and workgroup memory is what limits them.
+const STACK = TEAM * {{ stack_levels }}u;
+
+var<workgroup> stacks: array<array<vec2u, STACK>, TEAMS>;
+var<workgroup> dealt: array<array<u32, TEAM>, TEAMS>;
+
+// One scan counts all four verdicts, in a byte each.
+fn vote_for(verdict: u32) -> u32 {
+    return select(1u << (8u * (verdict % 4u)), 0u, verdict == DONE);
+}
+
+fn votes_for(verdict: u32, votes: u32) -> u32 {
+    return (votes >> (8u * verdict)) & 255u;
+}
 
 // Deals the top TEAM cells of the stack into `dealt`, and says how many there were.
 fn deal(height: ptr<function, u32>, lane: u32) -> u32 {
     let top = *height;
     var range = vec2u(0u);
     if lane < top {
-        range = stack[top - 1u - lane];
+        range = stacks[team_rank][top - 1u - lane];
     }
     let before = team_scan(range.y, lane);
     let total = team_total(range.y, before, lane);
     let taken = min(range.y, TEAM - min(before, TEAM));
     for (var child = 0u; child < taken; child++) {
-        dealt[before + child] = range.x + child;
+        dealt[team_rank][before + child] = range.x + child;
     }
-    if taken > 0u && (before + taken == TEAM || lane + 1u == top) {
-        stack[top - 1u - lane] = vec2u(range.x + taken, range.y - taken);
-        stack_height = top - lane - u32(taken == range.y);
+    if taken > 0u && taken < range.y {
+        stacks[team_rank][top - 1u - lane] = vec2u(range.x + taken, range.y - taken);
     }
-    *height = workgroupUniformLoad(&stack_height);
+    *height = top - count_emptied(taken > 0u && taken == range.y, lane);
     return min(total, TEAM);
 }
+
+{% if team <= least_subgroup %}
+fn count_emptied(has_emptied: bool, lane: u32) -> u32 {
+    team_barrier();
+    return subgroupAdd(u32(has_emptied));
+}
+{% else %}
+var<workgroup> emptied: atomic<u32>;
+
+// The lanes that have emptied their ranges come first. The load is a barrier too.
+fn count_emptied(has_emptied: bool, lane: u32) -> u32 {
+    if has_emptied {
+        atomicMax(&emptied, lane + 1u);
+    }
+    let count = workgroupUniformLoad(&emptied);
+    atomicStore(&emptied, 0u);
+    return count;
+}
+{% endif %}
 
 // In each round, every lane visits one cell (as in Bédorf, Gaburov & Portegies Zwart 2012).
 fn traverse(list_first: u32, list_count: u32, range_start: u32, range_end: u32, lane: u32) {
@@ -69,10 +97,11 @@ fn traverse(list_first: u32, list_count: u32, range_start: u32, range_end: u32, 
     var waiting = vec3u(0u);
     var height = u32(range_end > range_start);
     if lane == 0u {
-        stack[0] = vec2u(range_start, range_end - range_start);
+        stacks[team_rank][0] = vec2u(range_start, range_end - range_start);
+        {{ "atomicStore(&emptied, 0u);" if team > least_subgroup else "" }}
     }
     while height > 0u || passed < list_count {
-        workgroupBarrier();
+        team_barrier();
         var from_stack = 0u;
         if height > 0u {
             from_stack = deal(&height, lane);
@@ -83,7 +112,7 @@ fn traverse(list_first: u32, list_count: u32, range_start: u32, range_end: u32, 
         var children = vec2u(0u);
         if lane < from_stack + from_roots {
             if lane < from_stack {
-                at = dealt[lane];
+                at = dealt[team_rank][lane];
             } else {
                 at = entry_of(roots, lane - from_stack);
             }
@@ -93,13 +122,15 @@ fn traverse(list_first: u32, list_count: u32, range_start: u32, range_end: u32, 
         }
         skip(&roots, from_roots);
         passed += from_roots;
-        // One scan counts all four verdicts, a byte each.
-        let vote = select(1u << (8u * (verdict % 4u)), 0u, verdict == DONE);
-        let before = team_scan(vote, lane);
-        let total = team_total(vote, before, lane);
-        height += total & 255u;
+        let before = team_scan(vote_for(verdict), lane);
+        let total = team_total(vote_for(verdict), before, lane);
+        height += votes_for(DESCEND, total);
+        if height > STACK {
+            raise(STACK_FULL);
+            return;
+        }
         if verdict == DESCEND {
-            stack[height - 1u - (before & 255u)] = children;
+            stacks[team_rank][height - 1u - votes_for(DESCEND, before)] = children;
         }
     {% if writes_lists %}
         append(verdict, at, before, total, &waiting, lane);

@@ -2,10 +2,11 @@
 // A thread takes one word of marks.
 {% include "physics/common.wgsl" %}
 {% include "physics/faults.wgsl" %}
-{% include "physics/tree/marks.wgsl" %}
-{% include "physics/tree/levels.wgsl" %}
-{% include "physics/tree/links.wgsl" %}
-{{ read(marks, counts) }} {{ write(links, shard_words) }} {{ entry(shards) }}
+{% include "physics/index/marks.wgsl" %}
+{% include "physics/index/levels.wgsl" %}
+{% include "physics/index/links.wgsl" %}
+{% include "gpu/subgroup_order.wgsl" %}
+{{ read(marks, counts) }} {{ write(links) }} {{ entry(64) }}
 
 fn marks_of(level: u32, word: u32) -> u32 {
     return get_marks(TILE_WORDS * level * mark_tiles() + word);
@@ -25,8 +26,9 @@ fn cell_at(level: u32, word: u32, bit: u32) -> u32 {
 }
 
 fn run(word: u32, group: u32, lane: u32) {
-    if group == 0u {
-        set_shard_words(SHARD_STRIDE * lane, 0u);
+    // This kernel runs before all that rely on it.
+    if group == 0u && !subgroups_are_in_order(lane) {
+        raise(ODD_SUBGROUPS);
     }
     if word >= TILE_WORDS * mark_tiles() || halted() {
         return;
@@ -41,6 +43,7 @@ fn run(word: u32, group: u32, lane: u32) {
     for (var bits = marks_of(0u, word); bits != 0u; bits &= bits - 1u) {
         let bit = firstTrailingBit(bits);
         let body = 32u * word + bit;
+        // The cells that begin at this body, from its leaf up, are each the first child of the next.
         var top = 0u;
         var highest = leaf;
         set_links(first_link(leaf), body);
@@ -50,6 +53,7 @@ fn run(word: u32, group: u32, lane: u32) {
             set_links(first_link(cell), highest);
             highest = cell;
         }
+        // The highest of them follows all those that end here.
         if body > 0u {
             set_links(next_link(leaf - 1u), highest);
             for (var level = 1u; level <= top; level++) {

@@ -1,4 +1,4 @@
-// A target group is up to TARGETS bodies of one leaf, which one thread keeps in registers.
+// A target group is up to TARGETS active bodies of one leaf, which one thread keeps in registers.
 const TARGETS = {{ near_targets }}u;
 const GROUPS_IN_LEAF = {{ leaf // near_targets }}u;
 

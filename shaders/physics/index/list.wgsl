@@ -36,13 +36,13 @@ fn take(list: ptr<function, List>) -> u32 {
     return cell;
 }
 
-{% if loops_are_limited %}
+{% if is_software %}
 {% include "gpu/loop_limit.wgsl" %}
 {% include "physics/faults.wgsl" %}
 {% endif %}
 
 fn check_loops_ran() {
-{% if loops_are_limited %}
+{% if is_software %}
     if loops_were_cut() {
         raise(LOOP_CUT);
     }
