@@ -47,4 +47,4 @@ def forces(
     flags = check.flags(options | {"softening": None if softening.ndim else softening})
     field, notes = _core.forces(mass, position, lengths, points, flags)
     check.warn(notes)
-    return field[:, :3].copy(), field[:, 3].copy()
+    return field

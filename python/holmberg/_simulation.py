@@ -217,8 +217,7 @@ class Simulation:
 
     def forces(self) -> tuple[Floats, Floats]:
         """Each body's acceleration and potential, with any external potentials."""
-        field = self._core.field()
-        return field[:, :3].copy(), field[:, 3].copy()
+        return self._core.field()
 
     def orbit(self, body: int | str, around: int | str | None = None) -> Orbit:
         """The orbit of the body with this id or name about another.

@@ -5,14 +5,14 @@ mod arrays;
 mod boundary;
 mod simulation;
 
-use arrays::{Table, Vectors, state_of, vectors_of};
+use arrays::{Columns, Field, Vectors, field_arrays, numbers, parted, vectors};
 use boundary::{Failure, detached, keep_hardware, parsed, shared_hardware};
 use holmberg::{Options, Units};
 use numpy::PyReadonlyArray1;
 use pyo3::prelude::*;
 use std::ffi::OsString;
 
-/// A row for each body or point: the acceleration, and then the potential. Notices for the user come with it.
+/// The acceleration and the potential of each body or point. Notices for the user come with them.
 #[pyfunction]
 fn forces<'py>(
     py: Python<'py>,
@@ -21,18 +21,21 @@ fn forces<'py>(
     softening: Option<PyReadonlyArray1<f64>>,
     points: Option<Vectors>,
     options: Vec<(String, String)>,
-) -> PyResult<(Table<'py>, Vec<String>)> {
-    let (mut state, points) =
-        (state_of(&mass, &position, None, None, softening.as_ref())?, points.as_ref().map(vectors_of));
+) -> PyResult<(Field<'py>, Vec<String>)> {
+    let softening = softening.as_ref().map(numbers).transpose()?;
+    let columns =
+        Columns { mass: numbers(&mass)?, position: vectors(&position)?, velocity: None, radius: None, softening };
+    let points = points.as_ref().map(vectors).transpose()?;
     let (field, notes) = detached(py, || {
+        let mut state = columns.state()?;
         let options = Options::parse(&options)?;
         state.softening_is_settled = true;
         options.apply(&mut state)?;
         let mut hardware = shared_hardware(&options);
-        let field = hardware.field(state, points.as_deref())?;
+        let field = parted(&hardware.field(state, points)?);
         Ok((field, Vec::from_iter(keep_hardware(&hardware))))
     })?;
-    Ok((arrays::table(py, field.iter().map(|row| row.to_array()))?, notes))
+    Ok((field_arrays(py, field)?, notes))
 }
 
 /// Reads an amount such as `500Myr` in the named units.

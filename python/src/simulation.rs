@@ -1,6 +1,6 @@
 //! A simulation that Python holds.
 
-use crate::arrays::{Table, Vectors, state_of, table};
+use crate::arrays::{Columns, Field, Table, Vectors, copied, field_arrays, numbers, parted, table, vectors};
 use crate::boundary::{Failure, detached, is_forked, keep_hardware, parsed_json, shared_hardware};
 use holmberg::{BodyId, BodyKeys, Edit, EnergyGuard, Options, Picture, State, Target};
 use numpy::{PyArray1, PyReadonlyArray1};
@@ -12,6 +12,21 @@ use std::time::{Duration, Instant};
 
 type Pairs = Vec<(String, String)>;
 type Numbers = HashMap<&'static str, f64>;
+
+fn columns_of<'a>(
+    mass: &'a PyReadonlyArray1<f64>,
+    (position, velocity): &'a (Vectors, Vectors),
+    radius: &'a PyReadonlyArray1<f64>,
+    softening: Option<&'a PyReadonlyArray1<f64>>,
+) -> PyResult<Columns<'a>> {
+    Ok(Columns {
+        mass: numbers(mass)?,
+        position: vectors(position)?,
+        velocity: Some(vectors(velocity)?),
+        radius: Some(numbers(radius)?),
+        softening: softening.map(numbers).transpose()?,
+    })
+}
 
 struct Running {
     simulation: holmberg::Simulation,
@@ -104,8 +119,9 @@ impl Simulation {
         softening: Option<PyReadonlyArray1<f64>>,
         options: Pairs,
     ) -> PyResult<Self> {
-        let mut state = state_of(&mass, &motion.0, Some(&motion.1), Some(&radius), softening.as_ref())?;
+        let columns = columns_of(&mass, &motion, &radius, softening.as_ref())?;
         detached(py, || {
+            let mut state = columns.state()?;
             let options = Options::parse(&options)?;
             let notes = options.apply(&mut state)?;
             Self::start(state, &options, notes)
@@ -165,23 +181,26 @@ impl Simulation {
     }
 
     fn id<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyArray1<BodyId>>> {
-        Ok(PyArray1::from_vec(py, self.read(py, |state| state.bodies.id.clone())?))
+        Ok(PyArray1::from_vec(py, self.read(py, |state| copied(&state.bodies.id))?))
     }
 
     fn numbers<'py>(&self, py: Python<'py>, column: &str) -> PyResult<Bound<'py, PyArray1<f64>>> {
         let numbers = self.read(py, |state| match column {
-            "mass" => state.bodies.mass.clone(),
-            "radius" => state.bodies.radius.clone(),
-            _ => (0..state.bodies.len()).map(|slot| state.softening(slot)).collect(),
+            "mass" => copied(&state.bodies.mass),
+            "radius" => copied(&state.bodies.radius),
+            _ => state
+                .settings
+                .softening
+                .map_or_else(|| copied(&state.bodies.softening), |length| vec![length; state.bodies.len()]),
         });
         Ok(PyArray1::from_vec(py, numbers?))
     }
 
     fn vectors<'py>(&self, py: Python<'py>, column: &str) -> PyResult<Table<'py>> {
         let vectors = self.read(py, |State { bodies, .. }| {
-            if column == "position" { &bodies.position } else { &bodies.velocity }.clone()
+            copied(if column == "position" { &bodies.position } else { &bodies.velocity })
         })?;
-        table(py, vectors.iter().map(|vector| vector.to_array()))
+        table(py, vectors)
     }
 
     fn words(&self, py: Python<'_>, column: &str) -> PyResult<Vec<String>> {
@@ -191,8 +210,8 @@ impl Simulation {
         })
     }
 
-    fn field<'py>(&self, py: Python<'py>) -> PyResult<Table<'py>> {
-        table(py, self.with(py, |running| Ok(running.simulation.field()?.1))?.iter().map(|row| row.to_array()))
+    fn field<'py>(&self, py: Python<'py>) -> PyResult<Field<'py>> {
+        field_arrays(py, self.with(py, |running| Ok(parted(&running.simulation.field()?.1)))?)
     }
 
     /// The kinetic, potential and dissipated energies, and the momentum.
@@ -219,8 +238,9 @@ impl Simulation {
         radius: PyReadonlyArray1<f64>,
         softening: PyReadonlyArray1<f64>,
     ) -> PyResult<BodyId> {
-        let bodies = state_of(&mass, &motion.0, Some(&motion.1), Some(&radius), Some(&softening))?.bodies;
+        let columns = columns_of(&mass, &motion, &radius, Some(&softening))?;
         self.with(py, |running| {
+            let bodies = columns.state()?.bodies;
             let id = running.simulation.last_state().bodies.next_id();
             running.edit(Edit::Join(Box::new(bodies))).map(|()| id)
         })

@@ -3,6 +3,7 @@
 mod case;
 mod ceilings;
 mod frames;
+mod job;
 mod plot;
 mod runs;
 mod substeps;
@@ -47,6 +48,7 @@ pub struct Report {
     pub results: Vec<Measurement>,
     pub own_steps: Option<substeps::OwnSteps>,
     pub runs: Vec<runs::WholeRun>,
+    pub job: Option<job::Job>,
     pub drawing: Vec<Frames>,
     /// The largest galaxy that takes a step and is drawn at 1080p, 60 times a second.
     pub bodies_at_60_fps: Option<u64>,
@@ -67,6 +69,8 @@ pub struct Plan<'a> {
     pub kernels: bool,
     /// Whether to time only the substeps of a galaxy on own steps.
     pub substeps: bool,
+    /// Or only a whole job.
+    pub job: bool,
     /// Is applied to each standard system.
     pub adjust: Option<Adjustment<'a>>,
 }
@@ -95,6 +99,8 @@ pub fn run(
     }
     if plan.substeps {
         return run.time_substeps().map(|()| run.report);
+    } else if plan.job {
+        return run.time_job().map(|()| run.report);
     }
     let whole = plan.gravity.is_none() && plan.bodies.is_none() && plan.variants.is_empty() && !plan.kernels;
     if whole {
@@ -110,6 +116,9 @@ pub fn run(
         run.time_substeps()?;
         run.announce("whole runs on own steps".to_owned())?;
         run.report.runs = runs::whole_runs(device)?;
+        if !crate::platform::IS_BROWSER {
+            run.time_job()?;
+        }
         run.announce("drawing".to_owned())?;
         run.report.drawing = frames::drawing(&device.gpu)?;
         run.announce("the largest galaxy at 60 frames a second".to_owned())?;
@@ -134,6 +143,13 @@ impl Run<'_> {
         self.announce("own softening and own steps".to_owned())?;
         let usual = if self.device.gpu.is_software() { 100_000 } else { 1_000_000 };
         self.report.own_steps = Some(substeps::own_steps(self.device, self.plan.bodies.unwrap_or(usual))?);
+        Ok(())
+    }
+
+    fn time_job(&mut self) -> Result<()> {
+        self.announce("a whole job".to_owned())?;
+        let usual = if self.device.gpu.is_software() { 200_000 } else { 2_000_000 };
+        self.report.job = Some(job::whole_job(self.device, self.plan.bodies.unwrap_or(usual))?);
         Ok(())
     }
 

@@ -1,5 +1,6 @@
 //! A report as tables that can be published.
 
+use super::case::Stage;
 use super::substeps::OwnSteps;
 use super::{FLOPS_AN_INTERACTION, Measurement, Report};
 use crate::model::{Gravity, brief, grouped};
@@ -7,6 +8,10 @@ use std::fmt::{Display, Formatter, Result};
 
 fn of_solver(report: &Report, gravity: Gravity) -> impl Iterator<Item = &Measurement> {
     report.results.iter().filter(move |result| result.gravity == gravity)
+}
+
+fn in_ms(stages: &[Stage]) -> String {
+    stages.iter().map(|stage| format!("{} {}", stage.name, brief(stage.seconds * 1e3))).collect::<Vec<_>>().join(", ")
 }
 
 /// The columns that both solvers have, with `rates` among them.
@@ -54,8 +59,6 @@ impl Report {
         let Some(last) = of_solver(self, Gravity::Tree).filter(|result| result.variant.is_empty()).last() else {
             return Ok(());
         };
-        let stages: Vec<String> =
-            last.stages.iter().map(|stage| format!("{} {}", stage.name, brief(stage.seconds * 1e3))).collect();
         writeln!(out, "Pairs, cell translations and bytes are for each body.")?;
         writeln!(
             out,
@@ -63,7 +66,7 @@ impl Report {
             grouped(last.bodies as u64),
             last.dispatches,
             brief(last.submissions_per_step),
-            stages.join(", ")
+            in_ms(&last.stages)
         )?;
         let streaming = last.stages.iter().find(|stage| stage.name == "integrate").zip(self.ceilings);
         streaming.map_or(Ok(()), |(stage, best)| {
@@ -153,6 +156,15 @@ impl Display for Report {
                 run.energy_drift, run.name
             )?;
         }
+        if let Some(job) = &self.job {
+            let bodies = grouped(job.bodies);
+            writeln!(
+                out,
+                "\nA whole job on a galaxy of {bodies} takes {} s. In ms: {}",
+                brief(job.seconds()),
+                in_ms(&job.stages)
+            )?;
+        }
         if !self.drawing.is_empty() {
             writeln!(out, "\nDrawing a galaxy, with bloom\n     bodies ms a frame  spread  pixels")?;
             for frames in &self.drawing {
@@ -195,7 +207,9 @@ pub fn comparison(new: &Report, old: &Report) -> String {
         let then = old.drawing.iter().find(|then| (then.bodies, then.size) == (now.bodies, now.size))?;
         Some(line("drawing".to_owned(), now.bodies, now.seconds_per_frame, then.seconds_per_frame))
     });
-    let lines = steps.chain(frames).collect::<Vec<String>>();
+    let jobs = new.job.iter().zip(&old.job).filter(|(now, then)| now.bodies == then.bodies);
+    let jobs = jobs.map(|(now, then)| line("job".to_owned(), now.bodies, now.seconds(), then.seconds()));
+    let lines = steps.chain(jobs).chain(frames).collect::<Vec<String>>();
     let title = format!("Against {}", old.adapter.escape_debug());
     match lines.is_empty() {
         true => format!("{title}: nothing was timed in both"),

@@ -1,14 +1,13 @@
 //! `holmberg bench`
 
 use super::input::{Physics, check_distinct};
+use super::progress::Spinner;
 use super::{notice, print};
 use crate::benchmark::{self, Plan, Report};
 use crate::gpu::{Gpu, adapter_names};
 use crate::io;
 use crate::model::{Backend, Error, Result};
-use indicatif::{ProgressBar, ProgressFinish};
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 #[derive(clap::Args)]
 pub struct Bench {
@@ -32,6 +31,9 @@ pub struct Bench {
     /// Time only the steps of a merger of galaxies: with its own softening, and each kind of substep
     #[arg(long, conflicts_with_all = ["input", "tune", "kernels", "plot"])]
     substeps: bool,
+    /// Time only a whole job: generating a galaxy, writing and reading it, one step, and saving that
+    #[arg(long, conflicts_with_all = ["input", "tune", "kernels", "plot", "substeps"])]
+    job: bool,
     /// Write the WGSL of the kernels that were timed into this folder
     #[arg(long, value_name = "DIR")]
     shaders: Option<PathBuf>,
@@ -65,13 +67,13 @@ impl Bench {
             variants: self.tune.clone(),
             kernels: self.kernels,
             substeps: self.substeps,
+            job: self.job,
             adjust: Some(&|state| self.physics.apply(state)),
         };
         let device = super::tune::tuned(&Gpu::open(self.physics.adapter.as_deref())?);
-        let spinner = ProgressBar::new_spinner().with_finish(ProgressFinish::AndClear);
-        spinner.enable_steady_tick(Duration::from_millis(250));
+        let spinner = Spinner::new(String::new());
         let report = benchmark::run(&device, &plan, &mut |_, what| {
-            spinner.set_message(format!("Timing {what}"));
+            spinner.show(format!("Timing {what}"));
             Ok(())
         })?;
         drop(spinner);

@@ -2,6 +2,7 @@
 
 use super::input::{Physics, check_output, lock};
 use super::progress::announce;
+use super::stages::shown;
 use crate::model::{Integrator, Result};
 use crate::ranks::Ranks;
 use crate::simulation::Simulation;
@@ -34,9 +35,11 @@ impl Forces {
         if ranks.are_several() {
             state.settings.integrator = Some(Integrator::Leapfrog);
         }
-        let mut simulation = Simulation::new(state, self.physics.hardware())?;
+        let mut simulation = shown("Summing the forces", || Simulation::new(state, self.physics.hardware()))?;
         announce(&simulation)?;
         let (state, field) = simulation.field()?;
-        crate::io::write_with_field(&self.out, state, &field, ranks)
+        shown(format!("Writing {}", self.out.display()), || {
+            crate::io::write_with_field(&self.out, state, &field, ranks)
+        })
     }
 }

@@ -2,6 +2,7 @@
 
 use super::notice;
 use super::progress::Progress;
+use super::stages::shown;
 use crate::io::{self, Format, Loaded, Lock};
 use crate::model::Choice;
 use crate::model::{
@@ -123,7 +124,7 @@ impl Physics {
     }
 
     pub fn load(&self, input: &Path) -> Result<State> {
-        let (state, notes) = self.load_with_notes(input)?;
+        let (state, notes) = shown(format!("Loading {}", input.display()), || self.load_with_notes(input))?;
         notes.iter().for_each(|note| notice(super::with_flags(note)));
         Ok(state)
     }
@@ -296,7 +297,7 @@ pub fn check_distinct(input: &Path, output: &Path) -> Result<()> {
 
 /// Writes a state, and says what its format leaves out or changes.
 pub fn write(path: &Path, state: &State) -> Result<()> {
-    io::write(path, state).and_then(|()| say_what_is_lost(path, state))
+    shown(format!("Writing {}", path.display()), || io::write(path, state)).and_then(|()| say_what_is_lost(path, state))
 }
 
 pub fn say_what_is_lost(path: &Path, state: &State) -> Result<()> {

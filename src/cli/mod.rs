@@ -12,6 +12,7 @@ mod render;
 mod run;
 mod scenes;
 mod signals;
+mod stages;
 mod summary;
 mod tune;
 mod verify;
@@ -170,6 +171,6 @@ fn print(text: impl std::fmt::Display) -> Result<()> {
 
 fn notice(text: impl std::fmt::Display) {
     if Ranks::world().is_first() {
-        writeln!(std::io::stderr(), "{text}").ok();
+        progress::between_bars(|| drop(writeln!(std::io::stderr(), "{text}")));
     }
 }

@@ -1,22 +1,54 @@
-//! The progress bar, and the line that says how a run will be computed.
+//! The progress bar and the spinner, and the line that says how a run will be computed.
 
 use super::{notice, summary};
 use crate::model::Choice;
-use crate::model::{brief, counted_bodies, grouped};
+use crate::model::{Units, brief, counted_bodies, grouped};
 use crate::simulation::{Simulation, Target};
-use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use indicatif::{MultiProgress, ProgressBar, ProgressFinish, ProgressStyle};
+use std::sync::LazyLock;
+use std::time::Duration;
 
 const TICKS: u64 = 10_000;
+const SPINNER_TICK: Duration = Duration::from_millis(250);
+
+/// They show only on a terminal, and only on the first rank.
+static BARS: LazyLock<MultiProgress> = LazyLock::new(MultiProgress::new);
+
+fn shown(bar: ProgressBar, template: &str) -> ProgressBar {
+    let style = ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar());
+    let bar = bar.with_style(style).with_finish(ProgressFinish::AndClear);
+    if crate::ranks::Ranks::world().is_first() { BARS.add(bar) } else { bar }
+}
+
+/// Takes the bars off the terminal while `print` writes to it.
+pub fn between_bars(print: impl FnOnce()) {
+    BARS.suspend(print);
+}
+
+/// For work whose length is not known.
+pub struct Spinner(ProgressBar);
+
+impl Spinner {
+    pub fn new(message: String) -> Self {
+        let bar = shown(ProgressBar::hidden().with_message(message), "{spinner} {msg}  {elapsed}");
+        if !bar.is_hidden() {
+            bar.enable_steady_tick(SPINNER_TICK);
+        }
+        Self(bar)
+    }
+
+    pub fn show(&self, message: String) {
+        self.0.set_message(message);
+    }
+}
 
 pub struct Progress(ProgressBar);
 
 impl Progress {
-    /// It shows only on a terminal.
     pub fn new() -> Self {
-        let style = ProgressStyle::with_template("{wide_bar} {percent:>3}%  {msg}  ETA {eta}");
-        let style = style.unwrap_or_else(|_| ProgressStyle::default_bar());
-        let bar = if crate::ranks::Ranks::world().is_first() { ProgressBar::new(TICKS) } else { ProgressBar::hidden() };
-        Self(bar.with_style(style).with_finish(ProgressFinish::AndClear))
+        let bar = ProgressBar::hidden();
+        bar.set_length(TICKS);
+        Self(shown(bar, "{wide_bar} {percent:>3}%  {msg}  ETA {eta}"))
     }
 
     pub fn show(&self, share: f64, message: String) {
@@ -24,25 +56,35 @@ impl Progress {
         self.0.set_message(message);
     }
 
-    pub fn say(&self, text: String) {
-        self.0.suspend(|| notice(text));
-    }
-
     /// Shows how far a run that began at time `start` has come.
     pub fn follow(&self, simulation: &Simulation, start: f64, target: Target) {
-        self.show(share_done(simulation, start, target), position(simulation));
+        let moment = Moment::of(simulation);
+        self.show(moment.share_done(start, target), moment.to_string());
     }
 }
 
-pub fn share_done(simulation: &Simulation, start: f64, target: Target) -> f64 {
-    let by_time = (simulation.time() - start) / (target.time() - start);
-    by_time.max(simulation.steps() as f64 / target.steps() as f64)
+/// How far a run has come. It shows as "t = 35 Myr, step 1,200".
+pub struct Moment {
+    pub time: f64,
+    pub steps: u64,
+    pub units: Units,
 }
 
-/// As "t = 35 Myr, step 1,200".
-pub fn position(simulation: &Simulation) -> String {
-    let time = simulation.last_state().units().show_time(simulation.time());
-    format!("t = {time}, step {}", grouped(simulation.steps()))
+impl Moment {
+    pub fn of(simulation: &Simulation) -> Self {
+        Self { time: simulation.time(), steps: simulation.steps(), units: simulation.last_state().units() }
+    }
+
+    pub fn share_done(&self, start: f64, target: Target) -> f64 {
+        let by_time = (self.time - start) / (target.time() - start);
+        by_time.max(self.steps as f64 / target.steps() as f64)
+    }
+}
+
+impl std::fmt::Display for Moment {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(formatter, "t = {}, step {}", self.units.show_time(self.time), grouped(self.steps))
+    }
 }
 
 pub fn announce(simulation: &Simulation) -> crate::model::Result<()> {

@@ -175,7 +175,7 @@ impl Render {
         let first = self.first_shot(footage.state())?;
         let mut renderer = OffscreenRenderer::new(&gpu, self.size)?;
         let progress = Progress::new();
-        let signals = Signals::catch()?;
+        let signals = Signals::catch("Stopping after this frame.")?;
         let mut range = None::<[f64; 2]>;
         for frame in 0..frames {
             signals.caught()?;

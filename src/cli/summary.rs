@@ -1,6 +1,7 @@
 //! What a run prints at its end.
 
 use super::notice;
+use super::stages::StageSeconds;
 use crate::model::{Choice, Integrator, Result, State, Totals, Units, brief, grouped};
 use crate::physics::Method;
 use crate::physics::distributed::RankWork;
@@ -38,6 +39,11 @@ pub struct Report {
 }
 
 impl Report {
+    pub fn with_stages(mut self, stages: StageSeconds) -> Self {
+        self.json["stages"] = json!(stages);
+        self
+    }
+
     pub fn show(&self, as_json: bool) -> String {
         if as_json { format!("{:#}", self.json) } else { self.text.clone() }
     }

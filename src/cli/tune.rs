@@ -1,12 +1,12 @@
 //! `holmberg tune`
 
 use super::input::number;
+use super::progress::Spinner;
 use super::{notice, print};
 use crate::gpu::Gpu;
 use crate::model::{Result, check};
 use crate::physics::gpu::DeviceContext;
 use crate::simulation::TuningFile;
-use indicatif::{ProgressBar, ProgressFinish};
 use std::time::Duration;
 
 #[derive(clap::Args)]
@@ -29,11 +29,10 @@ pub fn tuned(gpu: &Gpu) -> DeviceContext {
 impl Tune {
     pub fn execute(self) -> Result<()> {
         let gpu = Gpu::open(self.adapter.as_deref())?;
-        let spinner = ProgressBar::new_spinner().with_finish(ProgressFinish::AndClear);
-        spinner.enable_steady_tick(Duration::from_millis(250));
+        let spinner = Spinner::new(String::new());
         let budget = Duration::from_secs_f64(60.0 * self.minutes.min(1e6));
         let (tuning, findings) = crate::benchmark::tune(&DeviceContext::new(&gpu), budget, &mut |_, what| {
-            spinner.set_message(format!("Timing {what}"));
+            spinner.show(format!("Timing {what}"));
             Ok(())
         })?;
         drop(spinner);

@@ -53,9 +53,7 @@ impl Hosted {
             dark: bodies.group_of(slot).dark,
         };
         let sample = Sample { time, bodies: ids.into_iter().filter_map(|id| bodies.slot(id)).map(sampled).collect() };
-        let mut bodies = bodies.clone();
-        bodies.velocity.iter_mut().for_each(|velocity| *velocity *= self.copy.view.direction);
-        let upload = Some(Arc::new(Upload { copy: self.copy.clone(), bodies, accelerations }));
+        let upload = Some(Arc::new(Upload { copy: self.copy.clone(), bodies: bodies.copied(), accelerations }));
         (FrameData { upload, ..frame_data.clone() }, sample)
     }
 }

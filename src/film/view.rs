@@ -6,7 +6,6 @@ use crate::model::{BodyId, Result};
 use crate::platform::Instant;
 use crate::render::{FrameData, RenderScene, Sample, SampleReader, TrailRecorder, Trails};
 use crate::simulation::{Simulation, Target};
-use glam::DVec3;
 use std::borrow::BorrowMut;
 use std::sync::Arc;
 
@@ -64,14 +63,8 @@ impl<S: BorrowMut<Simulation>> SimulationView<S> {
         self.keep_up()?;
         let mut accelerations = Vec::new();
         if let Home::Host(hosted) = &self.home {
-            accelerations = vec![DVec3::ZERO; self.simulation.borrow_mut().state()?.bodies.len()];
-            if !hosted.holds(
-                &self
-                    .simulation
-                    .borrow_mut()
-                    .observe(false, |slot, body| accelerations[slot] = body.acceleration)?
-                    .bodies,
-            ) {
+            accelerations = self.simulation.borrow_mut().observe(false, |body| body.acceleration)?;
+            if !hosted.holds(&self.simulation.borrow().last_state().bodies) {
                 self.refresh(|_| false)?;
             }
         }

@@ -3,6 +3,7 @@
 use super::memory::{Memory, page_bytes};
 use super::{Download, Element, Gpu, Layout};
 use crate::model::{Error, Result};
+use rayon::prelude::*;
 use std::marker::PhantomData;
 use std::ops::Range;
 
@@ -81,6 +82,27 @@ impl Binding {
     pub fn write_bytes(&self, gpu: &Gpu, first: usize, bytes: &[u8]) {
         for (page, offset, part) in self.spans(first..first + bytes.len() / self.layout.bytes) {
             gpu.queue.write_buffer(page, offset, &bytes[part]);
+        }
+    }
+
+    /// As [`Self::write_bytes`], but all cores make the `words` of a few elements each, straight into the driver's memory.
+    pub fn write_with(&self, gpu: &Gpu, elements: Range<usize>, words: impl Fn(Range<usize>) -> Vec<u32> + Sync) {
+        /// A multiple of any element, that stays in a core's cache.
+        const PIECE: usize = 1 << 14;
+        for (page, offset, part) in self.spans(elements.clone()) {
+            let size = wgpu::BufferSize::new(part.len() as u64);
+            // A failure has been reported to the device's handler.
+            let Some(mut view) = size.and_then(|size| gpu.queue.write_buffer_with(page, offset, size)) else {
+                continue;
+            };
+            let element_at = |byte: usize| elements.start + (part.start + byte) / self.layout.bytes;
+            let fill = |number: usize, mut piece: wgpu::WriteOnly<[u8]>| {
+                let rows = element_at(number * PIECE)..element_at(number * PIECE + piece.len());
+                piece.copy_from_slice(bytemuck::cast_slice(&words(rows)));
+            };
+            let (pieces, rest) = view.slice(..).into_chunks::<PIECE>();
+            fill(pieces.len(), rest);
+            Vec::from_iter(pieces).into_par_iter().enumerate().for_each(|(number, piece)| fill(number, piece.into()));
         }
     }
 

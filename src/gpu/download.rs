@@ -3,8 +3,12 @@
 use super::{Binding, Gpu};
 use crate::model::{Error, Result};
 use bytemuck::Pod;
+use rayon::prelude::*;
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
+
+/// Bytes that are worth another thread.
+const COPIED_AT_ONCE: usize = 1 << 18;
 
 /// A submission that a caller may block on.
 #[derive(Clone)]
@@ -73,14 +77,16 @@ impl Download {
             return Ok(None);
         }
         let bytes: u64 = self.staging.iter().map(|(buffer, _)| buffer.size()).sum();
-        let mut values = vec![T::zeroed(); bytes as usize / size_of::<T>()];
+        let mut values: Vec<T> = bytemuck::zeroed_vec(bytes as usize / size_of::<T>());
         let mut rest: &mut [u8] = bytemuck::cast_slice_mut(&mut values);
         for (buffer, mapped) in &self.staging {
             let view = (mapped.get() == Some(&true)).then(|| buffer.get_mapped_range(..).ok()).flatten();
             let view = view.ok_or_else(|| Error::Device("a result could not be read".to_owned()))?;
             let part;
             (part, rest) = rest.split_at_mut(view.len());
-            part.copy_from_slice(&view);
+            part.par_chunks_mut(COPIED_AT_ONCE)
+                .zip(view.par_chunks(COPIED_AT_ONCE))
+                .for_each(|(to, from)| to.copy_from_slice(from));
         }
         Ok(Some(values))
     }

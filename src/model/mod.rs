@@ -21,12 +21,13 @@ pub use setup::potential::{CUSP_CORE, ExternalField, MAX_POTENTIALS, Potential, 
 pub use setup::settings::{Backend, Collisions, Gravity, Integrator, Settings, check};
 pub use setup::step_choice::StepChoice;
 pub use setup::world::{MAX_OBSTACLES, Obstacle, Shape, World};
-pub use system::bodies::{Bodies, FEW, Identity, MAX_BODIES, quantile};
+pub use system::bodies::{Bodies, FEW, Identity, MAX_BODIES, quantile, slot_among};
 pub use system::body::{Body, BodyId, Material, pair_softening};
 pub use system::checkpoint::{Checkpoint, Column, Values};
 pub use system::collision::{Collision, Impact};
 pub use system::edit::Edit;
 pub use system::extent::Extent;
 pub use system::memory::check_memory;
+pub use system::parallel;
 pub use system::state::{Pilot, Presentation, State};
 pub use system::totals::{Drift, Totals};

@@ -1,8 +1,10 @@
 //! Drives an engine for callers that may wait. Nothing else here reads the wall clock.
 
-use super::{Engine, Progress, Reply, Request};
-use crate::model::Result;
+use super::{Engine, Observation, Progress, Reply, Request};
+use crate::model::parallel::{Scatter, zeros};
+use crate::model::{BodyId, Result};
 use crate::platform::Instant;
+use bytemuck::Pod;
 use std::sync::LazyLock;
 use std::time::Duration;
 
@@ -26,4 +28,26 @@ pub fn complete(engine: &mut dyn Engine, request: Request, mut take: impl FnMut(
             }
         }
     }
+}
+
+/// Serves a request to observe, and gives `count` rows with each body's `value` in the one that `row_of` its id names.
+pub fn observe_into<T: Pod + Sync>(
+    engine: &mut dyn Engine,
+    request: Request,
+    (count, row_of): (usize, impl Fn(BodyId) -> Option<usize> + Sync),
+    value: impl Fn(&Observation) -> T + Sync,
+) -> Result<Vec<T>> {
+    let mut values = zeros(count);
+    let rows = Scatter::new(&mut values);
+    let take = |seen: &[Observation]| {
+        for body in seen {
+            row_of(body.id).into_iter().for_each(|row| rows.set(row, value(body)));
+        }
+    };
+    complete(engine, request, |reply| {
+        if let Reply::Bodies(observed) = reply {
+            observed.for_each_part(take);
+        }
+    })?;
+    Ok(values)
 }

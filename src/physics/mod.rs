@@ -9,7 +9,7 @@ mod guided;
 pub mod impacts;
 mod rules;
 
-pub use blocking::{complete, wall_clock};
+pub use blocking::{complete, observe_into, wall_clock};
 pub use collision_log::{CollisionLog, KEPT_BOUNCES};
 pub use guided::{GuidedOnCpu, GuidedOnGpu};
 pub use rules::{
@@ -17,10 +17,12 @@ pub use rules::{
 };
 
 use crate::gpu::Fence;
+use crate::model::parallel::GRAIN;
 use crate::model::{
     Bodies, BodyId, Checkpoint, Collision, Integrator, MAX_POTENTIALS, Potential, Result, Totals, check,
 };
 use glam::DVec3;
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use std::time::Duration;
 
@@ -117,13 +119,37 @@ pub struct Observation {
     pub potential: f64,
 }
 
+/// Some bodies, in any order.
+pub enum Observed {
+    Listed(Vec<Observation>),
+    Packed(gpu::PackedBodies),
+}
+
+impl Observed {
+    /// Shows `visit` a few at a time, on all cores.
+    pub fn for_each_part(&self, visit: impl Fn(&[Observation]) + Sync + Send) {
+        match self {
+            Self::Listed(seen) => seen.par_chunks(GRAIN).for_each(visit),
+            Self::Packed(packed) => packed.unpacked().for_each(|seen| visit(&seen)),
+        }
+    }
+
+    pub fn into_list(self) -> Vec<Observation> {
+        match self {
+            Self::Listed(seen) => seen,
+            Self::Packed(packed) => packed.unpacked().flatten_iter().collect(),
+        }
+    }
+}
+
 /// What an engine can be asked to do. A `time` is within the next step.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Request {
     Advance(Goal),
     /// Finishes any step in progress, so that the clock stands still. All below but `Collisions` do this first.
     Settle,
-    /// The bodies, in any order. Without `forces` it evaluates none: accelerations are extrapolated, and potentials zero.
+    /// The bodies' motion, for which it evaluates no force, or with `forces` their accelerations and potentials.
+    /// The CPU gives both, with extrapolated accelerations in the first case.
     Observe {
         time: f64,
         forces: bool,
@@ -138,7 +164,9 @@ pub enum Request {
 
 pub enum Reply {
     Nothing,
-    Bodies(Vec<Observation>),
+    Bodies(Observed),
+    /// A part of a checkpoint.
+    Stored(gpu::StoredRows),
     Totals(Totals),
     Collisions(Vec<Collision>),
     Checkpoint(Checkpoint),

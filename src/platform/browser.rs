@@ -145,6 +145,9 @@ pub fn free_memory() -> u64 {
     1 << 30
 }
 
+/// A page's memory has one kind of page.
+pub fn prefer_large_pages<T>(_column: &mut Vec<T>) {}
+
 /// A page's memory never shrinks.
 pub fn peak_memory() -> u64 {
     65_536 * core::arch::wasm32::memory_size(0) as u64

@@ -56,6 +56,22 @@ pub fn wait_for(
     device.poll(wgpu::PollType::Wait { submission_index: Some(submission), timeout: Some(timeout) }).map(drop)
 }
 
+/// Asks that a long column's memory come in pages of megabytes. With small ones, faults take longer than filling it.
+pub fn prefer_large_pages<T>(column: &mut Vec<T>) {
+    /// The size of such a page, which is a multiple of any small one.
+    const LARGE_PAGE: usize = 2 << 20;
+    let start = column.as_mut_ptr().cast::<u8>();
+    let skipped = start.align_offset(LARGE_PAGE);
+    let length = (column.capacity() * size_of::<T>()).saturating_sub(skipped) / LARGE_PAGE * LARGE_PAGE;
+    if length > 0 {
+        // SAFETY: the range is within the column's allocation, and the advice changes none of its contents.
+        #[cfg(target_os = "linux")]
+        unsafe {
+            libc::madvise(start.add(skipped).cast(), length, libc::MADV_HUGEPAGE)
+        };
+    }
+}
+
 /// In bytes.
 pub fn free_memory() -> u64 {
     let mut system = sysinfo::System::new();

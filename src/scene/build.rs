@@ -150,6 +150,7 @@ impl Scene {
         };
 
         let mut bodies = self.given_bodies(included, &mut setting, settings)?;
+        bodies.reserve((self.generated() as usize).div_ceil(self.ranks.count));
         let mut counts = counts.into_iter();
         let mut count = || counts.next().unwrap_or_default();
         for (table, placement) in file.galaxy.iter().zip(self.placements(setting.g)?) {
@@ -173,7 +174,7 @@ impl Scene {
         if self.ranks.all(bodies.is_empty())? {
             return Err(Error::input(&self.document.name, "the scene has no bodies; add a [[body]] or a [[plummer]]"));
         }
-        if !bodies.position.iter().chain(&bodies.velocity).all(|vector| vector.is_finite()) {
+        if bodies.count_where(|slot| !(bodies.position[slot].is_finite() && bodies.velocity[slot].is_finite())) > 0 {
             return Err(Error::input(&self.document.name, "its masses and sizes are too far apart to compute with"));
         }
         let world = self.world(&bodies)?;

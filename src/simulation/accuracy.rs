@@ -3,7 +3,7 @@
 use crate::model::{Bodies, BodyId, ExternalField, Result};
 use crate::physics::cpu::exact_field;
 use crate::physics::distributed::{Mass, exact_fields};
-use crate::physics::{Engine, Method, Reply, Request, complete};
+use crate::physics::{Engine, Method, Request, observe_into};
 use crate::ranks::Ranks;
 use glam::DVec4;
 use rand::SeedableRng;
@@ -71,13 +71,15 @@ impl ExactSample {
 
     /// Those of `engine`'s forces at `time`. It waits for them.
     pub fn errors(&self, engine: &mut dyn Engine, time: f64) -> Result<ForceError> {
-        let mut found = vec![DVec4::ZERO; self.ids.len()];
-        complete(engine, Request::Observe { time, forces: true }, |reply| {
-            let Reply::Bodies(seen) = reply else { return };
-            for (rank, body) in seen.iter().filter_map(|body| Some((self.ids.binary_search(&body.id).ok()?, body))) {
-                found[rank] = body.acceleration.extend(body.potential) - self.external[rank];
-            }
-        })?;
+        // Nearly every id is not in the sample, and a bit for each remainder says so at once.
+        const REMAINDERS: u64 = 1 << 16;
+        let mut is_sampled = vec![false; REMAINDERS as usize];
+        self.ids.iter().for_each(|id| is_sampled[(id % REMAINDERS) as usize] = true);
+        let row_of = |id: BodyId| is_sampled[(id % REMAINDERS) as usize].then(|| self.ids.binary_search(&id).ok())?;
+        let request = Request::Observe { time, forces: true };
+        let mut found =
+            observe_into(engine, request, (self.ids.len(), row_of), |body| body.acceleration.extend(body.potential))?;
+        found.iter_mut().zip(&self.external).for_each(|(field, external)| *field -= *external);
         let found = self.ranks.gather(&found)?;
         let exact = self.ranks.gather(&self.field)?;
         let sorted = |size: fn(DVec4) -> f64| {

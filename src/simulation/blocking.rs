@@ -3,8 +3,10 @@
 use super::start::with_count_that_fits;
 use super::{ExactSample, ForceError, Hardware, Phase, Simulation, Target, Task};
 use crate::model::{Checkpoint, Collision, Edit, Result, Settings, State, Totals};
-use crate::physics::{Observation, Progress, Reply, Request, complete, wall_clock};
+use crate::physics::gpu::RestartColumns;
+use crate::physics::{Observation, Progress, Reply, Request, complete, observe_into, wall_clock};
 use crate::platform::Instant;
+use bytemuck::Pod;
 use glam::DVec4;
 use std::sync::Arc;
 
@@ -105,7 +107,7 @@ impl Simulation {
     /// Whether nothing that is fixed acts on the bodies, so that any frame is as good as another.
     pub(crate) fn keeps_momentum(&self) -> Result<bool> {
         let State { bodies, world, .. } = &self.state;
-        let has_pins = (0..bodies.len()).any(|slot| bodies.pinned[slot] && !bodies.is_passive(slot));
+        let has_pins = bodies.count_where(|slot| bodies.pinned[slot] && !bodies.is_passive(slot)) > 0;
         let is_dragged = bodies.identities.values().any(|own| own.material.drag > Some(0.0));
         Ok(!self.hardware.ranks.any(has_pins || is_dragged)? && !world.acts() && world.potentials.is_empty())
     }
@@ -128,12 +130,18 @@ impl Simulation {
     pub(crate) fn resumable_state_with(&mut self, add: impl FnOnce(&mut Checkpoint)) -> Result<&State> {
         self.settle()?;
         self.state()?;
-        let mut saved = Default::default();
-        self.ask(Request::Checkpoint, |reply| {
-            if let Reply::Checkpoint(checkpoint) = reply {
-                saved = checkpoint;
-            }
-        })?;
+        let mut saved = Checkpoint::default();
+        let mut columns = RestartColumns::beside(&self.state.bodies, self.state.settings.direction());
+        self.phase = Phase::Idle;
+        let take = |reply| match reply {
+            Reply::Stored(rows) => columns.add(&rows),
+            Reply::Checkpoint(checkpoint) => saved = checkpoint,
+            _ => {}
+        };
+        let engine = self.running.engine.as_mut();
+        complete(engine, Request::Checkpoint, take).map_err(|error| error.in_user_time(&self.state.settings))?;
+        engine.submit(Request::Settle);
+        columns.put_into(&mut saved);
         add(&mut saved);
         self.breaking.save(&self.state, &mut saved);
         self.state.checkpoint = Some(Arc::new(self.running.label(saved, &self.state)));
@@ -153,27 +161,30 @@ impl Simulation {
         Ok(collisions)
     }
 
-    /// Brings the state up to date, and shows `visit` each of its slots, in any order.
-    pub(crate) fn observe(&mut self, forces: bool, mut visit: impl FnMut(usize, &Observation)) -> Result<&State> {
+    /// Brings the state up to date, and gives the `value` of each of its bodies.
+    pub(crate) fn observe<T: Pod + Sync>(
+        &mut self,
+        forces: bool,
+        value: impl Fn(&Observation) -> T + Sync,
+    ) -> Result<Vec<T>> {
         self.settle()?;
         self.state()?;
         let bodies = &self.state.bodies;
         let request = Request::Observe { time: self.time, forces };
-        complete(self.running.engine.as_mut(), request, |reply| {
-            let Reply::Bodies(seen) = reply else { return };
-            seen.iter()
-                .filter_map(|body| Some((bodies.slot(body.id)?, body)))
-                .for_each(|(slot, body)| visit(slot, body));
-        })
-        .map_err(|error| error.in_user_time(&self.state.settings))?;
-        Ok(&self.state)
+        observe_into(self.running.engine.as_mut(), request, (bodies.len(), |id| bodies.slot(id)), value)
+            .map_err(|error| error.in_user_time(&self.state.settings))
     }
 
     /// The state, with each body's acceleration and, in `w`, its potential.
     pub fn field(&mut self) -> Result<(&State, Vec<DVec4>)> {
-        let mut field = vec![DVec4::ZERO; self.state()?.bodies.len()];
-        self.observe(true, |slot, body| field[slot] = body.acceleration.extend(body.potential))?;
+        let field = self.observe(true, |body| body.acceleration.extend(body.potential))?;
         Ok((&self.state, field))
+    }
+
+    /// What a snapshot holds: the state with a checkpoint, to which `add` adds, and each body's potential.
+    pub(crate) fn snapshot(&mut self, add: impl FnOnce(&mut Checkpoint)) -> Result<(&State, Vec<f64>)> {
+        let potential = self.observe(true, |body| body.potential)?;
+        Ok((self.resumable_state_with(add)?, potential))
     }
 
     /// Writes the present state in the format that the extension names. A snapshot has the potentials, and resumes exactly.
@@ -187,9 +198,8 @@ impl Simulation {
         if crate::io::Format::of(path)? != crate::io::Format::Snapshot {
             return crate::io::through_first(self.state()?, path, ranks, |whole| crate::io::write(path, whole));
         }
-        let mut potential = vec![0.0; self.state()?.bodies.len()];
-        self.observe(true, |slot, body| potential[slot] = body.potential)?;
-        crate::io::write_snapshot(path, self.resumable_state_with(add)?, Some(&potential), ranks)
+        let (state, potential) = self.snapshot(add)?;
+        crate::io::write_snapshot(path, state, Some(&potential), ranks)
     }
 
     /// Compares the present forces on about `sample` bodies with exact sums.

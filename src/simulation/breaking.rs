@@ -86,9 +86,7 @@ impl Simulation {
             return Ok(progress);
         };
         match (&mut stage, reply) {
-            (Stage::Reading(Some(update)), Reply::Bodies(seen)) => {
-                seen.iter().for_each(|body| update.take(&mut self.state.bodies, body))
-            }
+            (Stage::Reading(Some(update)), Reply::Bodies(seen)) => update.take(&mut self.state.bodies, seen),
             (_, Reply::Collisions(part)) => self.breaking.collisions.extend(part.iter().copied()),
             (_, Reply::Totals(totals)) => self.breaking.spent += totals.spent,
             _ => {}

@@ -3,10 +3,12 @@
 
 use super::features::{Conflict, Feature, Features};
 use super::softening::MOST_STARS;
+use crate::model::parallel::{rows, sum_over};
 use crate::model::{Backend, Bodies, Error, Extent, FEW, Gravity, Integrator, Result, Settings, State};
 use crate::physics::cpu::wisdom_holman;
 use crate::physics::gpu::DeviceContext;
 use crate::physics::{Contacts, Method, Relativity};
+use rayon::prelude::*;
 
 /// Softened bodies with a real one among them get the Hermite integrator up to this count.
 const MOST_MIXED: usize = 4096;
@@ -36,9 +38,8 @@ pub fn stepping(state: &State, asked: Features) -> Feature {
     if let Some(given) = settings.integrator {
         return Feature::of(given);
     }
-    let massive = || (0..bodies.len()).filter(|&slot| bodies.mass[slot] > 0.0);
-    let masses = massive().count();
-    let points = massive().filter(|&slot| state.softening(slot) == 0.0).count();
+    let masses = bodies.count_where(|slot| bodies.mass[slot] > 0.0);
+    let points = bodies.count_where(|slot| bodies.mass[slot] > 0.0 && state.softening(slot) == 0.0);
     let gravitates = masses > 0 && !asked.has(Feature::NoGravity);
     let merges = asked.has(Feature::Mergers);
     let can_search = !merges || bodies.acting() <= MOST_SOLIDS;
@@ -101,13 +102,13 @@ pub fn method_with(state: &State, device: Option<&DeviceContext>, stepping: Feat
     // A collapse of one scale needs short steps for nearly all bodies, and a shared one keeps its energy far better.
     let prefers_shared = integrator == Integrator::Leapfrog && is_cold && least == greatest && !has_points;
     let may_use_tree = g > 0.0 && chosen.with(Feature::Tree).combine();
-    let shares = bodies.mass.iter().map(|mass| (mass / total).powi(2));
+    let squared_shares: f64 = sum_over(bodies.len(), |slot| (bodies.mass[slot] / total).powi(2));
     Method {
         g,
         softening,
         own_softening: least < greatest,
         has_points,
-        effective_count: if total > 0.0 { shares.sum::<f64>().recip() } else { 1.0 },
+        effective_count: if total > 0.0 { squared_shares.recip() } else { 1.0 },
         is_cold,
         integrator,
         dt: settings.dt.or_else(|| (stepping == Feature::WisdomHolman).then(|| wisdom_holman::default_step(bodies, g))),
@@ -122,8 +123,8 @@ pub fn method_with(state: &State, device: Option<&DeviceContext>, stepping: Feat
 /// The least length among the massive bodies, and whether it is next to nothing.
 pub fn least_softening(state: &State) -> (f64, bool) {
     let bodies = &state.bodies;
-    let of_masses = (0..bodies.len()).filter(|&slot| bodies.mass[slot] > 0.0).map(|slot| state.softening(slot));
-    let least = of_masses.reduce(f64::min).unwrap_or_else(|| state.softening_range()[0]);
+    let of_masses = rows(bodies.len()).filter(|&slot| bodies.mass[slot] > 0.0).map(|slot| state.softening(slot));
+    let least = of_masses.reduce_with(f64::min).unwrap_or_else(|| state.softening_range()[0]);
     (least, least <= 0.01 * bodies.quantile(0.5, |slot| state.softening(slot)))
 }
 

@@ -180,7 +180,7 @@ impl Features {
             (Potentials, !state.world.potentials.is_empty()),
             (Relativity, settings.relativity),
             (Softening, state.softening_range()[1] > 0.0),
-            (Pins, state.bodies.pinned.contains(&true)),
+            (Pins, state.bodies.are_any_pinned()),
             (NoGravity, settings.gravitational_constant() == 0.0),
             (Backwards, settings.backwards),
             (Direct, settings.gravity == Gravity::Direct),

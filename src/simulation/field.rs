@@ -4,7 +4,7 @@ use super::choices::method;
 use super::gpu_engine;
 use super::hardware::{CPU_PAIRS, Hardware};
 use crate::model::{Backend, Body, Gravity, Integrator, Result, Settings, State};
-use crate::physics::{Reply, Request, complete, cpu};
+use crate::physics::{Request, cpu, observe_into};
 use glam::{DVec3, DVec4};
 
 /// Exact sums at this many points cost about what sending the bodies to a device does.
@@ -31,19 +31,9 @@ impl Hardware {
         let stays_on_cpu = wanted.is_empty() || (is_small && is_free);
         let (device, method) = if stays_on_cpu { (None, method(&state, None)) } else { self.choose(&state)? };
         let Some(device) = device else { return Ok(cpu::exact_field(bodies, &Vec::from_iter(wanted), &method)) };
-        let mut field = vec![DVec4::ZERO; wanted.len()];
-        complete(
-            &mut gpu_engine(&device, bodies, 0.0, &method)?,
-            Request::Observe { time: 0.0, forces: true },
-            |reply| {
-                let Reply::Bodies(seen) = reply else { return };
-                for body in seen {
-                    if let Some(index) = bodies.slot(body.id).and_then(|slot| slot.checked_sub(wanted.start)) {
-                        field[index] = body.acceleration.extend(body.potential);
-                    }
-                }
-            },
-        )?;
-        Ok(field)
+        let row_of = |id| bodies.slot(id)?.checked_sub(wanted.start);
+        let mut engine = gpu_engine(&device, bodies, 0.0, &method)?;
+        let request = Request::Observe { time: 0.0, forces: true };
+        observe_into(&mut engine, request, (wanted.len(), row_of), |body| body.acceleration.extend(body.potential))
     }
 }

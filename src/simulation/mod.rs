@@ -9,6 +9,7 @@ mod energy_guard;
 pub mod features;
 mod field;
 mod hardware;
+mod neighbours;
 mod on_ranks;
 mod softening;
 mod start;
@@ -280,7 +281,7 @@ impl Simulation {
         if let (Phase::Reading(update), Progress::Part(Reply::Bodies(seen)) | Progress::Done(Reply::Bodies(seen))) =
             (&mut self.phase, &progress)
         {
-            seen.iter().for_each(|body| update.take(&mut self.state.bodies, body));
+            update.take(&mut self.state.bodies, seen);
         }
         if let Phase::Advancing(target) = self.phase {
             let stop = target.along(direction).min(self.next_review());

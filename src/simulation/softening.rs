@@ -1,9 +1,9 @@
 //! Softening lengths for bodies that came with none, as in a table or another code's snapshot.
 
+use super::neighbours::{KdTree, Neighbour};
+use crate::model::parallel::{rows, tabulate};
 use crate::model::{Bodies, Collisions, FEW, State, quantile};
-use kiddo::{ImmutableKdTree, SquaredEuclidean};
 use rayon::prelude::*;
-use std::num::NonZero;
 
 /// Up to this many massive bodies are taken for real stars. More are taken for samples of a smooth mass.
 pub const MOST_STARS: usize = 20_000;
@@ -23,11 +23,14 @@ pub fn settle_softening(state: &mut State) -> bool {
     state.softening_is_settled = true;
     let bodies = &mut state.bodies;
     let g = state.settings.gravitational_constant();
-    let massive: Vec<usize> = (0..bodies.len()).filter(|&slot| bodies.mass[slot] > 0.0).collect();
+    if g == 0.0 || bodies.are_softened() {
+        return false;
+    }
+    let massive: Vec<usize> = rows(bodies.len()).filter(|&slot| bodies.mass[slot] > 0.0).collect();
     // Bodies that collide are real objects, whose size keeps them apart.
     let collide =
         state.settings.collisions != Collisions::None && massive.iter().all(|&slot| bodies.radius[slot] > 0.0);
-    if massive.len() <= MOST_STARS || g == 0.0 || collide || bodies.are_softened() || is_dominated(bodies, &massive) {
+    if massive.len() <= MOST_STARS || collide || is_dominated(bodies, &massive) {
         return false;
     }
     for (&slot, length) in massive.iter().zip(from_surroundings(bodies, &massive, g)) {
@@ -38,11 +41,12 @@ pub fn settle_softening(state: &mut State) -> bool {
 
 /// Whether a few bodies hold nearly all the mass, as a star and its planets do.
 fn is_dominated(bodies: &Bodies, massive: &[usize]) -> bool {
-    let mut masses: Vec<f64> = massive.iter().map(|&slot| bodies.mass[slot]).collect();
+    let mut masses = tabulate(massive.len(), |rank| bodies.mass[massive[rank]]);
     let heaviest = masses.select_nth_unstable_by(FEW, |a, b| b.total_cmp(a)).0;
     heaviest.iter().sum::<f64>() > 0.9 * bodies.total_mass()
 }
 
+#[derive(Clone, Copy)]
 struct Surroundings {
     /// The rank of the nearest neighbour among the massive bodies.
     nearest: usize,
@@ -52,22 +56,18 @@ struct Surroundings {
 }
 
 fn from_surroundings(bodies: &Bodies, massive: &[usize], g: f64) -> Vec<f64> {
-    let points: Vec<[f64; 3]> = massive.iter().map(|&slot| bodies.position[slot].to_array()).collect();
-    let tree = ImmutableKdTree::<f64, 3>::new_from_slice(&points);
-    let look = |(rank, point): (usize, &[f64; 3])| {
-        let mut found = tree.nearest_n::<SquaredEuclidean>(point, NonZero::<usize>::MIN.saturating_add(NEIGHBOURS));
-        found.retain(|other| other.item as usize != rank);
-        Surroundings {
-            nearest: found.first().map_or(rank, |other| other.item as usize),
-            reach: found.last().map_or(0.0, |other| other.distance.sqrt()),
-            mass: found.iter().map(|other| bodies.mass[massive[other.item as usize]]).sum(),
-        }
-    };
-    let seen: Vec<Surroundings> = points.par_iter().enumerate().map(look).collect();
+    let tree = KdTree::new(massive.len(), |rank| bodies.position[massive[rank]]);
+    let seen = tree.describe_all(|nearest: &[Neighbour; NEIGHBOURS]| Surroundings {
+        nearest: nearest[0].number,
+        reach: nearest[NEIGHBOURS - 1].squared_distance.sqrt(),
+        mass: nearest.iter().map(|other| bodies.mass[massive[other.number]]).sum(),
+    });
     // Two digits, so that the value printed is the value used.
     let median = SHARE_OF_REACH * quantile(0.5, seen.len(), |rank| seen[rank].reach);
     let median: f64 = format!("{median:.1e}").parse().ok().filter(|length: &f64| length.is_finite()).unwrap_or(0.0);
-    let length = |(&slot, own): (&usize, &Surroundings)| {
+    let length = |rank: usize| {
+        let slot = massive[rank];
+        let own = &seen[rank];
         if bodies.mass[slot] > 10.0 * own.mass || median == 0.0 {
             return 0.0;
         }
@@ -77,7 +77,7 @@ fn from_surroundings(bodies: &Bodies, massive: &[usize], g: f64) -> Vec<f64> {
         let allowed = allowed_by_partner(bodies, [slot, massive[own.nearest]], own.reach, g);
         median * RATIO.powf(power.min((allowed / median).log(RATIO).floor()))
     };
-    massive.iter().zip(&seen).map(length).collect()
+    tabulate(massive.len(), length)
 }
 
 /// The longest length that leaves a bound pair's orbit as it is, to a thousandth. Infinite for any other pair.

@@ -7,6 +7,7 @@ use crate::gpu::{Array, Gpu};
 use crate::model::{Backend, Bodies, Checkpoint, Error, Integrator, Result, State, check_memory};
 use crate::physics::gpu::{DeviceContext, GpuEngine};
 use crate::physics::{Engine, GuidedOnCpu, GuidedOnGpu, Method, Request, complete, cpu};
+use rayon::prelude::*;
 use std::sync::Arc;
 
 /// The CPU's integrator and its scratch copy, in bytes for one body.
@@ -88,7 +89,11 @@ pub fn start(state: &mut State, hardware: &mut Hardware) -> Result<Running> {
 /// An engine knows only forward time. Backwards, it gets the opposite of the time and of each velocity.
 pub fn in_forward_time<T>(state: &mut State, make: impl FnOnce(&Bodies, f64) -> Result<T>) -> Result<T> {
     let direction = state.settings.direction();
-    let turn = |bodies: &mut Bodies| bodies.velocity.iter_mut().for_each(|velocity| *velocity *= direction);
+    let turn = |bodies: &mut Bodies| {
+        if direction < 0.0 {
+            bodies.velocity.par_iter_mut().for_each(|velocity| *velocity = -*velocity);
+        }
+    };
     turn(&mut state.bodies);
     let engine = make(&state.bodies, direction * state.time);
     turn(&mut state.bodies);
@@ -114,7 +119,7 @@ fn engine(device: Option<&DeviceContext>, bodies: &Bodies, origin: Origin, metho
                 }
                 (Origin::Saved(saved), true) => Box::new(GuidedOnGpu::resume(device, bodies, saved, method)?),
                 (Origin::Time(time), false) => Box::new(GpuEngine::new(device, bodies, time, method)?),
-                (Origin::Saved(saved), false) => Box::new(GpuEngine::resume(device, saved, method)?),
+                (Origin::Saved(saved), false) => Box::new(GpuEngine::resume(device, bodies, saved, method)?),
             })
         });
     }

@@ -1,5 +1,6 @@
 //! `holmberg run`
 
+mod background;
 mod checkpoints;
 mod outputs;
 mod receipt;
@@ -10,9 +11,10 @@ mod tracks;
 
 use super::input::{End, INPUT_HELP, Physics, check_distinct, check_output, number};
 use super::notice;
-use super::progress::{Progress, announce, position, share_done};
+use super::progress::{Moment, Progress, announce};
 use super::signals::Signals;
-use super::summary::Summary;
+use super::stages::{StageSeconds, shown, timed};
+use super::summary::{Report, Summary};
 use crate::io::{self, Lock, Mark};
 use crate::model::{Error, Measure, Quantity, Result, State, check};
 use crate::ranks::Ranks;
@@ -25,6 +27,9 @@ use series::{Found, Series};
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
+
+/// The steps pause this often, for the progress bar and for signals.
+const LOOK_UP_INTERVAL: Duration = Duration::from_millis(100);
 
 #[derive(clap::Args)]
 pub struct Run {
@@ -97,7 +102,8 @@ impl Run {
         ranks.first(|| self.check_outputs())?;
         let _locks = ranks.is_first().then(|| self.lock_outputs()).transpose()?;
         ranks.barrier()?;
-        let mut state = self.physics.load(&self.input)?;
+        let mut stages = StageSeconds::default();
+        let mut state = timed(&mut stages.load, || self.physics.load(&self.input))?;
         let target = self.end.target(&mut state)?;
         let every = interval("--every", self.every, &state)?;
         let tracks = interval("--track-every", self.track_every, &state)?
@@ -125,16 +131,18 @@ impl Run {
             self.checkpoint_minutes,
         );
         let (state, record, obsolete) =
-            self.starting_point(state, fresh, series.as_ref(), &mut checkpoints, &receipt)?;
-        let signals = Signals::catch()?;
-        let mut simulation = Simulation::new(state, self.physics.hardware())?;
+            timed(&mut stages.load, || self.starting_point(state, fresh, series.as_ref(), &mut checkpoints, &receipt))?;
+        let start = || shown("Finding the first forces", || Simulation::new(state, self.physics.hardware()));
+        let mut simulation = timed(&mut stages.start, start)?;
+        // Until now there was nothing to save, and a signal ended the process at once.
+        let signals = Signals::catch("Stopping, and saving the run.")?;
         simulation.count_steps_from(record.tally.steps);
         if target.time().is_infinite() {
             let steps_left = target.steps().saturating_sub(simulation.steps());
             check_span(series.as_ref(), tracks.as_ref(), steps_left as f64 * simulation.dt())?;
         }
         announce(&simulation)?;
-        let summary = Summary::begin(&mut simulation, record.tally)?;
+        let summary = timed(&mut stages.start, || Summary::begin(&mut simulation, record.tally))?;
         // Every check has passed, and only now is anything deleted.
         ranks.first(|| {
             self.files().for_each(|(_, path)| io::remove_drafts(path));
@@ -146,22 +154,12 @@ impl Run {
             checkpoints.announce(&command).into_iter().for_each(notice);
         }
         let mut outputs = Outputs::open(&self, series, tracks, record, summary)?;
-        let outcome =
-            ranks.attempt(|| self.simulate(&mut simulation, &mut outputs, (&mut checkpoints, &command), &signals))?;
+        let outcome = ranks.attempt(|| {
+            simulate(&mut simulation, &mut outputs, (&mut checkpoints, &command), &signals, &mut stages)?;
+            self.conclude(&mut simulation, &mut outputs, stages)
+        })?;
         if let Err(error @ (Error::Interrupted { .. } | Error::File { .. } | Error::Stopped { .. })) = &outcome {
-            match (ranks.attempt(|| checkpoints.save(outputs.resumable(&mut simulation)?))?, error) {
-                (Ok(path), Error::Stopped { .. }) => {
-                    notice(format!("The state is saved in {}, to run with other flags.", path.display()))
-                }
-                (Ok(path), _) => notice(format!(
-                    "The run has come {:.0}% of the way, to {}, and is saved in {}. To go on:\n  {command}",
-                    (100.0 * share_done(&simulation, outputs.record.plan.start, target)).floor(),
-                    position(&simulation),
-                    path.display()
-                )),
-                (Err(Error::Stopped { .. }), _) => {}
-                (Err(error), _) => notice(format!("the run could not be saved: {error}")),
-            }
+            save_unfinished(&mut simulation, &mut outputs, (&mut checkpoints, &command), error)?;
         }
         let report = outcome?;
         if ranks.is_first() {
@@ -267,46 +265,18 @@ impl Run {
         Ok(())
     }
 
-    fn simulate(
-        &self,
-        simulation: &mut Simulation,
-        outputs: &mut Outputs,
-        (checkpoints, command): (&mut Checkpoints, &str),
-        signals: &Signals,
-    ) -> Result<super::summary::Report> {
-        let start = outputs.record.plan.start;
-        let target = outputs.record.plan.target();
-        let progress = Progress::new();
-        loop {
-            if !simulation.has_reached(target) {
-                outputs.check_size(simulation)?;
-            }
-            if simulation.advance(outputs.next_stop(simulation), Instant::now() + Duration::from_millis(100))? {
-                outputs.write_due(simulation)?;
-                if simulation.has_reached(target) {
-                    break;
-                }
-            }
-            outputs.write_mergers(simulation, None)?;
-            progress.follow(simulation, start, target);
-            signals.caught()?;
-            let is_due = checkpoints.is_due()?;
-            outputs.summary.watch(simulation)?;
-            if is_due {
-                checkpoints.announce(command).into_iter().for_each(|text| progress.say(text));
-                let state = outputs.resumable(simulation)?;
-                if let Err(error) = Ranks::world().attempt(|| checkpoints.save(state))? {
-                    progress.say(format!("no checkpoint was saved: {error}"));
-                }
-            }
-        }
-        drop(progress);
-        let report = outputs.summary.finish(simulation)?;
+    /// Sums the run up, and saves its end.
+    fn conclude(&self, simulation: &mut Simulation, outputs: &mut Outputs, mut stages: StageSeconds) -> Result<Report> {
+        let report =
+            timed(&mut stages.summary, || shown("Checking the forces", || outputs.summary.finish(simulation)))?;
+        timed(&mut stages.outputs, || shown("Writing the last snapshot", || outputs.wait_for_snapshot()))?;
         if let Some(path) = &self.out {
-            outputs.save(simulation, path)?;
+            timed(&mut stages.save, || {
+                shown(format!("Writing {}", path.display()), || outputs.save(simulation, path))
+            })?;
             super::input::say_what_is_lost(path, simulation.last_state())?;
         }
-        outputs.finish(simulation).map(|()| report)
+        outputs.finish(simulation).map(|()| report.with_stages(stages))
     }
 
     /// Each output file with its flag.
@@ -353,6 +323,84 @@ impl Run {
         let files = self.files().filter(|(_, path)| !is_device(path)).map(|(_, path)| Lock::on(path, path));
         files.chain(self.snapshots.iter().map(|folder| Lock::on(&folder.join("snapshots"), folder))).collect()
     }
+}
+
+/// Steps to the end, with the outputs and checkpoints on the way. `command` is the one that resumes the run.
+fn simulate(
+    simulation: &mut Simulation,
+    outputs: &mut Outputs,
+    (checkpoints, command): (&mut Checkpoints, &str),
+    signals: &Signals,
+    stages: &mut StageSeconds,
+) -> Result<()> {
+    let start = outputs.record.plan.start;
+    let target = outputs.record.plan.target();
+    let progress = Progress::new();
+    loop {
+        if !simulation.has_reached(target) {
+            outputs.check_size(simulation)?;
+        }
+        let stop = outputs.next_stop(simulation);
+        if timed(&mut stages.steps, || simulation.advance(stop, Instant::now() + LOOK_UP_INTERVAL))? {
+            timed(&mut stages.outputs, || outputs.write_due(simulation))?;
+            if simulation.has_reached(target) {
+                return Ok(());
+            }
+        }
+        progress.follow(simulation, start, target);
+        timed(&mut stages.outputs, || {
+            outputs.write_mergers(simulation, None)?;
+            outputs.check_snapshot()?;
+            signals.caught()?;
+            let is_due = checkpoints.is_due()?;
+            outputs.summary.watch(simulation)?;
+            if is_due { save_checkpoint(simulation, outputs, (checkpoints, command)) } else { Ok(()) }
+        })?;
+    }
+}
+
+/// The run goes on if it cannot be written.
+fn save_checkpoint(
+    simulation: &mut Simulation,
+    outputs: &mut Outputs,
+    (checkpoints, command): (&mut Checkpoints, &str),
+) -> Result<()> {
+    checkpoints.announce(command).into_iter().for_each(notice);
+    outputs.wait_for_snapshot()?;
+    let state = outputs.resumable(simulation)?;
+    if let Err(error) = Ranks::world().attempt(|| shown("Writing a checkpoint", || checkpoints.save(state)))? {
+        notice(format!("no checkpoint was saved: {error}"));
+    }
+    Ok(())
+}
+
+/// Saves a run that `error` has ended, and says how to go on.
+fn save_unfinished(
+    simulation: &mut Simulation,
+    outputs: &mut Outputs,
+    (checkpoints, command): (&mut Checkpoints, &str),
+    error: &Error,
+) -> Result<()> {
+    let plan = outputs.record.plan;
+    let save = || {
+        let state = outputs.resumable(simulation)?;
+        let steps = Record::saved_with(state).map_or(0, |record| record.tally.steps);
+        let moment = Moment { time: state.time, steps, units: state.units() };
+        checkpoints.save(state).map(|path| (path, moment))
+    };
+    match (Ranks::world().attempt(|| shown("Writing a checkpoint", save))?, error) {
+        (Ok((path, _)), Error::Stopped { .. }) => {
+            notice(format!("The state is saved in {}, to run with other flags.", path.display()))
+        }
+        (Ok((path, moment)), _) => notice(format!(
+            "The run has come {:.0}% of the way, to {moment}, and is saved in {}. To go on:\n  {command}",
+            (100.0 * moment.share_done(plan.start, plan.target())).floor(),
+            path.display()
+        )),
+        (Err(Error::Stopped { .. }), _) => {}
+        (Err(error), _) => notice(format!("the run could not be saved: {error}")),
+    }
+    Ok(())
 }
 
 /// Such as a terminal or a pipe, which a log may go to.

@@ -1,15 +1,17 @@
 //! What a run writes on its way, each at its own exact times.
 
+use super::background::{Unwritten, Writing};
 use super::record::{FIELD, Record};
-use super::series::Series;
+use super::series::{Place, Series};
 use super::tracks::{self, Tracks};
 use super::{Run, waypoint};
+use crate::cli::notice;
 use crate::cli::summary::Summary;
 use crate::io::{self, Journal};
 use crate::model::{Collision, Error, Impact, Result, State};
 use crate::ranks::Ranks;
 use crate::simulation::{Simulation, Target};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 const LOG_INTERVALS: u64 = 100;
 const LOG_HEADER: &str = "time,steps,energy,kinetic,potential,spent,px,py,pz,energy_drift,momentum_drift";
@@ -27,6 +29,9 @@ pub struct Outputs {
     mergers: Option<Journal>,
     /// A new list leaves out the mergers before this, which a run from a snapshot meets again in its first step.
     mergers_from: f64,
+    writing: Option<Writing>,
+    /// The state of a snapshot that failed after the run had gone on. It is the one to resume from.
+    unwritten: Option<State>,
 }
 
 /// Refuses outputs that would be too many in a run that lasts so long.
@@ -54,7 +59,18 @@ impl Outputs {
         let tracks = tracks.zip(open(1, tracks::HEADER)?);
         let mergers = open(2, MERGERS_HEADER)?;
         let mergers_from = if record.marks[2] == Default::default() { record.plan.start } else { f64::NEG_INFINITY };
-        Ok(Self { record, summary, series, has_log: run.log.is_some(), log, tracks, mergers, mergers_from })
+        Ok(Self {
+            record,
+            summary,
+            series,
+            has_log: run.log.is_some(),
+            log,
+            tracks,
+            mergers,
+            mergers_from,
+            writing: None,
+            unwritten: None,
+        })
     }
 
     fn next_track(&self) -> Option<f64> {
@@ -99,11 +115,35 @@ impl Outputs {
         let before = self.record.snapshots;
         if let Some(series) = self.series.as_ref().filter(|_| simulation.has_reached(Target::Time(before.due))) {
             let path = series.path(before.next);
-            self.record.snapshots = series.after(before, simulation.time());
+            let after = series.after(before, simulation.time());
+            self.wait_for_snapshot()?;
+            self.record.snapshots = after;
             Ranks::world().is_first().then(|| io::remove_drafts(&path));
-            self.save(simulation, &path).inspect_err(|_| self.record.snapshots = before)?;
+            self.save_in_series(simulation, path, before).inspect_err(|_| self.record.snapshots = before)?;
         }
         Ok(())
+    }
+
+    fn save_in_series(&mut self, simulation: &mut Simulation, path: PathBuf, before: Place) -> Result<()> {
+        if !Writing::suits(simulation.count()) {
+            return self.save(simulation, &path);
+        }
+        self.update_record(simulation)?;
+        let (state, potential) = simulation.snapshot(|checkpoint| checkpoint.put(FIELD, &self.record))?;
+        self.writing =
+            Some(Writing::begin(path, state, potential, Record { snapshots: before, ..self.record.clone() }));
+        Ok(())
+    }
+
+    /// Reports a snapshot that has failed, without waiting for one that is being written.
+    pub fn check_snapshot(&mut self) -> Result<()> {
+        if self.writing.as_ref().is_some_and(Writing::has_ended) { self.wait_for_snapshot() } else { Ok(()) }
+    }
+
+    pub fn wait_for_snapshot(&mut self) -> Result<()> {
+        let Some(Unwritten { state, error }) = self.writing.take().and_then(Writing::finish) else { return Ok(()) };
+        self.unwritten = Some(state);
+        Err(error)
     }
 
     fn write_row(&mut self, simulation: &mut Simulation) -> Result<()> {
@@ -167,8 +207,12 @@ impl Outputs {
         Ok(())
     }
 
-    /// The present state, with all that is needed to go on with the outputs.
-    pub fn resumable<'a>(&mut self, simulation: &'a mut Simulation) -> Result<&'a State> {
+    /// The latest state that has all that is needed to go on with the outputs.
+    pub fn resumable<'a>(&'a mut self, simulation: &'a mut Simulation) -> Result<&'a State> {
+        self.wait_for_snapshot().unwrap_or_else(notice);
+        if self.unwritten.is_some() {
+            return Ok(self.unwritten.get_or_insert_default());
+        }
         self.update_record(simulation)?;
         simulation.resumable_state_with(|checkpoint| checkpoint.put(FIELD, &self.record))
     }

@@ -62,6 +62,6 @@ impl Receipt {
 
     pub fn write(&self, record: &Record, report: Option<&Report>) -> Result<()> {
         let stored = Stored { plan: record.plan, files: self.stamps(), report: report.cloned() };
-        self.path().map_or(Ok(()), |path| io::replace_file(&path, |file| Ok(serde_json::to_writer(file, &stored)?)))
+        self.path().map_or(Ok(()), |path| io::replace_file(&path, |file| file.write_all(&serde_json::to_vec(&stored)?)))
     }
 }

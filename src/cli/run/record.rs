@@ -4,7 +4,7 @@ use super::series::Place;
 use super::tracks::Tracks;
 use crate::cli::summary::Tally;
 use crate::io::Mark;
-use crate::model::{Bodies, Result, State, Totals, digest};
+use crate::model::{Result, State, Totals, digest};
 use crate::ranks::Ranks;
 use crate::simulation::{Target, lineage};
 use serde::{Deserialize, Serialize};
@@ -65,7 +65,7 @@ impl Record {
     pub fn new(state: &State, target: Target, flags: &impl Serialize) -> Result<Self> {
         // It is the same on any number of ranks.
         let of_bodies = Ranks::world().gather(&[state.digest_of_bodies()])?.into_iter();
-        let whole = of_bodies.fold(state.with_bodies(Bodies::default()).fingerprint(), u64::wrapping_add);
+        let whole = of_bodies.fold(state.digest_of_setup(), u64::wrapping_add);
         let identity = digest(whole, serde_json::json!(flags).to_string().as_bytes());
         let until = Some(target.time()).filter(|time| time.is_finite());
         Ok(Self {

@@ -5,6 +5,8 @@ use crate::platform::{self, IS_BROWSER};
 use std::fs::File;
 use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
+use std::sync::mpsc;
+use std::time::Duration;
 use tempfile::NamedTempFile;
 
 /// Writes beside `path`, then renames, so that a failure leaves the old file as it was.
@@ -25,7 +27,8 @@ fn replace(path: &Path, fill: impl FnOnce(&mut NamedTempFile) -> std::io::Result
     let target = behind_links(path);
     let write = || {
         let mut draft = draft_beside(&target)?;
-        fill(&mut draft)?;
+        let file = draft.as_file().try_clone()?;
+        while_syncing(&file, || fill(&mut draft))?;
         if let Ok(old) = target.metadata() {
             draft.as_file().set_permissions(old.permissions())?;
         }
@@ -33,6 +36,24 @@ fn replace(path: &Path, fill: impl FnOnce(&mut NamedTempFile) -> std::io::Result
         draft.persist(&target).map(drop).map_err(|failed| failed.error)
     };
     write().map_err(Error::file(path))
+}
+
+/// Sends what has been written on to the disk now and then, so that the disk does not stand idle until the end.
+fn while_syncing(file: &File, write: impl FnOnce() -> std::io::Result<()>) -> std::io::Result<()> {
+    const INTERVAL: Duration = Duration::from_millis(50);
+    let (is_writing, ended) = mpsc::channel::<()>();
+    std::thread::scope(|scope| {
+        // The system reports a failure only once, so it must not be dropped here.
+        let syncing = scope.spawn(move || {
+            while ended.recv_timeout(INTERVAL) == Err(mpsc::RecvTimeoutError::Timeout) {
+                file.sync_data()?;
+            }
+            Ok(())
+        });
+        let written = write();
+        drop(is_writing);
+        written.and(syncing.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+    })
 }
 
 pub fn check_writable(path: &Path) -> Result<()> {

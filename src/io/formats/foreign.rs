@@ -1,7 +1,9 @@
 //! What other codes' files have in common: particle types, units of their own, and sets of files.
 
 use crate::io::Loaded;
+use crate::model::parallel::{rows, tabulate};
 use crate::model::{Bodies, Error, Group, Result, Scale, Skin, State, Units, check_memory};
+use rayon::prelude::*;
 use std::path::{Path, PathBuf};
 
 /// GADGET's particle types.
@@ -25,7 +27,7 @@ pub fn types(bodies: &Bodies) -> Vec<u8> {
         _ => 4,
     };
     let by_group: Vec<usize> = bodies.groups.iter().map(of_group).collect();
-    let mut types: Vec<u8> = bodies.group.iter().map(|&group| by_group[group as usize] as u8).collect();
+    let mut types = tabulate(bodies.len(), |slot| by_group[bodies.group[slot] as usize] as u8);
     let holes = bodies.identities.iter().filter(|(_, identity)| identity.look.skin == Some(Skin::BlackHole));
     holes.filter_map(|(&id, _)| bodies.slot(id)).for_each(|slot| types[slot] = BLACK_HOLES as u8);
     types
@@ -116,6 +118,9 @@ pub fn make_room_for_rows(
 
 /// Where a file has no length for its gas, that takes the least of the others.
 pub fn soften_gas(bodies: &mut Bodies) {
+    if bodies.groups.iter().all(|group| group.name != TYPES[0]) {
+        return;
+    }
     let least = bodies.softening.iter().copied().filter(|&length| length > 0.0).reduce(f64::min).unwrap_or(0.0);
     for slot in 0..bodies.len() {
         if bodies.softening[slot] == 0.0 && bodies.group_of(slot).name == TYPES[0] {
@@ -135,7 +140,8 @@ pub fn finish(mut state: State, path: &Path) -> Result<Loaded> {
         return Err(Error::input(path.display(), "its time is not a finite number"));
     }
     bodies.sort_by_id();
-    if bodies.id.windows(2).any(|pair| pair[0] == pair[1]) || bodies.id.last() > Some(&(i64::MAX as u64)) {
+    let repeats = rows(bodies.len().saturating_sub(1)).any(|slot| bodies.id[slot] == bodies.id[slot + 1]);
+    if repeats || bodies.id.last() > Some(&(i64::MAX as u64)) {
         bodies.id = (0..bodies.len() as u64).collect();
         notes.push("its ids repeat or are too large, so the bodies are numbered from 0".to_owned());
     }

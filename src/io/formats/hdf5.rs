@@ -2,10 +2,13 @@
 
 use super::foreign;
 use crate::io::Loaded;
+use crate::model::parallel::fill;
 use crate::model::{Bodies, Error, Result, Scale, State, Units};
 use crate::ranks::Ranks;
 use bytemuck::cast_slice_mut;
+use rayon::prelude::*;
 use rust_hdf5::dataset::ReadNumeric;
+use rust_hdf5::types::H5Type;
 use rust_hdf5::{H5Dataset, H5File};
 use std::ops::Range;
 use std::path::Path;
@@ -15,6 +18,11 @@ pub const SIGNATURE: &[u8] = b"\x89HDF\r\n\x1a\n";
 pub const BATCH: usize = 1 << 18;
 /// No filter shrinks positions by more than this.
 const MOST_COMPRESSION: u64 = 2000;
+
+/// A type that datasets are read as.
+pub trait Number: ReadNumeric + H5Type + bytemuck::Pod + Send {}
+
+impl<T: ReadNumeric + H5Type + bytemuck::Pod + Send> Number for T {}
 
 pub struct Source<'a> {
     pub file: H5File,
@@ -99,12 +107,12 @@ impl<'a> Source<'a> {
     }
 
     /// Fills `values`, which has `width` of them in each row.
-    pub fn read_into<T: ReadNumeric>(&self, name: &str, width: usize, values: &mut [T]) -> Result<()> {
+    pub fn read_into<T: Number>(&self, name: &str, width: usize, values: &mut [T]) -> Result<()> {
         self.read_rows(name, width, (0, values.len() / width), values)
     }
 
     /// The same, from row `first` of a dataset that must have `rows`.
-    pub fn read_rows<T: ReadNumeric>(
+    pub fn read_rows<T: Number>(
         &self,
         name: &str,
         width: usize,
@@ -116,17 +124,30 @@ impl<'a> Source<'a> {
         if length != rows * width || !(1..=2).contains(&rank) {
             return Err(self.refuse(format!("{name} has {length} numbers where {} are expected", rows * width)));
         }
-        for (batch, values) in values.chunks_mut(BATCH * width).enumerate() {
-            let start = [(first + batch * BATCH) as u64, 0];
-            let shape = [(values.len() / width) as u64, width as u64];
-            let read = dataset.read_numeric_slice_as::<T>(&start[..rank], &shape[..rank]);
-            let read = read.map_err(|cause| self.refuse(format!("{name} is cut off or damaged ({cause})")))?;
-            if read.len() != values.len() {
-                return Err(self.refuse(format!("{name} must have {width} numbers in each row")));
-            }
-            values.copy_from_slice(&read);
+        if dataset.shape().is_ok_and(|shape| shape.first() != Some(&(rows as u64))) && length > 0 {
+            return Err(self.refuse(format!("{name} must have {width} numbers in each row")));
         }
-        Ok(())
+        let is_own_type = dataset.datatype().is_ok_and(|stored| stored == T::hdf5_type());
+        let read = |dataset: &H5Dataset, batch: usize, values: &mut [T]| {
+            let start = &[(first + batch * BATCH) as u64, 0][..rank];
+            let shape = &[(values.len() / width) as u64, width as u64][..rank];
+            match is_own_type {
+                true => dataset.read_slice_into(values, start, shape),
+                false => dataset.read_numeric_slice_as::<T>(start, shape).map(|read| values.copy_from_slice(&read)),
+            }
+            .map_err(|cause| cause.to_string())
+        };
+        // A file's handle serves one thread, so each opens its own.
+        let path = self.path;
+        let open = || H5File::options().no_locking().open(path).and_then(|file| Ok((file.dataset(name)?, file)));
+        let outcome = match values.len() {
+            0 => Ok(()),
+            length if length <= BATCH * width => read(&dataset, 0, values),
+            _ => values.par_chunks_mut(BATCH * width).enumerate().try_for_each_init(open, |opened, (batch, values)| {
+                read(&opened.as_ref().map_err(ToString::to_string)?.0, batch, values)
+            }),
+        };
+        outcome.map_err(|cause| self.refuse(format!("{name} is cut off or damaged ({cause})")))
     }
 
     /// Of each particle type.
@@ -138,36 +159,48 @@ impl<'a> Source<'a> {
     /// `wanted` gives the rows to read of a type that has so many.
     pub fn add_to(&self, bodies: &mut Bodies, wanted: impl Fn(usize, usize) -> Range<usize>) -> Result<()> {
         let counts = self.counts()?;
-        let masses = self.attribute("Header", "MassTable").unwrap_or_default();
         for kind in (0..counts.len()).filter(|&kind| counts[kind] > 0.0) {
-            let name = |dataset: &str| format!("PartType{kind}/{dataset}");
-            let has = |dataset: &&str| self.file.dataset(&name(dataset)).is_ok();
-            if self.dataset(&name("Coordinates"))?.1 as f64 != 3.0 * counts[kind] {
-                return Err(self.refuse(format!(
-                    "the header's {} bodies do not match {}",
-                    counts[kind],
-                    name("Coordinates")
-                )));
-            }
-            let mass = masses.get(kind).copied().unwrap_or(0.0);
-            let count = counts[kind] as usize;
-            let rows = wanted(kind, counts[kind] as usize);
-            let slots = foreign::make_room_for_rows(bodies, (&rows, count), mass, foreign::group_of_type(kind))?;
-            let read =
-                |dataset, width, values: &mut [f64]| self.read_rows(&name(dataset), width, (rows.start, count), values);
-            read("Coordinates", 3, cast_slice_mut(&mut bodies.position[slots.clone()]))?;
-            read("Velocities", 3, cast_slice_mut(&mut bodies.velocity[slots.clone()]))?;
-            if mass == 0.0 {
-                let dataset = ["DynamicalMasses", "Mass"].into_iter().find(has).unwrap_or("Masses");
-                read(dataset, 1, &mut bodies.mass[slots.clone()])?;
-            }
-            match ["Softenings", "eps"].into_iter().find(has) {
-                Some(dataset) => read(dataset, 1, &mut bodies.softening[slots.clone()])?,
-                None => bodies.softening[slots.clone()].fill(self.softening(kind).unwrap_or(0.0)),
-            }
-            if has(&"ParticleIDs") {
-                self.read_rows(&name("ParticleIDs"), 1, (rows.start, count), &mut bodies.id[slots])?;
-            }
+            let count = self.count_of(kind, counts[kind])?;
+            let rows = wanted(kind, count);
+            let slots = foreign::make_room_for_rows(bodies, (&rows, count), 0.0, foreign::group_of_type(kind))?;
+            self.read_type(kind, (rows.start, count), bodies, slots)?;
+        }
+        Ok(())
+    }
+
+    /// How many bodies a type has, if that is as many as the header has `claimed`.
+    pub fn count_of(&self, kind: usize, claimed: f64) -> Result<usize> {
+        let name = format!("PartType{kind}/Coordinates");
+        match self.dataset(&name)?.1 as f64 == 3.0 * claimed {
+            true => Ok(claimed as usize),
+            false => Err(self.refuse(format!("the header's {claimed} bodies do not match {name}"))),
+        }
+    }
+
+    /// Fills `slots` with bodies of one type. `place` is their first row, and the count of the type's rows.
+    pub fn read_type(
+        &self,
+        kind: usize,
+        place: (usize, usize),
+        bodies: &mut Bodies,
+        slots: Range<usize>,
+    ) -> Result<()> {
+        let name = |dataset: &str| format!("PartType{kind}/{dataset}");
+        let has = |dataset: &&str| self.file.dataset(&name(dataset)).is_ok();
+        let read = |dataset, width, values: &mut [f64]| self.read_rows(&name(dataset), width, place, values);
+        read("Coordinates", 3, cast_slice_mut(&mut bodies.position[slots.clone()]))?;
+        read("Velocities", 3, cast_slice_mut(&mut bodies.velocity[slots.clone()]))?;
+        let masses = &mut bodies.mass[slots.clone()];
+        match self.attribute("Header", "MassTable").and_then(|table| table.get(kind).copied()).unwrap_or(0.0) {
+            0.0 => read(["DynamicalMasses", "Mass"].into_iter().find(has).unwrap_or("Masses"), 1, masses)?,
+            common => fill(masses, common),
+        }
+        match ["Softenings", "eps"].into_iter().find(has) {
+            Some(dataset) => read(dataset, 1, &mut bodies.softening[slots.clone()])?,
+            None => fill(&mut bodies.softening[slots.clone()], self.softening(kind).unwrap_or(0.0)),
+        }
+        if has(&"ParticleIDs") {
+            self.read_rows(&name("ParticleIDs"), 1, place, &mut bodies.id[slots])?;
         }
         Ok(())
     }
@@ -189,7 +222,7 @@ impl<'a> Source<'a> {
             return Err(self.refuse("the file has no bodies"));
         }
         // A writer that was stopped leaves zeros in the room that it had set aside.
-        let unwritten = state.bodies.position.iter().filter(|&&position| position == glam::DVec3::ZERO).count();
+        let unwritten = state.bodies.count_where(|slot| state.bodies.position[slot] == glam::DVec3::ZERO);
         if unwritten > 2 {
             return Err(
                 self.refuse(format!("{unwritten} bodies are at exactly (0, 0, 0), so a part of it was never written"))

@@ -2,10 +2,14 @@
 
 use super::foreign;
 use super::hdf5::BATCH;
+use crate::model::parallel::GRAIN;
 use crate::model::{Bodies, State};
 use bytemuck::cast_slice;
+use rayon::prelude::*;
 use rust_hdf5::types::{H5Type, VarLenUnicode};
-use rust_hdf5::{H5File, H5Group};
+use rust_hdf5::{H5Dataset, H5File, H5Group};
+use std::borrow::Cow;
+use std::ops::Range;
 
 /// What the header of every file in a set must know of each.
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
@@ -15,27 +19,44 @@ pub struct Census {
     reach: f64,
 }
 
-/// Dark matter is type 1, black holes type 5, and all else type 4, the stars.
-fn kinds(bodies: &Bodies) -> impl Iterator<Item = usize> {
-    foreign::types(bodies).into_iter().enumerate().map(|(slot, kind)| match usize::from(kind) {
-        foreign::BLACK_HOLES => foreign::BLACK_HOLES,
-        _ if bodies.group_of(slot).dark => 1,
-        _ => 4,
-    })
+/// Each body's particle type. Dark matter is type 1, black holes type 5, and all else type 4, the stars.
+pub struct Types(Vec<u8>);
+
+impl Types {
+    pub fn of(bodies: &Bodies) -> Self {
+        let mut types = foreign::types(bodies);
+        types.par_iter_mut().enumerate().with_min_len(GRAIN).for_each(|(slot, kind)| {
+            if usize::from(*kind) != foreign::BLACK_HOLES {
+                *kind = if bodies.group_of(slot).dark { 1 } else { 4 };
+            }
+        });
+        Self(types)
+    }
+
+    /// The type and the length of each run of one type, or nothing if there are over `most`.
+    pub fn runs(&self, most: usize) -> Vec<(usize, usize)> {
+        let runs = self.0.chunk_by(u8::eq).map(|run| (run[0].into(), run.len()));
+        Some(Vec::from_iter(runs.take(most + 1))).filter(|runs| runs.len() <= most).unwrap_or_default()
+    }
+
+    /// For each batch of slots, how many are of this type.
+    fn counts(&self, kind: usize) -> Vec<usize> {
+        self.0.par_chunks(BATCH).map(|batch| batch.iter().filter(|&&own| usize::from(own) == kind).count()).collect()
+    }
 }
 
 impl Census {
-    pub fn of(bodies: &Bodies) -> Self {
-        let mut counts = [0; 6];
-        kinds(bodies).for_each(|kind| counts[kind] += 1);
-        Self { counts, reach: bodies.position.iter().map(|place| place.abs().max_element()).fold(0.0, f64::max) }
+    pub fn of(bodies: &Bodies, types: &Types) -> Self {
+        let reach = bodies.position.par_iter().with_min_len(GRAIN).map(|place| place.abs().max_element());
+        let counts = std::array::from_fn(|kind| types.counts(kind).iter().sum::<usize>() as u64);
+        Self { counts, reach: reach.reduce(|| 0.0, f64::max) }
     }
 }
 
 /// Writes `/Header`, `/Units` and the particles, as file number `own` of `set`.
 pub fn write_standard(
     file: &H5File,
-    state: &State,
+    (state, types): (&State, &Types),
     potential: Option<&[f64]>,
     (set, own): (&[Census], usize),
 ) -> rust_hdf5::Result<()> {
@@ -43,8 +64,6 @@ pub fn write_standard(
     let scale = foreign::scale_of(state);
     let centimetres = 100.0 * scale.length;
     let grams = 1000.0 * scale.mass;
-    let family =
-        |wanted: usize| kinds(bodies).enumerate().filter(move |&(_, kind)| kind == wanted).map(|(slot, _)| slot);
     let counts = set[own].counts.map(|count| count as u32);
     let reach = set.iter().map(|file| file.reach).fold(0.0, f64::max);
     let totals: [u64; 6] = std::array::from_fn(|kind| set.iter().map(|file| file.counts[kind]).sum());
@@ -71,41 +90,70 @@ pub fn write_standard(
     units.set_attr_numeric("UnitVelocity_in_cm_per_s", &(centimetres / scale.time))?;
 
     let speed = centimetres / scale.time;
-    let (positions, velocities) = (cast_slice::<_, f64>(&bodies.position), cast_slice::<_, f64>(&bodies.velocity));
+    let common_softening = state.settings.softening.map(|length| vec![length; bodies.len().min(BATCH)]);
+    let softening = |slots: Range<usize>| match &common_softening {
+        Some(common) => &common[..slots.len()],
+        None => &bodies.softening[slots],
+    };
     for kind in (0..6).filter(|&kind| counts[kind] > 0) {
-        let group = file.create_group(&format!("PartType{kind}"))?;
-        let slots = family(kind).collect::<Vec<usize>>();
-        column(&group, &slots, ("Coordinates", "U_L", centimetres), |index| positions[index], 3)?;
-        column(&group, &slots, ("Velocities", "U_V", speed), |index| velocities[index], 3)?;
-        column(&group, &slots, ("Masses", "U_M", grams), |slot| bodies.mass[slot], 1)?;
-        column(&group, &slots, ("ParticleIDs", "id", 1.0), |slot| bodies.id[slot], 1)?;
+        let family =
+            Family { group: file.create_group(&format!("PartType{kind}"))?, kind, types, counts: types.counts(kind) };
+        family.write(("Coordinates", "U_L", centimetres), 3, |slots| cast_slice::<_, f64>(&bodies.position[slots]))?;
+        family.write(("Velocities", "U_V", speed), 3, |slots| cast_slice::<_, f64>(&bodies.velocity[slots]))?;
+        family.write(("Masses", "U_M", grams), 1, |slots| &bodies.mass[slots])?;
+        family.write(("ParticleIDs", "id", 1.0), 1, |slots| &bodies.id[slots])?;
         // pynbody reads the softening under this name only.
-        column(&group, &slots, ("eps", "U_L", centimetres), |slot| state.softening(slot), 1)?;
+        family.write(("eps", "U_L", centimetres), 1, softening)?;
         if let Some(potential) = potential {
-            column(&group, &slots, ("Potential", "U_V^2 for unit mass", speed * speed), |slot| potential[slot], 1)?;
+            family.write(("Potential", "U_V^2 for unit mass", speed * speed), 1, |slots| &potential[slots])?;
         }
     }
     Ok(())
 }
 
-/// `value` gives the numbers of all bodies by index, `width` of them for each.
-fn column<T: H5Type + Copy>(
-    group: &H5Group,
-    slots: &[usize],
-    (name, description, in_cgs): (&str, &str, f64),
-    value: impl Fn(usize) -> T,
-    width: usize,
-) -> rust_hdf5::Result<()> {
-    let rank = width.min(2);
-    let dataset = group.new_dataset::<T>().shape(&[slots.len() as u64, width as u64][..rank]).create(name)?;
-    for (batch, slots) in slots.chunks(BATCH).enumerate() {
-        let rows: Vec<T> = slots.iter().flat_map(|slot| width * slot..width * (slot + 1)).map(&value).collect();
-        dataset.write_slice(
-            &[(batch * BATCH) as u64, 0][..rank],
-            &[slots.len() as u64, width as u64][..rank],
-            &rows,
-        )?;
+/// The bodies of one type, and their group in the file.
+struct Family<'a> {
+    group: H5Group,
+    kind: usize,
+    types: &'a Types,
+    /// In each batch of slots.
+    counts: Vec<usize>,
+}
+
+impl Family<'_> {
+    /// `values` gives the numbers of all the bodies in some slots, `width` of them for each.
+    fn write<'a, T: H5Type + Copy + Send + Sync + 'a>(
+        &self,
+        (name, description, in_cgs): (&str, &str, f64),
+        width: usize,
+        values: impl Fn(Range<usize>) -> &'a [T],
+    ) -> rust_hdf5::Result<()> {
+        let rank = width.min(2);
+        let shape = |rows: usize| [rows as u64, width as u64];
+        let dataset = self.group.new_dataset::<T>().shape(&shape(self.counts.iter().sum())[..rank]).create(name)?;
+        let kind = self.kind;
+        let mut written = 0;
+        for ((batch, types), &count) in self.types.0.chunks(BATCH).enumerate().zip(&self.counts) {
+            let all = values(batch * BATCH..batch * BATCH + types.len());
+            let own: Cow<[T]> = match count {
+                0 => continue,
+                _ if count == types.len() => all.into(),
+                _ => {
+                    let rows = all.par_chunks(width).zip(types).with_min_len(GRAIN);
+                    rows.filter(|&(_, &own)| usize::from(own) == kind)
+                        .flat_map_iter(|(row, _)| row.iter().copied())
+                        .collect()
+                }
+            };
+            dataset.write_slice(&[written as u64, 0][..rank], &shape(count)[..rank], &own)?;
+            written += count;
+        }
+        describe(&dataset, description, in_cgs)
     }
+}
+
+/// The attributes from which pynbody takes a dataset's unit.
+fn describe(dataset: &H5Dataset, description: &str, in_cgs: f64) -> rust_hdf5::Result<()> {
     dataset.new_attr::<VarLenUnicode>().shape(()).create("VarDescription")?.write_string(description)?;
     for (name, value) in [("CGSConversionFactor", in_cgs), ("aexp-scale-exponent", 0.0), ("h-scale-exponent", 0.0)] {
         dataset.new_attr::<f64>().shape(()).create(name)?.write_numeric(&value)?;

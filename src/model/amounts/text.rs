@@ -27,6 +27,7 @@ pub fn digest(earlier: u64, bytes: &[u8]) -> u64 {
 }
 
 /// Spreads a word's bits over all 64, as SplitMix64 does.
+#[inline]
 pub fn mixed(word: u64) -> u64 {
     let stir = |word: u64, (shift, factor): (u32, u64)| (word ^ word >> shift).wrapping_mul(factor);
     let steps = [(30, 0xbf58_476d_1ce4_e5b9), (27, 0x94d0_49bb_1331_11eb), (31, 1)];

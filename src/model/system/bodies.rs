@@ -1,7 +1,9 @@
 //! All bodies, a column for each property, dense and in id order.
 
+use super::parallel::{self, GRAIN, lengthen, rows, sum_over, tabulate, zeros};
 use crate::model::{Body, BodyId, Group, Look, Material, suggestion};
 use glam::DVec3;
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 
@@ -71,13 +73,33 @@ impl Bodies {
 
     /// Unnamed points, with ids from 0. Other columns may then be set in place.
     pub fn from_columns(mass: Vec<f64>, position: Vec<DVec3>, velocity: Vec<DVec3>) -> crate::model::Result<Self> {
-        if position.len() != mass.len() || velocity.len() != mass.len() {
+        let count = mass.len();
+        if position.len() != count || velocity.len() != count {
             return Err(crate::model::Error::input("the bodies", "each needs one mass, one position and one velocity"));
         }
-        let mut bodies = Self::default();
-        bodies.push_crowd(mass.len(), 0.0, Group::named(""));
-        let bodies = Self { mass, position, velocity, ..bodies };
+        let bodies = Self { mass, position, velocity, ..Self::blank(count) };
         bodies.check().map(|()| bodies)
+    }
+
+    /// Massless points at rest at the origin, with ids from 0, in one group.
+    pub(crate) fn blank(count: usize) -> Self {
+        let mut bodies = Self { groups: vec![Group::named("")], next_id: count as u64, ..Self::default() };
+        each_column!(bodies, column => *column = zeros(count));
+        Self { id: tabulate(count, |slot| slot as u64), ..bodies }
+    }
+
+    /// Makes room for `more` bodies, so that adding them moves none.
+    pub(crate) fn reserve(&mut self, more: usize) {
+        each_column!(self, column => parallel::reserve(column, more));
+    }
+
+    /// As `clone`, on all cores.
+    pub(crate) fn copied(&self) -> Self {
+        let Self { groups, identities, group_by_name, next_id, .. } = self;
+        let (groups, identities, group_by_name) = (groups.clone(), identities.clone(), group_by_name.clone());
+        let mut copy = Self { groups, identities, group_by_name, next_id: *next_id, ..Self::default() };
+        each_column!(copy, self, (column, source) => *column = tabulate(source.len(), |slot| source[slot]));
+        copy
     }
 
     /// Refuses the first body that no simulation can hold.
@@ -98,9 +120,7 @@ impl Bodies {
 
     /// The slot of the body with this id, if it is there.
     pub fn slot(&self, id: BodyId) -> Option<usize> {
-        // Ids mostly run on without gaps.
-        let guess = id.wrapping_sub(*self.id.first()?) as usize;
-        if self.id.get(guess) == Some(&id) { Some(guess) } else { self.id.binary_search(&id).ok() }
+        slot_among(&self.id, id)
     }
 
     /// Whether the body has neither mass nor size, and so cannot affect another.
@@ -110,12 +130,25 @@ impl Bodies {
 
     /// How many bodies can affect another. Defaults follow this count, so that a probe changes none of them.
     pub(crate) fn acting(&self) -> usize {
-        (0..self.len()).filter(|&slot| !self.is_passive(slot)).count()
+        self.count_where(|slot| !self.is_passive(slot))
+    }
+
+    pub(crate) fn count_where(&self, holds: impl Fn(usize) -> bool + Sync) -> usize {
+        sum_over(self.len(), |slot| usize::from(holds(slot)))
+    }
+
+    pub(crate) fn are_any_pinned(&self) -> bool {
+        self.pinned.par_chunks(GRAIN).any(|part| part.contains(&true))
+    }
+
+    /// Whether any has a radius.
+    pub(crate) fn are_sized(&self) -> bool {
+        any_above_zero(&self.radius)
     }
 
     /// Whether any has a softening length of its own.
     pub(crate) fn are_softened(&self) -> bool {
-        self.softening.iter().any(|&length| length > 0.0)
+        any_above_zero(&self.softening)
     }
 
     /// A copy of the bodies in `slots`, which must be in rising order, with their ids and groups.
@@ -123,7 +156,7 @@ impl Bodies {
         let identity = |&slot: &usize| Some((self.id[slot], self.identities.get(&self.id[slot])?.clone()));
         let identities = slots.iter().filter_map(identity).collect();
         let mut chosen = Self { groups: self.groups.clone(), identities, next_id: self.next_id, ..Self::default() };
-        each_column!(chosen, self, (column, source) => column.extend(slots.iter().map(|&slot| source[slot])));
+        each_column!(chosen, self, (column, source) => *column = tabulate(slots.len(), |row| source[slots[row]]));
         chosen
     }
 
@@ -245,17 +278,16 @@ impl Bodies {
     /// Adds `count` equal bodies at rest at the origin, and lends their positions and velocities.
     pub(crate) fn push_crowd(&mut self, count: usize, mass_each: f64, group: Group) -> (&mut [DVec3], &mut [DVec3]) {
         let start = self.len();
-        let end = self.len() + count;
-        each_column!(self, column => column.reserve_exact(count));
-        self.id.extend((self.next_id..).take(count));
+        parallel::reserve(&mut self.id, count);
+        self.id.par_extend(rows(count).map(|row| self.next_id + row as u64));
         self.next_id += count as u64;
-        self.mass.resize(end, mass_each);
-        self.position.resize(end, DVec3::ZERO);
-        self.velocity.resize(end, DVec3::ZERO);
-        self.radius.resize(end, 0.0);
-        self.softening.resize(end, 0.0);
-        self.pinned.resize(end, false);
-        self.group.resize(end, self.groups.len() as u32);
+        lengthen(&mut self.mass, count, mass_each);
+        lengthen(&mut self.position, count, DVec3::ZERO);
+        lengthen(&mut self.velocity, count, DVec3::ZERO);
+        lengthen(&mut self.radius, count, 0.0);
+        lengthen(&mut self.softening, count, 0.0);
+        lengthen(&mut self.pinned, count, false);
+        lengthen(&mut self.group, count, self.groups.len() as u32);
         self.groups.push(group);
         (&mut self.position[start..], &mut self.velocity[start..])
     }
@@ -272,17 +304,17 @@ impl Bodies {
 
     /// Restores the order of the ids.
     pub fn sort_by_id(&mut self) {
-        if self.id.is_sorted() {
+        if rows(self.len().saturating_sub(1)).all(|slot| self.id[slot] <= self.id[slot + 1]) {
             return;
         }
-        let mut order: Vec<usize> = (0..self.len()).collect();
-        order.sort_by_key(|&slot| self.id[slot]);
-        each_column!(self, column => *column = order.iter().map(|&slot| column[slot]).collect());
+        let mut order = tabulate(self.len(), |slot| (self.id[slot], slot));
+        order.par_sort_unstable();
+        each_column!(self, column => *column = tabulate(order.len(), |row| column[order[row].1]));
     }
 
     /// The first body that no simulation can hold, and why.
     pub(crate) fn first_flaw(&self) -> Option<(usize, &'static str)> {
-        (0..self.len()).find_map(|slot| {
+        rows(self.len()).find_map_first(|slot| {
             let mass = self.mass[slot];
             let radius = self.radius[slot];
             let pinned = self.pinned[slot];
@@ -294,7 +326,7 @@ impl Bodies {
 
     /// The sum of the masses.
     pub fn total_mass(&self) -> f64 {
-        self.mass.iter().sum()
+        sum_over(self.len(), |slot| self.mass[slot])
     }
 
     /// The slot of the heaviest body, or of the first among equals.
@@ -318,7 +350,7 @@ impl Bodies {
             true => mass / total,
             false => 1.0 / self.len() as f64,
         };
-        vectors.iter().zip(&self.mass).map(|(&vector, &mass)| vector * weight(mass)).sum()
+        sum_over(self.len(), |slot| vectors[slot] * weight(self.mass[slot]))
     }
 
     /// The median of each coordinate, which an escaper cannot drag away.
@@ -341,6 +373,17 @@ impl Bodies {
         self.group_by_name.insert(name.to_owned(), index);
         index
     }
+}
+
+/// The place of `id` among `ids`, which rise.
+pub fn slot_among(ids: &[BodyId], id: BodyId) -> Option<usize> {
+    // Ids mostly run on without gaps.
+    let guess = id.wrapping_sub(*ids.first()?) as usize;
+    if ids.get(guess) == Some(&id) { Some(guess) } else { ids.binary_search(&id).ok() }
+}
+
+fn any_above_zero(values: &[f64]) -> bool {
+    values.par_chunks(GRAIN).any(|part| part.iter().any(|&value| value > 0.0))
 }
 
 /// The value that the share `below` of `count` values stay under, from an even sample of them. Zero if there are none.

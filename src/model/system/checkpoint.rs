@@ -70,8 +70,12 @@ impl Checkpoint {
 
     /// The column must hold `length` values of this type in all.
     pub(crate) fn column<T: Scalar>(&self, name: &str, length: usize) -> Result<&[T]> {
-        let values = self.columns.get(name).and_then(|column| T::within(&column.values));
-        values.filter(|values| values.len() == length).ok_or_else(|| Self::damaged(name))
+        self.whole_column(name).filter(|values| values.len() == length).ok_or_else(|| Self::damaged(name))
+    }
+
+    /// Of any length, if it is there.
+    pub(crate) fn whole_column<T: Scalar>(&self, name: &str) -> Option<&[T]> {
+        self.columns.get(name).and_then(|column| T::within(&column.values))
     }
 
     /// Keeps the `kept` rows of each column that has that many.

@@ -1,7 +1,9 @@
 //! The size of a system, from which units and first steps are chosen.
 
+use super::parallel::rows;
 use crate::model::{Bodies, quantile};
 use glam::DVec3;
+use rayon::prelude::*;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Extent {
@@ -24,16 +26,24 @@ fn median_and_greatest(values: impl Iterator<Item = f64>) -> [f64; 2] {
     [0.5, 1.0].map(|below| quantile(below, values.len(), |rank| values[rank]))
 }
 
-/// Some tens of thousands of `slots` at most, evenly spread.
-fn sample(slots: impl Iterator<Item = usize> + Clone) -> Vec<usize> {
-    slots.clone().step_by((slots.count() / 20_000) | 1).collect()
+/// Some tens of thousands of the numbers below `count` at most, evenly spread.
+fn sample(count: usize) -> impl Iterator<Item = usize> {
+    (0..count).step_by((count / 20_000) | 1)
+}
+
+fn sample_of_acting(bodies: &Bodies) -> Vec<usize> {
+    if bodies.acting() == bodies.len() {
+        return sample(bodies.len()).collect();
+    }
+    let acting: Vec<usize> = rows(bodies.len()).filter(|&slot| !bodies.is_passive(slot)).collect();
+    sample(acting.len()).map(|rank| acting[rank]).collect()
 }
 
 impl Extent {
     /// Passive bodies count only where the others give no size, so that adding one changes no other's result.
     pub fn of(bodies: &Bodies) -> Self {
-        let all = sample(0..bodies.len());
-        let acting = sample((0..bodies.len()).filter(|&slot| !bodies.is_passive(slot)));
+        let all: Vec<usize> = sample(bodies.len()).collect();
+        let acting = sample_of_acting(bodies);
         let slots = if acting.is_empty() { &all } else { &acting };
         let median_of = |vectors: &[DVec3]| {
             DVec3::from_array([0, 1, 2].map(|axis| quantile(0.5, slots.len(), |rank| vectors[slots[rank]][axis])))

@@ -7,5 +7,6 @@ pub mod collision;
 pub mod edit;
 pub mod extent;
 pub mod memory;
+pub mod parallel;
 pub mod state;
 pub mod totals;

@@ -1,9 +1,11 @@
 //! Everything that describes a system at one time.
 
+use super::parallel::{GRAIN, rows};
 use crate::model::{
     Bodies, Body, BodyId, Camera, Checkpoint, Collisions, Error, Extent, ExternalField, Frame, Result, Settings, Units,
-    World,
+    World, mixed,
 };
+use rayon::prelude::*;
 use std::sync::Arc;
 
 /// How the keyboard steers one body.
@@ -75,6 +77,10 @@ pub struct State {
     pub checkpoint: Option<Arc<Checkpoint>>,
 }
 
+fn mix_in<T>(digests: &mut [u64], values: &[T], number: impl Fn(&T) -> f64) {
+    digests.iter_mut().zip(values).for_each(|(digest, value)| *digest = mixed(*digest ^ number(value).to_bits()));
+}
+
 impl State {
     /// These bodies at time zero, with default settings.
     pub fn new(bodies: Bodies) -> Self {
@@ -91,17 +97,39 @@ impl State {
     /// A digest of the bodies in any order. Those of several shares add up to that of the whole.
     pub(crate) fn digest_of_bodies(&self) -> u64 {
         let bodies = &self.bodies;
-        let of_body = |slot: usize| {
-            let scalars =
-                [bodies.mass[slot], bodies.radius[slot], bodies.softening[slot], f64::from(bodies.pinned[slot])];
-            let vectors =
-                [bodies.position[slot], bodies.velocity[slot]].into_iter().flat_map(|vector| vector.to_array());
-            let numbers = scalars.into_iter().chain(vectors).chain(bodies.material(slot).or_negative());
-            numbers.fold(crate::model::mixed(bodies.id[slot]), |digest, number| {
-                crate::model::mixed(digest ^ number.to_bits())
-            })
+        // Each body's digest is a chain through its numbers. Many chains are advanced together, since one is slow.
+        const TOGETHER: usize = 256;
+        let of_part = |(number, ids): (usize, &[BodyId])| {
+            let first = number * TOGETHER;
+            let mut digests: Vec<u64> = ids.iter().map(|&id| mixed(id)).collect();
+            mix_in(&mut digests, &bodies.mass[first..], |&mass| mass);
+            mix_in(&mut digests, &bodies.radius[first..], |&radius| radius);
+            mix_in(&mut digests, &bodies.softening[first..], |&length| length);
+            mix_in(&mut digests, &bodies.pinned[first..], |&pinned| pinned.into());
+            for vectors in [&bodies.position, &bodies.velocity] {
+                (0..3).for_each(|axis| mix_in(&mut digests, &vectors[first..], |vector| vector[axis]));
+            }
+            let materials = Vec::from_iter((first..first + ids.len()).map(|slot| bodies.material(slot).or_negative()));
+            (0..2).for_each(|part| mix_in(&mut digests, &materials, |material| material[part]));
+            digests.into_iter().fold(0, u64::wrapping_add)
         };
-        (0..bodies.len()).map(of_body).fold(0, u64::wrapping_add)
+        bodies
+            .id
+            .par_chunks(TOGETHER)
+            .with_min_len(GRAIN / TOGETHER)
+            .enumerate()
+            .map(of_part)
+            .reduce(|| 0, u64::wrapping_add)
+    }
+
+    /// A digest of all else that a step depends on.
+    pub(crate) fn digest_of_setup(&self) -> u64 {
+        self.digest_in_order(&Bodies::default())
+    }
+
+    /// A digest of all that a step depends on. Snapshots store it, so it must never change.
+    pub(crate) fn fingerprint(&self) -> u64 {
+        self.digest_of_setup().wrapping_add(self.digest_of_bodies())
     }
 
     /// The Plummer length that applies to the body in `slot`.
@@ -111,9 +139,12 @@ impl State {
 
     /// The least and the greatest of those lengths.
     pub fn softening_range(&self) -> [f64; 2] {
-        let lengths = || (0..self.bodies.len()).map(|slot| self.softening(slot));
-        [lengths().reduce(f64::min), lengths().reduce(f64::max)]
-            .map(|end| end.or(self.settings.softening).unwrap_or(0.0))
+        let widened = |[least, greatest]: [f64; 2], [low, high]: [f64; 2]| [least.min(low), greatest.max(high)];
+        let of_part = |part: &[f64]| part.iter().fold([part[0]; 2], |range, &length| widened(range, [length; 2]));
+        match self.settings.softening {
+            Some(length) => [length; 2],
+            None => self.bodies.softening.par_chunks(GRAIN).map(of_part).reduce_with(widened).unwrap_or_default(),
+        }
     }
 
     /// N-body units, unless the settings name others.
@@ -135,10 +166,8 @@ impl State {
         let settings = &self.settings;
         let world = &self.world;
         let bodies = &self.bodies;
-        let collisions =
-            if bodies.radius.iter().any(|&radius| radius > 0.0) { settings.collisions } else { Collisions::None };
         let own = || bodies.identities.values().map(|identity| identity.material);
-        let bounces = collisions == Collisions::Bounce || !world.obstacles.is_empty();
+        let bounces = (settings.collisions == Collisions::Bounce && bodies.are_sized()) || !world.obstacles.is_empty();
         let cause = match () {
             _ if !settings.backwards => return Ok(()),
             _ if world.drag > 0.0 || own().any(|material| material.drag > Some(0.0)) => "drag takes out energy",
@@ -165,7 +194,7 @@ impl State {
             let pinned = bodies.pinned[slot];
             self.world.traps(&Body { position, radius, pinned, ..Body::default() })
         };
-        match (0..bodies.len()).filter(|_| !self.world.obstacles.is_empty()).find(is_trapped) {
+        match rows(if self.world.obstacles.is_empty() { 0 } else { bodies.len() }).find_first(is_trapped) {
             Some(slot) => Err(Error::input(
                 bodies.body(slot).label(bodies.id[slot]),
                 "it starts inside an obstacle, and another blocks its nearest way out",
@@ -174,9 +203,8 @@ impl State {
         }
     }
 
-    /// A digest of all that a step depends on. Snapshots store it, so it must never change.
-    pub(crate) fn fingerprint(&self) -> u64 {
-        let bodies = &self.bodies;
+    /// One chain through the setup and `bodies`. With its own bodies, it is the fingerprint of snapshots up to version 2.
+    pub(crate) fn digest_in_order(&self, bodies: &Bodies) -> u64 {
         let settings = &self.settings;
         let world = &self.world;
         let optional = [settings.softening, settings.dt].map(|value| value.unwrap_or(-1.0));

@@ -4,7 +4,9 @@ use super::integrators::{Integrate, Part, Verdict};
 use super::system::{Outcome, System};
 use super::{add_compensated, add_forces, totals_of};
 use crate::model::{Bodies, BodyId, Checkpoint, Collision, Error, Result, Totals};
-use crate::physics::{Clock, CollisionLog, Engine, Goal, Method, Observation, Progress, Reply, Request, StepRule};
+use crate::physics::{
+    Clock, CollisionLog, Engine, Goal, Method, Observation, Observed, Progress, Reply, Request, StepRule,
+};
 use serde::{Deserialize, Serialize};
 use std::time::Duration;
 
@@ -216,7 +218,7 @@ impl<I: Integrate> Engine for Stepper<I> {
                 if forces {
                     self.add_forces(&mut seen, |_| None)?;
                 }
-                Reply::Bodies(seen)
+                Reply::Bodies(Observed::Listed(seen))
             }
             Request::Totals { time } => Reply::Totals(self.totals(time)?),
             Request::Collisions => Reply::Collisions(self.take_collisions()),

@@ -159,7 +159,7 @@ impl RankEngine {
         let seen = self.observations(time, forces, self.parts)?;
         let bodies = self.bodies.iter().skip(self.parts * OBSERVED_AT_ONCE);
         bodies.zip(seen).for_each(|(body, seen)| outgoing[body.home()].push(seen));
-        let reply = Reply::Bodies(self.ranks.exchange(&outgoing)?);
+        let reply = Reply::Bodies(super::Observed::Listed(self.ranks.exchange(&outgoing)?));
         self.parts += 1;
         let has_more = self.ranks.any(self.parts * OBSERVED_AT_ONCE < self.bodies.len())?;
         Ok(if has_more { Progress::Part(reply) } else { Progress::Done(reply) })

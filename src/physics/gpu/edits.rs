@@ -95,7 +95,7 @@ impl GpuEngine {
         let count = self.status.clock.bodies as usize;
         let gpu = self.device.gpu.clone();
         let slots = count + arrivals.len();
-        let features = self.store.features.with(arrivals, 0..arrivals.len());
+        let features = self.store.features.with(arrivals);
         let common = (softened.is_some() && !features.own_softening)
             .then(|| half_square(self.method.softening / self.units.length));
         let features = Features { own_softening: features.own_softening || softened.is_some(), ..features };
@@ -113,7 +113,7 @@ impl GpuEngine {
             // The tree needs other buffers now.
             self.gravity = Gravity::None;
         }
-        let source = Source { bodies: arrivals, accelerations: &[], units: &self.units };
+        let source = Source::new(arrivals, &self.units);
         let mut records = Vec::new();
         let mut written = arrivals.clone();
         for (&id, change) in changes {
@@ -136,7 +136,7 @@ impl GpuEngine {
                 _ => Some(record),
             });
         }
-        self.store.write(&gpu, count, &Source { bodies: &written, ..source }, 0..written.len())?;
+        self.store.write(&gpu, count, &Source { bodies: &written, ..source }, |row| row)?;
         let mut passes = Vec::new();
         if !records.is_empty() {
             let scratch = Scratch { changes: Some(Array::holding(&gpu, &records)?), tile_energies: None };

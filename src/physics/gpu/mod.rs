@@ -18,10 +18,12 @@ mod profile;
 mod program;
 mod queue;
 mod recovery;
+mod restart_columns;
 mod softening;
 mod start;
 mod stepping;
 mod store;
+mod transfer;
 mod tree;
 mod tuning;
 mod view;
@@ -30,14 +32,16 @@ pub use blocks::{id_of, id_words};
 pub use code_units::{CodeUnits, vector};
 pub use edits::{Change, Changes};
 pub use field_solver::{FieldSolver, Point, SolverState};
+pub use observe::PackedBodies;
 pub use profile::{KernelTime, Profile};
+pub use restart_columns::{RestartColumns, StoredRows};
 pub use tree::{Load, Probing, Work};
 pub use tuning::Tuning;
 pub use view::{BodyView, DeviceCopy};
 
 use super::{Clock, Engine, Method, Progress, Reply, Request};
 use crate::gpu::{Array, Download, Gpu, Pass, Scope, resources};
-use crate::model::{Checkpoint, Result};
+use crate::model::Result;
 use blocks::{Blocks, Status};
 use contacts::ContactSolver;
 use program::{Gravity, Trial};
@@ -69,7 +73,7 @@ resources! {
         /// The sum of the force terms on each body: its acceleration, and its potential or its rate if one was asked for.
         field: Array<[f32; 4]>,
         field_jerk: Option<Array<[f32; 4]>>,
-        exported: Array<observe::ExportedBody>,
+        exported: Array<u32>,
         /// An alias of `exported`.
         partial_totals: Array<observe::PartialTotals>,
     }
@@ -123,7 +127,8 @@ pub struct GpuEngine {
     extra: Option<extra_terms::ExtraTerms>,
     /// The passes of each kind of trial that has been needed since the buffers or the count last changed.
     programs: HashMap<Trial, Arc<[Pass]>>,
-    export_kernel: Option<crate::gpu::Kernel<observe::ExportArgs>>,
+    /// The same for reading the motion, and the field.
+    exports: [Option<observe::Export>; 2],
     queue: SubmissionQueue,
     /// The steps that the queue is in the middle of, if it is.
     sending: Arc<[Pass]>,
@@ -144,10 +149,7 @@ pub struct GpuEngine {
     agenda: VecDeque<Round>,
     /// The agenda's first round once it has begun, with its passes.
     begun: Option<(Round, Arc<[Pass]>)>,
-    /// The part of a reply that is on its way, how many parts came before it, and those of a checkpoint.
-    download: Option<Download>,
-    parts: usize,
-    saved: Checkpoint,
+    transfer: transfer::Transfer,
     /// The sizes of the tree's levels, on their way after a fault.
     level_sizes: Option<Download>,
     /// Rounds that evaluated forces outside a step.
@@ -205,7 +207,8 @@ impl GpuEngine {
 
 impl Engine for GpuEngine {
     fn submit(&mut self, request: Request) {
-        (self.request, self.download, self.parts) = (Some(request), None, 0);
+        self.request = Some(request);
+        self.transfer = Default::default();
     }
 
     fn poll(&mut self, now: Duration) -> Result<Progress> {

@@ -1,29 +1,23 @@
 //! Brings a previewed state, its totals and the collisions to the host, in the user's units.
 
-use super::blocks::{TOTALS_SLOTS, id_of, joined};
-use super::{GpuEngine, vector};
-use crate::gpu::{Download, Pass, shared_struct};
+use super::blocks::{TOTALS_SLOTS, joined};
+use super::columns::{Column, exported_columns};
+use super::transfer::{Arrival, by_column, rows_of_part};
+use super::{CodeUnits, GpuEngine, vector};
+use crate::gpu::{Download, Kernel, shared_struct};
 use crate::model::{Result, Totals};
-use crate::physics::{Observation, Progress, Reply};
-use bytemuck::Pod;
+use crate::physics::{Observation, Observed, Progress, Reply};
 use glam::DVec3;
+use minijinja::context;
+use rayon::prelude::*;
+use std::sync::Arc;
+
+/// The most words that one body has in an export.
+const WIDEST_EXPORT: usize = 15;
+/// Bodies that one thread unpacks at once, within its core's cache.
+const UNPACKED_AT_ONCE: usize = 1024;
 
 shared_struct! {
-    pub struct ExportedBody {
-        position: [f32; 3],
-        mass: f32,
-        position_low: [f32; 3],
-        mass_low: f32,
-        velocity: [f32; 3],
-        /// Zero without contacts, and negative in a dead slot.
-        radius: f32,
-        velocity_low: [f32; 3],
-        radius_low: f32,
-        field: [f32; 4],
-        id: [u32; 2],
-        unused: [u32; 2],
-    }
-
     pub struct PartialTotals {
         /// Of the centre of mass, about which `kinetic` is.
         velocity: [f32; 3],
@@ -37,59 +31,96 @@ shared_struct! {
         spare: [u32; 2],
     }
 
-    pub struct ExportArgs { first: u32, count: u32, with_forces: u32 }
+    pub struct ExportArgs { first: u32, count: u32 }
 }
 
-/// The length of the buffer that bodies leave through. It holds the partial totals too.
-pub fn exported_at_once(capacity: usize) -> usize {
-    capacity.min((capacity / 256).max(4096))
+/// The words of the buffer that bodies leave through. It holds the partial totals too.
+/// It costs a body under a byte, and a large store comes back in 64 parts.
+pub fn exported_words(capacity: usize) -> usize {
+    WIDEST_EXPORT * capacity.min((capacity / 64).max(4096))
+}
+
+/// The kernel that lays out some columns for the host.
+#[derive(Clone)]
+pub struct Export {
+    columns: Arc<[Column]>,
+    words_each: usize,
+    kernel: Kernel<ExportArgs>,
+}
+
+/// Some bodies, as the device packs them.
+pub struct PackedBodies {
+    export: Export,
+    words: Vec<u32>,
+    units: CodeUnits,
+    potential_offset: f64,
+}
+
+impl PackedBodies {
+    /// The living ones, in the user's units, a few at a time.
+    pub fn unpacked(&self) -> impl IndexedParallelIterator<Item = Vec<Observation>> {
+        let count = self.words.len() / self.export.words_each;
+        (0..count.div_ceil(UNPACKED_AT_ONCE)).into_par_iter().map(move |number| {
+            let rows = rows_of_part(number, UNPACKED_AT_ONCE, count);
+            let mut seen = vec![Observation::default(); rows.len()];
+            for (column, words) in by_column(&*self.export.columns, &self.words, count) {
+                column.decode(&words[rows.start * column.words()..rows.end * column.words()], &mut seen);
+            }
+            seen.retain(|body| body.radius >= 0.0);
+            seen.iter_mut().for_each(|body| self.restore_units(body));
+            seen
+        })
+    }
+
+    fn restore_units(&self, body: &mut Observation) {
+        let units = &self.units;
+        body.mass *= units.mass;
+        body.radius *= units.length;
+        body.position = units.origin + body.position * units.length;
+        body.velocity *= units.speed();
+        body.acceleration *= units.acceleration();
+        body.potential = body.potential * units.speed().powi(2) + self.potential_offset;
+    }
 }
 
 impl GpuEngine {
-    /// Gives the values of the download that `start` begins, or what to wait for.
-    pub(super) fn downloaded<T: Pod>(
-        &mut self,
-        start: impl FnOnce(&mut Self) -> Result<Download>,
-    ) -> Result<std::result::Result<Vec<T>, Progress>> {
-        let download = self.download.take().map_or_else(|| start(self), Ok)?;
-        Ok(download.poll()?.ok_or_else(|| Progress::Waiting(self.download.insert(download).fence.clone())))
-    }
-
-    fn recorded(&mut self, pass: &Pass) -> Result<wgpu::CommandEncoder> {
-        self.queue.dispatcher.record([pass.whole()])
+    fn export_of(&mut self, forces: bool) -> Result<Export> {
+        if let Some(known) = &self.exports[usize::from(forces)] {
+            return Ok(known.clone());
+        }
+        let columns = exported_columns(self.store.features, forces);
+        let mut words_each = 0;
+        let mut described = Vec::new();
+        for column in &columns {
+            described.push(column.described(words_each));
+            words_each += column.words();
+        }
+        let kernel = self.scope().with_values(context! { columns => described }).kernel("physics/export")?;
+        Ok(self.exports[usize::from(forces)].insert(Export { columns: columns.into(), words_each, kernel }).clone())
     }
 
     pub(super) fn export(&mut self, time: f64, forces: bool) -> Result<Progress> {
         if !self.has_preview(time, forces) {
             return Ok(Progress::Working);
         }
-        let first = self.parts * self.work.exported.len();
-        let count = self.work.exported.len().min(self.slots() - first);
-        let rows = self.downloaded::<ExportedBody>(|engine| {
-            let kernel = engine.export_kernel.take().map_or_else(|| engine.scope().kernel("physics/export"), Ok)?;
-            let args = ExportArgs { first: first as u32, count: count as u32, with_forces: forces.into() };
-            let pass = engine.export_kernel.insert(kernel).over(count, args);
-            let encoder = engine.recorded(&pass)?;
-            Download::of(&engine.device.gpu, encoder, &[(&engine.work.exported, 0..count)])
-        })?;
-        let rows = match rows {
-            Ok(rows) => rows,
-            Err(waiting) => return Ok(waiting),
+        let export = self.export_of(forces)?;
+        let at_once = self.work.exported.len() / export.words_each;
+        let start = |engine: &mut Self, number: usize| {
+            let rows = rows_of_part(number, at_once, engine.slots());
+            let pass =
+                export.kernel.over(rows.len(), ExportArgs { first: rows.start as u32, count: rows.len() as u32 });
+            let encoder = engine.queue.dispatcher.record([pass.whole()])?;
+            Download::of(&engine.device.gpu, encoder, &[(&engine.work.exported, 0..rows.len() * export.words_each)])
         };
-        let units = self.units;
-        let offset = if forces { self.potential_offset() } else { 0.0 };
-        let observation = |row: &ExportedBody| Observation {
-            id: id_of(row.id),
-            mass: joined([row.mass, row.mass_low]) * units.mass,
-            radius: joined([row.radius, row.radius_low]) * units.length,
-            position: units.user_position(row.position, row.position_low),
-            velocity: (vector(row.velocity) + vector(row.velocity_low)) * units.speed(),
-            acceleration: glam::Vec4::from(row.field).truncate().as_dvec3() * units.acceleration(),
-            potential: f64::from(row.field[3]) * units.speed().powi(2) + offset,
-        };
-        let bodies = Reply::Bodies(rows.iter().filter(|row| row.radius >= 0.0).map(observation).collect());
-        self.parts += 1;
-        Ok(if first + count < self.slots() { Progress::Part(bodies) } else { Progress::Done(bodies) })
+        Ok(match self.next_part(self.slots().div_ceil(at_once), start)? {
+            Arrival::Waiting(fence) => Progress::Waiting(fence),
+            Arrival::Part { values: words, .. } => {
+                let packed =
+                    PackedBodies { export, words, units: self.units, potential_offset: self.potential_offset() };
+                Progress::Part(Reply::Bodies(Observed::Packed(packed)))
+            }
+            Arrival::Finished => Progress::Done(Reply::Nothing),
+        })
     }
 
     pub(super) fn sum_totals(&mut self, time: f64) -> Result<Progress> {
@@ -97,11 +128,16 @@ impl GpuEngine {
             return Ok(Progress::Working);
         }
         let groups = self.slots().div_ceil(TOTALS_SLOTS as usize);
-        let rows = self.downloaded::<PartialTotals>(|engine| {
-            let encoder = engine.recorded(&engine.scope().kernel("physics/totals")?.in_groups(groups, ()))?;
+        let start = |engine: &mut Self, _| {
+            let pass = engine.scope().kernel("physics/totals")?.in_groups(groups, ());
+            let encoder = engine.queue.dispatcher.record([pass.whole()])?;
             Download::of(&engine.device.gpu, encoder, &[(&engine.work.partial_totals, 0..groups)])
-        })?;
-        Ok(rows.map_or_else(|waiting| waiting, |rows| Progress::Done(Reply::Totals(self.totals_of(&rows)))))
+        };
+        Ok(match self.next_part(1, start)? {
+            Arrival::Waiting(fence) => Progress::Waiting(fence),
+            Arrival::Part { values, .. } => Progress::Done(Reply::Totals(self.totals_of(&values))),
+            Arrival::Finished => Progress::Done(Reply::Nothing),
+        })
     }
 
     fn potential_offset(&self) -> f64 {

@@ -11,8 +11,10 @@ use super::store::Store;
 use super::tree::Tree;
 use super::{CodeUnits, DeviceContext, GpuEngine, Levels, Round, WorkBuffers, observe};
 use crate::gpu::{Array, Gpu};
+use crate::model::parallel::rows;
 use crate::model::{Bodies, Error, ExternalField, Result};
 use crate::physics::{Method, OwnStepRule, Scheme, StepRule};
+use rayon::prelude::*;
 use std::sync::Arc;
 
 /// A direct sum for this many bodies costs about what building a tree does.
@@ -31,7 +33,7 @@ pub(super) struct Setup {
 
 impl WorkBuffers {
     fn new(gpu: &Gpu, features: Features, capacity: usize) -> Result<Self> {
-        let exported = Array::new(gpu, observe::exported_at_once(capacity))?;
+        let exported = Array::new(gpu, observe::exported_words(capacity))?;
         let (field, field_jerk) = match features.jerk {
             true => Array::packed(gpu, [capacity; 2]).map(|[field, jerk]| (field, Some(jerk)))?,
             false => (Array::new(gpu, capacity)?, None),
@@ -55,7 +57,7 @@ impl GpuEngine {
         let mut units = CodeUnits::fitting(bodies, (method.g, falling), method.softening, time);
         units.shorten_time_to(ExternalField::typical_rate(&method.potentials, method.g, bodies).sqrt().recip());
         let (dt, longest_step) = StepRule::first_and_longest(bodies, method);
-        let massive = bodies.mass.iter().filter(|&&mass| mass > 0.0).count();
+        let massive = bodies.count_where(|slot| bodies.mass[slot] > 0.0);
         // The sums over sources end early if the masses come first. The tree has its own order.
         let masses_first = method.tree_accuracy.is_none() && method.contacts.is_none() && 2 * massive < bodies.len();
         let cautious_level = (dt / units.time).log2().floor() + f64::from(blocks::UNIT_LEVEL);
@@ -79,11 +81,17 @@ impl GpuEngine {
             tolerance: params.tolerance,
             ..Default::default()
         };
-        let features = Features::of(method).with(bodies, 0..bodies.len());
+        let features = Features::of(method).with(bodies);
         let mut engine = Self::allocate(device, method, Setup { units, features, params, clock })?;
-        let leads = |slot: &usize| bodies.mass[*slot] > 0.0 || !(masses_first || method.uses_jerk());
-        let slots = (0..bodies.len()).filter(leads).chain((0..bodies.len()).filter(|slot| !leads(slot)));
-        engine.store.write(&device.gpu, 0, &Source { bodies, accelerations: &[], units: &units }, slots)?;
+        let mut order = Vec::new();
+        if (masses_first || method.uses_jerk()) && massive < bodies.len() {
+            let tracers: Vec<usize>;
+            (order, tracers) = rows(bodies.len()).partition(|&slot| bodies.mass[slot] > 0.0);
+            order.extend(tracers);
+        }
+        engine
+            .store
+            .write(&device.gpu, 0, &Source::new(bodies, &units), |row| order.get(row).copied().unwrap_or(row))?;
         engine.agenda.push_back(Round::FirstForces { tries_left: CALIBRATION_TRIES });
         Ok(engine)
     }
@@ -113,7 +121,7 @@ impl GpuEngine {
             contacts: ContactSolver::new(gpu, method, units, capacity, clock.events)?,
             extra: super::extra_terms::ExtraTerms::new(gpu, method, &units)?,
             programs: Default::default(),
-            export_kernel: None,
+            exports: Default::default(),
             queue: SubmissionQueue::new(gpu, &blocks, device.slice),
             blocks,
             params,
@@ -126,9 +134,7 @@ impl GpuEngine {
             request: None,
             agenda: Default::default(),
             begun: None,
-            download: None,
-            parts: 0,
-            saved: Default::default(),
+            transfer: Default::default(),
             level_sizes: None,
             extra_evaluations: 0,
         };
@@ -142,7 +148,7 @@ impl GpuEngine {
         }
         self.work = WorkBuffers::new(gpu, store.features, store.capacity)?;
         self.store = store;
-        self.export_kernel = None;
+        self.exports = Default::default();
         Ok(())
     }
 

@@ -74,8 +74,8 @@ impl GpuEngine {
             Round::Synchronize { time } => (Trial::Synchronize, split(self.units.clock(time)), self.span_until(time)),
             Round::Edit(ref batch) => return Ok(self.edit_passes(batch)?.into()),
             Round::Overwrite(ref bodies) => {
-                let source = Source { bodies, accelerations: &[], units: &self.units };
-                return self.store.write(&self.device.gpu, 0, &source, 0..bodies.len()).map(|()| [].into());
+                let source = Source::new(bodies, &self.units);
+                return self.store.write(&self.device.gpu, 0, &source, |row| row).map(|()| [].into());
             }
             Round::Compact => return Ok(self.compaction(self.slots())?.into()),
         };

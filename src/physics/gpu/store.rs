@@ -3,12 +3,15 @@
 
 use super::columns::{Column, Features, Row, Source, columns};
 use crate::gpu::{Array, Binding, Gpu, Pass, Resources, Scope, pack, resources, shared_struct};
+use crate::model::parallel::rows;
 use crate::model::{Error, Result};
 use minijinja::{Value, context};
+use rayon::prelude::*;
+use std::ops::Range;
 use std::sync::Arc;
 
 /// Bodies in one write. The driver keeps a copy of each write until it is done.
-const WRITTEN_AT_ONCE: usize = 1 << 19;
+const WRITTEN_AT_ONCE: usize = 1 << 17;
 /// Slots for one thread of a reordering. Most steps skip it, and fewer threads do so sooner.
 const MOVED_BY_THREAD: usize = 8;
 
@@ -65,28 +68,39 @@ impl Store {
         Ok(grown)
     }
 
-    /// Writes the source's bodies in `slots` to the store's slots from `first` on.
+    /// Writes all the source's bodies to the store's slots from `first` on, in the order that `slot_of` gives.
     pub fn write(
         &self,
         gpu: &Gpu,
         first: usize,
         source: &Source,
-        mut slots: impl Iterator<Item = usize>,
+        slot_of: impl Fn(usize) -> usize + Sync,
     ) -> Result<()> {
-        for start in (first..).step_by(WRITTEN_AT_ONCE) {
-            let slots: Vec<usize> = slots.by_ref().take(WRITTEN_AT_ONCE).collect();
-            let fits = |row: Row| row.position().as_vec3().is_finite() && row.velocity().as_vec3().is_finite();
-            if let Some(&slot) = slots.iter().find(|&&slot| !fits(Row::new(source, slot))) {
-                let cause = "it is over 1e38 times farther or faster than the rest; use `backend = cpu`";
-                return Err(Error::input(format!("body {}", source.bodies.id[slot]), cause));
+        let count = source.bodies.len();
+        let fits = |row: Row| row.position().as_vec3().is_finite() && row.velocity().as_vec3().is_finite();
+        if let Some(slot) = rows(count).find_first(|&slot| !fits(Row::new(source, slot))) {
+            let cause = "it is over 1e38 times farther or faster than the rest; use `backend = cpu`";
+            return Err(Error::input(format!("body {}", source.bodies.id[slot]), cause));
+        }
+        self.fill(gpu, first..first + count, |column, rows| {
+            (column.encode)(source, &Vec::from_iter(rows.map(|row| slot_of(row - first))))
+        })
+    }
+
+    /// Writes every column's `words` for some slots. They are asked for in small parts, on all cores.
+    pub fn fill(
+        &self,
+        gpu: &Gpu,
+        slots: Range<usize>,
+        words: impl Fn(&Column, Range<usize>) -> Vec<u32> + Sync,
+    ) -> Result<()> {
+        for start in slots.clone().step_by(WRITTEN_AT_ONCE) {
+            if start != slots.start {
+                gpu.flush()?;
             }
             for (column, binding) in self.columns() {
-                binding.write_bytes(gpu, start, bytemuck::cast_slice(&(column.encode)(source, &slots)));
+                binding.write_with(gpu, start..slots.end.min(start + WRITTEN_AT_ONCE), |rows| words(column, rows));
             }
-            if slots.len() < WRITTEN_AT_ONCE {
-                break;
-            }
-            gpu.flush()?;
         }
         gpu.check()
     }
@@ -103,8 +117,7 @@ impl Store {
                 batches.len() - 1
             });
             let (first_word, described) = &mut batches[index];
-            let word_type = if words == 1 { "u32".to_owned() } else { format!("vec{words}u") };
-            described.push(context! { name => column.name, type => column.layout.name, words, word_type, first_word });
+            described.push(column.described(*first_word));
             *first_word += words;
         }
         let threads = count.div_ceil(MOVED_BY_THREAD).next_multiple_of(256);

@@ -51,7 +51,7 @@ pub struct DeviceCopy {
 impl DeviceCopy {
     pub fn new(gpu: &Gpu, state: &State) -> Result<Self> {
         let count = state.bodies.len();
-        let store = Store::new(gpu, Features::default().with(&state.bodies, 0..count), count)?;
+        let store = Store::new(gpu, Features::default().with(&state.bodies), count)?;
         // With a step of zero, the view shows the bodies as they were written.
         let clock = Block::holding(gpu, Clock { bodies: count as u32, ..Clock::default() })?;
         let g = state.settings.gravitational_constant();
@@ -62,9 +62,9 @@ impl DeviceCopy {
         Ok(Self { view, store })
     }
 
-    /// `bodies` must be those that it was made for, with their velocities times the view's direction. `accelerations` may be empty.
+    /// `bodies` must be those that it was made for. `accelerations` may be empty.
     pub fn write(&self, bodies: &Bodies, accelerations: &[DVec3]) -> Result<()> {
-        let source = Source { bodies, accelerations, units: &self.view.units };
-        self.store.write(self.view.scope.gpu(), 0, &source, 0..self.view.slots)
+        let source = Source { bodies, accelerations, units: &self.view.units, direction: self.view.direction };
+        self.store.write(self.view.scope.gpu(), 0, &source, |row| row)
     }
 }

@@ -3,7 +3,7 @@
 use super::{Masses, PREFIX, resume_masses, start_masses};
 use crate::model::{Bodies, Checkpoint, Result};
 use crate::physics::cpu::{Guide, OwnSteps, Stepper};
-use crate::physics::{Clock, Engine, Goal, Method, Observation, Progress, Reply, Request};
+use crate::physics::{Clock, Engine, Goal, Method, Observation, Observed, Progress, Reply, Request};
 use std::time::Duration;
 
 /// A poll ends after this many forces on tracers, or substeps, so that its caller can look up.
@@ -77,7 +77,7 @@ impl Engine for GuidedOnCpu {
         Ok(Progress::Done(match request {
             Request::Advance(goal) if !self.advance(goal)? => return Ok(Progress::Working),
             Request::Advance(_) | Request::Settle => Reply::Nothing,
-            Request::Observe { time, forces } => Reply::Bodies(self.observe(time, forces)?),
+            Request::Observe { time, forces } => Reply::Bodies(Observed::Listed(self.observe(time, forces)?)),
             Request::Totals { time } => Reply::Totals(self.masses.totals(time)?),
             Request::Collisions => {
                 Reply::Collisions([self.masses.take_collisions(), self.tracers.take_collisions()].concat())

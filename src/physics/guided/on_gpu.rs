@@ -6,7 +6,7 @@
 use super::{Masses, PREFIX, resume_masses, start_masses};
 use crate::model::{Bodies, Checkpoint, Result};
 use crate::physics::gpu::{DeviceContext, GpuEngine};
-use crate::physics::{Clock, Engine, Goal, Method, Progress, Reply, Request, StepRule};
+use crate::physics::{Clock, Engine, Goal, Method, Observed, Progress, Reply, Request, StepRule};
 use serde::{Deserialize, Serialize};
 use std::time::Duration;
 
@@ -41,7 +41,7 @@ impl GuidedOnGpu {
     }
 
     pub fn resume(device: &DeviceContext, bodies: &Bodies, checkpoint: &Checkpoint, method: &Method) -> Result<Self> {
-        let gpu = GpuEngine::resume(device, checkpoint, method)?;
+        let gpu = GpuEngine::resume(device, bodies, checkpoint, method)?;
         let masses = resume_masses(checkpoint, method)?;
         let copies = bodies.massive();
         let corrections: Corrections = checkpoint.field("corrections")?;
@@ -99,16 +99,15 @@ impl Engine for GuidedOnGpu {
             _ => self.gpu.poll(now)?,
         };
         match (&mut progress, self.request) {
-            (
-                Progress::Part(Reply::Bodies(seen)) | Progress::Done(Reply::Bodies(seen)),
-                Request::Observe { time, .. },
-            ) => {
+            (Progress::Part(Reply::Bodies(observed)), Request::Observe { time, forces: false }) => {
                 let (exact, _) = self.masses.observe(time, true)?;
-                for body in seen {
+                let mut seen = std::mem::replace(observed, Observed::Listed(Vec::new())).into_list();
+                for body in &mut seen {
                     if let Some(slot) = self.copies.slot(body.id) {
                         (body.position, body.velocity) = (exact[slot].position, exact[slot].velocity);
                     }
                 }
+                *observed = Observed::Listed(seen);
             }
             (Progress::Done(Reply::Checkpoint(checkpoint)), _) => {
                 checkpoint.put("corrections", self.corrections);

@@ -122,13 +122,14 @@ impl Contacts {
         let bodies = &state.bodies;
         let settings = &state.settings;
         let world = &state.world;
-        let mut radii: Vec<f64> = bodies.radius.iter().copied().filter(|&radius| radius > 0.0).collect();
-        let collisions = if radii.is_empty() { Collisions::None } else { settings.collisions.in_engine() };
+        let collide = settings.collisions != Collisions::None && bodies.are_sized();
+        let collisions = if collide { settings.collisions.in_engine() } else { Collisions::None };
         let dragged = bodies.identities.values().any(|identity| identity.material.drag.is_some_and(|drag| drag > 0.0));
         let flights = world.acts() || dragged || collisions == Collisions::Bounce;
         if !flights && collisions == Collisions::None {
             return None;
         }
+        let mut radii: Vec<f64> = bodies.radius.iter().copied().filter(|&radius| radius > 0.0).collect();
         let rank = radii.len() / 10;
         let typical_radius = if radii.is_empty() { 0.0 } else { *radii.select_nth_unstable_by(rank, f64::total_cmp).1 };
         let is_dusty = collisions == Collisions::Merge && !flights && 2 * radii.len() < bodies.len();

@@ -1,5 +1,6 @@
 //! Seeded sampling that gives the same bodies on any number of threads.
 
+use crate::model::parallel::{self, GRAIN};
 use crate::model::{Bodies, BodyId, Colour, Group};
 use crate::ranks::Ranks;
 use crate::scene::Flawed;
@@ -129,8 +130,8 @@ impl Sampler {
             true => self.ranks.gather(&sums).unwrap_or_default().iter().sum::<DVec3>() / crowd.count as f64,
             false => DVec3::ZERO,
         };
-        velocities.iter_mut().for_each(|velocity| *velocity += placement.velocity - drift);
-        bodies.softening[first..].fill(crowd.softening);
+        velocities.par_iter_mut().with_min_len(GRAIN).for_each(|velocity| *velocity += placement.velocity - drift);
+        parallel::fill(&mut bodies.softening[first..], crowd.softening);
         bodies.reserve_ids(ids.end);
         self.drawn.push(ids);
     }

@@ -4,9 +4,10 @@ mod reading;
 
 pub use reading::read;
 
-use super::hdf5_writer::{Census, write_standard};
+use super::hdf5_writer::{Census, Types, write_standard};
 use crate::io::disk::file_set;
 use crate::io::disk::replace::replace_by_path;
+use crate::model::parallel::tabulate;
 use crate::model::{
     Bodies, BodyId, Checkpoint, Column, Group, Identity, Presentation, Result, Settings, State, Values, World,
 };
@@ -17,7 +18,9 @@ use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 use std::path::Path;
 
-const VERSION: u32 = 2;
+const VERSION: u32 = 3;
+/// Beyond this many runs of one particle type, reading each by itself would be slower than sorting the bodies.
+const MOST_TYPE_RUNS: usize = 64;
 
 /// `/Holmberg/Description`, as JSON.
 #[derive(Serialize, Deserialize)]
@@ -28,6 +31,9 @@ pub struct Description {
     /// The same in all the files of one snapshot, and zero if it has only one.
     #[serde(default)]
     set: u64,
+    /// The particle type and the length of each run of bodies, in id order. It may be empty.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    type_runs: Vec<(usize, usize)>,
     time: f64,
     settings: Settings,
     #[serde(default)]
@@ -47,6 +53,7 @@ impl Description {
         Self {
             count: bodies.len() as u64,
             set: 0,
+            type_runs: Vec::new(),
             time: state.time,
             settings: state.settings,
             softening_is_settled: state.softening_is_settled,
@@ -63,11 +70,11 @@ impl Description {
     pub fn state(self, mut bodies: Bodies, pinned: &[u8]) -> std::result::Result<State, String> {
         if pinned.len() != bodies.len()
             || !bodies.id.is_sorted()
-            || bodies.group.iter().any(|&group| group as usize >= self.groups.len())
+            || bodies.count_where(|slot| bodies.group[slot] as usize >= self.groups.len()) > 0
         {
             return Err("its columns do not match the bodies".to_owned());
         }
-        bodies.pinned = pinned.iter().map(|&flag| flag != 0).collect();
+        bodies.pinned = tabulate(pinned.len(), |slot| pinned[slot] != 0);
         (bodies.groups, bodies.identities) = (self.groups, self.identities);
         bodies.reserve_ids(
             self.next_id.min(i64::MAX as u64).max(bodies.id.last().map_or(0, |last| last.saturating_add(1))),
@@ -122,15 +129,17 @@ impl RestartBlock {
 pub fn write(path: &Path, state: &State, potential: Option<&[f64]>, ranks: Ranks) -> Result<()> {
     let fingerprints = ranks.gather(ranks.are_several().then(|| state.fingerprint()).as_slice())?;
     let set = fingerprints.into_iter().fold(0, u64::wrapping_add);
-    let census = ranks.gather(&[Census::of(&state.bodies)])?;
+    let types = Types::of(&state.bodies);
+    let census = ranks.gather(&[Census::of(&state.bodies, &types)])?;
     let description = Description {
         checkpoint: state.checkpoint.as_deref().map(RestartBlock::describing),
         set,
+        type_runs: types.runs(MOST_TYPE_RUNS),
         ..Description::of(state)
     };
     let fill = |draft: &Path| -> rust_hdf5::Result<()> {
         let file = H5File::options().no_locking().create(draft)?;
-        write_standard(&file, state, potential, (&census, ranks.own))?;
+        write_standard(&file, (state, &types), potential, (&census, ranks.own))?;
         write_own(&file, state, &serde_json::to_vec(&description).map_err(std::io::Error::from)?)?;
         file.close_no_sync()
     };
@@ -150,11 +159,16 @@ fn write_own(file: &H5File, state: &State, description: &[u8]) -> rust_hdf5::Res
     own.set_attr_numeric("Version", &VERSION)?;
     list(&own, "Description", description)?;
     list(&own, "Group", &bodies.group)?;
-    list(&own, "Radius", &bodies.radius)?;
-    if bodies.are_softened() {
+    if bodies.are_sized() {
+        list(&own, "Radius", &bodies.radius)?;
+    }
+    // Without a length for all, the particles have their own beside them.
+    if state.settings.softening.is_some() && bodies.are_softened() {
         list(&own, "Softening", &bodies.softening)?;
     }
-    list::<u8>(&own, "Pinned", bytemuck::cast_slice(&bodies.pinned))?;
+    if bodies.are_any_pinned() {
+        list::<u8>(&own, "Pinned", bytemuck::cast_slice(&bodies.pinned))?;
+    }
     if let Some(checkpoint) = &state.checkpoint {
         let restart = own.create_group("Restart")?;
         for (name, Column { width, values }) in &checkpoint.columns {

@@ -4,10 +4,10 @@ use super::{Description, RestartBlock, VERSION, ValueType};
 use crate::io::Loaded;
 use crate::io::disk::file_set;
 use crate::io::formats::foreign;
-use crate::io::formats::hdf5::Source;
-use crate::model::{Bodies, BodyId, Checkpoint, Column, Result, State, Values};
+use crate::io::formats::hdf5::{Number, Source};
+use crate::model::parallel::zeros;
+use crate::model::{Bodies, BodyId, Checkpoint, Column, Group, Result, State, Values};
 use crate::ranks::Ranks;
-use rust_hdf5::dataset::ReadNumeric;
 use std::collections::BTreeMap;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
@@ -31,15 +31,15 @@ impl RestartBlock {
     }
 }
 
-fn rows<T: ReadNumeric>(source: &Source, name: &str, width: usize) -> Result<Vec<T>> {
+fn rows<T: Number>(source: &Source, name: &str, width: usize) -> Result<Vec<T>> {
     let name = format!("Holmberg/{name}");
     let length = source.dataset(&name)?.1;
     crate::model::check_memory(length as u64 / 4, 4 * size_of::<T>() as u64, 0)?;
-    let mut values = vec![T::default(); length];
+    let mut values = zeros(length);
     source.read_into(&name, width.clamp(1, 64), &mut values).map(|()| values)
 }
 
-fn list<T: ReadNumeric>(source: &Source, name: &str) -> Result<Vec<T>> {
+fn list<T: Number>(source: &Source, name: &str) -> Result<Vec<T>> {
     rows(source, name, 1)
 }
 
@@ -65,6 +65,10 @@ fn damaged(source: &Source, cause: impl std::fmt::Display) -> crate::model::Erro
     source.refuse(format!("its /Holmberg group is damaged: {cause}"))
 }
 
+fn is_before_version_3(source: &Source) -> bool {
+    source.attribute("Holmberg", "Version").is_some_and(|version| version.first() < Some(&3.0))
+}
+
 fn description(source: &Source) -> Result<Description> {
     serde_json::from_slice(&list::<u8>(source, "Description")?).map_err(|cause| damaged(source, cause))
 }
@@ -82,8 +86,12 @@ fn read_share(files: &[PathBuf], ranks: Ranks) -> Result<State> {
     };
     if files.len() == ranks.count {
         let (source, mut described) = open(&files[ranks.own])?;
-        let block = described.checkpoint.take();
+        let mut block = described.checkpoint.take();
         let mut state = read_own(&source, described, None)?;
+        if let Some(block) = block.as_mut().filter(|_| is_before_version_3(&source)) {
+            let is_unchanged = block.fingerprint == state.digest_in_order(&state.bodies);
+            block.fingerprint = if is_unchanged { state.fingerprint() } else { block.fingerprint };
+        }
         let is_changed = || block.as_ref().is_none_or(|block| block.fingerprint != state.fingerprint());
         if !ranks.any(ranks.are_several() && is_changed())? {
             state.checkpoint = block.map(|block| Arc::new(block.read(&source)));
@@ -141,6 +149,27 @@ fn cut(source: &Source, rank: usize, next_id: BodyId) -> Result<(BodyId, Vec<usi
     Ok((id, below(id)?))
 }
 
+/// All the bodies of a file, each run of a type straight into its place. `None` unless the runs match the header.
+fn read_runs(source: &Source, runs: &[(usize, usize)]) -> Result<Option<Bodies>> {
+    let counts = source.counts()?;
+    let in_runs = |kind: usize| runs.iter().filter(|run| run.0 == kind).map(|run| run.1 as f64).sum::<f64>();
+    let are_sound = !runs.is_empty() && runs.iter().all(|&(kind, length)| kind < counts.len() && length > 0);
+    if !are_sound || (0..counts.len()).any(|kind| in_runs(kind) != counts[kind]) {
+        return Ok(None);
+    }
+    runs.iter().try_for_each(|&(kind, _)| source.count_of(kind, counts[kind]).map(drop))?;
+    let mut bodies = Bodies::default();
+    foreign::make_room(&mut bodies, counts.iter().sum::<f64>() as u64, 0.0, Group::named(""))?;
+    let mut rows_read = vec![0; counts.len()];
+    let mut first = 0;
+    for &(kind, length) in runs {
+        source.read_type(kind, (rows_read[kind], counts[kind] as usize), &mut bodies, first..first + length)?;
+        rows_read[kind] += length;
+        first += length;
+    }
+    Ok(Some(bodies))
+}
+
 /// The bodies of one file, or only `rows` of them, which count in id order.
 fn read_own(source: &Source, mut described: Description, rows: Option<Range<usize>>) -> Result<State> {
     let mut bodies = Bodies::default();
@@ -155,6 +184,8 @@ fn read_own(source: &Source, mut described: Description, rows: Option<Range<usiz
             );
         }
         described.identities.retain(|id, _| (low..high).contains(id));
+    } else if let Some(in_order) = read_runs(source, &described.type_runs)? {
+        bodies = in_order;
     } else {
         source.add_to(&mut bodies, |_, count| 0..count)?;
     }
@@ -162,12 +193,18 @@ fn read_own(source: &Source, mut described: Description, rows: Option<Range<usiz
     let place = (rows.map_or(0, |rows| rows.start), count);
     let mut pinned = vec![0u8; bodies.len()];
     source.read_rows("Holmberg/Group", 1, place, &mut bodies.group)?;
-    source.read_rows("Holmberg/Radius", 1, place, &mut bodies.radius)?;
-    source.read_rows("Holmberg/Pinned", 1, place, &mut pinned)?;
+    let has = |name: &str| source.file.dataset(name).is_ok();
+    if has("Holmberg/Radius") {
+        source.read_rows("Holmberg/Radius", 1, place, &mut bodies.radius)?;
+    }
+    if has("Holmberg/Pinned") {
+        source.read_rows("Holmberg/Pinned", 1, place, &mut pinned)?;
+    }
     // The lengths beside the particles are those in force, which the settings may have overridden.
-    bodies.softening.fill(0.0);
-    if source.file.dataset("Holmberg/Softening").is_ok() {
+    if has("Holmberg/Softening") {
         source.read_rows("Holmberg/Softening", 1, place, &mut bodies.softening)?;
+    } else if described.settings.softening.is_some() || is_before_version_3(source) {
+        bodies.softening = zeros(bodies.len());
     }
     let state = described.state(bodies, &pinned).map_err(|cause| damaged(source, cause))?;
     foreign::finish(state, source.path).map(|loaded| loaded.state)

@@ -32,27 +32,43 @@ pub struct DirectSum {
 
 /// The acceleration and, in `w`, the potential of the bodies in `slots`.
 pub fn exact_field(bodies: &Bodies, slots: &[usize], method: &Method) -> Vec<DVec4> {
-    const SOURCES_AT_ONCE: usize = 1 << 18;
+    /// They stay in a core's cache while it goes through the targets.
+    const SOURCES_AT_ONCE: usize = 1 << 13;
+    /// Parts whose sums are held at once. They are added in order, so the threads do not matter.
+    const PARTS_AT_ONCE: usize = 64;
+    let half_square = |slot: usize| 0.5 * method.softening_of(bodies, slot).powi(2);
+    let of_part = |start: &usize| {
+        let source = |slot: usize| {
+            let gm = method.g * bodies.mass[slot];
+            Source { position: bodies.position[slot], gm, half_square: half_square(slot), slot }
+        };
+        let part = (*start..bodies.len().min(start + SOURCES_AT_ONCE)).map(source);
+        let sources = part.filter(|source| source.gm > 0.0).collect();
+        let sum = DirectSum { sources, pinned: Vec::new(), half_squares: Arc::default(), arch: Arch::new() };
+        let mut field = vec![DVec4::ZERO; slots.len()];
+        sum.evaluate::<true, _>(
+            &bodies.position,
+            |index| (slots[index], half_square(slots[index])),
+            &mut field,
+            |field| field,
+        );
+        field
+    };
+    let starts: Vec<usize> = (0..bodies.len()).step_by(SOURCES_AT_ONCE).collect();
     let mut total = vec![DVec4::ZERO; slots.len()];
-    let mut part = total.clone();
-    let half_squares: Arc<[f64]> =
-        (0..bodies.len()).map(|slot| 0.5 * method.softening_of(bodies, slot).powi(2)).collect();
-    for start in (0..bodies.len()).step_by(SOURCES_AT_ONCE) {
-        let range = start..bodies.len().min(start + SOURCES_AT_ONCE);
-        let mut sum = DirectSum::over(&bodies.mass, &bodies.pinned, half_squares.clone(), range, method.g);
-        sum.move_sources(&bodies.position);
-        sum.evaluate::<true, _>(&bodies.position, |index| slots[index], &mut part, |field| field);
-        total.iter_mut().zip(&part).for_each(|(total, part)| *total += *part);
+    // Many targets keep the threads busy by themselves.
+    for starts in starts.chunks(if slots.len() > SOURCES_AT_ONCE { 1 } else { PARTS_AT_ONCE }) {
+        for part in starts.par_iter().map(of_part).collect::<Vec<_>>() {
+            total.iter_mut().zip(part).for_each(|(total, part)| *total += part);
+        }
     }
     total
 }
 
 impl DirectSum {
     pub fn new(mass: &[f64], pinned: &[bool], softening: &[f64], g: f64) -> Self {
-        Self::over(mass, pinned, softening.iter().map(|length| 0.5 * length.powi(2)).collect(), 0..mass.len(), g)
-    }
-
-    fn over(mass: &[f64], pinned: &[bool], half_squares: Arc<[f64]>, slots: std::ops::Range<usize>, g: f64) -> Self {
+        let half_squares: Arc<[f64]> = softening.iter().map(|length| 0.5 * length.powi(2)).collect();
+        let slots = 0..mass.len();
         let source =
             |slot: usize| Source { position: DVec3::ZERO, gm: g * mass[slot], half_square: half_squares[slot], slot };
         Self {
@@ -66,7 +82,7 @@ impl DirectSum {
     /// The accelerations that move the bodies: zero for pinned ones.
     pub fn accelerate(&mut self, position: &[DVec3], acceleration: &mut [DVec3]) {
         self.move_sources(position);
-        self.evaluate::<false, _>(position, |slot| slot, acceleration, DVec4::truncate);
+        self.evaluate::<false, _>(position, |slot| (slot, self.half_squares[slot]), acceleration, DVec4::truncate);
         for &slot in &self.pinned {
             acceleration[slot] = DVec3::ZERO;
         }
@@ -76,7 +92,7 @@ impl DirectSum {
     pub fn field(&mut self, position: &[DVec3]) -> Vec<DVec4> {
         self.move_sources(position);
         let mut field = vec![DVec4::ZERO; position.len()];
-        self.evaluate::<true, _>(position, |slot| slot, &mut field, |field| field);
+        self.evaluate::<true, _>(position, |slot| (slot, self.half_squares[slot]), &mut field, |field| field);
         field
     }
 
@@ -86,19 +102,20 @@ impl DirectSum {
         }
     }
 
+    /// `target` gives the slot and the half square of the body that a result is for.
     fn evaluate<const POTENTIAL: bool, T: Send>(
         &self,
         position: &[DVec3],
-        slot_of: impl Fn(usize) -> usize + Sync,
+        target: impl Fn(usize) -> (usize, f64) + Sync,
         results: &mut [T],
         keep: impl Fn(DVec4) -> T + Sync,
     ) {
         let fill = |(block, results): (usize, &mut [T])| {
             let mut targets = [[0.0; LANES]; 5];
             for lane in 0..results.len() {
-                let slot = slot_of(block * LANES + lane);
+                let (slot, half_square) = target(block * LANES + lane);
                 let DVec3 { x, y, z } = position[slot];
-                let values = [x, y, z, slot as f64, self.half_squares[slot]];
+                let values = [x, y, z, slot as f64, half_square];
                 targets.iter_mut().zip(values).for_each(|(row, value)| row[lane] = value);
             }
             let sums = self.arch.dispatch(Block::<POTENTIAL> { sum: self, targets });
