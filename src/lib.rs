@@ -20,14 +20,12 @@
 
 #![warn(missing_docs)]
 #![cfg_attr(not(test), warn(clippy::unwrap_used, clippy::expect_used))]
-// Without the window or the command line, some of what they call is left unused.
-#![cfg_attr(any(not(feature = "window"), target_family = "wasm"), allow(dead_code, unused_imports))]
 
 #[cfg(feature = "window")]
 mod app;
 mod audio;
 mod benchmark;
-#[cfg(not(target_family = "wasm"))]
+#[cfg(command_line)]
 mod cli;
 mod film;
 mod games;
@@ -46,7 +44,7 @@ mod simulation;
 mod tests;
 mod verify;
 
-#[cfg(not(target_family = "wasm"))]
+#[cfg(command_line)]
 pub use cli::{Options, main as command_line, run_command};
 pub use film::Framing;
 pub use glam::{DVec3, DVec4};

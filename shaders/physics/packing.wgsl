@@ -1,14 +1,18 @@
 // How the columns hold more digits than f32 has. src/physics/gpu/packing.rs has the constants, and packs on the host.
 
-// A low part is at most 2^-24 of its high part, and is stored as a signed share of that.
+{% include "gpu/float.wgsl" %}
+
+// A low part is at most one in this many of its high part, 2^24, and is stored as a signed share of that.
+const LOW_PARTS = 16777216.0;
+
 fn low_share(value: DoubleSingle, bits: u32) -> vec3u {
     let share = select(value.low / value.high, vec3f(0.0), abs(value.high) < vec3f(1e-30));
-    return to_snorm(share * 16777216.0, bits);
+    return to_snorm(share * LOW_PARTS, bits);
 }
 
 // If the product were fused into a later difference, a body would not be at its own position.
 fn with_low_share(high: vec3f, share: vec3u, bits: u32) -> DoubleSingle {
-    return DoubleSingle(high, opaque(high * (from_snorm(share, bits) * (1.0 / 16777216.0))));
+    return DoubleSingle(high, opaque(high * (from_snorm(share, bits) * (1.0 / LOW_PARTS))));
 }
 
 fn to_snorm(value: vec3f, bits: u32) -> vec3u {
@@ -60,7 +64,7 @@ fn unpack_velocity(bits: vec4u) -> DoubleSingle {
 
 // An acceleration's change over a step is kept as a share of half its largest component.
 fn change_unit(acceleration: vec3f) -> f32 {
-    return max(0.5 * max(max(abs(acceleration.x), abs(acceleration.y)), abs(acceleration.z)), 1e-37);
+    return max(0.5 * max(max(abs(acceleration.x), abs(acceleration.y)), abs(acceleration.z)), TINY);
 }
 
 fn pack_acceleration(acceleration: vec3f, change: vec3f) -> vec4u {

@@ -6,6 +6,7 @@ fn pair_square(a: f32, b: f32) -> f32 {
     return {{ "a + b" if own_softening else "params.softening_squared" }};
 }
 
+// Whether a square is above the floor, with room for the rounding of a sum.
 fn is_softened(square: f32) -> bool {
     return square > 1.01 * {{ least_square }};
 }

@@ -1,12 +1,10 @@
 //! Synthesised sounds: louder for a harder impact, and lower for a larger body.
 
-// A Linux build without the feature `sound` never plays what it synthesises.
-#![cfg_attr(all(any(target_os = "linux", without_sdk), not(feature = "sound")), allow(dead_code))]
-
 mod synth;
 
 pub use synth::{Sound, Synth, Timbre};
 
+use std::any::Any;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 pub const SAMPLE_RATE: usize = 44_100;
@@ -17,7 +15,7 @@ pub const IS_BUILT_IN: bool = cfg!(any(feature = "sound", not(any(target_os = "l
 #[derive(Default)]
 pub struct Speaker {
     synth: Arc<Mutex<Synth>>,
-    device: Option<Option<Box<dyn std::any::Any>>>,
+    device: Option<Option<Box<dyn Any>>>,
 }
 
 fn lock(synth: &Mutex<Synth>) -> MutexGuard<'_, Synth> {
@@ -27,21 +25,23 @@ fn lock(synth: &Mutex<Synth>) -> MutexGuard<'_, Synth> {
 impl Speaker {
     /// `volume` is from 0 to 1.
     pub fn play(&mut self, sound: Sound, volume: f32) {
-        if volume > 0.0 && self.device.get_or_insert_with(|| open(self.synth.clone())).is_some() {
+        let synth = self.synth.clone();
+        let open_device = || open(move |samples| lock(&synth).fill(samples));
+        if volume > 0.0 && self.device.get_or_insert_with(open_device).is_some() {
             lock(&self.synth).play(Sound { loudness: sound.loudness * volume, ..sound });
         }
     }
 }
 
+/// The device calls `fill` for its samples, until it is dropped.
 #[cfg(any(feature = "sound", not(any(target_os = "linux", without_sdk))))]
-fn open(synth: Arc<Mutex<Synth>>) -> Option<Box<dyn std::any::Any>> {
+fn open(fill: impl FnMut(&mut [f32]) + Send + 'static) -> Option<Box<dyn Any>> {
     let format =
         tinyaudio::OutputDeviceParameters { sample_rate: SAMPLE_RATE, channels_count: 1, channel_sample_count: 1024 };
-    let device = tinyaudio::run_output_device(format, move |samples| lock(&synth).fill(samples));
-    Some(Box::new(device.ok()?))
+    Some(Box::new(tinyaudio::run_output_device(format, fill).ok()?))
 }
 
 #[cfg(not(any(feature = "sound", not(any(target_os = "linux", without_sdk)))))]
-fn open(_synth: Arc<Mutex<Synth>>) -> Option<Box<dyn std::any::Any>> {
+fn open(_fill: impl FnMut(&mut [f32]) + Send + 'static) -> Option<Box<dyn Any>> {
     None
 }

@@ -68,7 +68,7 @@ impl Verifier<'_> {
     }
 
     /// One case or two of each solver, for a page, which may have only a slow software adapter.
-    #[allow(dead_code, reason = "a desktop runs them all")]
+    #[cfg(not(command_line))]
     pub fn small(&mut self) -> Result<()> {
         self.direct_sums([("sphere", 257, 0.01), ("distant pair", 600, 0.003)])?;
         self.trees([("galaxy", self.bodies, 0.003), ("cusp", self.bodies, 0.003)])?;

@@ -1,13 +1,16 @@
 // Offers each pair's impact as the earliest contact of both bodies, and in the first round adds the support of a pair that overlaps.
-// The twin of src/physics/cpu/bounce.rs.
+// The twin of src/physics/cpu/contacts/bounce.rs.
 {% include "physics/contacts/common.wgsl" %}
 {% include "physics/contacts/earliest_contact.wgsl" %}
 {% include "physics/contacts/search.wgsl" %}
 {{ read(trial_velocity) }} {{ atomic(supports) }}
 
+// Fifty neighbours that each add this many counts still fit an i32.
+const MOST_COUNTS = 4e7;
+
 fn add_sum(at: u32, length: vec3f, radius: f32) {
     if any(length != vec3f(0.0)) {
-        let whole = bitcast<vec3u>(vec3i(round(clamp(length / support_unit(radius), vec3f(-4e7), vec3f(4e7)))));
+        let whole = bitcast<vec3u>(vec3i(round(clamp(length / support_unit(radius), vec3f(-MOST_COUNTS), vec3f(MOST_COUNTS)))));
         atomic_add_supports(at, whole.x);
         atomic_add_supports(at + 1u, whole.y);
         atomic_add_supports(at + 2u, whole.z);

@@ -82,13 +82,18 @@ fn set_course(slot: u32, course: vec3f, next: u32) {
 fn spring_at(slot: u32) -> u32 { return 6u * slot; }
 fn push_at(slot: u32) -> u32 { return 6u * slot + 3u; }
 
+// The counts of a support in one radius: 2^22, about the digits of an f32.
+const SUPPORT_COUNTS = 4194304.0;
+// More than a substep has rounds.
+const ROUND_STRIDE = 1024u;
+
 // The length that one count of a support stands for.
 fn support_unit(radius: f32) -> f32 {
-    return max(radius, surroundings.typical_radius) / 4194304.0;
+    return max(radius, surroundings.typical_radius) / SUPPORT_COUNTS;
 }
 
 fn round_number(round: u32) -> u32 {
-    return 1024u * args.substep + round;
+    return ROUND_STRIDE * args.substep + round;
 }
 
 // A round after the first runs only if the one before asked for it.

@@ -11,6 +11,7 @@ fn report(kind: u32, slot: u32, other: u32, time: f32, at: vec3f, speed: f32) {
             partner = body_id(other);
         }
         let now = clock.time.x + (f32(args.substep) * substep_span() + time);
-        set_events((clock.events + index) % (2u * surroundings.event_room), CollisionRecord(at, speed, body_id(slot), partner, kind, now, traits_of(slot).radius, 0u));
+        let record = CollisionRecord(at, speed, body_id(slot), partner, kind, now, traits_of(slot).radius, 0u);
+        set_events((clock.events + index) % (2u * surroundings.event_room), record);
     }
 }

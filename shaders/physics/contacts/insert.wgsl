@@ -8,6 +8,9 @@
 {% endif %}
 {{ entry(64) }}
 
+// It covers the rounding of a position, as a share of it.
+const BOUND_MARGIN = 4e-7;
+
 fn run(slot: u32, group: u32, lane: u32) {
     if idle(slot) {
         return;
@@ -33,13 +36,12 @@ fn run(slot: u32, group: u32, lane: u32) {
     let reach = -chord_of(slot).velocity * clock.span;
     {% endif %}
     set_earliest(slot, key);
-    // The last term covers the rounding of the position.
-    let bound = Sphere(at + 0.5 * reach, traits.radius + 0.5 * magnitude(reach) + 4e-7 * magnitude(at));
+    let bound = Sphere(at + 0.5 * reach, traits.radius + 0.5 * magnitude(reach) + BOUND_MARGIN * magnitude(at));
     if traits.radius < 0.0 || !is_finite(bound.centre) || !is_finite(vec3f(bound.radius)) {
         set_bound(slot, Sphere(vec3f(0.0), -1.0));
         return;
     }
-    let level = level_of(bound);
+    let level = grid_of(bound);
     let hash = hash_of(cell_of(bound.centre, level), level);
     let next = atomic_exchange_buckets(bucket_of(hash), slot);
     {% if merge %}

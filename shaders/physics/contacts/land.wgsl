@@ -5,7 +5,10 @@
 {{ atomic(supports) }}
 
 fn take_sum(at: u32) -> vec3f {
-    return vec3f(bitcast<vec3i>(vec3u(atomic_exchange_supports(at, 0u), atomic_exchange_supports(at + 1u, 0u), atomic_exchange_supports(at + 2u, 0u))));
+    let x = atomic_exchange_supports(at, 0u);
+    let y = atomic_exchange_supports(at + 1u, 0u);
+    let z = atomic_exchange_supports(at + 2u, 0u);
+    return vec3f(bitcast<vec3i>(vec3u(x, y, z)));
 }
 {% endif %}
 {{ entry(64) }}
@@ -33,6 +36,8 @@ fn run(slot: u32, group: u32, lane: u32) {
     }
     // The closing kick gives back, with the new force, what this takes away with the old.
     let net_acceleration = acceleration_of(slot);
-    add_velocity(slot, -({{ scheme.catch_up }} * (net_acceleration - surroundings.gravity) + {{ scheme.lead - 0.5 }} * net_acceleration) * clock.span);
+    let of_closing_kick = {{ scheme.catch_up }} * (net_acceleration - surroundings.gravity);
+    let of_head_start = {{ scheme.lead - 0.5 }} * net_acceleration;
+    add_velocity(slot, -(of_closing_kick + of_head_start) * clock.span);
     set_course(slot, before, NONE);
 }

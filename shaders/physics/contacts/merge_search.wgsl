@@ -5,7 +5,8 @@
 {% include "physics/id.wgsl" %}
 
 fn meet(first: u32, second: u32, impact: Impact) {
-    let by_mass = select(mass_of(second) > mass_of(first), id_below(body_id(second), body_id(first)), mass_of(second) == mass_of(first));
+    let is_older = id_below(body_id(second), body_id(first));
+    let by_mass = select(mass_of(second) > mass_of(first), is_older, mass_of(second) == mass_of(first));
     let second_wins = is_pinned(second) || (!is_pinned(first) && by_mass);
     let loser = select(second, first, second_wins);
     let winner = select(first, second, second_wins);

@@ -86,14 +86,14 @@ fn run(slot: u32, group: u32, lane: u32) {
     }
     var search = Search();
     search.bound = bound_of(slot);
-    search.own_level = level_of(search.bound);
+    search.own_level = grid_of(search.bound);
     search.own_cell = cell_of(search.bound.centre, search.own_level);
     search.levels = signals_grid_levels() & (NONE << search.own_level);
     search.other = NONE;
     for (var other = next_near(&search, slot); other != NONE; other = next_near(&search, slot)) {
         let theirs = bound_of(other);
         // Cells share buckets.
-        let listed_here = level_of(theirs) == search.level && all(cell_of(theirs.centre, search.level) == search.cell);
+        let listed_here = grid_of(theirs) == search.level && all(cell_of(theirs.centre, search.level) == search.cell);
         let shares_cell = search.level == search.own_level && all(search.cell == search.own_cell);
         let first = min(slot, other);
         let second = max(slot, other);

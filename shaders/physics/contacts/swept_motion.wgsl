@@ -1,6 +1,27 @@
 // One body's path among the obstacles, under a steady acceleration and linear drag.
-// The twin of src/physics/cpu/swept_motion.rs. Changes add up from zero, so that they keep their digits.
+// The twin of src/physics/cpu/contacts/swept_motion.rs. Changes add up from zero, so that they keep their digits.
 {{ read(obstacles) }}
+
+// A few times the rounding of an f32, as a share of a size or a speed, and of a position.
+const ROUNDING = 1e-6;
+const POSITION_ROUNDING = 3e-7;
+const LEAST_TOLERANCE = 1e-12;
+// A bounce that would rise by less than this many tolerances is the end of bouncing.
+const LOWEST_BOUNCE = 8.0;
+// The passes over each resting obstacle that share the load among two or three.
+const LOAD_SWEEPS = 12u;
+// A normal's component above this makes it that of a box's face.
+const ALONG_AXIS = 0.999;
+// Near a box's edge, the support is found again after these shares of the radius and of the shortest side.
+const EDGE_STRIDE = vec2f(0.02, 1e-3);
+// A body has stopped once friction would stop it within this share of the time left.
+const STOPPED_SHARE = 1e-4;
+// Below this decay, drag's exponentials lose their digits, and a series is used.
+const SMALL_DECAY = 0.3;
+// The loop passes for one flight, and for each piece of it besides two for each obstacle. Two flights fit in the 65,535
+// that some drivers allow.
+const FLIGHT_PASSES = 30000u;
+const PIECE_PASSES = 48u;
 
 struct SweptMotion {
     start: vec3f,
@@ -28,7 +49,13 @@ var<private> resting_count: u32;
 
 fn take_off(slot: u32, at: vec3f, velocity: vec3f) {
     let traits = traits_of(slot);
-    motion = SweptMotion(at, vec3f(0.0), velocity, vec3f(0.0), acceleration_of(slot), traits.radius, traits.drag, traits.restitution, 0.0, vec3f(0.0), 0.0, 0u, 0.0);
+    motion = SweptMotion();
+    motion.start = at;
+    motion.launch = velocity;
+    motion.acceleration = acceleration_of(slot);
+    motion.radius = traits.radius;
+    motion.drag = traits.drag;
+    motion.restitution = traits.restitution;
 }
 
 fn current_velocity() -> vec3f {
@@ -55,6 +82,7 @@ fn gap_to(index: u32) -> vec4f {
     if any(outward != vec3f(0.0)) {
         return vec4f(direction(outward), magnitude(outward) - motion.radius);
     }
+    // The centre is inside the box, and leaves it through the nearest face.
     let out = max(-past_first, past_second);
     let most = max(out.x, max(out.y, out.z));
     let axis = select(select(vec3f(0.0, 0.0, 1.0), vec3f(0.0, 1.0, 0.0), out.y == most), vec3f(1.0, 0.0, 0.0), out.x == most);
@@ -81,7 +109,7 @@ fn shortened(vector: vec3f, most: f32) -> vec3f {
 fn touch(index: u32, time: f32) -> bool {
     let gap = gap_to(index);
     let normal = gap.xyz;
-    let tolerance = 1e-6 * motion.radius + 3e-7 * (magnitude(motion.start) + magnitude(motion.moved)) + 1e-12;
+    let tolerance = ROUNDING * motion.radius + POSITION_ROUNDING * (magnitude(motion.start) + magnitude(motion.moved)) + LEAST_TOLERANCE;
     if gap.w > tolerance {
         return false;
     }
@@ -91,8 +119,8 @@ fn touch(index: u32, time: f32) -> bool {
     }
     let velocity = current_velocity();
     let closing = -dot(velocity, normal);
-    // A bounce lower than a few tolerances is the end of bouncing.
-    let slowest = sqrt(16.0 * max(-dot(motion.acceleration, normal), 0.0) * tolerance) + 1e-6 * (magnitude(motion.launch) + magnitude(velocity));
+    let pressing = max(-dot(motion.acceleration, normal), 0.0);
+    let slowest = sqrt(2.0 * LOWEST_BOUNCE * pressing * tolerance) + ROUNDING * (magnitude(motion.launch) + magnitude(velocity));
     if closing < -slowest {
         return false;
     }
@@ -123,7 +151,7 @@ fn touch(index: u32, time: f32) -> bool {
 fn supported(left: f32) -> vec4f {
     var acceleration = motion.acceleration;
     var loads = vec3f(0.0);
-    for (var sweep = 0u; sweep < select(resting_count, 12u * resting_count, resting_count > 1u); sweep++) {
+    for (var sweep = 0u; sweep < select(resting_count, LOAD_SWEEPS * resting_count, resting_count > 1u); sweep++) {
         let held = sweep % resting_count;
         let more = max(-dot(acceleration, resting[held]), -loads[held]);
         loads += select(vec3f(0.0), vec3f(more), vec3u(0u, 1u, 2u) == vec3u(held));
@@ -139,14 +167,14 @@ fn supported(left: f32) -> vec4f {
             let low = obstacle(index).first;
             let high = obstacle(index).second;
             let at = motion.start + motion.moved;
-            let inside = select(min(at - low, high - at), vec3f(NEVER), abs(resting[held]) > vec3f(0.999));
-            let least = max(0.02 * motion.radius, 1e-3 * min(high.x - low.x, min(high.y - low.y, high.z - low.z)));
+            let inside = select(min(at - low, high - at), vec3f(NEVER), abs(resting[held]) > vec3f(ALONG_AXIS));
+            let least = max(EDGE_STRIDE.x * motion.radius, EDGE_STRIDE.y * min(high.x - low.x, min(high.y - low.y, high.z - low.z)));
             stride = min(stride, max(min(inside.x, min(inside.y, inside.z)), least));
         }
     }
     let speed = magnitude(current_velocity());
     var steady_for = NEVER;
-    if grip > 0.0 && speed <= 1e-4 * grip * left + 1e-6 * magnitude(motion.launch) {
+    if grip > 0.0 && speed <= STOPPED_SHARE * grip * left + ROUNDING * magnitude(motion.launch) {
         motion.gained = -motion.launch;
         acceleration = select(acceleration - shortened(acceleration, grip), vec3f(0.0), magnitude(acceleration) <= grip);
     } else if grip > 0.0 {
@@ -163,14 +191,15 @@ fn supported(left: f32) -> vec4f {
 // The exact solution of dv/dt = acceleration − drag × v.
 fn coast(acceleration: vec3f, time: f32) {
     let decay = motion.drag * time;
+    // With x the decay: `reach` is (1 − e^−x) / x, and `bend` is (1 − reach) / x.
     let series = 0.5 - decay / 6.0 * (1.0 - decay / 4.0 * (1.0 - decay / 5.0 * (1.0 - decay / 6.0 * (1.0 - decay / 7.0))));
-    let large = max(decay, 0.3);
+    let large = max(decay, SMALL_DECAY);
     let reach = (1.0 - exp(-large)) / large;
-    let bend = select((1.0 - reach) / large, series, decay < 0.3);
+    let bend = select((1.0 - reach) / large, series, decay < SMALL_DECAY);
     let velocity = current_velocity();
     let net_acceleration = acceleration - velocity * motion.drag;
     let moved = (velocity + net_acceleration * (bend * time)) * time;
-    let gained = net_acceleration * (time * select(reach, 1.0 - decay * series, decay < 0.3));
+    let gained = net_acceleration * (time * select(reach, 1.0 - decay * series, decay < SMALL_DECAY));
     if any(net_acceleration != motion.acceleration) {
         motion.dissipated += dot(motion.acceleration, moved) - dot(gained, velocity + 0.5 * gained);
     }
@@ -181,8 +210,7 @@ fn coast(acceleration: vec3f, time: f32) {
 // Flies for `span`, or with `halting` only as far as the next bounce. Gives the time flown.
 fn fly(span: f32, halting: bool) -> f32 {
     var left = span;
-    // Two flights fit in the 65,535 loop passes that some drivers allow. 
-    let most_pieces = 30000u / (2u * surroundings.obstacles + 48u);
+    let most_pieces = FLIGHT_PASSES / (2u * surroundings.obstacles + PIECE_PASSES);
     for (var piece = 0u; piece < most_pieces; piece++) {
         resting_count = 0u;
         resting_on = vec3u(NONE);
@@ -202,13 +230,15 @@ fn fly(span: f32, halting: bool) -> f32 {
                 // An obstacle is all behind its tangent plane.
                 let gap = gap_to(index);
                 let net_acceleration = dot(steady.xyz - velocity * motion.drag, gap.xyz);
-                wait = min(wait, time_to_close(max(gap.w, 0.0), dot(velocity, gap.xyz), min(net_acceleration, net_acceleration * exp(-motion.drag * left))));
+                let most_towards = min(net_acceleration, net_acceleration * exp(-motion.drag * left));
+                wait = min(wait, time_to_close(max(gap.w, 0.0), dot(velocity, gap.xyz), most_towards));
             }
         }
         coast(steady.xyz, wait);
         left -= wait;
     }
-    if magnitude(current_velocity()) * left > {{ contact.left_behind }} * (motion.radius + 0.5 * magnitude(motion.acceleration) * span * span) {
+    let fall = 0.5 * magnitude(motion.acceleration) * span * span;
+    if magnitude(current_velocity()) * left > {{ contact.left_behind }} * (motion.radius + fall) {
         {{ "raise(TOO_MANY_BOUNCES);" if fixed else "allow_step(0.25 * clock.span);" }}
     }
     return span;

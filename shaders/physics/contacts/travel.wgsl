@@ -1,10 +1,7 @@
 // Flies a trial body on within the substep, and keeps the result.
 {% include "physics/contacts/events.wgsl" %}
 {% include "physics/contacts/swept_motion.wgsl" %}
-{{ write(trial_position) }}
-{{ write(trial_position_low) }}
-{{ write(trial_velocity) }}
-{{ write(trial_bulk) }}
+{{ write(trial_position, trial_position_low, trial_velocity, trial_bulk) }}
 
 fn dissipate(slot: u32, energy_for_each_mass: f32) {
     if energy_for_each_mass != 0.0 {

@@ -26,8 +26,8 @@ fn run(slot: u32, group: u32, lane: u32) {
     }
     // The term may be under half of the sum's last bit. Rounding at random keeps its mean.
     let bits = bitcast<vec3u>(sum.xyz);
-    let last_bit = bitcast<vec3f>(bits & vec3u(0x7f800000u)) / 8388608.0;
-    let noise = vec3f(vec3u(hash(bits.x), hash(bits.y), hash(bits.z))) / 4294967296.0 - 0.5;
+    let last_bit = bitcast<vec3f>(bits & vec3u(EXPONENT_MASK)) / f32(1u << MANTISSA_BITS);
+    let noise = vec3f(vec3u(hash(bits.x), hash(bits.y), hash(bits.z))) / f32(NONE) - 0.5;
     sum = vec4f(opaque(sum.xyz) + opaque(terms.acceleration + noise * last_bit), sum.w);
     extra.jerk += terms.jerk;
 {% endif %}

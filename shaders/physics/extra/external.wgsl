@@ -3,7 +3,8 @@
 
 struct ExternalField { acceleration: vec3f, potential: f32, jerk: vec3f, rate: f32, virial: f32 }
 
-// A potential at one place. The acceleration is -strength times the offset from its centre, whose z may be stretched.
+// A potential at one place. The acceleration is -strength times the offset from its centre, whose z is stretched by
+// `stretch.x`; `stretch.y` does that for the velocity. `slope` is the strength's logarithmic derivative over the distance.
 struct Shape { potential: f32, strength: f32, slope: f32, square: f32, stretch: vec2f }
 
 // The first number of a profile. The others are its parameters.
@@ -49,6 +50,7 @@ fn shape_of(profile: vec4f, offset: vec3f) -> Shape {
         let spreading = select(1.0 / reach, 0.0, r < core);
         return Shape(cusp.x, cusp.y / reach, (cusp.z - spreading) / reach, reach * reach, vec2f(1.0));
     }
+    // The logarithmic potential.
     let stretch = 1.0 / (profile.w * profile.w);
     let square = scale * scale + dot(offset.xy, offset.xy) + offset.z * offset.z * stretch;
     return Shape(0.5 * profile.y * profile.y * log(square), profile.y * profile.y / square, -2.0 / square, square, vec2f(stretch));

@@ -11,7 +11,8 @@ fn run(slot: u32, group: u32, lane: u32) {
     for (var index = 0u; index < {{ dominant_count }}u; index++) {
         if all(body_id(slot) == dominant_ids[index].xy) {
             let body = drifted(slot);
-            set_dominant(index, DominantMass(body.position.high, body.mass, body.position.low, 0u, drifted_velocity(slot, body.pinned), 0u));
+            let motion = drifted_velocity(slot, body.pinned);
+            set_dominant(index, DominantMass(body.position.high, body.mass, body.position.low, 0u, motion, 0u));
         }
     }
 }

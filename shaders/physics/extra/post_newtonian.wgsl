@@ -11,6 +11,8 @@ fn pair_terms(offset: vec3f, motion: vec3f, gm: vec2f) -> vec4f {
     let radial = dot(offset, motion) / r;
     let square = dot(motion, motion);
     let along_radius = (4.0 + 2.0 * ratio) * depth - (1.0 + 3.0 * ratio) * square + 1.5 * ratio * radial * radial;
-    let energy = 0.375 * (1.0 - 3.0 * ratio) * square * square + 0.5 * depth * ((3.0 + ratio) * square + ratio * radial * radial + depth);
-    return vec4f(gm.y / r / r * (along_radius * offset / r + (4.0 - 2.0 * ratio) * radial * motion), energy * gm.y / total);
+    let along_motion = (4.0 - 2.0 * ratio) * radial;
+    let kinetic = 0.375 * (1.0 - 3.0 * ratio) * square * square;
+    let binding = 0.5 * depth * ((3.0 + ratio) * square + ratio * radial * radial + depth);
+    return vec4f(gm.y / r / r * (along_radius * offset / r + along_motion * motion), (kinetic + binding) * gm.y / total);
 }

@@ -19,9 +19,11 @@ fn with_pair(sum: Relativistic, offset: vec3f, motion: vec3f, gm: vec2f) -> Rela
     let depth = (gm.x + gm.y) / r;
     let span = 0.02 * r * inverseSqrt(dot(motion, motion) + depth);
     let fall = offset * (depth / r / r * span);
-    let change = pair_terms(offset + motion * span, motion - fall, gm) - pair_terms(offset - motion * span, motion + fall, gm);
-    let jerk = change.xyz * (PER_LIGHT_SQUARED * 0.5 / span);
-    return Relativistic(sum.acceleration + terms.xyz, sum.energy + terms.w, sum.jerk + jerk, max(sum.depth, depth * PER_LIGHT_SQUARED));
+    let later = pair_terms(offset + motion * span, motion - fall, gm);
+    let earlier = pair_terms(offset - motion * span, motion + fall, gm);
+    let jerk = (later - earlier).xyz * (PER_LIGHT_SQUARED * 0.5 / span);
+    let deepest = max(sum.depth, depth * PER_LIGHT_SQUARED);
+    return Relativistic(sum.acceleration + terms.xyz, sum.energy + terms.w, sum.jerk + jerk, deepest);
 }
 
 fn relativistic(slot: u32, at: DoubleSingle, velocity: vec3f, mass: f32) -> Relativistic {

@@ -12,9 +12,14 @@ fn level_of(slot: u32) -> u32 {
 }
 
 {% if level is defined %}
+// The level whose step is one code unit of time.
+fn unit_level() -> u32 {
+    return UNIT_LEVEL - clock.tick_doublings;
+}
+
 // The length of a step, which is a power of two and so is all exponent.
 fn step_on(own_level: u32) -> f32 {
-    return bitcast<f32>((EXPONENT_BIAS + own_level - UNIT_LEVEL) << MANTISSA_BITS);
+    return bitcast<f32>((EXPONENT_BIAS + own_level - unit_level()) << MANTISSA_BITS);
 }
 
 // The lowest `own_level` bits of the clock's tick, low word first.

@@ -11,7 +11,7 @@ const LOWEST_WISH = -8.0;
 
 // The level that a step is on, before rounding.
 fn in_ticks(step: f32) -> f32 {
-    return clamp(log2(max(step, 1e-30)) + f32(UNIT_LEVEL), LOWEST_WISH, f32(HIGHEST_LEVEL) + 1.0);
+    return clamp(log2(max(step, 1e-30)) + f32(unit_level()), LOWEST_WISH, f32(HIGHEST_LEVEL) + 1.0);
 }
 
 fn allowed_by_softening(slot: u32, field: vec4f) -> f32 {

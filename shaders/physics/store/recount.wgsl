@@ -6,7 +6,7 @@ var<workgroup> lane_energies: array<f32, WIDTH>;
 
 fn run(index: u32, group: u32, lane: u32) {
     var own = 0.0;
-    for (var tile = lane; tile < (args.slots + 255u) / 256u; tile += WIDTH) {
+    for (var tile = lane; tile < (args.slots + WIDTH - 1u) / WIDTH; tile += WIDTH) {
         own += get_tile_energies(tile);
     }
     lane_energies[lane] = own;

@@ -7,6 +7,8 @@ const CONVERGES = 0.9;
 // They may be larger by this many softening lengths. A close pair's force is bounded there, so the estimate of the error
 // holds without convergence. At 10, the rare large errors double.
 const SOFTENED_OVERLAP = 3.0;
+// A tolerance above this comes from UNKNOWN_SCALE, and bounds no error. The series must then converge.
+const NO_TOLERANCE = 1e18;
 // How much more a source's spread counts than a receiver's radius, as measured on galaxies.
 const SOURCE_WEIGHT = 1.2;
 // The same for the spread of its softening, most of which its mean by mass cancels.
@@ -27,6 +29,7 @@ fn is_accepted(at: u32, source: Cell, offset: vec3f, radius: f32, softening: Cel
 {% endif %}
     let ratio = (radius + SOURCE_WEIGHT * source.spread) * inverse;
     let error = source.mass * inverse * inverse {% for _ in range(expansion_order) %} * ratio {% endfor %};
-    let overlap = select(0.0, SOFTENED_OVERLAP * sqrt(softening_squared), is_softened(softening_squared));
+    let may_overlap = is_softened(softening_squared) && tolerance < NO_TOLERANCE;
+    let overlap = select(0.0, SOFTENED_OVERLAP * sqrt(softening_squared), may_overlap);
     return (radius + source.radius - overlap) * inverse < CONVERGES && error <= tolerance;
 }

@@ -19,13 +19,15 @@ fn store_locals(cell: u32, value: Locals) {
 {{ write(moments) if moment_access == "write" else read(moments) }}
 
 // Reading moments is most of a translation's cost, so they are f16 where the accuracy allows.
-// The factor keeps small ones clear of subnormals.
+// This factor keeps small ones clear of subnormals.
+const HALF_SCALE = 1024.0;
+
 fn unpack_halves(bits: vec2u) -> vec4f {
-    return vec4f(unpack2x16float(bits.x), unpack2x16float(bits.y)) * (1.0 / 1024.0);
+    return vec4f(unpack2x16float(bits.x), unpack2x16float(bits.y)) * (1.0 / HALF_SCALE);
 }
 
 fn pack_halves(value: vec4f) -> vec2u {
-    return vec2u(pack2x16float(1024.0 * value.xy), pack2x16float(1024.0 * value.zw));
+    return vec2u(pack2x16float(HALF_SCALE * value.xy), pack2x16float(HALF_SCALE * value.zw));
 }
 
 fn moments_at(cell: u32) -> Moments {

@@ -6,6 +6,10 @@
 
 struct Motion { position: vec3f, velocity: vec3f, is_smooth: bool }
 
+// Kepler's equation is solved once the time is right to this share.
+const TIME_TOLERANCE = 1e-6;
+
+// The record has two vectors for each step's jumps, and then two for each planet.
 fn moment_start(step: u32) -> u32 {
     return 2u * (args.planets + 1u) * step;
 }
@@ -52,6 +56,7 @@ fn drift(position: vec3f, velocity: vec3f) -> Motion {
     let zeta = args.gm - beta * start;
     let first = args.span / start;
     let lean = 0.5 * radial * first / start;
+    // A series for the universal anomaly, and then one step of Halley's method on Kepler's equation.
     var x = first * (1.0 - lean + 2.0 * lean * lean - zeta * first * first / (6.0 * start));
     var g = stumpff(x, beta);
     let early = start * x + radial * g.y + zeta * g.z - args.span;
@@ -61,9 +66,10 @@ fn drift(position: vec3f, velocity: vec3f) -> Motion {
     let late = start * x + radial * g.y + zeta * g.z - args.span;
     let end = start + radial * g.x + zeta * g.y;
     let nearest = min(start, end);
+    // Gauss's f and g functions.
     let moved = position * (-args.gm * g.y / start) + velocity * (start * g.x + radial * g.y);
     let gained = (position * (g.x / start) + velocity * g.y) * (-args.gm / end);
-    let is_short = abs(late) <= 1e-6 * args.span && abs(beta * x * x) < {{ largest_argument }}
+    let is_short = abs(late) <= TIME_TOLERANCE * args.span && abs(beta * x * x) < {{ largest_argument }}
         && args.gm * args.span * args.span < {{ sharpest_turn }} * nearest * nearest * nearest;
     return Motion(position + opaque(moved), velocity + opaque(gained), is_short);
 }
@@ -77,10 +83,12 @@ fn run(slot: u32, group: u32, lane: u32) {
     // Each step works out its first kick afresh, so that its bits do not depend on where the batch began.
     for (; tracer.step < args.steps; tracer.step++) {
         let jumps = moment_start(tracer.step);
-        var body = drift(tracer.position + get_record(jumps).xyz, tracer.velocity + half_kick(tracer.position, tracer.velocity, tracer.step));
+        let kicked = tracer.velocity + half_kick(tracer.position, tracer.velocity, tracer.step);
+        var body = drift(tracer.position + get_record(jumps).xyz, kicked);
         body.position += get_record(jumps + 1u).xyz;
         body.velocity += half_kick(body.position, body.velocity, tracer.step + 1u);
-        if !(body.is_smooth && is_apart(Motion(tracer.position, tracer.velocity, true), tracer.step) && is_apart(body, tracer.step + 1u)) {
+        let started_apart = is_apart(Motion(tracer.position, tracer.velocity, true), tracer.step);
+        if !(body.is_smooth && started_apart && is_apart(body, tracer.step + 1u)) {
             break;
         }
         tracer.position = body.position;

@@ -70,14 +70,16 @@ impl RankEngine {
         let probing = match purpose {
             Purpose::Step if 4 * active >= slots.len() => Probing::Steering,
             Purpose::FirstForces => {
-                Probing::Calibrating(((slots.len() + ghosts) / active + 1).min(MOST_BATCHES) as u32)
+                // Only the probes that fall on active points count. A quarter more leaves room for chance.
+                let batches = (5 * (slots.len() + ghosts)).div_ceil(4 * active);
+                Probing::Calibrating(batches.min(MOST_BATCHES) as u32)
             }
             Purpose::Step | Purpose::Preview => Probing::None,
         };
         for _ in 0..if purpose == Purpose::FirstForces { CALIBRATION_TRIES } else { 1 } {
             let tried = self.solver.state.tolerance();
             self.solver.solve(purpose != Purpose::Step && !has_rates, probing)?;
-            if self.solver.state.tolerance() > 0.8 * tried {
+            if self.solver.state.has_passed(tried) {
                 break;
             }
         }

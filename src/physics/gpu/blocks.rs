@@ -52,6 +52,11 @@ shared_struct! {
         evaluations: [u32; 2],
         /// The latest goal that the next substep was found not to fit before.
         refused_time: [f32; 2],
+        /// How much longer than usual a tick is, as a power of two.
+        #[serde(default)]
+        tick_doublings: u32,
+        #[serde(skip)]
+        unused: u32,
         /// The lowest level in use; and the highest level that is active in the next substep, with the count of its bodies.
         lowest_level: u32,
         due_level: u32,
@@ -128,6 +133,14 @@ shared_struct! {
     pub struct TrialArgs { purpose: u32, solver: u32 }
 }
 
+impl Clock {
+    /// Whether a whole batch of probes has been judged, and has left the tree most of the tolerance that it tried.
+    pub fn has_passed(&self, tried_tolerance: f32) -> bool {
+        const PASSING_SHARE: f32 = 0.8;
+        self.probed == 0 && self.tolerance > PASSING_SHARE * tried_tolerance
+    }
+}
+
 /// The fields of [`Signals`] that each trial counts from zero.
 pub const COUNTERS: [&str; 13] = [
     "log_acceleration_count",
@@ -192,9 +205,11 @@ constants! {
     FOR_ANY = 0;
     FOR_FEW = 1;
     FOR_MANY = 2;
-    /// A step on level k is 2^(k - UNIT_LEVEL) code units of time.
+    /// With the usual tick, a step on level k is 2^(k - UNIT_LEVEL) code units of time.
     UNIT_LEVEL = 52;
     HIGHEST_LEVEL = 62;
+    /// It leaves 24 levels below the unit of time.
+    MOST_TICK_DOUBLINGS = 28;
     /// The level is in these bits of its column.
     LEVEL_MASK = 63;
     /// Counts of `log_acceleration_sum` in a doubling.

@@ -91,6 +91,7 @@ impl GpuEngine {
             || origin.1 > steps
             || (Features { wide_ids: false, radii: features.contacts, ..features }) != Features::of(method)
             || clock.lowest_level.max(clock.few_levels) > blocks::LEVEL_MASK
+            || clock.tick_doublings > blocks::MOST_TICK_DOUBLINGS
             || (features.contacts && !features.radii)
         {
             return Err(Checkpoint::damaged("clock"));

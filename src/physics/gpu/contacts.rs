@@ -12,6 +12,12 @@ use minijinja::context;
 /// Costs for each body, in pair interactions.
 const STREAM_WORK: usize = 80;
 const SEARCH_WORK: usize = 600;
+/// At first there is room for one merger among this many bodies, and some more. It grows by a factor when it is full.
+const BODIES_A_MERGER: usize = 64;
+const SPARE_MERGERS: usize = 64;
+const MERGER_GROWTH: usize = 4;
+/// A contact's key keeps at least this many bits for a slot, so that its time fits an f32's digits.
+const LEAST_SLOT_BITS: u32 = 10;
 /// The cost of a dispatch itself.
 const DISPATCH_WORK: usize = 20_000;
 
@@ -150,7 +156,7 @@ impl ContactSolver {
         let mut obstacles = [[0.0; 4]; 3 * MAX_OBSTACLES];
         let vectors = setup.world.obstacles.iter().flat_map(|each| obstacle_vectors(each, &units));
         obstacles.iter_mut().zip(vectors).for_each(|(stored, vector)| *stored = vector);
-        let merger_room = capacity / 64 + 64;
+        let merger_room = capacity / BODIES_A_MERGER + SPARE_MERGERS;
         Ok(Some(Self {
             setup: setup.clone(),
             wakes: method.own_steps || method.uses_jerk(),
@@ -180,7 +186,7 @@ impl ContactSolver {
         if faults & halt::ROUNDS_SHORT != 0 {
             self.rounds = (2 * self.rounds).min(self.setup.most_rounds());
         } else {
-            self.merger_room *= 4;
+            self.merger_room *= MERGER_GROWTH;
         }
         // A trial that stopped may have left sums behind.
         self.search = Search::new(gpu, self.setup.collisions, self.trial.trial_position.len(), self.merger_room)?;
@@ -216,7 +222,7 @@ impl ContactSolver {
             typical_speed: (setup.typical_speed / units.speed()) as f32,
             obstacles: setup.world.obstacles.len() as u32,
             substeps: setup.substeps,
-            slot_bits: (bodies.max(1).ilog2() + 1).max(10),
+            slot_bits: (bodies.max(1).ilog2() + 1).max(LEAST_SLOT_BITS),
             merger_room: self.merger_room as u32,
             edited_at: self.edited_at,
             event_room: self.events.room() as u32,

@@ -31,6 +31,10 @@ constants! {
     SHIFT = 2;
 }
 
+/// In code units. A body that is farther or faster calls for other units.
+const FARTHEST_EDIT: f64 = 1e6;
+/// More would overflow the force between coincident bodies.
+const MOST_MASS: f64 = 4.0;
 /// Slots in a workgroup of the compaction.
 const TILE: usize = 256;
 
@@ -62,9 +66,9 @@ resources! {
 impl GpuEngine {
     /// Whether the code units leave room for a body at `position` with `velocity`, and for this much mass in all.
     pub fn can_hold(&self, position: DVec3, velocity: DVec3, total_mass: f64) -> bool {
-        let reach = (self.units.position(position).length(), (velocity / self.units.speed()).length());
-        // More mass would overflow the force between coincident bodies.
-        reach.0.max(reach.1) < 1e6 && total_mass <= 4.0 * self.units.mass
+        let distance = self.units.position(position).length();
+        let speed = (velocity / self.units.speed()).length();
+        distance.max(speed) < FARTHEST_EDIT && total_mass <= MOST_MASS * self.units.mass
     }
 
     /// False where the sums rely on the masses being in the first slots.
@@ -90,29 +94,41 @@ impl GpuEngine {
         self.agenda.extend([Round::Synchronize { time }, Round::Edit(batch), Round::FirstForces { tries_left: 0 }]);
     }
 
-    /// Writes the arrivals past the last body, and gives the passes that apply the rest and drop the dead slots.
-    pub(super) fn edit_passes(&mut self, Batch { changes, arrivals, softened }: &Batch) -> Result<Vec<Pass>> {
-        let count = self.status.clock.bodies as usize;
+    /// Grows the store for `slots` bodies, and for any column that the batch calls for.
+    fn make_room_for(&mut self, batch: &Batch, slots: usize) -> Result<()> {
         let gpu = self.device.gpu.clone();
-        let slots = count + arrivals.len();
-        let features = self.store.features.with(arrivals);
-        let common = (softened.is_some() && !features.own_softening)
-            .then(|| half_square(self.method.softening / self.units.length));
-        let features = Features { own_softening: features.own_softening || softened.is_some(), ..features };
+        let count = self.slots();
+        let gains_softening = batch.softened.is_some() && !self.store.features.own_softening;
+        let mut features = self.store.features.with(&batch.arrivals);
+        features.own_softening |= gains_softening;
         if slots > self.store.capacity || features != self.store.features {
-            self.replace_store(self.store.grown(&gpu, features, self.store.capacity.max(slots + slots / 8), count)?)?;
+            // An eighth to spare serves the next edits.
+            let capacity = self.store.capacity.max(slots + slots / 8);
+            self.replace_store(self.store.grown(&gpu, features, capacity, count)?)?;
         }
-        self.contacts.iter_mut().for_each(|contacts| contacts.edited_at = self.status.clock.steps);
-        if let Some((method, params)) = softened {
-            (self.method, self.params) = (method.clone(), *params);
-            self.blocks.params.write(&gpu, *params);
-        }
-        if let Some(common) = common {
+        if gains_softening {
+            let common = vec![half_square(self.method.softening / self.units.length); count];
             let column = self.store.columns().iter().filter(|(column, _)| column.name == "softening");
-            column.for_each(|(_, binding)| binding.write_bytes(&gpu, 0, bytemuck::cast_slice(&vec![common; count])));
+            column.for_each(|(_, binding)| binding.write_bytes(&gpu, 0, bytemuck::cast_slice(&common)));
             // The tree needs other buffers now.
             self.gravity = Gravity::None;
         }
+        if let Some((method, params)) = &batch.softened {
+            self.method = method.clone();
+            self.params = *params;
+            self.blocks.params.write(&gpu, *params);
+        }
+        Ok(())
+    }
+
+    /// Writes the arrivals past the last body, and gives the passes that apply the rest and drop the dead slots.
+    pub(super) fn edit_passes(&mut self, batch: &Batch) -> Result<Vec<Pass>> {
+        let Batch { changes, arrivals, .. } = batch;
+        let gpu = self.device.gpu.clone();
+        let count = self.slots();
+        let slots = count + arrivals.len();
+        self.make_room_for(batch, slots)?;
+        self.contacts.iter_mut().for_each(|contacts| contacts.edited_at = self.status.clock.steps);
         let source = Source::new(arrivals, &self.units);
         let mut records = Vec::new();
         let mut written = arrivals.clone();

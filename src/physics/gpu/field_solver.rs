@@ -63,6 +63,10 @@ impl SolverState {
     pub fn tolerance(&self) -> f32 {
         self.clock.tolerance
     }
+
+    pub fn has_passed(&self, tried_tolerance: f32) -> bool {
+        self.clock.has_passed(tried_tolerance)
+    }
 }
 
 pub struct FieldSolver {

@@ -94,7 +94,7 @@ impl GpuEngine {
             let has_few = self.for_few.is_some() && self.status.clock.due <= self.params.few_targets;
             let passes = self.program(if has_few { Trial::StepOfFew } else { Trial::Step })?;
             let steps = self.status.clock.steps.wrapping_add(2);
-            self.set_goal(blocks::Goal { time: [1e37, 0.0], steps, partial_span: 0.0 });
+            self.set_goal(blocks::Goal { time: [super::stepping::LATEST_TIME as f32, 0.0], steps, partial_span: 0.0 });
             self.previewed = None;
             let seconds = stopwatch.time(&passes)?;
             self.queue.send(&[], 1)?;

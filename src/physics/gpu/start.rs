@@ -21,6 +21,8 @@ use std::sync::Arc;
 const FEW_TARGETS: u32 = 64;
 /// Bodies that the typical acceleration is taken from.
 const SAMPLED_BODIES: f64 = 2048.0;
+/// For each body beside its columns: the jerk in the field, and the sources and sums of a direct sum with jerks.
+const HERMITE_WORK_BYTES: u64 = 64;
 /// Evaluations that the tree may spend on finding its first tolerance.
 const CALIBRATION_TRIES: u32 = 6;
 
@@ -29,6 +31,16 @@ pub(super) struct Setup {
     pub features: Features,
     pub params: Params,
     pub clock: blocks::Clock,
+}
+
+/// The units follow the bulk of the bodies. If those are a small clump far from the one that has most of the mass, as a
+/// planet's debris is from its star, the unit of time is far shorter than their orbit. The highest level must reach that.
+fn tick_doublings(bodies: &Bodies, units: &CodeUnits) -> u32 {
+    let total = bodies.total_mass();
+    let dominant = rows(bodies.len()).find_first(|&slot| bodies.mass[slot] > 0.5 * total);
+    let distance = dominant.map_or(1.0, |slot| units.position(bodies.position[slot]).length());
+    let radian_level = 1.5 * distance.log2() + f64::from(blocks::UNIT_LEVEL);
+    ((radian_level - f64::from(blocks::HIGHEST_LEVEL)) as u32).min(blocks::MOST_TICK_DOUBLINGS)
 }
 
 impl WorkBuffers {
@@ -46,7 +58,7 @@ impl GpuEngine {
     /// Device memory for one body, in bytes, before any list has grown.
     pub fn bytes_each(method: &Method) -> u64 {
         let contacts = method.contacts.is_some();
-        let store = Store::bytes_each(Features::of(method)) + 64 * u64::from(method.uses_jerk());
+        let store = Store::bytes_each(Features::of(method)) + HERMITE_WORK_BYTES * u64::from(method.uses_jerk());
         let gravity = method.tree_accuracy.map_or(DirectSum::BYTES_EACH, Tree::bytes_each);
         store + size_of::<[f32; 4]>() as u64 + gravity + u64::from(contacts) * ContactSolver::BYTES_EACH
     }
@@ -60,13 +72,14 @@ impl GpuEngine {
         let massive = bodies.count_where(|slot| bodies.mass[slot] > 0.0);
         // The sums over sources end early if the masses come first. The tree has its own order.
         let masses_first = method.tree_accuracy.is_none() && method.contacts.is_none() && 2 * massive < bodies.len();
-        let cautious_level = (dt / units.time).log2().floor() + f64::from(blocks::UNIT_LEVEL);
+        let tick_doublings = tick_doublings(bodies, &units);
+        let cautious_level = (dt / units.time).log2().floor() + f64::from(blocks::UNIT_LEVEL - tick_doublings);
         let params = Params {
             sources: if masses_first { massive.max(1) as u32 } else { u32::MAX },
             few_targets: FEW_TARGETS,
             first_level: (cautious_level as u32 + OwnStepRule::FIRST_LEVELS).min(blocks::HIGHEST_LEVEL),
             g: units.g(method.g) as f32,
-            longest_step: (longest_step / units.time).min(1e37) as f32,
+            longest_step: (longest_step / units.time).min(super::stepping::LATEST_TIME) as f32,
             accuracy: method.tree_accuracy.unwrap_or(0.0) as f32,
             tolerance: method.tree_accuracy.map_or(0.0, Tree::tolerance) as f32,
             sampled_hashes: (f64::from(u32::MAX) * SAMPLED_BODIES / massive as f64) as u32,
@@ -77,6 +90,7 @@ impl GpuEngine {
         let clock = blocks::Clock {
             dt,
             last_dt: dt,
+            tick_doublings,
             bodies: bodies.len() as u32,
             tolerance: params.tolerance,
             ..Default::default()

@@ -16,9 +16,7 @@ const FURTHEST_GOAL: u64 = 1 << 30;
 /// That limit moves on only once in this many steps, since each new goal is a write to the device.
 const GOAL_STRIDE: u64 = 1 << 24;
 /// A time that f32 holds, for a goal that has none.
-const LATEST_TIME: f64 = 1e37;
-/// Probes that leave the tree this share of its tolerance have passed the forces.
-const PASSING_SHARE: f32 = 0.8;
+pub const LATEST_TIME: f64 = 1e37;
 /// A step and rounding, in steps.
 const ONE_STEP: f64 = 1.0001;
 
@@ -46,7 +44,9 @@ impl GpuEngine {
                 if let Some(fence) = self.recover()? {
                     return Ok(Some(Progress::Waiting(fence)));
                 }
-                self.begun.take().into_iter().for_each(|(round, _)| self.agenda.push_front(round));
+                if let Some((round, _)) = self.begun.take() {
+                    self.agenda.push_front(round);
+                }
             } else if let Some((round, _)) = self.begun.take() {
                 self.finish(round)?;
             } else if let Some(round) = self.agenda.pop_front() {
@@ -88,7 +88,7 @@ impl GpuEngine {
         match round {
             Round::FirstForces { tries_left } | Round::Calibrate { tries_left } => {
                 let is_rough = matches!(round, Round::FirstForces { .. });
-                let has_passed = !is_rough && self.status.clock.tolerance > PASSING_SHARE * self.tried_tolerance;
+                let has_passed = !is_rough && self.status.clock.has_passed(self.tried_tolerance);
                 if matches!(self.gravity, Gravity::Tree(_)) && tries_left > 0 && !has_passed {
                     self.agenda.push_front(Round::Calibrate { tries_left: tries_left - 1 });
                 }
@@ -133,20 +133,13 @@ impl GpuEngine {
         });
         while self.queue.has_room() {
             let mut rounds = self.rounds_wanted(goal.time, last_step).saturating_sub(self.queue.rounds_in_flight());
-            let clock = self.status.clock;
             if self.queue.is_mid_round() {
                 rounds = if self.has_substeps_of_few() { 1 } else { rounds.max(1) };
             } else if rounds == 0 || (self.has_substeps_of_few() && self.queue.fence().is_some()) {
                 break;
             } else if self.has_substeps_of_few() {
-                // They go on until the next tick at which a fuller level is due.
-                let due_in = !blocks::id_of(clock.tick) & ((1 << clock.few_levels) - 1);
-                let of_few = (due_in >> clock.lowest_level).min(rounds).min(MOST_SUBSTEPS_SENT);
-                let few = self.program(Trial::StepOfFew)?;
-                let many = self.program(Trial::Step)?;
-                let ends_with_tree = of_few < rounds && of_few < MOST_SUBSTEPS_SENT;
-                let parts = std::iter::repeat_n(&few, of_few as usize).chain(ends_with_tree.then_some(&many));
-                (self.sending, rounds) = (parts.flat_map(|passes| passes.iter().cloned()).collect(), 1);
+                self.sending = self.substeps_of_few(rounds)?;
+                rounds = 1;
             } else {
                 self.sending = self.program(Trial::Step)?;
             }
@@ -154,6 +147,18 @@ impl GpuEngine {
             self.queue.send(&self.sending, rounds)?;
         }
         Ok(self.queue.fence().map_or(Progress::Done(Reply::Nothing), Progress::Waiting))
+    }
+
+    /// The passes of up to `wanted` substeps: those of few bodies until a fuller level is due, and then that one.
+    fn substeps_of_few(&mut self, wanted: u64) -> Result<Arc<[Pass]>> {
+        let clock = self.status.clock;
+        let ticks_to_fuller = !blocks::id_of(clock.tick) & ((1 << clock.few_levels) - 1);
+        let of_few = (ticks_to_fuller >> clock.lowest_level).min(wanted).min(MOST_SUBSTEPS_SENT);
+        let few = self.program(Trial::StepOfFew)?;
+        let many = self.program(Trial::Step)?;
+        let ends_with_tree = of_few < wanted && of_few < MOST_SUBSTEPS_SENT;
+        let parts = std::iter::repeat_n(&few, of_few as usize).chain(ends_with_tree.then_some(&many));
+        Ok(parts.flat_map(|passes| passes.iter().cloned()).collect())
     }
 
     /// Whether some substeps take the tree and some do not. The device chooses for each, and a trial of the other kind
@@ -166,8 +171,10 @@ impl GpuEngine {
     fn rounds_wanted(&self, time: f64, last_step: u64) -> u64 {
         let left = last_step.saturating_sub(self.steps);
         let clock = self.clock();
-        if self.method.dt.is_some() || time <= clock.time {
-            return if self.method.dt.is_some() { left } else { 0 };
+        if self.method.dt.is_some() {
+            return left;
+        } else if time <= clock.time {
+            return 0;
         }
         let whole = (time - clock.time) / clock.dt;
         if self.method.own_steps {

@@ -184,6 +184,7 @@ fn a_comet_leaves_a_crater_far_from_the_origin() {
             backend,
         );
         simulation.run_until(2.2e4).unwrap();
+        assert!(simulation.steps() < 3000, "{backend:?} {}", simulation.steps());
         let bodies = &simulation.state().unwrap().bodies;
         assert!(
             bodies.len() > 20 && bodies.slot(2).is_none() && bodies.mass[2..].iter().sum::<f64>() < 2e14,
