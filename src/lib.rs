@@ -23,6 +23,7 @@
 
 #[cfg(feature = "window")]
 mod app;
+#[cfg(feature = "window")]
 mod audio;
 mod benchmark;
 #[cfg(command_line)]

@@ -32,11 +32,11 @@ use std::sync::Arc;
 use std::time::Duration;
 
 /// What the window shows first.
+#[expect(dead_code, reason = "a desktop and a page each make only their own kinds")]
 pub enum Opening {
     /// A built-in scene, scaled to the adapter.
     Named(PathBuf),
     /// A page's query and fragment.
-    #[cfg_attr(not(target_family = "wasm"), expect(dead_code, reason = "only a page has a link"))]
     Link(String),
     State(Box<State>, Option<Source>),
     Artillery(Scenario, Option<u64>),
@@ -90,6 +90,7 @@ impl App {
     }
 
     /// Whether a simulation on the device falls behind the speed that was asked for.
+    #[cfg(command_line)]
     fn is_lagging(&self) -> bool {
         self.editor.playback.is_lagging() && self.report.as_ref().is_some_and(|report| report.on_gpu)
     }

@@ -38,6 +38,7 @@ impl Playback {
         }
     }
 
+    #[cfg(command_line)]
     pub fn is_lagging(&self) -> bool {
         self.playing && self.rates.speed < 0.8 * self.speed
     }

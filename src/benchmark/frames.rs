@@ -1,5 +1,6 @@
 //! Times drawing, and finds how many bodies an adapter shows smoothly.
 
+#[cfg(feature = "window")]
 use super::case::time_steps;
 use super::standard_system;
 use crate::film::{OffscreenRenderer, SimulationView};
@@ -8,7 +9,9 @@ use crate::model::{Backend, Error, Gravity, Result, State};
 use crate::physics::gpu::{DeviceContext, DeviceCopy};
 use crate::platform::Instant;
 use crate::render::{FrameData, RenderScene, Shot, Trails};
-use crate::simulation::{Hardware, Simulation, gpu_engine, method_for_whole_steps};
+use crate::simulation::{Hardware, Simulation};
+#[cfg(feature = "window")]
+use crate::simulation::{gpu_engine, method_for_whole_steps};
 use glam::UVec2;
 use serde::{Deserialize, Serialize};
 use std::sync::Arc;
@@ -101,6 +104,7 @@ pub fn bodies_at_60_fps(device: &DeviceContext) -> Result<Option<u64>> {
 }
 
 /// How many bodies a galaxy scene can have and still play smoothly. It takes a second or two.
+#[cfg(feature = "window")]
 pub fn smooth_bodies(device: &DeviceContext) -> Result<u64> {
     const STEP_SECONDS: f64 = 0.012;
     const BODIES: [f64; 2] = [8000.0, 3e6];

@@ -4,6 +4,7 @@ mod case;
 mod ceilings;
 mod frames;
 mod job;
+#[cfg(command_line)]
 mod plot;
 mod runs;
 mod substeps;
@@ -12,8 +13,12 @@ mod tune;
 
 pub use case::{Case, Measurement, standard_system};
 pub use ceilings::Ceilings;
-pub use frames::{Frames, smooth_bodies};
+pub use frames::Frames;
+#[cfg(feature = "window")]
+pub use frames::smooth_bodies;
+#[cfg(command_line)]
 pub use plot::plot;
+#[cfg(command_line)]
 pub use text::comparison;
 pub use tune::tune;
 
@@ -76,6 +81,7 @@ pub struct Plan<'a> {
 }
 
 impl Report {
+    #[cfg(command_line)]
     pub fn has_wrong_results(&self) -> bool {
         self.results.iter().any(|result| result.seconds_per_step.is_none())
     }

@@ -181,6 +181,7 @@ impl Display for Report {
 }
 
 /// How much faster `new` is than `old`, wherever both timed the same thing.
+#[cfg(command_line)]
 pub fn comparison(new: &Report, old: &Report) -> String {
     let line = |what: String, bodies: u64, now: f64, then: f64| {
         format!(

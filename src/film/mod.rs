@@ -3,13 +3,19 @@
 mod framing;
 mod hosted;
 mod lettering;
+#[cfg(command_line)]
 mod replay;
 mod video;
 mod view;
 
-pub use framing::{Framing, SIDES};
+pub use framing::Framing;
+#[cfg(command_line)]
+pub use framing::SIDES;
+#[cfg(command_line)]
 pub use replay::Replay;
-pub use video::{FRAMES_A_SECOND, VideoWriter, write_png};
+pub use video::VideoWriter;
+#[cfg(feature = "window")]
+pub use video::{FRAMES_A_SECOND, write_png};
 pub use view::SimulationView;
 
 use crate::gpu::Gpu;

@@ -86,6 +86,7 @@ impl<S: BorrowMut<Simulation>> SimulationView<S> {
 
 impl SimulationView {
     /// Shows the same run from another time. Going back keeps what the trails have from before then.
+    #[cfg(feature = "window")]
     pub fn replace(&mut self, simulation: Simulation) -> Result<()> {
         let goes_back = simulation.direction() * (simulation.time() - self.simulation.time()) <= 0.0;
         self.frame_data.trails.go_to(simulation.time());

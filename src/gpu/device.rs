@@ -18,6 +18,7 @@ pub struct Gpu(Arc<Device>);
 pub struct Device {
     pub device: wgpu::Device,
     pub queue: wgpu::Queue,
+    #[cfg(feature = "window")]
     pub adapter: wgpu::Adapter,
     pub info: wgpu::AdapterInfo,
     /// For tests: shaders keep wgpu's bounds checks and loop guards.
@@ -62,6 +63,7 @@ fn usable_adapters(instance: &wgpu::Instance, surface: Option<&wgpu::Surface>) -
     if adapters.is_empty() { Err(Error::NoAdapter(advice.to_owned())) } else { Ok(adapters) }
 }
 
+#[cfg(command_line)]
 pub fn adapter_names() -> Result<Vec<String>> {
     Ok(usable_adapters(&instance(), None)?.iter().map(|adapter| describe(&adapter.get_info())).collect())
 }
@@ -150,6 +152,7 @@ impl Gpu {
             device,
             queue,
             info: crate::platform::adapter_info(&adapter),
+            #[cfg(feature = "window")]
             adapter,
             checked,
             failure,
@@ -250,6 +253,7 @@ impl Gpu {
     }
 
     /// The name and source of every kernel that has been compiled.
+    #[cfg(command_line)]
     pub fn compiled_shaders(&self) -> Vec<(&'static str, String)> {
         let mut shaders: Vec<_> =
             self.pipelines().iter().map(|(source, pipeline)| (pipeline.name, source.clone())).collect();

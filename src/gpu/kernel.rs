@@ -9,6 +9,7 @@ use std::sync::{Arc, OnceLock};
 
 #[derive(Clone)]
 pub(super) struct Pipeline {
+    #[cfg(command_line)]
     pub name: &'static str,
     pub compute: wgpu::ComputePipeline,
     layout: wgpu::BindGroupLayout,
@@ -70,6 +71,11 @@ impl BoundShader {
             },
             cache: None,
         });
-        Pipeline { name: self.shader.name, compute, layout }
+        Pipeline {
+            #[cfg(command_line)]
+            name: self.shader.name,
+            compute,
+            layout,
+        }
     }
 }

@@ -16,9 +16,13 @@ mod sort;
 mod timing;
 
 pub use array::{Array, Binding, Block, pack};
+pub use device::Gpu;
+#[cfg(command_line)]
+pub use device::adapter_names;
 #[cfg(test)]
 pub use device::instance;
-pub use device::{Gpu, adapter_names, instance_with};
+#[cfg(feature = "window")]
+pub use device::instance_with;
 pub use dispatch::{Dispatcher, Pass, Slice};
 pub use download::{Download, Fence};
 pub use drawing::{DEPTH_FORMAT, Drawing, Finish, PipelineCache};

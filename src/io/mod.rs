@@ -5,19 +5,30 @@ mod formats;
 mod shares;
 mod text;
 
-pub use disk::file_set::{exists, first_file, remove};
+pub use disk::file_set::first_file;
+#[cfg(command_line)]
+pub use disk::file_set::{exists, remove};
+#[cfg(command_line)]
 pub use disk::journal::{Journal, Mark};
+#[cfg(command_line)]
 pub use disk::lock::Lock;
-pub use disk::replace::{behind_links, check_writable, hidden_name, remove_drafts, replace_file};
+#[cfg(command_line)]
+pub use disk::replace::{behind_links, hidden_name, remove_drafts};
+pub use disk::replace::{check_writable, replace_file};
 pub use formats::horizons_mass::planet_mass;
-pub use formats::table::{DatedOrbit, protect};
-pub use shares::{scatter, through_first};
+pub use formats::table::DatedOrbit;
+#[cfg(command_line)]
+pub use formats::table::protect;
+#[cfg(command_line)]
+pub use shares::scatter;
+pub use shares::through_first;
 pub use text::{decoded, read_text};
 
 use crate::model::{Error, Result, Settings, State};
 use crate::platform::{self, IS_BROWSER};
 use crate::ranks::Ranks;
 use formats::{gadget, hdf5, horizons, packed, snapshot, table, tipsy};
+#[cfg(command_line)]
 use glam::DVec4;
 use std::io::{Cursor, Read};
 use std::path::Path;
@@ -26,6 +37,7 @@ use std::path::Path;
 const SNIFFED: u64 = 1 << 16;
 
 /// Of the format that keeps all of a state here.
+#[cfg(feature = "window")]
 pub const WHOLE_EXTENSION: &str = if IS_BROWSER { "holmberg" } else { "hdf5" };
 
 fn check_hdf5(path: &Path) -> Result<()> {
@@ -64,6 +76,7 @@ fn opened(path: &Path) -> Result<(impl Read + use<>, Vec<u8>)> {
 }
 
 /// This rank's share of a snapshot, or `None` for a table, which one rank must read.
+#[cfg(command_line)]
 pub fn load_share(path: &Path, ranks: Ranks) -> Result<Option<Loaded>> {
     if !platform::is_file(&first_file(path)) {
         return Ok(None);
@@ -76,6 +89,7 @@ pub fn load_share(path: &Path, ranks: Ranks) -> Result<Option<Loaded>> {
 }
 
 /// This rank's share of one of our snapshots.
+#[cfg(command_line)]
 pub fn read_snapshot(path: &Path, ranks: Ranks) -> Result<State> {
     snapshot::read(path, ranks).map(|loaded| loaded.state)
 }
@@ -157,6 +171,7 @@ impl Format {
 }
 
 /// Refuses an output that could not be written, so that no work is spent on it.
+#[cfg(command_line)]
 pub fn check_output(path: &Path) -> Result<()> {
     Format::of(path).and_then(|_| check_writable(path))
 }
@@ -180,6 +195,7 @@ pub fn write_snapshot(path: &Path, state: &State, potential: Option<&[f64]>, ran
 }
 
 /// Writes a table. `field` holds each body's acceleration and, in `w`, its potential.
+#[cfg(command_line)]
 pub fn write_with_field(path: &Path, state: &State, field: &[DVec4], ranks: Ranks) -> Result<()> {
     let ids = ranks.exchange(&shares::for_first(&state.bodies.id, ranks))?;
     let mut rows: Vec<(u64, DVec4)> = ids.into_iter().zip(ranks.exchange(&shares::for_first(field, ranks))?).collect();

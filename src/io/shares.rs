@@ -15,6 +15,7 @@ fn decoded(bytes: &[u8], path: &Path) -> Result<State> {
 }
 
 /// Gives each rank its share of what the first has read from `path`.
+#[cfg(command_line)]
 pub fn scatter(whole: Option<State>, path: &Path, ranks: Ranks) -> Result<State> {
     let share = |own: usize| {
         let Some(state) = &whole else { return Ok(Vec::new()) };

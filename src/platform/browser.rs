@@ -149,6 +149,7 @@ pub fn free_memory() -> u64 {
 pub fn prefer_large_pages<T>(_column: &mut Vec<T>) {}
 
 /// A page's memory never shrinks.
+#[cfg(command_line)]
 pub fn peak_memory() -> u64 {
     65_536 * core::arch::wasm32::memory_size(0) as u64
 }

@@ -1,24 +1,32 @@
 //! The operating system's own threads and files.
 
 use std::path::{Path, PathBuf};
+#[cfg(feature = "window")]
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
+#[cfg(feature = "window")]
 pub use dirs::{picture_dir as pictures_folder, video_dir as videos_folder};
 pub use pollster::block_on;
-pub use std::fs::{create_dir_all as make_folder, remove_file, write as store};
+#[cfg(feature = "window")]
+pub use std::fs::remove_file;
+pub use std::fs::{create_dir_all as make_folder, write as store};
 
 pub fn adapter_info(adapter: &wgpu::Adapter) -> wgpu::AdapterInfo {
     adapter.get_info()
 }
 
+#[cfg(feature = "window")]
 pub struct Thread(std::thread::JoinHandle<()>);
 
+#[cfg(feature = "window")]
 impl Thread {
+    #[cfg(feature = "window")]
     pub fn spawn(work: impl FnOnce() + Send + 'static) -> Self {
         Self(std::thread::spawn(work))
     }
 
+    #[cfg(feature = "window")]
     pub fn join(self) {
         self.0.join().ok();
     }
@@ -29,13 +37,17 @@ pub fn take_turns() {}
 
 /// Tells a thread that what a mutex guards has changed.
 #[derive(Default)]
+#[cfg(feature = "window")]
 pub struct Signal(Condvar);
 
+#[cfg(feature = "window")]
 impl Signal {
+    #[cfg(feature = "window")]
     pub fn notify(&self) {
         self.0.notify_all();
     }
 
+    #[cfg(feature = "window")]
     pub fn wait_while<'a, T>(
         &self,
         mutex: &'a Mutex<T>,
@@ -111,6 +123,7 @@ pub fn is_file(path: &Path) -> bool {
     path.is_file()
 }
 
+#[cfg(feature = "window")]
 pub fn files_in(folder: &Path) -> Vec<PathBuf> {
     folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path()).collect()
 }

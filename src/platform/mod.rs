@@ -5,7 +5,9 @@
 mod own;
 
 pub use own::*;
-pub use web_time::{Instant, SystemTime};
+pub use web_time::Instant;
+#[cfg(feature = "window")]
+pub use web_time::SystemTime;
 
 /// A browser has no folders to choose from, no HDF5 and no ffmpeg.
 pub const IS_BROWSER: bool = cfg!(target_family = "wasm");

@@ -15,11 +15,13 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use std::cell::RefCell;
 use std::ops::Range;
+#[cfg(command_line)]
 use std::sync::OnceLock;
 
 /// Sent in place of a length by a rank that has failed.
 const FAILED: u64 = u64::MAX;
 
+#[cfg(command_line)]
 static WORLD: OnceLock<Ranks> = OnceLock::new();
 
 thread_local! {
@@ -44,6 +46,7 @@ impl Ranks {
     pub const ALONE: Self = Self { own: 0, count: 1, on_machine: 0 };
 
     /// Runs `work` as one of the ranks, if a launcher such as `mpirun` started this process.
+    #[cfg(command_line)]
     pub fn launched<T>(work: impl FnOnce() -> T) -> T {
         transport::within_world(|world| {
             world.map(|ranks| WORLD.set(ranks));
@@ -52,6 +55,7 @@ impl Ranks {
     }
 
     /// Refuses to be one of several ranks in a build that cannot talk to the others.
+    #[cfg(command_line)]
     pub fn check_launcher() -> Result<()> {
         // Slurm sets its count for any job step, but the last only when it serves MPI.
         let slurm = std::env::var_os("PMIX_RANK").map(|_| "SLURM_STEP_NUM_TASKS");
@@ -70,10 +74,12 @@ impl Ranks {
     }
 
     /// `None` without a launcher.
+    #[cfg(command_line)]
     pub fn of_launcher() -> Option<Self> {
         WORLD.get().copied()
     }
 
+    #[cfg(command_line)]
     pub fn world() -> Self {
         Self::of_launcher().unwrap_or_default()
     }
@@ -186,6 +192,7 @@ impl Ranks {
     }
 
     /// The error for something that only a single process can do.
+    #[cfg(command_line)]
     pub fn refusal(place: impl std::fmt::Display, what: &str, advice: &str) -> Error {
         Error::input(place, format!("{what} cannot be shared among ranks; {advice}"))
     }

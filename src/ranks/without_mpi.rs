@@ -1,7 +1,9 @@
 //! The transport of a build without MPI, whose only rank has none but itself to talk to.
 
+#[cfg(command_line)]
 use super::Ranks;
 
+#[cfg(command_line)]
 pub fn within_world<T>(work: impl FnOnce(Option<Ranks>) -> T) -> T {
     work(None)
 }

@@ -4,7 +4,9 @@ use super::blocks::CameraBlocks;
 use super::locate::Locator;
 use super::{Colouring, RenderScene};
 use crate::gpu::{Array, Dispatcher, Gpu, Kernel, resources, shared_struct};
-use crate::model::{Bodies, Body, BodyId, Result};
+#[cfg(feature = "window")]
+use crate::model::{Bodies, Body};
+use crate::model::{BodyId, Result};
 use crate::physics::gpu::vector;
 use glam::DVec3;
 
@@ -26,6 +28,7 @@ pub struct SampledBody {
 
 impl SampledBody {
     /// This body with all else that the host's `bodies` know of it.
+    #[cfg(feature = "window")]
     pub fn completed(&self, bodies: &Bodies) -> Option<Body> {
         let Self { position, velocity, .. } = *self;
         let known = bodies.body(bodies.slot(self.id)?);
@@ -64,6 +67,7 @@ impl Sample {
 
     /// The bodies with these ids as one, whose radius holds most of those that shine. Beyond `most`
     /// of them, it is judged from an even sample, which must be in the sample.
+    #[cfg(feature = "window")]
     pub fn as_one(&self, ids: &[BodyId], most: usize) -> Option<SampledBody> {
         let stride = ids.len().div_ceil(most).max(1);
         let bodies: Vec<&SampledBody> = ids.iter().step_by(stride).filter_map(|&id| self.body(id)).collect();

@@ -35,7 +35,9 @@ pub struct RenderScene {
     pub units: Units,
     /// The heaviest named bodies, heaviest first.
     pub labels: Vec<(BodyId, String)>,
+    #[cfg(feature = "window")]
     pub has_dark_matter: bool,
+    #[cfg(feature = "window")]
     pub total_mass: f64,
     /// Bodies drawn as spheres, heaviest first.
     pub notable: Vec<BodyId>,
@@ -115,7 +117,9 @@ impl RenderScene {
             occluders,
             units: state.units(),
             labels: named.filter(|(_, name)| !name.is_empty()).take(MOST_LABELS).collect(),
+            #[cfg(feature = "window")]
             has_dark_matter: bodies.groups.iter().any(|group| group.dark),
+            #[cfg(feature = "window")]
             total_mass: bodies.total_mass(),
             notable: looks.spheres.iter().take(MOST_NOTABLE).map(|&(slot, _)| bodies.id[slot]).collect(),
             dense: looks.lit >= DENSE,

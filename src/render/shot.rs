@@ -112,6 +112,7 @@ impl Shot {
     }
 
     /// The point under `pixel` on the plane through `anchor` with this `normal`.
+    #[cfg(feature = "window")]
     pub fn unproject(&self, pixel: DVec2, anchor: DVec3, normal: DVec3) -> Option<DVec3> {
         let [right, up, back] = self.camera.axes();
         let slope = (pixel - self.middle()) / self.focal();

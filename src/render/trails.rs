@@ -120,6 +120,7 @@ impl Trails {
     }
 
     /// Drops the samples that are later than `time`.
+    #[cfg(feature = "window")]
     pub fn go_to(&mut self, time: f64) {
         let last = ((self.direction * time - self.frame.epoch) / self.interval).floor() as i64;
         self.newest = self.newest.map(|newest| newest.min(last));
@@ -130,6 +131,7 @@ impl Trails {
         Arc::make_mut(&mut self.rows).iter_mut().for_each(|row| *row = row.filter(|row| !jumped(row.id)));
     }
 
+    #[cfg(feature = "window")]
     pub fn has(&self, id: BodyId) -> bool {
         self.rows.iter().flatten().any(|row| row.id == id)
     }

@@ -15,6 +15,7 @@ pub fn text(name: &str) -> Option<&'static str> {
 }
 
 /// A small PNG of a scene or a game. `tools/thumbnails` draws them.
+#[cfg(feature = "window")]
 pub fn thumbnail(name: &str) -> Option<&'static [u8]> {
     SCENES.get_file(format!("pictures/{name}.png")).map(|file| file.contents())
 }

@@ -1,5 +1,6 @@
 //! Scene files, and the generators that fill them with bodies. `docs/scenes.md` has the format.
 
+#[cfg(feature = "window")]
 mod address;
 mod build;
 mod built_in;
@@ -10,9 +11,13 @@ mod obstacles;
 mod potential;
 mod syntax;
 
+#[cfg(feature = "window")]
 pub use address::Address;
-pub use built_in::{built_in_names, thumbnail};
+pub use built_in::built_in_names;
+#[cfg(feature = "window")]
+pub use built_in::thumbnail;
 pub use listed::BodyKeys;
+#[cfg(feature = "window")]
 pub use syntax::export::export;
 
 use crate::model::{Error, Result, Units, suggestion};
@@ -43,6 +48,7 @@ pub struct Scene {
 
 /// The broad kind of a scene, for sorting a gallery.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg(feature = "window")]
 pub enum Theme {
     Galaxies,
     Planets,
@@ -114,17 +120,20 @@ impl Scene {
     }
 
     /// Overrides a key such as `plummer.0.mass` or `body.Earth.radius` with a value in TOML. Follow with [`Self::checked`].
+    #[cfg(command_line)]
     pub(crate) fn with_key(mut self, key: &str, value: &str) -> Self {
         self.document.overrides.push((key.to_owned(), value.to_owned()));
         self
     }
 
     /// Each rank then builds its share of the same bodies.
+    #[cfg(command_line)]
     pub(crate) fn among(self, ranks: Ranks) -> Self {
         Self { ranks, ..self }
     }
 
     /// `watch` hears what share of the way the included bodies have come, from their dates to the scene's.
+    #[cfg(command_line)]
     pub(crate) fn watched(self, watch: impl Fn(f64) + Send + Sync + 'static) -> Self {
         Self { watcher: Watcher::new(watch), ..self }
     }
@@ -144,6 +153,7 @@ impl Scene {
         &self.file.description
     }
 
+    #[cfg(feature = "window")]
     pub(crate) fn theme(&self) -> Theme {
         match &self.file {
             file if file.pilot.is_some() => Theme::Games,
@@ -201,6 +211,7 @@ impl Scene {
         self.bodies.filter(|_| written > 0).unwrap_or(written)
     }
 
+    #[cfg(feature = "window")]
     pub(crate) fn generates_only_tracers(&self) -> bool {
         self.file.ring.iter().filter(|ring| ring.get_ref().mass.0 == 0.0).count() == self.populations().len()
     }

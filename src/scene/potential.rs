@@ -4,6 +4,7 @@ use super::Flawed;
 use super::syntax::values::{NotNegative, Positive, Vector};
 use crate::model::{Potential, Profile, Units};
 use serde::Deserialize;
+#[cfg(feature = "window")]
 use serde_json::{Value, json};
 
 /// In galactic units: gala's `MilkyWayPotential` (Price-Whelan 2017), with the disc of Bovy (2015).
@@ -99,6 +100,7 @@ impl External {
     }
 
     /// The table that makes `potential`.
+    #[cfg(feature = "window")]
     pub fn describing(potential: &Potential) -> Value {
         let position = potential.position;
         match potential.profile {

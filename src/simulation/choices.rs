@@ -1,7 +1,9 @@
 //! The choices left open by the settings: solver, integrator and kind of steps.
 //! Only bodies that can affect others are counted, so that adding tracers changes no other body's integrator.
 
-use super::features::{Conflict, Feature, Features};
+#[cfg(command_line)]
+use super::features::Conflict;
+use super::features::{Feature, Features};
 use super::softening::MOST_STARS;
 use crate::model::parallel::{rows, sum_over};
 use crate::model::{Backend, Bodies, Error, Extent, FEW, Gravity, Integrator, Result, Settings, State};
@@ -129,6 +131,7 @@ pub fn least_softening(state: &State) -> (f64, bool) {
 }
 
 /// Why gravitating bodies share a leapfrog step, which is the least exact default, where the user did not ask for that.
+#[cfg(command_line)]
 pub fn compromise(state: &State, method: &Method, on_gpu: bool) -> Option<&'static Conflict> {
     let is_shared = method.integrator == Integrator::Leapfrog && !method.own_steps;
     let conflict = Features::of_method(method, on_gpu).with(Feature::OwnSteps).conflict();

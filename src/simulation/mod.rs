@@ -21,7 +21,9 @@ pub use accuracy::{ExactSample, ForceError};
 pub use choices::{method, method_for_whole_steps};
 pub use energy_guard::EnergyGuard;
 pub use hardware::Hardware;
-pub use softening::{MOST_STARS, settle_softening};
+#[cfg(command_line)]
+pub use softening::MOST_STARS;
+pub use softening::settle_softening;
 pub use start::{gpu_engine, lineage};
 pub use stored_tuning::TuningFile;
 pub use target::Target;
@@ -133,6 +135,7 @@ impl Simulation {
     }
 
     /// For a run that is resumed, and had taken `steps` before.
+    #[cfg(command_line)]
     pub(crate) fn count_steps_from(&mut self, steps: u64) {
         self.earlier_steps = steps;
     }
@@ -194,12 +197,14 @@ impl Simulation {
     }
 
     /// Why the bodies share a leapfrog step, if that is a feature's doing.
+    #[cfg(command_line)]
     pub(crate) fn compromise(&self) -> Option<String> {
         let conflict = choices::compromise(&self.state, self.method(), self.gpu().is_some())?;
         Some(format!("All bodies share one leapfrog step, which holds orbits less well: {conflict}."))
     }
 
     /// What the user should be told of the device.
+    #[cfg(command_line)]
     pub(crate) fn device_notice(&self) -> Option<&str> {
         self.running.device.as_ref()?.notice.as_deref()
     }

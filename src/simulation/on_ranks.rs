@@ -6,7 +6,9 @@ use super::choices::method;
 use super::features::{Feature, Features};
 use super::start::{Running, in_forward_time, lineage};
 use crate::model::{Backend, Bodies, Checkpoint, Error, Result, State, mixed};
-use crate::physics::distributed::{RankEngine, RankWork};
+use crate::physics::distributed::RankEngine;
+#[cfg(command_line)]
+use crate::physics::distributed::RankWork;
 use crate::physics::gpu::DeviceContext;
 use crate::physics::{Engine, Method};
 use crate::ranks::Ranks;
@@ -106,12 +108,14 @@ fn start_afresh(state: &mut State, device: &DeviceContext, ranks: Ranks) -> Resu
 
 impl Simulation {
     /// The least and the greatest softening length, on any rank.
+    #[cfg(command_line)]
     pub(crate) fn softening_range(&self) -> Result<[f64; 2]> {
         let ranges = self.hardware.ranks.gather(&[self.state.softening_range()])?;
         Ok(ranges.into_iter().reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])]).unwrap_or_default())
     }
 
     /// Of each rank. A single one counts no work as it goes, so its figures are those of its latest forces, scaled to the run.
+    #[cfg(command_line)]
     pub(crate) fn rank_work(&self) -> Result<Vec<RankWork>> {
         let alone = || -> Result<RankWork> {
             let work = self.on_gpu().map(|engine| engine.tree_work()).transpose()?.flatten();

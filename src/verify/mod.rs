@@ -1,16 +1,23 @@
 //! Checks an adapter's kernels against the CPU reference.
 
+#[cfg(command_line)]
 mod contacts;
+mod drawing;
+#[cfg(command_line)]
 mod forces;
+#[cfg(command_line)]
 mod scales;
 mod systems;
 
-pub use systems::{HARD_SYSTEMS, hard_system};
+#[cfg(command_line)]
+pub use systems::HARD_SYSTEMS;
+pub use systems::hard_system;
 
 use crate::model::{Backend, Body, Edit, Gravity, Integrator, Result, State};
 use crate::physics::gpu::DeviceContext;
 use crate::simulation::{Hardware, Simulation, gpu_engine, method_for_whole_steps};
 use glam::DVec3;
+#[cfg(command_line)]
 use std::time::Duration;
 
 /// One figure, which must be below its limit.
@@ -51,6 +58,7 @@ fn state(name: &str, count: usize, gravity: Gravity, softening: f64) -> Result<S
 }
 
 impl Verifier<'_> {
+    #[cfg(command_line)]
     pub fn all(&mut self) -> Result<()> {
         self.direct_sum()?;
         self.integrators()?;
@@ -86,6 +94,7 @@ impl Verifier<'_> {
     }
 
     /// At the sizes where a tile, a workgroup or a dispatch fills.
+    #[cfg(command_line)]
     pub fn direct_sum(&mut self) -> Result<()> {
         let sizes = [2, 63, 256, 257, 513, 4097, 33_000].map(|count| ("sphere", count, 0.01));
         self.direct_sums(sizes.into_iter().chain([
@@ -109,6 +118,7 @@ impl Verifier<'_> {
     }
 
     /// Each scheme must follow its f64 twin. On own steps, rounding may put a body on another level, so the limit is wider.
+    #[cfg(command_line)]
     pub fn integrators(&mut self) -> Result<()> {
         use Integrator::{Euler, Hermite, Leapfrog, SemiImplicit};
         let fixed = [Leapfrog, Hermite, Euler, SemiImplicit].map(|integrator| (integrator, "fixed", 2e-5));
@@ -131,6 +141,7 @@ impl Verifier<'_> {
         Ok(())
     }
 
+    #[cfg(command_line)]
     pub fn tree(&mut self) -> Result<()> {
         let usual = HARD_SYSTEMS.map(|name| (name, self.bodies, 0.003));
         let odd = [
@@ -158,6 +169,7 @@ impl Verifier<'_> {
         Ok(())
     }
 
+    #[cfg(command_line)]
     pub fn tree_accuracies(&mut self) -> Result<()> {
         for accuracy in [1e-2, 3e-4, 1e-4, 3e-5, 1e-5] {
             for name in ["galaxy", "cube", "plane"] {
@@ -190,6 +202,7 @@ impl Verifier<'_> {
     }
 
     /// A second run, cut into other slices and looked at on the way, must end on the same bits.
+    #[cfg(command_line)]
     pub fn repeatability(&mut self) -> Result<()> {
         for (gravity, count) in [(Gravity::Direct, 3000), (Gravity::Tree, self.bodies)] {
             let start = state("galaxy", count, gravity, 0.003)?;

@@ -6,6 +6,7 @@ use glam::DVec3;
 use rand::{Rng, SeedableRng};
 use rand_pcg::Pcg64;
 
+#[cfg(command_line)]
 pub const HARD_SYSTEMS: [&str; 12] = [
     "sphere",
     "cusp",

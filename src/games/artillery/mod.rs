@@ -8,12 +8,15 @@ pub use bot::Bot;
 pub use flight::{Aim, End, Flight, Precision, fly};
 #[cfg(test)]
 pub use map::Disc;
-pub use map::{HALF_FIELD, Layout, Map, STATION_RADIUS, Scenario};
+#[cfg(feature = "window")]
+pub use map::HALF_FIELD;
+pub use map::{Layout, Map, STATION_RADIUS, Scenario};
 
 use crate::model::{Error, Result};
 use glam::DVec2;
 use rand::SeedableRng;
 use rand_pcg::Pcg64;
+#[cfg(command_line)]
 use rayon::prelude::*;
 use serde::Serialize;
 
@@ -153,6 +156,7 @@ impl Tally {
 }
 
 /// Plays `games` between bots of these levels, each a team of its own. `played` is called after each.
+#[cfg(command_line)]
 pub fn tournament(levels: &[u8], scenario: Scenario, games: u64, seed: u64, played: impl Fn() + Sync) -> Result<Tally> {
     let players: Vec<Player> =
         levels.iter().enumerate().map(|(team, &level)| Player { team, level: Some(level) }).collect();

@@ -30,6 +30,7 @@ pub fn first_file(path: &Path) -> PathBuf {
     of_set.into_iter().flatten().find(starts_set).unwrap_or_else(|| path.to_owned())
 }
 
+#[cfg(command_line)]
 pub fn exists(path: &Path) -> bool {
     first_file(path).exists()
 }
@@ -80,6 +81,7 @@ pub fn replace(path: &Path, ranks: Ranks, write: impl FnOnce(&Path) -> Result<()
 }
 
 /// Deletes a snapshot, in however many files it is, with any that were staged for it.
+#[cfg(command_line)]
 pub fn remove(path: &Path) -> Result<()> {
     finish(path)?;
     let prefix = hidden_name(path);

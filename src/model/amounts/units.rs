@@ -184,6 +184,7 @@ impl Units {
         format!("{} {name}", brief(value / size)).trim_end().to_owned()
     }
 
+    #[cfg(command_line)]
     pub(crate) fn length_name(self) -> &'static str {
         match self {
             Self::Nbody => "",

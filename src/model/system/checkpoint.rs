@@ -111,6 +111,7 @@ impl Checkpoint {
         Self { fields: under(&self.fields, prefix), columns: under(&self.columns, prefix), ..*self }
     }
 
+    #[cfg(feature = "window")]
     pub(crate) fn bytes(&self) -> u64 {
         let bytes = |column: &Column| match &column.values {
             Values::U32(values) => size_of_val(&values[..]),

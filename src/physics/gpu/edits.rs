@@ -1,7 +1,7 @@
 //! Edits in place, and compaction. Neither brings a body to the host.
 
 use super::blocks::{Params, id_words};
-use super::columns::{Features, Row, Source};
+use super::columns::{Row, Source};
 use super::program::Gravity;
 use super::softening::half_square;
 use super::store::Permutation;

@@ -10,7 +10,9 @@ mod watch;
 
 #[cfg(test)]
 pub use law::{Outcome, Strike};
-pub use review::{Lull, Review, roche_limit};
+#[cfg(feature = "window")]
+pub use review::roche_limit;
+pub use review::{Lull, Review};
 
 use super::Method;
 use super::cpu::exact_field;

@@ -15,6 +15,7 @@ const REPORTS: u32 = 20;
 pub struct Watcher(Option<Arc<dyn Fn(f64) + Send + Sync>>);
 
 impl Watcher {
+    #[cfg(command_line)]
     pub fn new(watch: impl Fn(f64) + Send + Sync + 'static) -> Self {
         Self(Some(Arc::new(watch)))
     }

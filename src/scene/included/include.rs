@@ -22,6 +22,7 @@ pub struct Include {
 
 impl Scene {
     /// The files that it includes, and those that they do.
+    #[cfg(command_line)]
     pub(crate) fn included_files(&self) -> Vec<PathBuf> {
         let direct = |scene: &Self| -> Vec<PathBuf> {
             let folder = Path::new(&scene.document.name).parent().unwrap_or(Path::new(""));

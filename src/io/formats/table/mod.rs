@@ -15,4 +15,6 @@ mod writer;
 
 pub use elements::DatedOrbit;
 pub use reader::read;
-pub use writer::{protect, write_table};
+#[cfg(command_line)]
+pub use writer::protect;
+pub use writer::write_table;
