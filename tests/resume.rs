@@ -163,3 +163,27 @@ fn a_merger_is_listed_once_across_a_snapshot() {
     run(folder.path(), "run half.hdf5 --until 100d --mergers second.csv");
     assert!(rows("first.csv") > 0 && rows("first.csv") + rows("second.csv") == rows("whole.csv"));
 }
+
+/// Enough tracers for the snapshots to be written while the run goes on.
+#[cfg(unix)]
+#[test]
+fn a_snapshot_that_fails_behind_the_run_is_written_on_resuming() {
+    const BODIES: u64 = 100_000;
+    let scene = format!("body = [{{}}]\nring = [{{ bodies = {BODIES}, inner_radius = 2, outer_radius = 3 }}]");
+    let words = "run ring.toml --backend cpu --dt 0.05 --until 3 --every 1 --snapshots shots --resume --json";
+    let [unbroken, broken] = [(); 2].map(|()| tempdir().unwrap());
+    [&unbroken, &broken].iter().for_each(|folder| std::fs::write(folder.path().join("ring.toml"), &scene).unwrap());
+    let summary: serde_json::Value = serde_json::from_str(&run(unbroken.path(), words).0).unwrap();
+    assert!(["load", "start", "steps", "outputs"].iter().all(|stage| summary["stages"][stage].as_f64() > Some(0.0)));
+
+    // A checkpoint has no potentials, and so fits under a limit that a snapshot passes. The limit counts blocks of 512 bytes.
+    let limit = (unbroken.path().join("shots/snapshot-000000.hdf5").metadata().unwrap().len() - 4 * BODIES) / 512;
+    let limited = format!("trap '' XFSZ; ulimit -f {limit}; exec \"$0\" {words}");
+    let mut shell = std::process::Command::new("sh");
+    let output =
+        shell.args(["-c", &limited, env!("CARGO_BIN_EXE_holmberg")]).current_dir(broken.path()).output().unwrap();
+    let notices = texts(&output).1;
+    assert!(!output.status.success() && notices.contains("to t = 0, step 0, and is saved"), "{notices}");
+    run(broken.path(), words);
+    assert!(outputs(broken.path()).0.len() == 4 && outputs(broken.path()) == outputs(unbroken.path()));
+}

@@ -20,6 +20,7 @@ fn search_again(slot: u32, time: f32) {
     }
     if radii_left > {{ slack }} {
         atomicMax(&signals.round_wanted, round_number(args.round + 1u));
+        atomicMax(&signals.rounds_needed, args.round + 2u);
         if args.round >= 1u {
             allow_step(clock.span * {{ contact.easy_rounds }} / f32(args.round + 2u));
         }

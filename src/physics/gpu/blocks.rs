@@ -126,7 +126,8 @@ shared_struct! {
         listed: u32,
         /// Bodies that are active before their time.
         woken: u32,
-        unused: u32,
+        /// The most searches for bounces that a substep has needed since the host cleared this.
+        rounds_needed: u32,
     }
 
     /// The arguments of the kernels that begin and end a trial.

@@ -1,7 +1,7 @@
 //! Contacts on the device: their buffers and their passes. `docs/contacts.md` has the model.
 
 use super::CodeUnits;
-use super::blocks::halt;
+use super::blocks::{Signals, halt};
 use super::events::{self, Events};
 use crate::gpu::{Array, Block, Gpu, Kernel, Pass, Resources, Scope, constants, resources, shared_struct};
 use crate::model::{Collisions, MAX_OBSTACLES, Obstacle, Result, Shape};
@@ -96,6 +96,8 @@ pub struct ContactSolver {
     units: CodeUnits,
     /// Searches in each substep, and room for mergers in a step. Both grow, and no result depends on them.
     rounds: u32,
+    /// The step at which the searches were last counted.
+    rounds_counted_at: u64,
     merger_room: usize,
     pub edited_at: u32,
     pub events: Events,
@@ -162,6 +164,7 @@ impl ContactSolver {
             wakes: method.own_steps || method.uses_jerk(),
             units,
             rounds: 1,
+            rounds_counted_at: 0,
             edited_at: 0,
             merger_room,
             events: Events::new(gpu, units, past_events)?,
@@ -184,13 +187,27 @@ impl ContactSolver {
 
     pub fn grow(&mut self, gpu: &Gpu, faults: u32) -> Result<()> {
         if faults & halt::ROUNDS_SHORT != 0 {
-            self.rounds = (2 * self.rounds).min(self.setup.most_rounds());
+            self.rounds = (self.rounds + self.rounds.div_ceil(2)).min(self.setup.most_rounds());
         } else {
             self.merger_room *= MERGER_GROWTH;
         }
         // A trial that stopped may have left sums behind.
         self.search = Search::new(gpu, self.setup.collisions, self.trial.trial_position.len(), self.merger_room)?;
         Ok(())
+    }
+
+    /// A search that no body needs still costs its dispatches, which are most of a small step on a card.
+    /// Every so many steps, this drops those that were not needed. It says whether the passes have changed.
+    pub fn shed_rounds(&mut self, gpu: &Gpu, signals: &Block<Signals>, needed: u32, steps: u64) -> bool {
+        const STEPS_APART: u64 = 64;
+        if self.rounds == 1 || steps < self.rounds_counted_at + STEPS_APART {
+            return false;
+        }
+        self.rounds_counted_at = steps;
+        signals.words().write(gpu, std::mem::offset_of!(Signals, rounds_needed) / 4, &[0]);
+        let before = self.rounds;
+        self.rounds = needed.clamp(1, before);
+        self.rounds < before
     }
 
     pub fn bytes(&self) -> u64 {

@@ -34,6 +34,12 @@ impl GpuEngine {
         self.queue.submissions
     }
 
+    /// Those of its next step.
+    #[cfg(test)]
+    pub fn dispatches(&self) -> Result<usize> {
+        self.trial_passes(Trial::Step).map(|passes| passes.len())
+    }
+
     /// Takes a step, and counts how each of its kernels fills a GPU.
     pub fn kernel_loads(&mut self) -> Result<Vec<(KernelTime, Load)>> {
         complete(self, Request::Settle, |_| {})?;

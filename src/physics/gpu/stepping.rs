@@ -131,6 +131,16 @@ impl GpuEngine {
             steps: last_step.min((self.steps + 1).next_multiple_of(GOAL_STRIDE) + FURTHEST_GOAL) as u32,
             partial_span: 0.0,
         });
+        if let Some(contacts) = &mut self.contacts
+            && contacts.shed_rounds(
+                &self.device.gpu,
+                &self.blocks.signals,
+                self.status.signals.rounds_needed,
+                self.steps,
+            )
+        {
+            self.programs.clear();
+        }
         while self.queue.has_room() {
             let mut rounds = self.rounds_wanted(goal.time, last_step).saturating_sub(self.queue.rounds_in_flight());
             if self.queue.is_mid_round() {

@@ -4,6 +4,7 @@ use crate::model::{Collisions, Error, Extent, FEW, State, World, quantile};
 use serde::{Deserialize, Serialize};
 
 const MOST_SUBSTEPS: u32 = 64;
+const DEEPEST_IN_A_CROWD: f64 = 1.5;
 /// Where most bodies that may merge are points, they count as this share of the others' size.
 /// The GPU's finest grid follows the typical radius, and would else hold all the dust about a planet in one cell.
 const POINT_SHARE: f64 = 1.0 / 1024.0;
@@ -103,17 +104,12 @@ pub struct Contacts {
     /// After a bounce, a body goes this share of a radius before a new search is needed.
     pub slack: f64,
     /// The share of their size by which a resting pair may overlap.
-    #[serde(default = "deepest_in_a_crowd")]
     pub deepest_overlap: f64,
     pub substeps: u32,
     /// An adaptive step that needs many searches is taken again, shorter.
     pub adaptive: bool,
     /// Bounds an adaptive step where no gravity between bodies does.
     pub longest_step: Option<f64>,
-}
-
-fn deepest_in_a_crowd() -> f64 {
-    1.5
 }
 
 impl Contacts {
@@ -154,7 +150,7 @@ impl Contacts {
             softness,
             slack,
             // A pile that lands squeezes some pairs for a moment, and a deeper pile squeezes them more.
-            deepest_overlap: (0.1 * (sized.len() as f64).sqrt()).clamp(0.2, deepest_in_a_crowd()),
+            deepest_overlap: (0.1 * (sized.len() as f64).sqrt()).clamp(0.2, DEEPEST_IN_A_CROWD),
             collisions,
             restitution: settings.restitution,
             world: world.clone(),

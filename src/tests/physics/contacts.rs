@@ -341,3 +341,21 @@ fn a_merger_has_the_speed_at_which_the_bodies_touch() {
         near(simulation.take_collisions().unwrap()[0].speed / (3.0f64 * 99.0).sqrt(), 1.0, 1e-3);
     }
 }
+
+#[test]
+fn searches_that_are_no_longer_needed_are_dropped() {
+    // A blow passes down a row within a step, and then nothing more happens.
+    let row = (0..12).map(|place| format!("{{ radius = 0.5, position = [{}, 0] }}", 1.001 * f64::from(place)));
+    let state = crate::tests::common::scene(&format!(
+        "physics = {{ G = 0, collisions = 'bounce', dt = 0.1 }}
+        body = [{{ radius = 0.5, position = [-2, 0], velocity = [5, 0] }}, {}]",
+        Vec::from_iter(row).join(", ")
+    ));
+    let mut simulation = crate::tests::common::start(&state, crate::Backend::Gpu);
+    let mut dispatches_after = |steps: u64| {
+        (0..steps).for_each(|_| simulation.run_steps(1).unwrap());
+        simulation.on_gpu().unwrap().dispatches().unwrap()
+    };
+    let (during, after) = (dispatches_after(10), dispatches_after(140));
+    assert!(after + 30 <= during, "{during} {after}");
+}

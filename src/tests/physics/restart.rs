@@ -99,3 +99,21 @@ fn a_refitted_index_resumes_bit_for_bit_at_every_substep() {
     };
     assert!((2..=16).contains(&index_builds(&mut unbroken)));
 }
+
+#[test]
+fn on_a_whole_shared_step_a_restart_block_does_not_repeat_the_bodies() {
+    let mut state =
+        scene("physics = { dt = 0.01, gravity = 'tree' }\nplummer = [{ bodies = 3000, position = [5, 0, 0] }]");
+    for backwards in [false, true] {
+        state.settings.backwards = backwards;
+        let (mut unbroken, mut broken) = (start(&state, Backend::Gpu), start(&state, Backend::Gpu));
+        unbroken.run_steps(9).unwrap();
+        broken.run_steps(4).unwrap();
+        let saved = broken.resumable_state().unwrap();
+        // The accelerations and the ids take 20 bytes.
+        assert!(saved.checkpoint.as_ref().unwrap().bytes() < 21 * 3000);
+        let mut resumed = start(saved, Backend::Gpu);
+        resumed.run_steps(5).unwrap();
+        assert!(resumed.state().unwrap().bodies == unbroken.state().unwrap().bodies);
+    }
+}
