@@ -23,6 +23,7 @@ fn task_of(thread: u32, group: u32) -> u32 {
 }
 
 // Lavapipe takes a subgroup's barrier for the workgroup's. Its lanes are those of one instruction, and need none.
+// Vulkan does not promise that it orders workgroup memory, so only `tune`, which checks the forces, chooses several teams.
 fn team_barrier() {
 {% if team_count == 1 %}
     workgroupBarrier();

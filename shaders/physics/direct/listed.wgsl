@@ -20,7 +20,7 @@ fn source_count() -> u32 {
 
 // The workgroups that share the sources of one target.
 fn share_count() -> u32 {
-    let target_groups = (clock.targets + HELD - 1u) / HELD;
+    let target_groups = max((clock.targets + HELD - 1u) / HELD, 1u);
     let most = (source_count() + LEAST_SHARE - 1u) / LEAST_SHARE;
     return min(max(args.groups / target_groups, args.least_shares), most);
 }

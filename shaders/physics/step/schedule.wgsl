@@ -25,8 +25,10 @@ fn run(index: u32, group: u32, lane: u32) {
     }
     clock.tick = select(vec2u(0u), tick_after(clock.tick, clock.lowest_level), args.purpose == STEP);
     clock.refused_time = vec2f(-1.0);
+    // A merger may empty the lowest levels. Substeps with no body then lead to a tick at which some step ends.
+    let highest = level_due_at(clock.tick);
     var lowest = 0u;
-    while lowest < HIGHEST_LEVEL && get_level_counts(lowest) == 0u {
+    while lowest < highest && get_level_counts(lowest) == 0u {
         lowest++;
     }
     clock.lowest_level = lowest;

@@ -4,6 +4,7 @@ use bytemuck::{Pod, Zeroable};
 use rayon::prelude::*;
 use std::iter::Sum;
 use std::marker::PhantomData;
+use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 /// The fewest rows that are worth another thread.
@@ -14,10 +15,19 @@ pub fn rows(count: usize) -> impl IndexedParallelIterator<Item = usize> + Clone 
     (0..count).into_par_iter().with_min_len(GRAIN)
 }
 
+/// The numbers below `count`, in fixed parts that each suit a plain loop.
+fn parts(count: usize) -> impl IndexedParallelIterator<Item = Range<usize>> {
+    (0..count.div_ceil(GRAIN)).into_par_iter().map(move |number| number * GRAIN..count.min((number + 1) * GRAIN))
+}
+
 /// The terms are added in a fixed order.
 pub fn sum_over<T: Sum + Send>(count: usize, term: impl Fn(usize) -> T + Sync) -> T {
-    let part = |number: usize| (number * GRAIN..count.min((number + 1) * GRAIN)).map(&term).sum::<T>();
-    (0..count.div_ceil(GRAIN)).into_par_iter().map(part).collect::<Vec<T>>().into_iter().sum()
+    parts(count).map(|part| part.map(&term).sum::<T>()).collect::<Vec<T>>().into_iter().sum()
+}
+
+/// The least number below `count` that `holds`.
+pub fn first_where(count: usize, holds: impl Fn(usize) -> bool + Sync) -> Option<usize> {
+    parts(count).find_map_first(|mut part| part.find(|&row| holds(row)))
 }
 
 /// Makes room for exactly `more` values.
@@ -95,5 +105,11 @@ mod tests {
         };
         assert_eq!([on(2), on(5)], [on(1); 2]);
         assert_eq!(sum_over(2 * GRAIN + 1, |row| row), GRAIN * (2 * GRAIN + 1));
+    }
+
+    #[test]
+    fn a_search_finds_the_first_of_all_parts() {
+        assert_eq!(first_where(5 * GRAIN, |row| row > GRAIN && row % 7 == 0), Some((GRAIN + 1).next_multiple_of(7)));
+        assert_eq!(first_where(GRAIN + 1, |row| row > GRAIN), None);
     }
 }

@@ -47,6 +47,8 @@ pub struct ListedSum {
     bodies: usize,
     sources: usize,
     most_targets: usize,
+    /// Those that the slicing of work expects.
+    usual_targets: usize,
     /// Lanes that share a thread's targets: one, or a workgroup.
     lanes: usize,
     groups: usize,
@@ -67,9 +69,10 @@ impl ListedSum {
         Ok(sum)
     }
 
-    /// For the substeps that are too empty for the tree.
-    pub fn for_few(gpu: &Gpu, bodies: usize, most_targets: usize, tuning: Tuning) -> Result<Self> {
-        Self::new(gpu, [bodies, bodies, most_targets.clamp(1, bodies)], WIDTH, tuning)
+    /// For the substeps that are too empty for the tree. Up to `due` bodies are due, and rarely as many as `woken` join them.
+    pub fn for_few(gpu: &Gpu, bodies: usize, due: usize, woken: usize, tuning: Tuning) -> Result<Self> {
+        let sum = Self::new(gpu, [bodies, bodies, (due + woken).clamp(1, bodies)], WIDTH, tuning)?;
+        Ok(Self { usual_targets: due.clamp(1, bodies), ..sum })
     }
 
     fn new(gpu: &Gpu, [bodies, sources, most_targets]: [usize; 3], lanes: usize, tuning: Tuning) -> Result<Self> {
@@ -86,7 +89,7 @@ impl ListedSum {
             sources_low: None,
             sources_velocity: None,
         };
-        Ok(Self { buffers, bodies, sources, most_targets, lanes, groups, least_shares })
+        Ok(Self { buffers, bodies, sources, most_targets, usual_targets: most_targets, lanes, groups, least_shares })
     }
 
     pub fn bytes(&self) -> u64 {
@@ -112,7 +115,7 @@ impl ListedSum {
             scope
                 .kernel("physics/direct/listed_sum")?
                 .in_groups(groups, args)
-                .costing(2 * self.most_targets, self.sources + 30),
+                .costing(2 * self.usual_targets, self.sources + 30),
             scope.kernel("physics/direct/listed_gather")?.over(self.most_targets, args),
         ]);
         Ok(passes.into_iter().map(|pass| pass.in_stage("pairs")).collect())

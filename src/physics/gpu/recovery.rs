@@ -35,7 +35,7 @@ impl GpuEngine {
             _ if faults & halt::COMPACTION_DUE != 0 => self.agenda.push_front(Round::Compact),
             (Some(contacts), _) if faults & (halt::ROUNDS_SHORT | halt::MERGERS_FULL) != 0 => {
                 contacts.grow(&gpu, faults)?;
-                self.fit_gravity()?;
+                self.fit_sum_for_few()?;
             }
             (Some(contacts), _) if faults & halt::EVENTS_FULL != 0 => {
                 if let Some(fence) = contacts.events.fetch(&gpu, self.status.clock.events)? {

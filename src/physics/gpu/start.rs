@@ -11,7 +11,7 @@ use super::store::Store;
 use super::tree::Tree;
 use super::{CodeUnits, DeviceContext, GpuEngine, Levels, Round, WorkBuffers, observe};
 use crate::gpu::{Array, Gpu};
-use crate::model::parallel::rows;
+use crate::model::parallel::{first_where, rows};
 use crate::model::{Bodies, Error, ExternalField, Result};
 use crate::physics::{Method, OwnStepRule, Scheme, StepRule};
 use rayon::prelude::*;
@@ -37,7 +37,7 @@ pub(super) struct Setup {
 /// planet's debris is from its star, the unit of time is far shorter than their orbit. The highest level must reach that.
 fn tick_doublings(bodies: &Bodies, units: &CodeUnits) -> u32 {
     let total = bodies.total_mass();
-    let dominant = rows(bodies.len()).find_first(|&slot| bodies.mass[slot] > 0.5 * total);
+    let dominant = first_where(bodies.len(), |slot| bodies.mass[slot] > 0.5 * total);
     let distance = dominant.map_or(1.0, |slot| units.position(bodies.position[slot]).length());
     let radian_level = 1.5 * distance.log2() + f64::from(blocks::UNIT_LEVEL);
     ((radian_level - f64::from(blocks::HIGHEST_LEVEL)) as u32).min(blocks::MOST_TICK_DOUBLINGS)
@@ -166,18 +166,26 @@ impl GpuEngine {
         Ok(())
     }
 
-    /// Call when the count of bodies has changed, or the room for mergers.
+    /// Call when the room for mergers has changed. The index stays as it is, since the next trial may refit it.
+    pub(super) fn fit_sum_for_few(&mut self) -> Result<()> {
+        if self.store.features.own_steps && self.method.tree_accuracy.is_some() {
+            let due = self.params.few_targets as usize;
+            let woken = self.contacts.as_ref().map_or(0, ContactSolver::most_woken);
+            let DeviceContext { gpu, tuning, .. } = &self.device;
+            self.for_few = Some(ListedSum::for_few(gpu, self.slots().max(1), due, woken, *tuning)?);
+        }
+        Ok(())
+    }
+
+    /// Call when the count of bodies has changed.
     pub(super) fn fit_gravity(&mut self) -> Result<()> {
+        self.fit_sum_for_few()?;
         let gpu = &self.device.gpu;
         let count = self.slots().max(1);
         let tuning = self.device.tuning;
         self.programs.clear();
         let features = self.store.features;
         let sources = count.min(self.params.sources as usize);
-        if features.own_steps && self.method.tree_accuracy.is_some() {
-            let woken = self.contacts.as_ref().map_or(0, ContactSolver::most_woken);
-            self.for_few = Some(ListedSum::for_few(gpu, count, self.params.few_targets as usize + woken, tuning)?);
-        }
         match (&mut self.gravity, self.method.tree_accuracy) {
             _ if self.method.g == 0.0 => {}
             (Gravity::Tree(tree), _) => tree.fit(gpu, &self.work.field, count, self.store.capacity)?,

@@ -162,6 +162,22 @@ fn many_mergers_in_one_substep_wake_more_than_a_few() {
 }
 
 #[test]
+fn planets_keep_their_orbits_after_the_quickest_body_is_swallowed() {
+    let state = scene(
+        "physics = { collisions = 'merge' }
+        body = [{ radius = 0.01 }, { mass = 1e-3, orbit = { semi_major_axis = 1 } },
+            { mass = 0, position = [0, 0.31] }, { mass = 0, position = [0, -0.57] }, { mass = 0, position = [0, 0, 0.83] }]",
+    );
+    for (integrator, gravity) in [(Integrator::Hermite, Gravity::Direct), (Integrator::Leapfrog, Gravity::Tree)] {
+        let state = State { settings: crate::Settings { gravity, ..state.settings }, ..state.clone() };
+        let (mut simulation, collisions) = run_on(Backend::Gpu, &state, Some(integrator), 4.0);
+        let position = &simulation.state().unwrap().bodies.position;
+        assert_eq!(collisions.len(), 3, "{integrator:?}");
+        near(position[0].distance(position[1]), 1.0, 2e-3);
+    }
+}
+
+#[test]
 fn a_small_fast_body_does_not_slip_through_a_long_step() {
     // Two opposed circular orbits, on which bodies of a millionth of the radius meet after a quarter of a turn.
     let state = scene(
