@@ -171,12 +171,16 @@ class Simulation:
     @property
     def name(self) -> NDArray[np.str_]:
         """Empty for a body that has none."""
-        return frozen(np.array(self._core.words("name"), str))
+        slots, names = self._core.names()
+        column = np.zeros(len(self), np.array(names, str).dtype)
+        column[slots] = names
+        return frozen(column)
 
     @property
     def group(self) -> NDArray[np.str_]:
         """The name of each body's population, such as "disc"."""
-        return frozen(np.array(self._core.words("group"), str))
+        names, indices = self._core.groups()
+        return frozen(np.array(names, str).take(indices))
 
     @property
     def mass(self) -> Floats:

@@ -203,11 +203,20 @@ impl Simulation {
         table(py, vectors)
     }
 
-    fn words(&self, py: Python<'_>, column: &str) -> PyResult<Vec<String>> {
+    /// The slot and the name of each body that has one.
+    fn names(&self, py: Python<'_>) -> PyResult<(Vec<usize>, Vec<String>)> {
         self.read(py, |State { bodies, .. }| {
-            let word = |slot: usize| if column == "name" { bodies.name(slot) } else { &bodies.group_of(slot).name };
-            (0..bodies.len()).map(|slot| word(slot).to_owned()).collect()
+            let slots = bodies.identities.keys().filter_map(|&id| bodies.slot(id));
+            slots.map(|slot| (slot, bodies.name(slot).to_owned())).unzip()
         })
+    }
+
+    /// The names of the groups, and each body's index into them.
+    fn groups<'py>(&self, py: Python<'py>) -> PyResult<(Vec<String>, Bound<'py, PyArray1<u32>>)> {
+        let (names, indices) = self.read(py, |State { bodies, .. }| {
+            (bodies.groups.iter().map(|group| group.name.clone()).collect(), copied(&bodies.group))
+        })?;
+        Ok((names, PyArray1::from_vec(py, indices)))
     }
 
     fn field<'py>(&self, py: Python<'py>) -> PyResult<Field<'py>> {

@@ -30,12 +30,12 @@ impl Forces {
         let ranks = Ranks::world();
         ranks.first(|| check_output(&self.input, &self.out))?;
         let _lock = lock(&self.out)?;
-        let mut state = self.physics.load(&self.input)?;
+        let (mut state, hardware) = self.physics.load_with_hardware(&self.input)?;
         // No step is taken, so the only integrator that ranks have will do.
         if ranks.are_several() {
             state.settings.integrator = Some(Integrator::Leapfrog);
         }
-        let mut simulation = shown("Summing the forces", || Simulation::new(state, self.physics.hardware()))?;
+        let mut simulation = shown("Summing the forces", || Simulation::new(state, hardware))?;
         announce(&simulation)?;
         let (state, field) = simulation.field()?;
         shown(format!("Writing {}", self.out.display()), || {

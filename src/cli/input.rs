@@ -6,8 +6,8 @@ use super::stages::shown;
 use crate::io::{self, Format, Loaded, Lock};
 use crate::model::Choice;
 use crate::model::{
-    Backend, Collisions, Error, Gravity, Integrator, MAX_BODIES, Measure, Quantity, Result, State, StepChoice, Units,
-    check, grouped,
+    Backend, Bodies, Collisions, Error, Gravity, Integrator, MAX_BODIES, Measure, Quantity, Result, State, StepChoice,
+    Units, check, grouped,
 };
 use crate::ranks::Ranks;
 use crate::scene::Scene;
@@ -16,6 +16,9 @@ use clap::Args;
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use std::path::Path;
 use std::sync::LazyLock;
+
+/// Nearly any run of more takes the GPU.
+const MANY_BODIES: u64 = 100_000;
 
 pub const INPUT_HELP: &str = "A built-in scene's name, a scene file, a table or a snapshot";
 
@@ -127,6 +130,20 @@ impl Physics {
         let (state, notes) = shown(format!("Loading {}", input.display()), || self.load_with_notes(input))?;
         notes.iter().for_each(|note| notice(super::with_flags(note)));
         Ok(state)
+    }
+
+    /// For an input that is to be simulated. A large one is loaded while the device opens, since a card's driver is slow to start.
+    pub fn load_with_hardware(&self, input: &Path) -> Result<(State, Hardware)> {
+        let mut hardware = self.hardware();
+        let is_large = self.bodies > Some(MANY_BODIES)
+            || io::first_file(input).metadata().is_ok_and(|file| file.len() > MANY_BODIES * Bodies::BYTES_EACH);
+        let state = std::thread::scope(|scope| {
+            if is_large && self.backend != Backend::Cpu {
+                scope.spawn(|| hardware.open_early());
+            }
+            self.load(input)
+        })?;
+        Ok((state, hardware))
     }
 
     /// Under MPI, this rank's share.

@@ -148,6 +148,9 @@ pub fn free_memory() -> u64 {
 /// A page's memory has one kind of page.
 pub fn prefer_large_pages<T>(_column: &mut Vec<T>) {}
 
+/// A page keeps no second copy of a file.
+pub fn forget_cached(_path: &Path) {}
+
 /// A page's memory never shrinks.
 #[cfg(command_line)]
 pub fn peak_memory() -> u64 {

@@ -84,6 +84,15 @@ pub fn prefer_large_pages<T>(column: &mut Vec<T>) {
     }
 }
 
+/// Lets the system reuse the memory in which it keeps a file that will not be read again.
+pub fn forget_cached(_path: &Path) {
+    #[cfg(target_os = "linux")]
+    if let Ok(file) = File::open(_path) {
+        // SAFETY: the descriptor is open, and the advice changes none of the file's contents.
+        unsafe { libc::posix_fadvise(std::os::fd::AsRawFd::as_raw_fd(&file), 0, 0, libc::POSIX_FADV_DONTNEED) };
+    }
+}
+
 /// In bytes.
 pub fn free_memory() -> u64 {
     let mut system = sysinfo::System::new();

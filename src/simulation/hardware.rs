@@ -83,6 +83,12 @@ impl Hardware {
         Ok(device.filter(|device| !device.gpu.is_software()))
     }
 
+    /// Opens the device before it is known to be wanted. A failure comes again when it is.
+    #[cfg(command_line)]
+    pub(crate) fn open_early(&mut self) {
+        self.open(true).ok();
+    }
+
     /// `None` if there is no adapter and none is `needed`.
     pub(super) fn open(&mut self, needed: bool) -> Result<Option<DeviceContext>> {
         if self.device.is_none() && (needed || !self.lacks_adapter) {

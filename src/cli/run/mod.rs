@@ -103,7 +103,7 @@ impl Run {
         let _locks = ranks.is_first().then(|| self.lock_outputs()).transpose()?;
         ranks.barrier()?;
         let mut stages = StageSeconds::default();
-        let mut state = timed(&mut stages.load, || self.physics.load(&self.input))?;
+        let (mut state, hardware) = timed(&mut stages.load, || self.physics.load_with_hardware(&self.input))?;
         let target = self.end.target(&mut state)?;
         let every = interval("--every", self.every, &state)?;
         let tracks = interval("--track-every", self.track_every, &state)?
@@ -132,7 +132,7 @@ impl Run {
         );
         let (state, record, obsolete) =
             timed(&mut stages.load, || self.starting_point(state, fresh, series.as_ref(), &mut checkpoints, &receipt))?;
-        let start = || shown("Finding the first forces", || Simulation::new(state, self.physics.hardware()));
+        let start = || shown("Finding the first forces", || Simulation::new(state, hardware));
         let mut simulation = timed(&mut stages.start, start)?;
         // Until now there was nothing to save, and a signal ended the process at once.
         let signals = Signals::catch("Stopping, and saving the run.")?;
@@ -161,7 +161,10 @@ impl Run {
         if let Err(error @ (Error::Interrupted { .. } | Error::File { .. } | Error::Stopped { .. })) = &outcome {
             save_unfinished(&mut simulation, &mut outputs, (&mut checkpoints, &command), error)?;
         }
+        // After any other error, a snapshot that is being written is still finished.
+        let written = outputs.wait_for_snapshot();
         let report = outcome?;
+        written?;
         if ranks.is_first() {
             match self.resume {
                 true => receipt.write(&outputs.record, Some(&report))?,

@@ -28,6 +28,10 @@ fn replace(path: &Path, fill: impl FnOnce(&mut NamedTempFile) -> std::io::Result
     let write = || {
         let mut draft = draft_beside(&target)?;
         let file = draft.as_file().try_clone()?;
+        // The draft then takes the old file's place in memory, and not another's.
+        if target.is_file() {
+            platform::forget_cached(&target);
+        }
         while_syncing(&file, || fill(&mut draft))?;
         if let Ok(old) = target.metadata() {
             draft.as_file().set_permissions(old.permissions())?;

@@ -1,9 +1,8 @@
 //! What other codes' files have in common: particle types, units of their own, and sets of files.
 
 use crate::io::Loaded;
-use crate::model::parallel::{rows, tabulate};
+use crate::model::parallel::{first_where, tabulate};
 use crate::model::{Bodies, Error, Group, Result, Scale, Skin, State, Units, check_memory};
-use rayon::prelude::*;
 use std::path::{Path, PathBuf};
 
 /// GADGET's particle types.
@@ -140,7 +139,7 @@ pub fn finish(mut state: State, path: &Path) -> Result<Loaded> {
         return Err(Error::input(path.display(), "its time is not a finite number"));
     }
     bodies.sort_by_id();
-    let repeats = rows(bodies.len().saturating_sub(1)).any(|slot| bodies.id[slot] == bodies.id[slot + 1]);
+    let repeats = first_where(bodies.len().saturating_sub(1), |slot| bodies.id[slot] == bodies.id[slot + 1]).is_some();
     if repeats || bodies.id.last() > Some(&(i64::MAX as u64)) {
         bodies.id = (0..bodies.len() as u64).collect();
         notes.push("its ids repeat or are too large, so the bodies are numbered from 0".to_owned());

@@ -1,6 +1,6 @@
 //! All bodies, a column for each property, dense and in id order.
 
-use super::parallel::{self, GRAIN, lengthen, rows, sum_over, tabulate, zeros};
+use super::parallel::{self, GRAIN, first_where, lengthen, rows, sum_over, tabulate, zeros};
 use crate::model::{Body, BodyId, Group, Look, Material, suggestion};
 use glam::DVec3;
 use rayon::prelude::*;
@@ -304,7 +304,7 @@ impl Bodies {
 
     /// Restores the order of the ids.
     pub fn sort_by_id(&mut self) {
-        if rows(self.len().saturating_sub(1)).all(|slot| self.id[slot] <= self.id[slot + 1]) {
+        if first_where(self.len().saturating_sub(1), |slot| self.id[slot] > self.id[slot + 1]).is_none() {
             return;
         }
         let mut order = tabulate(self.len(), |slot| (self.id[slot], slot));
@@ -314,14 +314,18 @@ impl Bodies {
 
     /// The first body that no simulation can hold, and why.
     pub(crate) fn first_flaw(&self) -> Option<(usize, &'static str)> {
-        rows(self.len()).find_map_first(|slot| {
+        let flaw_of = |slot: usize| {
             let mass = self.mass[slot];
             let radius = self.radius[slot];
             let pinned = self.pinned[slot];
             let material = self.material(slot);
-            let body = Body { mass, radius, pinned, material, softening: self.softening[slot], ..Body::default() };
-            Some((slot, body.at(self.position[slot]).moving(self.velocity[slot]).flaw()?))
-        })
+            let softening = self.softening[slot];
+            let position = self.position[slot];
+            let velocity = self.velocity[slot];
+            Body { mass, radius, pinned, material, softening, position, velocity, ..Body::default() }.flaw()
+        };
+        let slot = first_where(self.len(), |slot| flaw_of(slot).is_some())?;
+        Some((slot, flaw_of(slot)?))
     }
 
     /// The sum of the masses.

@@ -104,6 +104,7 @@ impl Body {
     }
 
     /// The cause, if no simulation can hold this body.
+    #[inline]
     pub fn flaw(&self) -> Option<&'static str> {
         if !(self.mass.is_finite() && self.mass >= 0.0) {
             Some("mass must be a finite number, zero or more")

@@ -1,10 +1,11 @@
 //! Everything that describes a system at one time.
 
-use super::parallel::{GRAIN, rows};
+use super::parallel::{GRAIN, first_where};
 use crate::model::{
     Bodies, Body, BodyId, Camera, Checkpoint, Collisions, Error, Extent, ExternalField, Frame, Result, Settings, Units,
     World, mixed,
 };
+use pulp::Arch;
 use rayon::prelude::*;
 use std::sync::Arc;
 
@@ -77,8 +78,17 @@ pub struct State {
     pub checkpoint: Option<Arc<Checkpoint>>,
 }
 
-fn mix_in<T>(digests: &mut [u64], values: &[T], number: impl Fn(&T) -> f64) {
-    digests.iter_mut().zip(values).for_each(|(digest, value)| *digest = mixed(*digest ^ number(value).to_bits()));
+/// Adds a `number` of each of the `values` to its digest, with the widest instructions that `arch` has.
+fn mix_in<T>(arch: Arch, digests: &mut [u64], values: &[T], number: impl Fn(&T) -> f64) {
+    arch.dispatch(
+        #[inline(always)]
+        || {
+            digests
+                .iter_mut()
+                .zip(values)
+                .for_each(|(digest, value)| *digest = mixed(*digest ^ number(value).to_bits()))
+        },
+    );
 }
 
 impl State {
@@ -99,18 +109,19 @@ impl State {
         let bodies = &self.bodies;
         // Each body's digest is a chain through its numbers. Many chains are advanced together, since one is slow.
         const TOGETHER: usize = 256;
+        let arch = Arch::new();
         let of_part = |(number, ids): (usize, &[BodyId])| {
             let first = number * TOGETHER;
             let mut digests: Vec<u64> = ids.iter().map(|&id| mixed(id)).collect();
-            mix_in(&mut digests, &bodies.mass[first..], |&mass| mass);
-            mix_in(&mut digests, &bodies.radius[first..], |&radius| radius);
-            mix_in(&mut digests, &bodies.softening[first..], |&length| length);
-            mix_in(&mut digests, &bodies.pinned[first..], |&pinned| pinned.into());
+            mix_in(arch, &mut digests, &bodies.mass[first..], |&mass| mass);
+            mix_in(arch, &mut digests, &bodies.radius[first..], |&radius| radius);
+            mix_in(arch, &mut digests, &bodies.softening[first..], |&length| length);
+            mix_in(arch, &mut digests, &bodies.pinned[first..], |&pinned| pinned.into());
             for vectors in [&bodies.position, &bodies.velocity] {
-                (0..3).for_each(|axis| mix_in(&mut digests, &vectors[first..], |vector| vector[axis]));
+                (0..3).for_each(|axis| mix_in(arch, &mut digests, &vectors[first..], |vector| vector[axis]));
             }
             let materials = Vec::from_iter((first..first + ids.len()).map(|slot| bodies.material(slot).or_negative()));
-            (0..2).for_each(|part| mix_in(&mut digests, &materials, |material| material[part]));
+            (0..2).for_each(|part| mix_in(arch, &mut digests, &materials, |material| material[part]));
             digests.into_iter().fold(0, u64::wrapping_add)
         };
         bodies
@@ -188,13 +199,13 @@ impl State {
     /// Refuses a body that is inside one obstacle, and would be pushed from it into another.
     pub(crate) fn check_room_to_move(&self) -> Result<()> {
         let bodies = &self.bodies;
-        let is_trapped = |&slot: &usize| {
+        let is_trapped = |slot: usize| {
             let position = bodies.position[slot];
             let radius = bodies.radius[slot];
             let pinned = bodies.pinned[slot];
             self.world.traps(&Body { position, radius, pinned, ..Body::default() })
         };
-        match rows(if self.world.obstacles.is_empty() { 0 } else { bodies.len() }).find_first(is_trapped) {
+        match first_where(if self.world.obstacles.is_empty() { 0 } else { bodies.len() }, is_trapped) {
             Some(slot) => Err(Error::input(
                 bodies.body(slot).label(bodies.id[slot]),
                 "it starts inside an obstacle, and another blocks its nearest way out",

@@ -3,10 +3,9 @@
 
 use super::columns::{Column, Features, Row, Source, columns};
 use crate::gpu::{Array, Binding, Gpu, Pass, Resources, Scope, pack, resources, shared_struct};
-use crate::model::parallel::rows;
+use crate::model::parallel::first_where;
 use crate::model::{Error, Result};
 use minijinja::{Value, context};
-use rayon::prelude::*;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -78,7 +77,7 @@ impl Store {
     ) -> Result<()> {
         let count = source.bodies.len();
         let fits = |row: Row| row.position().as_vec3().is_finite() && row.velocity().as_vec3().is_finite();
-        if let Some(slot) = rows(count).find_first(|&slot| !fits(Row::new(source, slot))) {
+        if let Some(slot) = first_where(count, |slot| !fits(Row::new(source, slot))) {
             let cause = "it is over 1e38 times farther or faster than the rest; use `backend = cpu`";
             return Err(Error::input(format!("body {}", source.bodies.id[slot]), cause));
         }
