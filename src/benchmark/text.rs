@@ -176,7 +176,10 @@ impl Display for Report {
             let bodies = self.bodies_at_60_fps.map_or("under 1,000".to_owned(), grouped);
             writeln!(out, "A step and a 1920x1080 frame, 60 times a second: {bodies} bodies")?;
         }
-        write!(out, "\nTimes are medians after a warm-up. Errors are relative, against sums in f64.")
+        if self.results.is_empty() {
+            return Ok(());
+        }
+        write!(out, "\nThe solvers' times are medians after a warm-up. Errors are relative, against sums in f64.")
     }
 }
 

@@ -3,8 +3,14 @@
 use super::columns::{Column, Shared, VECTORS};
 use crate::model::{Choice, State, Units};
 use glam::DVec4;
+use rayon::prelude::*;
 use std::borrow::Cow;
 use std::io::Write;
+use std::ops::Range;
+
+/// Rows that one thread turns into text at once, and how many such parts are made before they are written.
+const ROWS_IN_PART: usize = 2048;
+const PARTS_AT_ONCE: usize = 64;
 
 const FORMULA_STARTS: [char; 4] = ['=', '+', '-', '@'];
 /// A spreadsheet that splits on these does not see quotes between commas, so it starts a cell after each.
@@ -50,7 +56,7 @@ fn shared_cell(state: &State, kind: Shared) -> Option<String> {
     }
 }
 
-pub fn write_table(output: impl Write, state: &State, field: Option<&[DVec4]>) -> std::io::Result<()> {
+pub fn write_table(mut output: impl Write, state: &State, field: Option<&[DVec4]>) -> std::io::Result<()> {
     let bodies = &state.bodies;
     let in_use = |column: &Column| match column {
         Column::Name => bodies.identities.values().any(|own| !own.name.is_empty()),
@@ -63,12 +69,29 @@ pub fn write_table(output: impl Write, state: &State, field: Option<&[DVec4]>) -
         _ => true,
     };
     let columns: Vec<Column> = VECTORS.iter().map(|&(column, _)| column).filter(in_use).collect();
-    let mut table = csv::WriterBuilder::new().buffer_capacity(1 << 20).from_writer(output);
-    table.write_record(columns.iter().map(|column| column.name()))?;
+    writeln!(output, "{}", Vec::from_iter(columns.iter().map(|column| column.name())).join(","))?;
+    let starts = Vec::from_iter((0..bodies.len()).step_by(ROWS_IN_PART));
+    let part = |&start: &usize| rows_as_text(state, field, &columns, start..bodies.len().min(start + ROWS_IN_PART));
+    for starts in starts.chunks(PARTS_AT_ONCE) {
+        for text in starts.par_iter().map(part).collect::<Vec<_>>() {
+            output.write_all(&text?)?;
+        }
+    }
+    output.flush()
+}
+
+fn rows_as_text(
+    state: &State,
+    field: Option<&[DVec4]>,
+    columns: &[Column],
+    slots: Range<usize>,
+) -> std::io::Result<Vec<u8>> {
+    let bodies = &state.bodies;
+    let mut table = csv::Writer::from_writer(Vec::new());
     let fixed_cell = |column: &Column| if let Column::Shared(kind) = column { shared_cell(state, *kind) } else { None };
     let fixed_cells: Vec<String> = columns.iter().map(|column| fixed_cell(column).unwrap_or_default()).collect();
     let mut digits = zmij::Buffer::new();
-    for slot in 0..bodies.len() {
+    for slot in slots {
         for (&column, fixed_cell) in columns.iter().zip(&fixed_cells) {
             match column {
                 Column::Id => table.write_field(bodies.id[slot].to_string()),
@@ -86,5 +109,5 @@ pub fn write_table(output: impl Write, state: &State, field: Option<&[DVec4]>) -
         }
         table.write_record(None::<&[u8]>)?;
     }
-    table.flush()
+    table.into_inner().map_err(csv::IntoInnerError::into_error)
 }
