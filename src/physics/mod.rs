@@ -47,6 +47,7 @@ pub struct Method {
     /// The accuracy asked of the tree; `None` sums every pair.
     pub tree_accuracy: Option<f64>,
     pub contacts: Option<Contacts>,
+    #[serde(default)]
     pub potentials: Vec<Potential>,
     pub relativity: Option<Relativity>,
 }
