@@ -151,12 +151,6 @@ pub fn prefer_large_pages<T>(_column: &mut Vec<T>) {}
 /// A page keeps no second copy of a file.
 pub fn forget_cached(_path: &Path) {}
 
-/// A page's memory never shrinks.
-#[cfg(command_line)]
-pub fn peak_memory() -> u64 {
-    65_536 * core::arch::wasm32::memory_size(0) as u64
-}
-
 pub fn data_folder() -> PathBuf {
     "/data".into()
 }

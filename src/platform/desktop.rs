@@ -21,12 +21,10 @@ pub struct Thread(std::thread::JoinHandle<()>);
 
 #[cfg(feature = "window")]
 impl Thread {
-    #[cfg(feature = "window")]
     pub fn spawn(work: impl FnOnce() + Send + 'static) -> Self {
         Self(std::thread::spawn(work))
     }
 
-    #[cfg(feature = "window")]
     pub fn join(self) {
         self.0.join().ok();
     }
@@ -42,12 +40,10 @@ pub struct Signal(Condvar);
 
 #[cfg(feature = "window")]
 impl Signal {
-    #[cfg(feature = "window")]
     pub fn notify(&self) {
         self.0.notify_all();
     }
 
-    #[cfg(feature = "window")]
     pub fn wait_while<'a, T>(
         &self,
         mutex: &'a Mutex<T>,
